@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    tortoise_hare::cli::tortoise_hare()
+}

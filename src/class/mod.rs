@@ -1,0 +1,1 @@
+//! A whole class: LMS downloads, lateness, overrides and gradebooks.

@@ -1,0 +1,71 @@
+//! The command lines: arguments in, exit codes out.
+
+mod check;
+mod doctor;
+mod game;
+mod grade;
+mod package;
+mod replay;
+mod spec;
+
+pub use game::tortoise_hare;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::Error;
+
+/// Grades tortoise and hare races, with the program's dice under control.
+#[derive(Parser)]
+#[command(name = "racecheck", version)]
+struct Racecheck {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Grade one submission
+    Check(check::Arguments),
+    /// Print the run behind a finding
+    Replay(replay::Arguments),
+    /// Grade a whole class from an LMS download
+    Grade(grade::Arguments),
+    /// List, show or verify assignment specs
+    Spec(spec::Arguments),
+    /// Build an autograder for a platform
+    Package(package::Arguments),
+    /// Say which JDK and protections are in force
+    Doctor(doctor::Arguments),
+}
+
+/// The exit codes that scripts rely on.
+#[derive(Clone, Copy)]
+enum Exit {
+    Success = 0,
+    FellShort = 1,
+    BadInput = 2,
+    MachineFailed = 3,
+}
+
+/// The `racecheck` program.
+pub fn racecheck() -> ExitCode {
+    crate::sandbox::init();
+    let outcome = match Racecheck::parse().command {
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Replay(arguments) => replay::run(&arguments),
+        Command::Grade(arguments) => grade::run(&arguments),
+        Command::Spec(arguments) => spec::run(&arguments),
+        Command::Package(arguments) => package::run(&arguments),
+        Command::Doctor(arguments) => doctor::run(&arguments),
+    };
+    let exit = outcome.unwrap_or_else(|error| {
+        anstream::eprintln!("error: {error}");
+        match error {
+            Error::Input(_) => Exit::BadInput,
+            Error::Machine(_) => Exit::MachineFailed,
+        }
+    });
+    ExitCode::from(exit as u8)
+}

@@ -1,0 +1,1 @@
+//! The JDK: finding it, compiling with it and starting its JVM.

@@ -1,0 +1,1 @@
+//! Runs a compiled program with its dice under control.

@@ -1,0 +1,23 @@
+//! Rules turn evidence into charges; the scorecard prices them.
+
+pub mod output;
+mod scorecard;
+pub mod source;
+
+pub use scorecard::{Charge, Scorecard};
+
+/// One kind of fault. The spec says which item pays for it, and how much.
+#[derive(Debug)]
+pub struct Rule {
+    pub id: &'static str,
+    /// What it charges for and what it leaves alone, for docs/rules.md.
+    pub about: &'static str,
+    /// Points a beginner the right way without giving the solution.
+    pub hint: &'static str,
+}
+
+/// Every rule, in the order of docs/rules.md.
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    let files: &[&[&Rule]] = &[source::RULES, output::RULES];
+    files.iter().flat_map(|rules| rules.iter().copied())
+}

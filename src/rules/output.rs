@@ -1,0 +1,5 @@
+//! Rules for the wording of the output.
+
+use super::Rule;
+
+pub const RULES: &[&Rule] = &[];

@@ -1,0 +1,5 @@
+//! Rules that read the source.
+
+use super::Rule;
+
+pub const RULES: &[&Rule] = &[];

@@ -1,0 +1,1 @@
+//! Reads a program's output as banner, frames and verdicts.
