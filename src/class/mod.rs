@@ -1,1 +1,3 @@
-//! A whole class: LMS downloads, lateness, overrides and gradebooks.
+//! Grades a whole class, from an LMS download to a gradebook upload.
+
+pub mod late;
