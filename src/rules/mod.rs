@@ -1,6 +1,15 @@
 //! Rules turn evidence into charges; the scorecard prices them.
 
+pub mod boundaries;
+pub mod constructor;
+pub mod drawing;
+pub mod methods;
+mod move_rows;
+pub mod moves;
 pub mod output;
+pub mod race;
+pub mod random;
+pub mod running;
 mod scorecard;
 pub mod source;
 
@@ -18,6 +27,17 @@ pub struct Rule {
 
 /// Every rule, in the order of docs/rules.md.
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    let files: &[&[&Rule]] = &[source::RULES, output::RULES];
-    files.iter().flat_map(|rules| rules.iter().copied())
+    let files = [
+        source::RULES,
+        running::RULES,
+        methods::RULES,
+        constructor::RULES,
+        race::RULES,
+        boundaries::RULES,
+        random::RULES,
+        drawing::RULES,
+        moves::RULES,
+        output::RULES,
+    ];
+    files.into_iter().flatten().copied()
 }
