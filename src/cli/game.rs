@@ -1,6 +1,84 @@
 //! The `tortoise-hare` command line.
 
+mod delay;
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
+
+use super::Exit;
+use crate::error::Error;
+use crate::{JavaRandom, TortoiseAndHare};
+
+const EXAMPLES: &str = "\
+Examples:
+  tortoise-hare --delay 50ms          Watch a race
+  tortoise-hare --seed 42             The race that Java runs with new Random(42)
+  tortoise-hare odds --spec deitel    The exact chance of each ending
+  tortoise-hare ludo                  Play the obstacle race";
+
+/// Runs the race between the tortoise and the hare.
+#[derive(Parser)]
+#[command(name = "tortoise-hare", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+struct Arguments {
+    /// Any Java long; the same seed gives the same race [default: a new one each time]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    seed: Option<i64>,
+    /// The tick at which the race times out
+    #[arg(long, value_name = "N", allow_negative_numbers = true, default_value_t = TortoiseAndHare::MAX_ITERATIONS)]
+    max_iterations: u32,
+    /// A pause before each tick, such as 50ms or 0.5s
+    #[arg(long, value_name = "DURATION", allow_hyphen_values = true, value_parser = delay::parse)]
+    delay: Option<Duration>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(tortoise-hare completions bash)")]
+    Completions { shell: Shell },
+}
+
+/// Why a mode ended early. A failed write stays an `io::Error`, so that a closed pipe can be told from a fault.
+#[derive(Debug, thiserror::Error)]
+enum Stop {
+    #[error(transparent)]
+    Refused(#[from] Error),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
 /// The `tortoise-hare` program.
-pub fn tortoise_hare() -> std::process::ExitCode {
-    std::process::ExitCode::FAILURE
+pub fn tortoise_hare() -> ExitCode {
+    let exit = match run(Arguments::parse()) {
+        Ok(()) => Exit::Success,
+        Err(Stop::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => Exit::Success,
+        Err(stop) => {
+            anstream::eprintln!("error: {stop}");
+            if matches!(stop, Stop::Refused(Error::Input(_))) { Exit::BadInput } else { Exit::MachineFailed }
+        }
+    };
+    ExitCode::from(exit as u8)
+}
+
+fn run(arguments: Arguments) -> Result<(), Stop> {
+    let mut out = BufWriter::new(anstream::stdout().lock());
+    match arguments.command {
+        None => TortoiseAndHare::new(JavaRandom::new(arguments.seed.unwrap_or_else(rand::random)))
+            .with_max_iterations(arguments.max_iterations)
+            .with_delay(arguments.delay.unwrap_or_default())
+            .run(&mut out)?,
+        Some(Command::Completions { shell }) => {
+            // `generate` panics on a failed write, so it gets memory to write to.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "tortoise-hare", &mut script);
+            out.write_all(&script)?;
+        }
+    }
+    Ok(out.flush()?)
 }

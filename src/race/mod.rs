@@ -1,4 +1,10 @@
 //! The race itself: the port, Java's generator and the exact odds.
 
+mod java_random;
+mod port;
+
 /// What the library offers to other programs.
-pub mod api {}
+pub mod api {
+    pub use super::java_random::JavaRandom;
+    pub use super::port::TortoiseAndHare;
+}
