@@ -10,11 +10,13 @@ mod spec;
 
 pub use game::tortoise_hare;
 
+use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::error::Error;
+use crate::error::{Error, Result};
+use crate::report::printable;
 
 /// Grades tortoise and hare races, with the program's dice under control.
 #[derive(Parser)]
@@ -61,11 +63,20 @@ pub fn racecheck() -> ExitCode {
         Command::Doctor(arguments) => doctor::run(&arguments),
     };
     let exit = outcome.unwrap_or_else(|error| {
-        anstream::eprintln!("error: {error}");
+        anstream::eprintln!("error: {}", printable(&error.to_string()));
         match error {
             Error::Input(_) => Exit::BadInput,
             Error::Machine(_) => Exit::MachineFailed,
         }
     });
     ExitCode::from(exit as u8)
+}
+
+/// Writes to standard output, without styles where they are not wanted. A reader that has left is no error.
+fn print(text: &str) -> Result<()> {
+    let mut out = anstream::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
 }

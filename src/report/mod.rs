@@ -1,7 +1,16 @@
 //! The result of grading one submission, and a view of it for each format.
 
+mod feedback;
+pub mod html;
+pub mod json;
+mod layout;
+pub mod text;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+pub use feedback::{Adjustment, Feedback};
+pub use layout::printable;
 
 /// The version of the JSON format.
 pub const SCHEMA: u32 = 1;
