@@ -304,7 +304,8 @@ fn filler(line: &[char], body: Range<usize>, marks: &[Piece]) -> Option<char> {
         let weight = match run[0] {
             ' ' if counts.is_empty() => 1,
             ' ' if run.len() <= 2 => run.len(),
-            c => run.len() * if is_bar(c) { 1 } else { 4 },
+            c if is_bar(c) && run.len() <= 2 => 0,
+            _ => run.len() * 4,
         };
         match counts.iter_mut().take(16).find(|(c, _)| *c == run[0]) {
             Some((_, count)) => *count += weight,
