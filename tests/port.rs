@@ -102,7 +102,8 @@ fn a_delay_shows_each_frame_before_it_waits() {
 
 #[test]
 fn a_closed_pipe_ends_every_mode_quietly() {
-    for call in ["", "--delay 1ms", "completions bash", "--help"] {
+    let ludo = ["ludo", "ludo --auto", "ludo --classic --auto", "ludo --simulate 9", "ludo --show-rules"];
+    for call in ["", "--delay 1ms", "odds", "odds --json", "completions bash", "--help"].into_iter().chain(ludo) {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let mut program = Command::new(env!("CARGO_BIN_EXE_tortoise-hare"));

@@ -1,6 +1,8 @@
 //! The `tortoise-hare` command line.
 
 mod delay;
+mod ludo;
+mod odds;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -39,6 +41,10 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Work out the exact chance of each ending
+    Odds(odds::Arguments),
+    /// Play the obstacle race
+    Ludo(ludo::Arguments),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(tortoise-hare completions bash)")]
     Completions { shell: Shell },
@@ -73,6 +79,8 @@ fn run(arguments: Arguments) -> Result<(), Stop> {
             .with_max_iterations(arguments.max_iterations)
             .with_delay(arguments.delay.unwrap_or_default())
             .run(&mut out)?,
+        Some(Command::Odds(arguments)) => odds::run(&arguments, &mut out)?,
+        Some(Command::Ludo(arguments)) => ludo::run(&arguments, &mut out)?,
         Some(Command::Completions { shell }) => {
             // `generate` panics on a failed write, so it gets memory to write to.
             let mut script = Vec::new();

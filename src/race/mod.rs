@@ -1,6 +1,7 @@
 //! The race itself: the port, Java's generator and the exact odds.
 
 mod java_random;
+pub mod odds;
 mod port;
 
 /// What the library offers to other programs.
