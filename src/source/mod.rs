@@ -14,7 +14,7 @@ pub use fingerprint::fingerprint;
 pub use model::{ClassFacts, Construct, Doc, FileFacts, MethodFacts, Modifiers, VariableFacts};
 pub use names::{best_name, near_name};
 
-use crate::spec::Spec;
+use crate::spec::{Racer, Spec};
 use crate::submission::{Place, Submission};
 
 /// The facts of all the files of one program.
@@ -32,16 +32,12 @@ pub struct Likeness {
     pub exact_name: bool,
     pub near_name: bool,
     pub required_methods: usize,
-    /// Whether it can be started and its file holds some of the spec's words.
-    pub starts_race: bool,
     pub has_main: bool,
 }
 
 impl ClassFacts {
-    pub fn likeness(&self, file: &FileFacts, spec: &Spec) -> Likeness {
-        let has_main = self.method("main").is_some();
-        let mut likeness =
-            Likeness { has_main, starts_race: has_main && file.speaks_of_race(spec), ..Likeness::default() };
+    pub fn likeness(&self, spec: &Spec) -> Likeness {
+        let mut likeness = Likeness { has_main: self.method("main").is_some(), ..Likeness::default() };
         if let Some(class) = &spec.class {
             let declares = |wanted: &&String| self.methods.iter().any(|method| near_name(wanted, &method.name));
             likeness.required_methods = class.methods.keys().filter(declares).count();
@@ -53,13 +49,15 @@ impl ClassFacts {
 }
 
 impl FileFacts {
-    /// Whether a name or a string in the file mentions a racer.
-    pub fn speaks_of_race(&self, spec: &Spec) -> bool {
-        let racers = spec.racers.values().flat_map(|racer| racer.aliases.iter().chain([&racer.name]));
-        let racers: Vec<String> = racers.map(|name| name.to_lowercase()).collect();
-        let mut texts =
-            self.mentions.iter().chain(self.strings.iter().map(|(text, _)| text)).map(|text| text.to_lowercase());
-        texts.any(|text| racers.iter().any(|racer| text.contains(racer)))
+    /// Whether the file's names and strings mention the racer.
+    pub fn speaks_of(&self, racer: &Racer) -> bool {
+        let names: Vec<String> = racer.aliases.iter().chain([&racer.name]).map(|name| name.to_lowercase()).collect();
+        let texts = self.mentions.iter().chain(self.strings.iter().map(|(text, _)| text));
+        texts.map(|text| text.to_lowercase()).any(|text| names.iter().any(|name| text.contains(name)))
+    }
+
+    pub fn has_main(&self) -> bool {
+        self.classes.iter().any(|class| class.method("main").is_some())
     }
 }
 
@@ -68,7 +66,7 @@ impl Facts {
         let files: Vec<FileFacts> =
             submission.files.iter().map(|file| FileFacts::read(&file.name, &file.text)).collect();
         let ranked = files.iter().enumerate().flat_map(|(at, file)| {
-            file.classes.iter().enumerate().map(move |(index, class)| (class.likeness(file, spec), (at, index)))
+            file.classes.iter().enumerate().map(move |(index, class)| (class.likeness(spec), (at, index)))
         });
         let race = ranked.min_by_key(|(likeness, _)| std::cmp::Reverse(*likeness)).map(|(_, position)| position);
         let strings = files.iter().flat_map(|file| file.strings.iter().cloned()).collect();

@@ -7,8 +7,10 @@ use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
 use super::mend::mend;
 
-/// Recovery from errors can take quadratic time. The parser reports progress by operations, not by the clock.
-const MAX_PROGRESS_REPORTS: usize = 20_000;
+/// Recovery from errors can take quadratic time, so a parse has a budget. It counts the parser's reports of
+/// progress, which come by operations and not by the clock.
+const BASE_REPORTS: usize = 500;
+const BYTES_PER_REPORT: usize = 16;
 
 pub struct Parsed<'a> {
     /// The text that `tree` describes. Mending keeps every line where it was.
@@ -39,7 +41,11 @@ fn parse_as_it_is(text: &str) -> Option<Tree> {
     let mut reports = 0;
     let mut progress = |_: &ParseState| {
         reports += 1;
-        if reports > MAX_PROGRESS_REPORTS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if reports > BASE_REPORTS + text.len() / BYTES_PER_REPORT {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     };
     let options = ParseOptions::new().progress_callback(&mut progress);
     parser.parse_with_options(&mut |at, _| text.as_bytes().get(at..).unwrap_or_default(), None, Some(options))

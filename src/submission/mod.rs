@@ -1,9 +1,21 @@
 //! Finds, unpacks and decodes a student's sources.
 
+mod archive;
+mod candidate;
+mod choose;
+mod decode;
+mod disk;
+mod kind;
+mod limits;
+
+pub use disk::read_folder;
+
 use std::path::Path;
 
 use crate::error::{Error, Result};
 use crate::spec::Spec;
+use candidate::Candidate;
+use kind::Kind;
 
 /// The sources that make up one program, the race's own file first.
 #[derive(Debug, Clone, PartialEq)]
@@ -31,12 +43,55 @@ pub struct Place {
     pub line: u32,
 }
 
+/// A file as it was handed in.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Entry {
+    /// With `/` between the parts.
+    pub path: String,
+    pub bytes: Vec<u8>,
+}
+
+/// How many files a message lists before it counts the rest.
+const LISTED: usize = 5;
+
 impl Submission {
     /// Reads a source file, a folder or a zip.
-    pub fn open(path: &Path, _spec: &Spec) -> Result<Submission> {
-        let bytes = std::fs::read(path).map_err(|error| Error::Input(format!("{}: {error}", path.display())))?;
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let text = encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n");
-        Ok(Submission { files: vec![SourceFile { saved_as: name.clone(), name, text }], notes: Vec::new() })
+    pub fn open(path: &Path, spec: &Spec) -> Result<Submission> {
+        if path.is_dir() {
+            return Self::from_entries(read_folder(path)?, spec);
+        }
+        let entry = disk::read_file(path)?;
+        match Candidate::read(&entry, spec) {
+            Ok(given) => Ok(choose::from_first(&disk::with_siblings(given, path, spec)?)),
+            Err(_) => Self::from_entries(vec![entry], spec),
+        }
     }
+
+    /// Finds the program among a student's files, zips included. With none, the error says what the files are.
+    pub fn from_entries(entries: Vec<Entry>, spec: &Spec) -> Result<Submission> {
+        let archive::Unpacked { mut files, mut others } = archive::unpack(entries)?;
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        limits::check_sources(files.iter().filter(|file| Kind::of(file) == Kind::Java))?;
+        let mut candidates = Vec::new();
+        for file in files {
+            match Candidate::read(&file, spec) {
+                Ok(candidate) => candidates.push(candidate),
+                Err(what) => others.push((file.path, what)),
+            }
+        }
+        choose::among(&candidates).ok_or_else(|| no_program(others))
+    }
+}
+
+fn no_program(mut files: Vec<(String, String)>) -> Error {
+    // What was meant as the program matters more than the project files around it.
+    files.sort_by_key(|(path, what)| (!kind::named_java(path), what == kind::NOT_JAVA));
+    let described: Vec<String> = files.iter().map(|(path, what)| format!("{path} is {what}")).collect();
+    let found = if files.is_empty() { "there are no files".to_owned() } else { listed(&described, "; ") };
+    Error::Input(format!("no Java program was found: {found}. Hand in the .java file, or a zip that holds it"))
+}
+
+fn listed(items: &[String], separator: &str) -> String {
+    let more = items.len().checked_sub(LISTED + 1).map(|more| format!("and {} more", more + 1));
+    items.iter().take(LISTED).cloned().chain(more).collect::<Vec<_>>().join(separator)
 }

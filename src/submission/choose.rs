@@ -1,0 +1,143 @@
+//! Picks the sources that make up the program: the race's file and what it refers to.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+
+use super::candidate::Candidate;
+use super::{Submission, kind, listed};
+
+/// A class of such a name in another folder is some other exercise, and the race means the JDK's.
+const JDK_NAMES: [&str; 12] = [
+    "Random",
+    "Math",
+    "Scanner",
+    "String",
+    "StringBuilder",
+    "System",
+    "Thread",
+    "Integer",
+    "Arrays",
+    "List",
+    "ArrayList",
+    "Timer",
+];
+
+/// The files, and for each the others that it refers to.
+struct Project<'a> {
+    files: &'a [Candidate],
+    uses: Vec<Vec<usize>>,
+}
+
+/// The program whose file looks most like the race. `None` without candidates.
+pub fn among(files: &[Candidate]) -> Option<Submission> {
+    let project = Project::new(files);
+    let claims: Vec<_> = (0..files.len()).map(|index| project.claim(index)).collect();
+    let root = (0..files.len()).min_by_key(|index| Reverse((&claims[*index], files[*index].tidiness())))?;
+    let mut chosen = project.reach(vec![root]);
+    if !chosen.iter().any(|index| files[*index].facts.has_main()) {
+        let starts = |index: &usize| {
+            files[*index].facts.has_main()
+                && !files[*index].is_test()
+                && project.uses[*index].contains(&root)
+                && !project.clashes(*index, &chosen)
+        };
+        let starter = (0..files.len()).filter(starts).min_by_key(|index| Reverse(files[*index].tidiness()));
+        chosen = project.reach(chosen.iter().copied().chain(starter).collect());
+    }
+    let differs = |index: &usize| chosen.iter().all(|taken| files[*taken].file.text != files[*index].file.text);
+    let rivals = (0..files.len())
+        .filter(|index| claims[*index] == claims[root] || project.clashes(*index, &chosen))
+        .filter(differs);
+    let rivals: Vec<String> = rivals.map(|index| files[index].file.saved_as.clone()).collect();
+    let mut submission = project.submission(chosen);
+    if !rivals.is_empty() {
+        let graded: Vec<String> = submission.files.iter().map(|file| file.saved_as.clone()).collect();
+        let (graded, rivals) = (listed(&graded, ", "), listed(&rivals, ", "));
+        submission
+            .notes
+            .push(format!("There is more than one version of the program. Graded: {graded}. Left out: {rivals}."));
+    }
+    Some(submission)
+}
+
+/// The program that the first file starts.
+pub fn from_first(files: &[Candidate]) -> Submission {
+    let project = Project::new(files);
+    project.submission(project.reach(vec![0]))
+}
+
+impl<'a> Project<'a> {
+    fn new(files: &'a [Candidate]) -> Self {
+        let mut declaring: HashMap<&str, Vec<usize>> = HashMap::new();
+        for (index, file) in files.iter().enumerate() {
+            file.class_names().for_each(|name| declaring.entry(name).or_default().push(index));
+        }
+        let uses = files.iter().map(|user| {
+            let places: Vec<(&str, &str)> = user.places_to_look().collect();
+            let resolve = |name: &String| {
+                let offers = declaring.get(name.as_str()).filter(|_| !user.declares(name))?.iter().copied();
+                let visible = offers.filter(|index| can_use(user, &places, &files[*index], name));
+                visible.min_by_key(|index| Reverse((shared_folders(user, &files[*index]), files[*index].tidiness())))
+            };
+            user.facts.type_mentions.iter().filter_map(resolve).collect()
+        });
+        Project { files, uses: uses.collect() }
+    }
+
+    /// How strongly a file claims to be the race, whatever its path.
+    fn claim(&self, index: usize) -> impl Ord + use<> {
+        let file = &self.files[index];
+        let likeness = file.likeness;
+        let has_main = file.facts.has_main();
+        let program = if has_main { self.reach(vec![index]) } else { vec![index] };
+        let names_racers =
+            (0..file.speaks_of.len()).all(|racer| program.iter().any(|part| self.files[*part].speaks_of[racer]));
+        let about_race = likeness.near_name || likeness.required_methods > 0 || names_racers;
+        let plausible = (!file.is_test(), about_race, file.has_statements(), kind::named_java(&file.file.saved_as));
+        (plausible, likeness.exact_name, likeness.near_name, likeness.required_methods > 0, has_main)
+    }
+
+    /// Adds all that the chosen files refer to, in order of first use.
+    fn reach(&self, mut chosen: Vec<usize>) -> Vec<usize> {
+        let mut taken: HashSet<&str> = chosen.iter().flat_map(|index| self.files[*index].names_taken()).collect();
+        let mut next = 0;
+        while let Some(&user) = chosen.get(next) {
+            for &used in &self.uses[user] {
+                if !self.files[used].names_taken().any(|name| taken.contains(name)) {
+                    taken.extend(self.files[used].names_taken());
+                    chosen.push(used);
+                }
+            }
+            next += 1;
+        }
+        chosen
+    }
+
+    fn clashes(&self, index: usize, chosen: &[usize]) -> bool {
+        let mut taken = chosen.iter().flat_map(|other| self.files[*other].names_taken());
+        taken.any(|name| self.files[index].names_taken().any(|own| own == name))
+    }
+
+    fn submission(&self, mut chosen: Vec<usize>) -> Submission {
+        if let Some(race) = (0..chosen.len()).min_by_key(|at| Reverse(self.files[chosen[*at]].likeness)) {
+            chosen[..=race].rotate_right(1);
+        }
+        Submission {
+            files: chosen.into_iter().map(|index| self.files[index].file.clone()).collect(),
+            notes: Vec::new(),
+        }
+    }
+}
+
+fn can_use(user: &Candidate, places: &[(&str, &str)], other: &Candidate, name: &str) -> bool {
+    let package = other.package();
+    let spelt_out = !package.is_empty() && user.file.text.contains(&format!("{package}.{name}"));
+    let hides_jdk = JDK_NAMES.contains(&name) && user.folder() != other.folder();
+    spelt_out || (places.contains(&(package, name)) && !hides_jdk)
+}
+
+/// Ranks the user's own folder first, and then by how much of the path is shared.
+fn shared_folders(user: &Candidate, other: &Candidate) -> (bool, usize) {
+    let shared = user.folder().split('/').zip(other.folder().split('/')).take_while(|(ours, theirs)| ours == theirs);
+    (user.folder() == other.folder(), shared.count())
+}
