@@ -162,6 +162,9 @@ impl<'a> Mender<'a> {
             self.open_brace(Open::Class);
         } else if may_start && self.starts_member(0) && !self.among_members() {
             self.close_until(|open| open == Open::Class);
+        } else if self.among_members() && self.is(-1, Kind::Name) && self.word(-2) == "void" {
+            self.insert("(");
+            self.open.push(Open::Parameters);
         } else if self.closed == Some(Open::Parameters) && !self.starts_member(0) {
             self.open_brace(Open::Block);
         } else if self.closed == Some(Open::Condition) && matches!(token.text, "case" | "default") {
@@ -194,7 +197,8 @@ impl<'a> Mender<'a> {
             ")" => {
                 self.closed = self.open.pop_if(|open| !matches!(open, Open::Class | Open::Block));
                 if self.closed.is_none() {
-                    self.replace_token(" ");
+                    let ends_header = self.among_members() && self.is(-1, Kind::Name) && self.word(1) == "{";
+                    self.replace_token(if ends_header { "()" } else { " " });
                 }
             }
             ";" if closed == Some(Open::Parameters) && self.word(1) == "{" => self.replace_token(" "),

@@ -39,20 +39,28 @@ pub static SWITCH_EXPRESSION_ONLY: Rule = Rule {
     hint: "This assignment asks for a switch that stands as a statement of its own.",
 };
 
+/// A construct in its plain form or its variant, with the rule that charges for lacking it or for having only it.
+type Form = (Construct, &'static str, &'static Rule);
+
+static REQUIRED: [(Form, Form); 3] = [
+    ((Construct::While, "while loop", &WHILE_MISSING), (Construct::DoWhile, "do-while loop", &DO_WHILE_ONLY)),
+    ((Construct::For, "for loop", &FOR_MISSING), (Construct::ForEach, "for-each loop", &FOR_EACH_ONLY)),
+    (
+        (Construct::Switch, "switch statement", &SWITCH_MISSING),
+        (Construct::SwitchExpression, "switch expression", &SWITCH_EXPRESSION_ONLY),
+    ),
+];
+
+pub fn has_rule(id: &str) -> bool {
+    REQUIRED.iter().any(|((.., missing), (.., variant_only))| missing.id == id || variant_only.id == id)
+}
+
 pub fn charges(facts: &Facts) -> Vec<Charge> {
-    let required = [
-        ((Construct::While, "while loop", &WHILE_MISSING), (Construct::DoWhile, "a do-while loop", &DO_WHILE_ONLY)),
-        ((Construct::For, "for loop", &FOR_MISSING), (Construct::ForEach, "a for-each loop", &FOR_EACH_ONLY)),
-        (
-            (Construct::Switch, "switch statement", &SWITCH_MISSING),
-            (Construct::SwitchExpression, "a switch expression", &SWITCH_EXPRESSION_ONLY),
-        ),
-    ];
-    let absent = required.into_iter().filter(|((plain, ..), _)| facts.first_use(*plain).is_none());
+    let absent = REQUIRED.iter().filter(|((plain, ..), _)| facts.first_use(*plain).is_none());
     let charges =
-        absent.map(|((_, name, missing), (variant, variant_name, variant_only))| match facts.first_use(variant) {
+        absent.map(|((_, name, missing), (variant, variant_name, variant_only))| match facts.first_use(*variant) {
             Some(place) => {
-                variant_only.charge(format!("The code has {variant_name}, but no plain {name}.")).at(place.clone())
+                variant_only.charge(format!("The code has a {variant_name}, but no plain {name}.")).at(place.clone())
             }
             None => missing.charge(format!("The code has no {name}.")),
         });

@@ -4,6 +4,8 @@ mod comments;
 mod constructor;
 mod constructs;
 mod static_members;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 
@@ -33,6 +35,11 @@ pub const RULES: &[&Rule] = &[
     &constructor::CONSTRUCTOR_MISSING,
     &constructor::PACKAGE_LINE,
 ];
+
+/// Whether a rule has nothing to judge unless the spec has a `[class]`.
+pub fn needs_class(rule: &str) -> bool {
+    RULES.iter().any(|known| known.id == rule) && rule != constructor::PACKAGE_LINE.id && !constructs::has_rule(rule)
+}
 
 /// The members that the spec requires, as far as the program has them.
 struct Members<'a> {
