@@ -1,6 +1,11 @@
 //! The assignment: every number, name and price that grading depends on.
 
+mod check_race;
+mod check_rubric;
+mod explain;
+mod layers;
 mod load;
+mod mistake;
 
 use std::collections::BTreeMap;
 
@@ -13,6 +18,8 @@ pub struct Spec {
     pub format: u32,
     pub name: String,
     pub title: String,
+    /// What the items' points must add up to.
+    pub total: Option<u32>,
     pub race: Race,
     /// Exactly two, by id. Code refers to them by index, 0 or 1.
     pub racers: IndexMap<String, Racer>,
@@ -35,6 +42,7 @@ pub struct Spec {
 #[serde(deny_unknown_fields)]
 pub struct Race {
     pub squares: i64,
+    #[serde(default)]
     pub tick_limits: Vec<usize>,
     pub tie_may_go_to: Option<String>,
 }
@@ -141,7 +149,7 @@ pub struct Item {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(untagged)]
+#[serde(untagged, expecting = "a price is a whole number of points, \"all\" or \"off\"")]
 pub enum Price {
     Points(u32),
     Word(PriceWord),

@@ -1,0 +1,164 @@
+//! Checks a spec's rubric, required members and settings.
+
+use indexmap::IndexMap;
+
+use super::mistake::{KeyPath, Mistake, Mistakes, keys};
+use super::{Class, Price, Spec};
+use crate::rules;
+use crate::source::tokens::{Kind, tokens};
+
+const MAX_POINTS: u32 = 10_000;
+const MAX_ITEMS: usize = 100;
+const DUTIES: [&str; 2] = ["random", "draw"];
+
+pub fn check(spec: &Spec, mistakes: &mut Mistakes) {
+    mistakes.line(&spec.name, keys!["name"]);
+    mistakes.line(&spec.title, keys!["title"]);
+    points(spec, mistakes);
+    rule_lists(spec, mistakes);
+    for (id, racer) in &spec.racers {
+        mistakes.one_of(&racer.item, spec.items.keys(), "item", keys!["racers", id, "item"]);
+        if DUTIES.contains(&id.as_str()) {
+            mistakes.add(
+                Mistake::new(format!("`{id}` is a method's duty, so it cannot be a racer's id"))
+                    .at_key(keys!["racers", id]),
+            );
+        }
+    }
+    if let Some(class) = &spec.class {
+        members(spec, class, mistakes);
+    }
+    settings(spec, mistakes);
+}
+
+fn points(spec: &Spec, mistakes: &mut Mistakes) {
+    let mut sound = mistakes.within(spec.items.len(), 1..=MAX_ITEMS, "the number of items", keys!["items"]);
+    for (id, item) in &spec.items {
+        mistakes.id(id, keys!["items", id]);
+        mistakes.line(&item.title, keys!["items", id, "title"]);
+        sound &= mistakes.within(item.points, 0..=MAX_POINTS, "an item's points", keys!["items", id, "points"]);
+        // An item of no points turns all its rules into notes.
+        let dear = item
+            .rules
+            .iter()
+            .filter(|(_, price)| matches!(price, Price::Points(price) if *price > item.points && item.points > 0));
+        let dear: Vec<&str> = dear.map(|(rule, _)| rule.as_str()).collect();
+        if !dear.is_empty() {
+            let mistake = Mistake::new(format!(
+                "the price of `{}` is more than the {} points of `{id}`",
+                dear.join("`, `"),
+                item.points
+            ));
+            let mistake = mistake
+                .at_all(dear.iter().map(|rule| keys!["items", id, "rules", rule]))
+                .at(keys!["items", id, "points"]);
+            mistakes.add(
+                mistake.help(format!("under [items.{id}.rules], write a lower price, or \"all\" for the whole item")),
+            );
+        }
+    }
+    if !sound {
+        return;
+    }
+    let sum = spec.max_score();
+    let all_points = spec.items.keys().map(|id| keys!["items", id, "points"]);
+    if sum == 0 {
+        mistakes.add(Mistake::new("no item has any points").at_all(all_points));
+    } else if let Some(total) = spec.total.filter(|total| *total != sum) {
+        let mistake = Mistake::new(format!("the items' points add up to {sum}, not to the total of {total}"));
+        let help = format!("change the points, or write total = {sum} at the top of the file");
+        mistakes.add(mistake.at(keys!["total"]).at_all(all_points).help(help));
+    }
+}
+
+fn rule_lists(spec: &Spec, mistakes: &mut Mistakes) {
+    let mut known = |rule: &str, path: KeyPath| {
+        if !rules::all().any(|known| known.id == rule) {
+            let mistake =
+                Mistake::new(format!("there is no rule `{rule}`")).at_key(path).help("docs/rules.md lists the rules");
+            mistakes.add(mistake.suggest(rule, rules::all().map(|known| known.id)));
+        }
+    };
+    spec.hints.keys().for_each(|rule| known(rule, keys!["hints", rule]));
+    let mut listed_by: IndexMap<&str, Vec<&String>> = IndexMap::new();
+    for (id, item) in &spec.items {
+        item.rules.keys().for_each(|rule| known(rule, keys!["items", id, "rules", rule]));
+        for rule in item.rules.keys().filter(|rule| item.price(rule).is_some()) {
+            listed_by.entry(rule).or_default().push(id);
+        }
+    }
+    // Only a rule about one racer or one method can tell which of several items pays.
+    let methods = || spec.class.iter().flat_map(|class| class.methods.values());
+    let has_owner =
+        |id: &String| spec.racers.values().any(|racer| racer.item == *id) || methods().any(|method| method.item == *id);
+    let for_each_racer = |items: &[&String]| spec.racers.values().all(|racer| items.contains(&&racer.item));
+    let may_share = |items: &[&String]| items.iter().all(|id| has_owner(id)) || for_each_racer(items);
+    for (rule, items) in listed_by.iter().filter(|(_, items)| items.len() > 1 && !may_share(items)) {
+        let mistake = Mistake::new(format!("`{rule}` is listed by both `{}` and `{}`", items[0], items[1]));
+        let mistake = items.iter().fold(mistake, |mistake, id| mistake.at_key(keys!["items", id, "rules", rule]));
+        mistakes.add(mistake.help("one fault is charged once: set it to \"off\" in the item that should not pay"));
+    }
+    for (id, item) in spec.items.iter().filter(|_| spec.class.is_none()) {
+        let mut applied = item.rules.keys().filter(|rule| item.price(rule).is_some()).peekable();
+        if applied.peek().is_some() && applied.all(|rule| rules::source::needs_class(rule)) {
+            let mistake = Mistake::new(format!("`{id}` judges required members, but the spec has no [class]"));
+            mistakes.add(
+                mistake.at_key(keys!["items", id]).help(format!("add \"items.{id}\" to `drop`, or describe the class")),
+            );
+        }
+    }
+}
+
+fn members(spec: &Spec, class: &Class, mistakes: &mut Mistakes) {
+    let is_name = |name: &str| tokens(name).next().is_some_and(|token| token.kind == Kind::Name && token.text == name);
+    let not_a_name = |name: &str| Mistake::new(format!("`{name}` is not a name that Java allows"));
+    let constants = [("track_constant", &class.track_constant), ("limit_constant", &class.limit_constant)];
+    let constants: Vec<_> =
+        constants.into_iter().filter_map(|(key, name)| Some((name.clone()?, keys!["class", key]))).collect();
+    for (name, path) in constants.iter().chain([&(class.name.clone(), keys!["class", "name"])]) {
+        if !is_name(name) {
+            mistakes.add(not_a_name(name).at(path.clone()));
+        }
+    }
+    mistakes.distinct(&constants, "are the same name");
+    mistakes.within(class.step_comments, 0..=100, "the number of step comments", keys!["class", "step_comments"]);
+
+    let duties: Vec<String> = DUTIES.map(String::from).into_iter().chain(spec.racers.keys().cloned()).collect();
+    let mut taken = Vec::new();
+    for (name, method) in &class.methods {
+        if !is_name(name) {
+            mistakes.add(not_a_name(name).at_key(keys!["class", "methods", name]));
+        }
+        mistakes.one_of(&method.does, duties.iter(), "duty or racer", keys!["class", "methods", name, "does"]);
+        mistakes.one_of(&method.item, spec.items.keys(), "item", keys!["class", "methods", name, "item"]);
+        taken.push((method.does.clone(), keys!["class", "methods", name]));
+    }
+    mistakes.distinct(&taken, "do the same thing; to rename an inherited method, name the old one in `drop`");
+}
+
+fn settings(spec: &Spec, mistakes: &mut Mistakes) {
+    let odds = spec.tolerances.odds;
+    mistakes.within(odds, 1e-9..=0.5, "the tolerance for odds", keys!["tolerances", "odds"]);
+    mistakes.within(spec.tolerances.ticks, 0..=1000, "the tolerance for ticks", keys!["tolerances", "ticks"]);
+    mistakes.within(spec.late.percent_per_day, 0.0..=100.0, "the late rate", keys!["late", "percent_per_day"]);
+    let limits = &spec.limits;
+    for (key, value, range) in [
+        ("cpu_seconds", limits.cpu_seconds, 1..=3600),
+        ("wall_seconds", limits.wall_seconds, 1..=3600),
+        ("heap_mb", limits.heap_mb, 16..=16_384),
+        ("output_mb", limits.output_mb, 1..=1024),
+        ("file_mb", limits.file_mb, 1..=1024),
+        ("threads", limits.threads, 1..=4096),
+        ("steps", limits.steps, 1000..=1_000_000_000),
+        ("compiler_cpu_seconds", limits.compiler_cpu_seconds, 1..=3600),
+        ("compiler_heap_mb", limits.compiler_heap_mb, 16..=16_384),
+    ] {
+        mistakes.within(value, range, &format!("`{key}`"), keys!["limits", key]);
+    }
+    for (rule, hint) in spec.hints.iter().filter(|(_, hint)| hint.trim().is_empty() || hint.len() > 2000) {
+        mistakes.add(
+            Mistake::new(format!("a hint has 1 to 2000 characters, not {}", hint.trim().len()))
+                .at(keys!["hints", rule]),
+        );
+    }
+}
