@@ -1,11 +1,80 @@
 //! `racecheck doctor`
 
+use std::io::Write;
+
 use super::Exit;
 use crate::error::{Error, Result};
+use crate::java::{self, Compiled, Compiler, Jdk};
+use crate::sandbox::Protection;
+use crate::spec::Limits;
+use crate::submission::SourceFile;
 
 #[derive(clap::Args)]
 pub struct Arguments {}
 
 pub fn run(_arguments: &Arguments) -> Result<Exit> {
-    Err(Error::Machine("this command is not built yet".into()))
+    let protection = Protection::in_force().map_err(Error::Input)?;
+    let jdk = Jdk::find();
+    match &jdk {
+        Ok(jdk) => row("JDK", &format!("{} in {}", jdk.version, jdk.home.display())),
+        Err(_) => row("JDK", "none that can be used"),
+    }
+    row("Cache", &cache());
+    show(&protection);
+    try_compiling(&jdk?)?;
+    row("Trial", "a small program compiled under these protections");
+    row("Ready", &readiness(&protection));
+    Ok(Exit::Success)
+}
+
+fn row(label: &str, text: &str) {
+    // A closed pipe is no fault of the machine's.
+    let _ = writeln!(anstream::stdout(), "{label:<11}{text}");
+}
+
+fn cache() -> String {
+    let instead = "so every run is slower; set RACECHECK_CACHE to a folder of yours";
+    match java::cache_folder() {
+        None => format!("none, {instead}"),
+        Some(folder) => match std::fs::create_dir_all(&folder).and_then(|()| tempfile::tempfile_in(&folder)) {
+            Ok(_) => folder.display().to_string(),
+            Err(_) => format!("{} cannot be written, {instead}", folder.display()),
+        },
+    }
+}
+
+fn show(protection: &Protection) {
+    let limits = if cfg!(windows) { "CPU time, wall time, memory" } else { "CPU time, wall time, memory, threads" };
+    row("Limits", &format!("{limits}, output and file size"));
+    match protection.landlock {
+        0 => row("Files", "NOT confined (no Landlock)"),
+        abi => row("Files", &format!("confined to the run's folder and the JDK (Landlock ABI {abi})")),
+    }
+    let by_seccomp = |state| if protection.seccomp { state } else { "NOT confined (no seccomp)" };
+    row("Network", by_seccomp("blocked (seccomp)"));
+    row("Processes", by_seccomp("no new ones, and no signals to others (seccomp)"));
+    if let Some(setting) = &protection.lowered_by {
+        row("Lowered", &format!("by {setting}"));
+    }
+}
+
+fn try_compiling(jdk: &Jdk) -> Result<()> {
+    let file = SourceFile { name: "Trial.java".into(), saved_as: "Trial.java".into(), text: "class Trial {}".into() };
+    match Compiler::new(jdk, &Limits::default())?.compile(&[file])? {
+        Compiled::Classes(_) => Ok(()),
+        Compiled::Errors(errors) => {
+            let messages: Vec<_> = errors.into_iter().map(|error| error.message).collect();
+            Err(Error::Machine(format!("the JDK cannot compile an empty class: {}", messages.join("; "))))
+        }
+    }
+}
+
+fn readiness(protection: &Protection) -> String {
+    match protection.gap() {
+        None => "to check your own program and to grade a class".into(),
+        Some(gap) => format!(
+            "to check your own program\n\nGrading a class needs --unconfined here: {gap}.\nTo confine them, {}.",
+            protection.remedy()
+        ),
+    }
 }
