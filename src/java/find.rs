@@ -45,9 +45,10 @@ fn named_homes() -> impl Iterator<Item = PathBuf> {
     });
     let path: Vec<PathBuf> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
     // Not a relative entry: the current folder may be a student's.
-    let on_path = path.into_iter().filter(|folder| folder.is_absolute()).flat_map(|folder| {
-        ["javac", "java"].map(|name| folder.join(name).with_extension(env::consts::EXE_EXTENSION))
-    });
+    let on_path = path
+        .into_iter()
+        .filter(|folder| folder.is_absolute())
+        .flat_map(|folder| ["javac", "java"].map(|name| folder.join(name).with_extension(env::consts::EXE_EXTENSION)));
     let homes = on_path.filter_map(|program| Some(resolved(&program)?.ancestors().nth(2)?.to_owned()));
     // macOS has stubs in /usr/bin, which open a dialog when run.
     java_home.into_iter().chain(homes.filter(|home| !(cfg!(target_os = "macos") && home == Path::new("/usr"))))
@@ -83,7 +84,8 @@ fn advice(rejected: Vec<String>) -> String {
         "macos" => "brew install --cask temurin",
         _ => "sudo apt install default-jdk-headless (Debian, Ubuntu) or sudo dnf install java-devel (Fedora)",
     };
-    let reasons: String = indexmap::IndexSet::<String>::from_iter(rejected).iter().map(|r| format!("  {r}\n")).collect();
+    let reasons: String =
+        indexmap::IndexSet::<String>::from_iter(rejected).iter().map(|r| format!("  {r}\n")).collect();
     format!(
         "no JDK of version {OLDEST} or later was found in JAVA_HOME, on PATH or where IDEs keep theirs\n{reasons}\
          Install one: {install}, or download it from https://adoptium.net\n\

@@ -1,12 +1,12 @@
 //! Builds the Java programs that are embedded in the binary, once for each JDK, into a cache.
 
+use std::env;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::UNIX_EPOCH;
-use std::env;
 
 use sha2::{Digest, Sha256};
 use zip::write::SimpleFileOptions;
