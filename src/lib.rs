@@ -10,6 +10,7 @@ mod grader;
 mod java;
 mod ludo;
 mod observed;
+mod package;
 mod probe;
 mod race;
 mod report;

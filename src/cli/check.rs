@@ -1,46 +1,163 @@
 //! `racecheck check`
 
-use std::path::PathBuf;
+mod transcript;
+mod values;
 
-use super::{Exit, print};
-use crate::error::Result;
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::{Exit, complain, print};
+use crate::error::{Error, Result};
 use crate::grader::Grader;
-use crate::report::{Feedback, json};
+use crate::observed;
+use crate::report::{Feedback, Report, gradescope, json};
 use crate::spec::Spec;
-use crate::submission::Submission;
+use crate::submission::{SourceFile, Submission};
+use values::MinScore;
+
+const USAGE: &str = "\
+racecheck check [OPTIONS] <PATH>
+       racecheck check [OPTIONS] -- <COMMAND>...
+       racecheck check [OPTIONS] --transcript <FILE>";
+
+const EXAMPLES: &str = "\
+Examples:
+  racecheck check TortoiseAndHare.java
+  racecheck check project.zip --format html > report.html
+  racecheck check src --format github --min-score 90
+  racecheck check --spec deitel -- python3 race.py
+  ./race | racecheck check --transcript -
+
+Exit codes:
+  0  The score and the undecided points reach --min-score
+  1  Graded, and fell short
+  2  A wrong call, or input that is no submission
+  3  The checker or this machine failed; never the student's fault";
 
 #[derive(clap::Args)]
+#[command(override_usage = USAGE, after_help = EXAMPLES, arg_required_else_help = true)]
+#[command(group = clap::ArgGroup::new("program").required(true).args(["path", "command", "transcript"]))]
 pub struct Arguments {
     /// A .java file, a folder or a zip
-    path: PathBuf,
+    path: Option<PathBuf>,
+    /// A program in any language, graded by its output
+    #[arg(last = true, value_hint = clap::ValueHint::Other)]
+    command: Vec<OsString>,
+    /// Grade saved output; - is standard input
+    #[arg(long, value_name = "FILE")]
+    transcript: Option<PathBuf>,
+    /// How long to keep running COMMAND, at most
+    #[arg(long, value_name = "DURATION", default_value = "20s", value_parser = values::budget)]
+    #[arg(allow_hyphen_values = true, conflicts_with_all = ["path", "transcript"])]
+    budget: Duration,
     /// The assignment: a built-in name or a TOML file
-    #[arg(long, value_name = "NAME|FILE", default_value = Spec::DEFAULT)]
+    #[arg(long, value_name = "NAME|FILE", default_value = Spec::DEFAULT, value_hint = clap::ValueHint::FilePath)]
     spec: String,
-    /// The score that earns exit code 0, undecided points included [default: full marks]
-    #[arg(long, value_name = "N")]
-    min_score: Option<u32>,
-    #[arg(long, value_enum, default_value = "text")]
+    /// The score that earns exit code 0, undecided points included
+    #[arg(long, value_name = "N", default_value = "max", allow_negative_numbers = true)]
+    min_score: MinScore,
+    /// How to write the report
+    #[arg(long, value_enum, ignore_case = true, default_value = "text")]
     format: Format,
+    /// Gradescope's submission_metadata.json, for the late penalty
+    #[arg(long, value_name = "FILE")]
+    metadata: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
     Text,
     Json,
     Html,
+    Junit,
+    Github,
+    Gradescope,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let spec = Spec::load(&arguments.spec)?;
-    let submission = Submission::open(&arguments.path, &spec)?;
-    let report = Grader::new(&spec)?.grade(&submission)?;
-    let path = arguments.path.to_string_lossy();
-    let feedback = Feedback { path: &path, spec: &arguments.spec, ..Feedback::new(&report, &submission.files) };
+    let days_late = arguments.days_late(&spec)?;
+    let (report, files) = arguments.grade(&spec)?;
+
+    let penalty = gradescope::late_penalty(&report, days_late, &spec.late);
+    let path = arguments.path.as_deref().unwrap_or(Path::new(".")).to_string_lossy();
+    let feedback =
+        Feedback { report: &report, files: &files, adjustment: penalty.as_ref(), path: &path, spec: &arguments.spec };
     print(&match arguments.format {
         Format::Text => feedback.styled_text(),
         Format::Json => json::render(&report),
         Format::Html => feedback.html(&spec.title),
+        Format::Junit => feedback.junit(),
+        Format::Github => feedback.github(|name| in_workspace(&arguments.find(name, &files)?)),
+        Format::Gradescope => feedback.gradescope(),
     })?;
-    let needed = arguments.min_score.unwrap_or(report.max);
-    Ok(if report.score + report.undecided >= needed { Exit::Success } else { Exit::FellShort })
+    if arguments.format == Format::Github {
+        append_step_summary(&feedback);
+    }
+
+    let needed = arguments.min_score.of(report.max);
+    if needed > f64::from(report.max) {
+        complain("warning", &format!("--min-score {needed} is out of reach: full marks here are {}", report.max));
+    }
+    Ok(if f64::from(report.score + report.undecided) >= needed { Exit::Success } else { Exit::FellShort })
+}
+
+impl Arguments {
+    fn grade(&self, spec: &Spec) -> Result<(Report, Vec<SourceFile>)> {
+        if let Some(path) = &self.transcript {
+            let (name, text) = transcript::read(path)?;
+            return Ok((observed::grade_transcript(spec, &name, &text)?, Vec::new()));
+        }
+        let Some(path) = &self.path else {
+            return Ok((observed::grade_command(spec, &self.command, self.budget)?, Vec::new()));
+        };
+        let opened = Submission::open(path, spec);
+        // On Gradescope, a student who uploads the wrong file sees nothing but the results.
+        if let Err(Error::Input(why)) = &opened
+            && self.format == Format::Gradescope
+            && path.exists()
+        {
+            print(&gradescope::refusal(why))?;
+        }
+        let submission = opened?;
+        Ok((Grader::new(spec)?.grade(&submission)?, submission.files))
+    }
+
+    fn days_late(&self, spec: &Spec) -> Result<u32> {
+        let Some(path) = &self.metadata else { return Ok(0) };
+        if self.format != Format::Gradescope {
+            return Err(Error::Input("--metadata goes with --format gradescope".into()));
+        }
+        let text = std::fs::read_to_string(path).map_err(|error| error.to_string());
+        text.and_then(|text| gradescope::days_late(&text, &spec.late))
+            .map_err(|why| Error::Input(format!("cannot read the dates in {}: {why}", path.display())))
+    }
+
+    /// Where the file that a finding names lies on the disk. One inside a zip lies nowhere.
+    fn find(&self, name: &str, files: &[SourceFile]) -> Option<PathBuf> {
+        let Some(path) = &self.path else { return self.transcript.clone() };
+        let saved_as = &files.iter().find(|file| file.name == name)?.saved_as;
+        let folder = if path.is_dir() { path } else { path.parent()? };
+        let zipped = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"));
+        (!zipped).then(|| folder.join(saved_as))
+    }
+}
+
+/// A file's path as GitHub wants it: from the top of the repository, with `/` between the parts.
+fn in_workspace(file: &Path) -> Option<String> {
+    let workspace = PathBuf::from(std::env::var_os("GITHUB_WORKSPACE").unwrap_or(".".into())).canonicalize().ok()?;
+    let file = file.canonicalize().ok()?;
+    let parts: Vec<_> = file.strip_prefix(workspace).ok()?.iter().map(|part| part.to_string_lossy()).collect();
+    Some(parts.join("/"))
+}
+
+fn append_step_summary(feedback: &Feedback) {
+    let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else { return };
+    let file = std::fs::File::options().create(true).append(true).open(&path);
+    // The log has the whole report, so the grade stands without its summary.
+    if let Err(error) = file.and_then(|mut file| file.write_all(feedback.github_summary().as_bytes())) {
+        complain("warning", &format!("cannot write the step summary {}: {error}", path.display()));
+    }
 }

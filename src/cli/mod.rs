@@ -1,6 +1,7 @@
 //! The command lines: arguments in, exit codes out.
 
 mod check;
+mod completions;
 mod doctor;
 mod game;
 mod grade;
@@ -16,11 +17,21 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::error::{Error, Result};
-use crate::report::printable;
+use crate::report::{log_line, printable};
+
+const EXAMPLES: &str = "\
+Examples:
+  racecheck check TortoiseAndHare.java         Your score, and what to fix
+  racecheck replay TortoiseAndHare.java tie    What it prints when the race is tied
+  racecheck check -- python3 race.py           A program in another language
+  racecheck grade download.zip --out results   A whole class
+  racecheck doctor                             Is this machine ready?
+
+Each command has more: racecheck check --help";
 
 /// Grades tortoise and hare races, with the program's dice under control.
 #[derive(Parser)]
-#[command(name = "racecheck", version)]
+#[command(name = "racecheck", version, after_help = EXAMPLES)]
 struct Racecheck {
     #[command(subcommand)]
     command: Command,
@@ -40,6 +51,8 @@ enum Command {
     Package(package::Arguments),
     /// Say which JDK and protections are in force
     Doctor(doctor::Arguments),
+    /// Print a shell's completion script
+    Completions(completions::Arguments),
 }
 
 /// The exit codes that scripts rely on.
@@ -61,15 +74,24 @@ pub fn racecheck() -> ExitCode {
         Command::Spec(arguments) => spec::run(&arguments),
         Command::Package(arguments) => package::run(&arguments),
         Command::Doctor(arguments) => doctor::run(&arguments),
+        Command::Completions(arguments) => completions::run(&arguments),
     };
     let exit = outcome.unwrap_or_else(|error| {
-        anstream::eprintln!("error: {}", printable(&error.to_string()));
+        complain("error", &error.to_string());
         match error {
             Error::Input(_) => Exit::BadInput,
             Error::Machine(_) => Exit::MachineFailed,
         }
     });
     ExitCode::from(exit as u8)
+}
+
+/// Writes to standard error. A message may quote a student's file names.
+fn complain(level: &str, message: &str) {
+    for line in printable(&format!("{level}: {message}")).lines() {
+        // With standard error gone, the exit code is all that can be said.
+        let _ = writeln!(std::io::stderr(), "{}", log_line(line));
+    }
 }
 
 /// Writes to standard output, without styles where they are not wanted. A reader that has left is no error.

@@ -1,11 +1,49 @@
 //! `racecheck package`
 
-use super::Exit;
+use std::path::PathBuf;
+
+use super::{Exit, print};
 use crate::error::{Error, Result};
+use crate::package;
+use crate::report::printable;
+use crate::spec::Spec;
+
+const EXAMPLES: &str = "\
+Examples:
+  racecheck package gradescope --out autograder.zip
+  racecheck package gradescope --out autograder.zip --spec fall.toml
+  racecheck package gradescope --out autograder.zip --binary linux/racecheck";
 
 #[derive(clap::Args)]
-pub struct Arguments {}
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// Where the autograder will run
+    #[arg(value_enum)]
+    platform: Platform,
+    /// The zip to write
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// The assignment: a built-in name or a TOML file
+    #[arg(long, value_name = "NAME|FILE", default_value = Spec::DEFAULT)]
+    spec: String,
+    /// A Linux x86-64 build of racecheck to pack; needed on any other system [default: this program]
+    #[arg(long, value_name = "FILE")]
+    binary: Option<PathBuf>,
+}
 
-pub fn run(_arguments: &Arguments) -> Result<Exit> {
-    Err(Error::Machine("this command is not built yet".into()))
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Platform {
+    Gradescope,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Exit> {
+    let Arguments { platform: Platform::Gradescope, out, spec, binary } = arguments;
+    if !out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) {
+        return Err(Error::Input(format!("--out must end in .zip, and {} does not", out.display())));
+    }
+    let binary = binary.clone().map_or_else(std::env::current_exe, Ok)?;
+    package::gradescope(spec, &binary, out)?;
+    let out = printable(&out.to_string_lossy());
+    print(&format!("Wrote {out}. In Gradescope, upload it under Configure Autograder.\n"))?;
+    Ok(Exit::Success)
 }

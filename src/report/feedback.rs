@@ -5,6 +5,9 @@ use super::{Finding, ItemReport, RacerOdds, Report, StepOdds};
 use crate::spec::Spec;
 use crate::submission::SourceFile;
 
+/// Where a line of output is cut off.
+const LONGEST_QUOTE: usize = 240;
+
 /// What a late penalty or an instructor made of the score.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Adjustment {
@@ -149,6 +152,24 @@ impl Finding {
     pub(super) fn place(&self) -> Option<String> {
         let file = self.file.as_ref()?;
         Some(self.line.map_or_else(|| file.clone(), |line| format!("{file}:{line}")))
+    }
+
+    /// Expected and found, with their labels.
+    pub(super) fn comparison(&self) -> Vec<(&'static str, &str)> {
+        let sides = [("Expected", self.expected.as_deref()), ("Found", self.actual.as_deref())];
+        let shown = |text| if str::trim(text).is_empty() { "(nothing)" } else { text };
+        sides.into_iter().filter_map(|(label, text)| Some((label, shown(text?)))).collect()
+    }
+
+    /// The short form, for a finding that costs nothing.
+    pub(super) fn remark(&self) -> String {
+        let place = self.place().map_or(String::new(), |place| format!("{place}; "));
+        format!("{} ({place}no points lost)", self.message)
+    }
+
+    pub(super) fn excerpt_lines(&self) -> Vec<String> {
+        let lines = self.excerpt.iter().flat_map(|lines| lines.split('\n'));
+        lines.map(|line| one_line(line.trim_end(), LONGEST_QUOTE)).collect()
     }
 
     /// Whose words the excerpt holds.

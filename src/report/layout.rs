@@ -4,18 +4,32 @@
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
-        let hidden = matches!(
-            character,
-            '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'
-                | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
-        );
-        if hidden || (character.is_control() && !matches!(character, '\n' | '\t')) {
+        if !is_printable(character) {
             shown.extend(character.escape_default());
         } else {
             shown.push(character);
         }
     }
     shown
+}
+
+pub fn is_printable(character: char) -> bool {
+    match character {
+        '\n' | '\t' => true,
+        '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => false,
+        '\u{feff}' | '\u{fffe}' | '\u{ffff}' => false,
+        _ => !character.is_control(),
+    }
+}
+
+/// A printable line, styled or not, that CI runners will not obey: they look for `##[` anywhere and `::` at the start.
+pub fn log_line(line: &str) -> String {
+    let line = line.replace("##[", "##\\[");
+    if unstyled(&line).trim_start().starts_with("::") { line.replacen("::", "\\::", 1) } else { line }
+}
+
+pub fn unstyled(text: &str) -> String {
+    anstream::adapter::strip_str(text).to_string()
 }
 
 /// A printable line of at most `width` characters.

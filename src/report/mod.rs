@@ -1,16 +1,20 @@
 //! The result of grading one submission, and a view of it for each format.
 
 mod feedback;
+mod github;
+pub mod gradescope;
 pub mod html;
 pub mod json;
+mod junit;
 mod layout;
+mod listing;
 pub mod text;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use feedback::{Adjustment, Feedback};
-pub use layout::printable;
+pub use layout::{log_line, printable};
 
 /// The version of the JSON format.
 pub const SCHEMA: u32 = 1;

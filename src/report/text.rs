@@ -4,14 +4,12 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
 
 use super::feedback::Entry;
-use super::layout::{GAP, narrow, one_line, percent, points, wrap};
+use super::layout::{GAP, log_line, narrow, one_line, percent, points, unstyled, wrap};
 use super::{Adjustment, Feedback, Finding, ItemReport, RacerOdds, Report};
 use crate::submission::SourceFile;
 
 /// Fixed, so that a report is the same bytes in every window.
 const WIDTH: usize = 80;
-/// Where a line of source or output is cut off.
-const LONGEST_QUOTE: usize = 160;
 const INDENT: &str = "   ";
 
 const PLAIN: Style = Style::new();
@@ -22,19 +20,6 @@ const LOST: Style = AnsiColor::Red.on_default();
 const OPEN: Style = AnsiColor::Yellow.on_default();
 const HELP: Style = AnsiColor::Cyan.on_default();
 
-/// With ANSI styles.
-pub fn render(report: &Report, files: &[SourceFile]) -> String {
-    render_adjusted(report, files, None)
-}
-
-pub fn plain(report: &Report, files: &[SourceFile]) -> String {
-    plain_adjusted(report, files, None)
-}
-
-pub fn render_adjusted(report: &Report, files: &[SourceFile], adjustment: Option<&Adjustment>) -> String {
-    Feedback { adjustment, ..Feedback::new(report, files) }.styled_text()
-}
-
 pub fn plain_adjusted(report: &Report, files: &[SourceFile], adjustment: Option<&Adjustment>) -> String {
     Feedback { adjustment, ..Feedback::new(report, files) }.plain_text()
 }
@@ -42,7 +27,8 @@ pub fn plain_adjusted(report: &Report, files: &[SourceFile], adjustment: Option<
 impl Feedback<'_> {
     pub fn styled_text(&self) -> String {
         let mut page = Page { feedback: self, text: String::new() };
-        page.scores();
+        page.score();
+        page.table();
         page.deductions();
         page.open_questions();
         page.notes();
@@ -55,6 +41,15 @@ impl Feedback<'_> {
 
     pub fn plain_text(&self) -> String {
         unstyled(&self.styled_text())
+    }
+
+    /// What belongs to no one item.
+    pub(super) fn overview_text(&self) -> String {
+        let mut page = Page { feedback: self, text: String::new() };
+        page.score();
+        page.open_questions();
+        page.notes();
+        unstyled(&page.text)
     }
 
     /// One finding in full, for formats that have a place of their own for it.
@@ -83,10 +78,6 @@ impl Feedback<'_> {
     }
 }
 
-fn unstyled(text: &str) -> String {
-    anstream::adapter::strip_str(text).to_string()
-}
-
 fn paint(style: Style, text: &str) -> String {
     format!("{style}{text}{style:#}")
 }
@@ -98,8 +89,7 @@ struct Page<'a> {
 
 impl Page<'_> {
     fn line(&mut self, line: &str) {
-        // CI runners obey `##[` anywhere in a line of their log.
-        self.text += &line.trim_end().replace("##[", "##\\[");
+        self.text += &log_line(line.trim_end());
         self.text.push('\n');
     }
 
@@ -112,9 +102,7 @@ impl Page<'_> {
     fn paragraph(&mut self, lead: &str, style: Style, text: &str) {
         let hang = " ".repeat(unstyled(lead).chars().count());
         for (index, line) in wrap(text, WIDTH - hang.len()).iter().enumerate() {
-            // They also obey a line whose first word starts with two colons.
-            let guard = if line.trim_start().starts_with("::") { "\\" } else { "" };
-            self.line(&format!("{}{guard}{}", if index == 0 { lead } else { &hang }, paint(style, line)));
+            self.line(&format!("{}{}", if index == 0 { lead } else { &hang }, paint(style, line)));
         }
     }
 
@@ -122,14 +110,16 @@ impl Page<'_> {
         self.paragraph(&format!("{INDENT}{}", paint(style, &format!("{label:<10}"))), PLAIN, text);
     }
 
-    fn scores(&mut self) {
+    fn score(&mut self) {
         let feedback = self.feedback;
-        let report = feedback.report;
-        let spec = paint(FAINT, &format!("({})", one_line(&report.spec, 40)));
+        let spec = paint(FAINT, &format!("({})", one_line(&feedback.report.spec, 40)));
         self.line(&format!("{}  {spec}", paint(BOLD, &format!("Score: {}", feedback.headline()))));
         feedback.summary().iter().for_each(|line| self.paragraph("", PLAIN, line));
-        self.line("");
+    }
 
+    fn table(&mut self) {
+        let report = self.feedback.report;
+        self.line("");
         let titles: Vec<_> = report.items.iter().map(|item| one_line(&item.title, 44)).collect();
         let width = titles.iter().map(|title| title.chars().count()).max().unwrap_or(0);
         for (item, title) in report.items.iter().zip(titles) {
@@ -166,13 +156,12 @@ impl Page<'_> {
     fn finding(&mut self, finding: &Finding) {
         self.paragraph(INDENT, PLAIN, &finding.message);
         self.source(finding);
-        if finding.expected.is_some() || finding.actual.is_some() {
+        let comparison = finding.comparison();
+        if !comparison.is_empty() {
             self.line("");
         }
-        for (label, style, text) in [("Expected:", GOOD, &finding.expected), ("Found:", LOST, &finding.actual)] {
-            if let Some(text) = text {
-                self.field(label, style, if text.trim().is_empty() { "(nothing)" } else { text });
-            }
+        for (label, text) in comparison {
+            self.field(&format!("{label}:"), BOLD, text);
         }
         self.excerpt(finding);
         if let Some(odds) = self.feedback.odds(finding) {
@@ -191,7 +180,7 @@ impl Page<'_> {
     fn source(&mut self, finding: &Finding) {
         let Some(place) = finding.place() else { return };
         self.line("");
-        self.line(&format!("{INDENT}{}", paint(HELP, &one_line(&place, LONGEST_QUOTE))));
+        self.line(&format!("{INDENT}{}", paint(HELP, &one_line(&place, 2 * WIDTH))));
         let (Some(file), Some(number @ 1..)) = (self.feedback.file(finding), finding.line) else { return };
         let Some(line) = file.text.lines().nth(number as usize - 1).filter(|line| !line.trim().is_empty()) else {
             return;
@@ -213,8 +202,7 @@ impl Page<'_> {
         if finding.excerpt.is_empty() {
             return;
         }
-        let lines = finding.excerpt.iter().flat_map(|lines| lines.split('\n'));
-        let lines: Vec<_> = lines.map(|line| one_line(line.trim_end(), LONGEST_QUOTE)).collect();
+        let lines = finding.excerpt_lines();
         let narrowed = narrow(&lines, WIDTH - INDENT.len() - "| ".len());
         let remark = if narrowed.is_some() { format!(" (shortened at {GAP} to fit)") } else { String::new() };
         self.line("");
@@ -256,8 +244,7 @@ impl Page<'_> {
             self.heading("Notes");
         }
         for Entry { finding, .. } in remarks {
-            let place = finding.place().map_or(String::new(), |place| format!("{place}; "));
-            self.paragraph(" - ", PLAIN, &format!("{} ({place}no points lost)", finding.message));
+            self.paragraph(" - ", PLAIN, &finding.remark());
             self.paragraph(INDENT, FAINT, &finding.hint);
         }
         notes.iter().for_each(|note| self.paragraph(" - ", PLAIN, note));

@@ -1,0 +1,28 @@
+//! `racecheck completions`
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::{Exit, Racecheck, print};
+use crate::error::Result;
+
+const EXAMPLES: &str = "\
+Examples:
+  racecheck completions bash > ~/.local/share/bash-completion/completions/racecheck
+  racecheck completions zsh > ~/.zfunc/_racecheck
+  racecheck completions fish > ~/.config/fish/completions/racecheck.fish
+  racecheck completions powershell | Out-String | Invoke-Expression";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// The shell that will read the script
+    shell: Shell,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Exit> {
+    let mut script = Vec::new();
+    clap_complete::generate(arguments.shell, &mut Racecheck::command(), "racecheck", &mut script);
+    print(&String::from_utf8_lossy(&script))?;
+    Ok(Exit::Success)
+}
