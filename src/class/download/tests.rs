@@ -1,0 +1,155 @@
+use std::io::Write;
+
+use super::*;
+
+fn zipped(files: &[(&str, &str)]) -> tempfile::NamedTempFile {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let mut zip = zip::ZipWriter::new(file.reopen().unwrap());
+    for (path, text) in files {
+        zip.start_file(*path, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(text.as_bytes()).unwrap();
+    }
+    zip.finish().unwrap();
+    file
+}
+
+/// A line for each attempt and stray file. The zip and the unzipped folder must agree.
+fn read(files: &[(&str, &str)]) -> (Platform, Vec<String>) {
+    let folder = tempfile::tempdir().unwrap();
+    let zip = zipped(files);
+    zip::ZipArchive::new(zip.reopen().unwrap()).unwrap().extract(folder.path()).unwrap();
+    let [from_zip, from_folder] = [zip.path(), folder.path()].map(|path| {
+        let download = Download::open(path, &Spec::load(Spec::DEFAULT).unwrap()).unwrap();
+        let mut lines = Vec::new();
+        for Student { id, name, attempts } in &download.students {
+            for attempt in attempts {
+                let files: Vec<String> = download.read(attempt).0.into_iter().map(|entry| entry.path).collect();
+                let when = attempt.submitted.map_or(String::new(), |time| format!(" at {time}"));
+                let late = if attempt.marked_late { " late" } else { "" };
+                let doubt = if attempt.doubts.is_empty() { "" } else { " ?" };
+                lines.push(format!("{id} ({name}){when}{late}: {}{doubt}", files.join(" ")));
+            }
+        }
+        lines.extend(download.strays.iter().map(|path| format!("stray {path}")));
+        (download.platform, lines)
+    });
+    assert_eq!(from_zip, from_folder);
+    from_zip
+}
+
+fn read_names(paths: &[&str]) -> (Platform, Vec<String>) {
+    read(&paths.iter().map(|path| (*path, "")).collect::<Vec<_>>())
+}
+
+#[test]
+fn blackboard_receipts_are_read_by_their_layout() {
+    let (platform, lines) = read(&[
+        (
+            "x/A_2_a_b.c_poging_2024-12-12-13-22-26.txt",
+            "Naam: Ann (Annie) Example (a_b.c)\r\n\r\nBestanden:\r\n\tNaam: Race.java\r\n\tBestand: mangled.java\r\n\r\n",
+        ),
+        ("x/mangled.java", ""),
+        (
+            "x/A_2_007_poging_2024-12-12-10-00-00.txt",
+            "Name: Bo (007)\n\nComments:\nFiles:\n\tOriginal filename: a\n\tFilename: loose.java\n\nFiles:\nNo files.\n",
+        ),
+        (
+            "x/A_2_007_poging_2024-12-11-10-00-00.txt",
+            "Name: Bo (007)\n\nFiles:\n\tOriginal: R.java\n\tFilename: gone\n",
+        ),
+        ("x/A_2_no_receipt_poging_2024-12-12-09-00-00_R.java", ""),
+        ("x/loose.java", ""),
+        ("__MACOSX/x/._loose.java", ""),
+    ]);
+    assert_eq!(platform, Platform::Blackboard);
+    let expected = [
+        "007 (Bo) at 2024-12-11T10:00:00:  ?",
+        "007 (Bo) at 2024-12-12T10:00:00: ",
+        "a_b.c (Ann (Annie) Example) at 2024-12-12T13:22:26: Race.java",
+        "no_receipt () at 2024-12-12T09:00:00: R.java",
+        "stray x/loose.java",
+    ];
+    assert_eq!(lines, expected);
+}
+
+#[test]
+fn canvas_repeats_are_attempts() {
+    let (platform, lines) = read_names(&[
+        "exampleann_LATE_1234_100_Race-1.java",
+        "exampleann_1234_99_Race.java",
+        "exampleann_1234_98_Dice_2_3_x.java",
+        "LATE_anon_x7Yz_5_Race.java",
+        "de_la_cruz_77_text.html",
+        "rubric.pdf",
+    ]);
+    assert_eq!(platform, Platform::Canvas);
+    let expected = [
+        "1234 (exampleann): Dice_2_3_x.java Race.java",
+        "1234 (exampleann) late: Dice_2_3_x.java Race-1.java",
+        "77 (de_la_cruz): text.html",
+        "x7Yz () late: Race.java",
+        "stray rubric.pdf",
+    ];
+    assert_eq!(lines, expected);
+}
+
+#[test]
+fn moodle_has_three_layouts() {
+    let (platform, lines) = read_names(&[
+        "Ann Example_11_assignsubmission_file/src/R.java",
+        "Ann Example_12_assignsubmission_file_/R.java",
+        "Bo_B_13_assignsubmission_file_my_R.java",
+    ]);
+    assert_eq!(platform, Platform::Moodle);
+    assert_eq!(lines, ["11 (Ann Example): src/R.java", "12 (Ann Example): R.java", "13 (Bo_B): my_R.java"]);
+}
+
+#[test]
+fn a_plain_folder_has_an_entry_for_each_student() {
+    let (platform, lines) = read_names(&[
+        "hw/ann.b.java.txt",
+        "hw/bo/src/R.java",
+        "hw/cy.zip",
+        "hw/cy.pdf",
+        "hw/di/",
+        "hw/README.txt",
+        "marks.csv",
+    ]);
+    assert_eq!(platform, Platform::Plain);
+    let students = ["ann.b (ann.b): ann.b.java.txt", "bo (bo): src/R.java", "cy (cy): cy.pdf cy.zip ?", "di (di): "];
+    assert_eq!(lines, [&students[..], &["stray hw/README.txt", "stray marks.csv"]].concat());
+}
+
+#[test]
+fn lookalikes_stay_plain() {
+    assert_eq!(read_names(&["ann_2024_12_R.java", "bo_2024_12_R.java"]).0, Platform::Plain);
+    assert_eq!(read_names(&["ann/hw_2_1_R.java", "bo/R.java", "cy/R.java"]).0, Platform::Plain);
+    assert_eq!(read_names(&["ann/TortoiseAndHare.java", "ann/Dice.java"]).1.len(), 1);
+}
+
+#[test]
+fn what_is_no_class_says_so() {
+    for (path, cause) in [
+        ("essay.pdf", "no .java or .zip"),
+        ("src/TortoiseAndHare.java", "racecheck check"),
+        ("gradebook_CSC_A_2024-12-12-10-00-00.zip", "name the download"),
+    ] {
+        let error = Download::open(zipped(&[(path, "")]).path(), &Spec::load(Spec::DEFAULT).unwrap()).err().unwrap();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn links_and_oversized_files_are_left_out_with_a_reason() {
+    let folder = tempfile::tempdir().unwrap();
+    let ann = folder.path().join("ann");
+    std::fs::create_dir(&ann).unwrap();
+    std::fs::write(ann.join("TortoiseAndHare.java"), "class A {}").unwrap();
+    std::os::unix::fs::symlink(ann.join("TortoiseAndHare.java"), ann.join("Link.java")).unwrap();
+    std::fs::File::create(ann.join("A.mov")).unwrap().set_len(MAX_ATTEMPT_MB << 20).unwrap();
+    let download = Download::open(folder.path(), &Spec::load(Spec::DEFAULT).unwrap()).unwrap();
+    let (entries, left_out) = download.read(&download.students[0].attempts[0]);
+    assert_eq!(entries.iter().map(|entry| &entry.path).collect::<Vec<_>>(), ["TortoiseAndHare.java"]);
+    assert!(left_out[0].contains("is a link") && left_out[1].contains("100 MB at A.mov"), "{left_out:?}");
+}

@@ -1,0 +1,16 @@
+"use strict";
+// A click on a heading sorts by its column, and a second click reverses it. Empty cells stay last.
+const table = document.getElementById("students");
+const headings = [...table.tHead.rows[0].cells];
+const collator = new Intl.Collator(undefined, { numeric: true });
+
+headings.forEach((heading, column) => heading.addEventListener("click", () => {
+  const direction = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+  headings.forEach((other) => other.removeAttribute("aria-sort"));
+  heading.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
+
+  const compare = heading.classList.contains("number") ? (a, b) => a - b : collator.compare;
+  const rows = [...table.tBodies[0].rows].map((row) => ({ row, text: row.cells[column].textContent }));
+  rows.sort((a, b) => (a.text && b.text ? direction * compare(a.text, b.text) : !a.text - !b.text));
+  table.tBodies[0].append(...rows.map(({ row }) => row));
+}));

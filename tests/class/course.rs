@@ -1,0 +1,114 @@
+//! A small class in a temporary folder.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use assert_cmd::assert::{Assert, OutputAssertExt};
+
+use crate::common::reference_with;
+
+pub const DUE: [&str; 2] = ["--due", "2024-12-12 23:59"];
+pub const ON_TIME: &str = "2024-12-12-10-00-00";
+pub const A_DAY_LATE: &str = "2024-12-13-10-00-00";
+pub const PDF: &str = "%PDF-1.4\n%%EOF\n";
+
+pub type Record = BTreeMap<String, String>;
+
+pub struct Course(tempfile::TempDir);
+
+/// Correct, and unlike any other program with another `seed`.
+pub fn correct(seed: usize) -> String {
+    reference_with(&[("iteration++;", &format!("iteration += 1{};", " * 1".repeat(seed)))])
+}
+
+/// Loses 3 points on `static-members`.
+pub fn faulty(seed: usize) -> String {
+    correct(seed).replace("static final int MAX_MOVES", "static int MAX_MOVES")
+}
+
+/// Blackboard's files for one attempt: the receipt, and the attachment if there is one.
+pub fn attempt(user: &str, name: &str, stamp: &str, file: Option<(&str, &[u8])>) -> Vec<(String, Vec<u8>)> {
+    let stem = format!("Assignment 2_{user}_attempt_{stamp}");
+    let time = jiff::civil::DateTime::strptime("%Y-%m-%d-%H-%M-%S", stamp).unwrap();
+    let files = match file {
+        Some((file, _)) => format!("\tOriginal filename: {file}\n\tFilename: {stem}_{file}"),
+        None => "No files were attached to this submission.".to_owned(),
+    };
+    let receipt = format!(
+        "Name: {name} ({user})\nAssignment: Assignment 2\nDate Submitted: {}\nCurrent Grade: Needs Grading\n\n\
+         Submission Field:\nThere is no student submission text data for this assignment.\n\n\
+         Comments:\nThere are no student comments for this assignment.\n\nFiles:\n{files}\n\n",
+        time.strftime("%A, %B %-d, %Y %-I:%M:%S %p EST")
+    );
+    let attachment = file.map(|(file, bytes)| (format!("{stem}_{file}"), bytes.to_vec()));
+    [(format!("{stem}.txt"), receipt.into_bytes())].into_iter().chain(attachment).collect()
+}
+
+impl Course {
+    pub fn new() -> Self {
+        Course(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), bytes).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn edit(&self, name: &str, old: &str, new: &str) {
+        let text = self.read(name);
+        assert!(text.contains(old), "no {old:?} in {text}");
+        self.write(name, text.replace(old, new));
+    }
+
+    /// Adds a Blackboard attempt to `download/`.
+    pub fn hand_in(&self, user: &str, stamp: &str, text: &str) {
+        let file = if text == PDF { "race.pdf" } else { "TortoiseAndHare.java" };
+        for (name, bytes) in attempt(user, &user.to_uppercase(), stamp, Some((file, text.as_bytes()))) {
+            self.write(&format!("download/{name}"), bytes);
+        }
+    }
+
+    /// `racecheck grade`, run in the course's folder.
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_racecheck"));
+        command.current_dir(self.0.path()).arg("grade").args(arguments);
+        command
+    }
+
+    /// Grades `download/` into `out/`, on whatever kernel the tests run.
+    pub fn grade(&self, more: &[&str]) -> Assert {
+        self.command(&["download", "--out", "out", "--unconfined"]).args(more).assert()
+    }
+
+    pub fn table(&self, name: &str) -> Vec<Record> {
+        csv::Reader::from_path(self.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
+    }
+
+    /// Some columns of grades.csv, a line for each student.
+    pub fn grades(&self, columns: &[&str]) -> Vec<String> {
+        let line = |row: &Record| Vec::from_iter(columns.iter().map(|column| row[*column].as_str())).join(",");
+        self.table("out/grades.csv").iter().map(line).collect()
+    }
+
+    /// Every file under a folder, hidden ones included.
+    pub fn snapshot(&self, name: &str) -> BTreeMap<PathBuf, Vec<u8>> {
+        fn files(path: &Path) -> Vec<PathBuf> {
+            match fs::read_dir(path) {
+                Ok(entries) => entries.flat_map(|entry| files(&entry.unwrap().path())).collect(),
+                Err(_) => vec![path.to_owned()],
+            }
+        }
+        let top = self.path(name);
+        files(&top).iter().map(|path| (path.strip_prefix(&top).unwrap().to_owned(), fs::read(path).unwrap())).collect()
+    }
+}

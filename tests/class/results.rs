@@ -1,0 +1,140 @@
+//! Nothing is lost, and nothing is graded twice.
+
+use std::fs;
+use std::process::Stdio;
+use std::time::Duration;
+
+use assert_cmd::assert::OutputAssertExt;
+use predicates::prelude::*;
+use predicates::str::contains;
+
+use crate::course::{A_DAY_LATE, Course, DUE, ON_TIME, PDF, correct, faulty};
+
+#[test]
+fn a_killed_run_resumes_and_ends_with_the_same_files() {
+    let course = Course::new();
+    (0..4).for_each(|seed| course.hand_in(&format!("s{seed}"), ON_TIME, &faulty(seed)));
+    let inputs = course.snapshot("download");
+    course.command(&["download", "--out", "whole", "--unconfined"]).assert().success();
+
+    let mut command = course.command(&["download", "--out", "out", "--unconfined", "--jobs", "1"]);
+    let mut run = command.stdout(Stdio::null()).spawn().unwrap();
+    while !course.path("out/students/s0/report.json").exists() && run.try_wait().unwrap().is_none() {
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    run.kill().unwrap();
+    run.wait().unwrap();
+    assert!(!course.path("out/grades.csv").exists(), "the run was over before the kill");
+
+    course.grade(&[]).success().stdout(predicate::str::is_match("[123] submissions? checked").unwrap());
+    assert!(course.snapshot("out") == course.snapshot("whole"));
+    assert!(course.snapshot("download") == inputs);
+}
+
+#[test]
+fn only_what_changed_is_graded_again() {
+    let course = Course::new();
+    course.hand_in("ann", ON_TIME, &correct(0));
+    course.hand_in("bo", ON_TIME, &faulty(1));
+    course.grade(&DUE).success().stdout(contains("2 submissions checked"));
+    let first = course.snapshot("out");
+
+    // With no JDK to be found, this can only pass if no JVM is started.
+    let mut without_java = course.command(&["download", "--out", "out", "--unconfined", DUE[0], DUE[1]]);
+    without_java.env_clear().assert().success().stdout(contains("0 submissions checked"));
+    assert!(course.snapshot("out") == first);
+
+    course.hand_in("bo", A_DAY_LATE, &correct(1));
+    course.grade(&DUE).success().stdout(contains("1 submission checked"));
+    assert_eq!(course.grades(&["score"]), ["100", "80"]);
+
+    course.write("mine.toml", "extends = \"csc221\"\n");
+    course.grade(&["--spec", "mine.toml"]).success();
+    course.write("mine.toml", "extends = \"csc221\"\n[late]\npercent_per_day = 10\n");
+    course.grade(&[DUE[0], DUE[1], "--spec", "mine.toml"]).success().stdout(contains("0 submissions checked"));
+    assert_eq!(course.grades(&["score"]), ["100", "90"]);
+    course.write("mine.toml", "extends = \"csc221\"\n[output]\ntie = \"Dead heat\"\n");
+    course.grade(&["--spec", "mine.toml"]).success().stdout(contains("2 submissions checked"));
+}
+
+#[test]
+fn a_damaged_stored_report_is_made_again() {
+    let course = Course::new();
+    course.hand_in("ann", ON_TIME, &correct(0));
+    course.grade(&[]).success();
+    for path in course.snapshot("out/.racecheck/reports").keys() {
+        course.write(&format!("out/.racecheck/reports/{}", path.display()), "{");
+    }
+    course.grade(&[]).success().stdout(contains("1 submission checked"));
+    course.grade(&["--regrade"]).success().stdout(contains("1 submission checked"));
+    course.edit("out/.racecheck/ledger", "\"format\":1", "\"format\":2");
+    course.grade(&[]).code(2).stderr(contains("format 2"));
+}
+
+#[test]
+fn stale_results_go_and_a_persons_files_stay() {
+    let course = Course::new();
+    course.write("download/ann.java", correct(0));
+    course.write("download/bo.java", PDF);
+    course.write("book.csv", "student,score\nann,\n");
+    course.write("out/notes.txt", "mine");
+    course.grade(&["--gradebook", "book.csv"]).success();
+    course.write("out/students/ann/remarks.txt", "mine");
+    course.edit("out/grades.csv", "no-program", "seen");
+
+    fs::remove_file(course.path("download/ann.java")).unwrap();
+    let done = course.grade(&[]).success().stdout(contains("removed:\n  - ann"));
+    done.stderr(contains("grades.csv was edited by hand").and(contains("upload.csv of an earlier run")));
+    let left = course.snapshot("out");
+    let named = |part: &str| Vec::from_iter(left.iter().filter(|(path, _)| path.to_str().unwrap().contains(part)));
+    assert_eq!(named("ann").len(), 1);
+    assert!(named("upload").is_empty() && named("reports").is_empty());
+    assert_eq!([course.read("out/notes.txt"), course.read("out/students/ann/remarks.txt")], ["mine", "mine"]);
+    assert!(String::from_utf8_lossy(named("grades-edited-")[0].1).contains("seen"));
+}
+
+#[test]
+fn the_results_folder_never_changes_an_input_or_a_strangers_file() {
+    let course = Course::new();
+    course.write("download/ann/a.java", PDF);
+    course.write("download/bo/a.java", PDF);
+    course.write("site/index.html", "mine");
+    let into = |out: &str| course.command(&["download", "--unconfined", "--out", out]).assert();
+    into("download").code(2).stderr(contains("would change the input"));
+    into("download/ann").code(2).stderr(contains("did not write"));
+    into("site").code(2).stderr(contains("index.html"));
+    into("site/index.html").code(2).stderr(contains("not a folder"));
+    for _ in 0..2 {
+        into("download/results").success().stdout(contains("2 students").and(contains("nobody").not()));
+    }
+    course.write("book.csv", "student,score\nann,\n");
+    course.grade(&["--gradebook", "book.csv"]).success();
+    course.grade(&["--gradebook", "out/upload.csv"]).code(2).stderr(contains("would change the input"));
+}
+
+#[test]
+fn a_second_run_at_once_is_refused() {
+    let course = Course::new();
+    course.hand_in("ann", ON_TIME, PDF);
+    course.grade(&[]).success();
+    let lock = fs::File::open(course.path("out/.racecheck/lock")).unwrap();
+    lock.lock().unwrap();
+    course.grade(&[]).code(2).stderr(contains("another racecheck"));
+}
+
+#[test]
+fn an_unconfined_machine_needs_the_flag() {
+    let course = Course::new();
+    course.hand_in("ann", ON_TIME, PDF);
+    let mut command = course.command(&["download", "--out", "out"]);
+    command.env("RACECHECK_CONFINEMENT", "none").assert().code(2).stderr(contains("--unconfined"));
+    assert!(!course.path("out").exists());
+    command.arg("--unconfined").assert().success();
+}
+
+#[test]
+fn one_submission_is_no_class() {
+    let course = Course::new();
+    course.write("download", correct(0));
+    course.grade(&[]).code(2).stderr(contains("racecheck check"));
+}
