@@ -13,7 +13,7 @@ use crate::submission::SourceFile;
 pub struct Arguments {}
 
 pub fn run(_arguments: &Arguments) -> Result<Exit> {
-    let protection = Protection::in_force().map_err(Error::Input)?;
+    let protection = Protection::in_force()?;
     let jdk = Jdk::find();
     match &jdk {
         Ok(jdk) => row("JDK", &format!("{} in {}", jdk.version, jdk.home.display())),

@@ -6,21 +6,22 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::time::UNIX_EPOCH;
+use std::time::{Duration, UNIX_EPOCH};
 
 use sha2::{Digest, Sha256};
 use zip::write::SimpleFileOptions;
 
+use super::Jdk;
 use super::jvm::{COLLECTOR, OPTIONS, option};
-use super::{Jdk, tool};
 use crate::error::{Error, Result};
-use crate::sandbox::{Cause, Folder, Isolated};
+use crate::sandbox::{Cause, Folder};
 use crate::spec::Limits;
 
 const JAR: &str = "helper.jar";
 const ARCHIVE: &str = "classes.jsa";
 /// Written last. It describes the other two, so that a damaged or copied entry is built again.
 const SEAL: &str = "seal";
+const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 pub struct Helper {
     pub name: &'static str,
@@ -92,9 +93,21 @@ impl Helper {
                     let _ = fs::remove_file(&archive);
                 }
                 fs::write(entry.join(SEAL), seal())?;
+                self.remove_old_entries(entry.parent().unwrap_or(entry));
             }
         }
         Ok(Built { jar, archive: archive.is_file().then_some(archive) })
+    }
+
+    /// Every update of racecheck or of a JDK leaves an entry behind. One that is still wanted is built again.
+    fn remove_old_entries(&self, cache: &Path) {
+        for entry in fs::read_dir(cache).into_iter().flatten().flatten() {
+            let sealed = fs::metadata(entry.path().join(SEAL)).and_then(|seal| seal.modified());
+            let is_old = sealed.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR));
+            if is_old && entry.file_name().to_string_lossy().starts_with(&format!("{}-jdk", self.name)) {
+                let _ = fs::remove_dir_all(entry.path());
+            }
+        }
     }
 
     fn build_jar(&self, jdk: &Jdk, jar: &Path) -> Result<()> {
@@ -133,9 +146,7 @@ impl Helper {
     fn run_java(&self, jdk: &Jdk, args: Vec<OsString>) -> Result<()> {
         let limits = Limits { cpu_seconds: 120, heap_mb: 1024, file_mb: 512, ..Limits::default() };
         let args = OPTIONS.iter().chain(&["-Xmx256m"]).map(OsString::from).chain(args).collect();
-        let program = tool(&jdk.home, "java");
-        let java = Isolated { program, args, folder: Folder::new()?, readable: None, renewable: false };
-        let mut child = java.start(&limits)?;
+        let mut child = jdk.unconfined(args)?.start(&limits)?;
         child.stdin = None;
         if let Some(output) = &mut child.stdout {
             io::copy(output, &mut io::sink())?;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Helper, Jdk, tool};
 use crate::error::Result;
-use crate::sandbox::{Child, Folder, Isolated};
+use crate::sandbox::{Child, Folder, Isolated, Protection};
 use crate::spec::Limits;
 
 /// For every JVM: quick to start, silent on standard output, and the same on every machine.
@@ -44,7 +44,7 @@ impl Jdk {
         self.command(helper, limits, &[])?.start(limits)
     }
 
-    pub(super) fn command(&self, helper: &Helper, limits: &Limits, more_options: &[&str]) -> Result<Isolated> {
+    pub fn command(&self, helper: &Helper, limits: &Limits, more_options: &[&str]) -> Result<Isolated> {
         let built = helper.built(self)?;
         let mut args: Vec<OsString> = OPTIONS.iter().chain(more_options).map(OsString::from).collect();
         args.extend([COLLECTOR.into(), format!("-Xmx{}m", limits.heap_mb).into()]);
@@ -55,8 +55,12 @@ impl Jdk {
         args.extend(["-cp".into(), built.jar.clone().into(), helper.main_class.into()]);
         let mut readable = self.files();
         readable.extend(built.archive.into_iter().chain([built.jar]));
-        let program = tool(&self.home, "java");
-        Ok(Isolated { program, args, folder: Folder::new()?, readable: Some(readable), renewable: false })
+        Ok(Isolated { readable: Some(readable), ..self.unconfined(args)? })
+    }
+
+    pub(super) fn unconfined(&self, args: Vec<OsString>) -> Result<Isolated> {
+        let (program, protection) = (tool(&self.home, "java"), Protection::in_force()?);
+        Ok(Isolated { program, args, folder: Folder::new()?, readable: None, protection, renewable: false })
     }
 
     /// The home, and what it uses outside itself.

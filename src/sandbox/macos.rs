@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use libc::{c_int, pid_t, proc_taskinfo};
 
+use super::Protection;
 use super::watch::Usage;
 use crate::error::Result;
 
@@ -22,7 +23,7 @@ unsafe extern "C" {
     fn mach_timebase_info(timebase: *mut Timebase) -> c_int;
 }
 
-pub fn confine(_command: &mut Command, _readable: Option<&[PathBuf]>) -> Result<()> {
+pub fn confine(_: &mut Command, _: &Protection, _: Option<&[PathBuf]>) -> Result<()> {
     Ok(())
 }
 

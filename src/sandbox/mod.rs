@@ -3,6 +3,8 @@
 mod child;
 mod cleanup;
 mod protection;
+#[cfg(all(test, target_os = "linux"))]
+mod tests;
 mod watch;
 
 #[cfg(target_os = "linux")]
@@ -107,7 +109,7 @@ impl Job {
         let mut command = Command::new(&self.program);
         command.args(self.args).current_dir(self.folder).stdin(self.stdin).stdout(self.stdout).stderr(self.stderr);
         let budget = Budget::new(limits);
-        platform::prepare(&mut command, &budget, None)?;
+        platform::prepare(&mut command, &budget, &Protection::in_force()?, None)?;
         Child::spawn(command, budget, None).map_err(|error| {
             let message = format!("cannot run {}: {error}", self.program.display());
             match error.kind() {
@@ -125,6 +127,7 @@ pub struct Isolated {
     pub folder: Folder,
     /// What it may read besides its folder and the system's libraries. `None` leaves our own tools unconfined.
     pub readable: Option<Vec<PathBuf>>,
+    pub protection: Protection,
     /// Whether it serves many requests, each with a budget of its own: see [`Child::renew_budget`].
     pub renewable: bool,
 }
@@ -135,7 +138,7 @@ impl Isolated {
         command.args(self.args).current_dir(self.folder.path()).env_clear().envs(platform::clean_environment());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let budget = Budget { renewable: self.renewable, alone: self.readable.is_some(), ..Budget::new(limits) };
-        platform::prepare(&mut command, &budget, self.readable.as_deref())?;
+        platform::prepare(&mut command, &budget, &self.protection, self.readable.as_deref())?;
         Child::spawn(command, budget, Some(self.folder))
             .map_err(|error| Error::Machine(format!("cannot run {}: {error}", self.program.display())))
     }

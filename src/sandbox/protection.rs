@@ -1,7 +1,9 @@
 //! Which layers of confinement this machine offers.
 
+use crate::error::{Error, Result};
+
 /// Lowers the confinement, to try what an older kernel would give.
-pub const VARIABLE: &str = "RACECHECK_CONFINEMENT";
+const VARIABLE: &str = "RACECHECK_CONFINEMENT";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Protection {
@@ -14,7 +16,7 @@ pub struct Protection {
 
 impl Protection {
     /// `Err` if the variable names no level.
-    pub fn in_force() -> Result<Protection, String> {
+    pub fn in_force() -> Result<Protection> {
         #[cfg(target_os = "linux")]
         let offered = super::linux::offered();
         #[cfg(not(target_os = "linux"))]
@@ -22,13 +24,17 @@ impl Protection {
         offered.lowered_to(&std::env::var_os(VARIABLE).unwrap_or_default().to_string_lossy())
     }
 
-    pub(super) fn lowered_to(self, level: &str) -> Result<Protection, String> {
+    pub(super) fn lowered_to(self, level: &str) -> Result<Protection> {
         let (landlock, seccomp) = match (level, level.strip_prefix("landlock-").map(str::parse)) {
             ("", _) => return Ok(self),
             ("none", _) => (0, false),
             ("seccomp", _) => (0, true),
             (_, Some(Ok(abi))) => (abi, true),
-            _ => return Err(format!("{VARIABLE} is {level:?}; unset it, or use none, seccomp or landlock-N")),
+            _ => {
+                return Err(Error::Input(format!(
+                    "{VARIABLE} is {level:?}; unset it, or use none, seccomp or landlock-N"
+                )));
+            }
         };
         Ok(Protection {
             landlock: self.landlock.min(landlock),
@@ -61,7 +67,7 @@ impl Protection {
 }
 
 /// `Err` says what is missing of file and network confinement on this machine.
-pub fn confines_files_and_network() -> Result<(), String> {
-    let protection = Protection::in_force()?;
+pub fn confines_files_and_network() -> std::result::Result<(), String> {
+    let protection = Protection::in_force().map_err(|error| error.to_string())?;
     protection.gap().map_or(Ok(()), |gap| Err(format!("{gap} (to confine them, {})", protection.remedy())))
 }

@@ -13,7 +13,7 @@ use super::linux as system;
 #[cfg(target_os = "macos")]
 use super::macos as system;
 use super::watch::{Budget, MEGABYTE, Usage};
-use super::{Cause, Limit};
+use super::{Cause, Limit, Protection};
 use crate::error::Result;
 
 /// Thread stacks count in full as data, though little of them is ever touched.
@@ -26,7 +26,12 @@ pub fn clean_environment() -> Vec<(&'static str, OsString)> {
 }
 
 /// Makes the command lead a session of its own, with the kernel's limits behind the watcher's.
-pub fn prepare(command: &mut Command, budget: &Budget, readable: Option<&[PathBuf]>) -> Result<()> {
+pub fn prepare(
+    command: &mut Command,
+    budget: &Budget,
+    protection: &Protection,
+    readable: Option<&[PathBuf]>,
+) -> Result<()> {
     let mut limits = vec![(Resource::Core, 0, 0), (Resource::Fsize, budget.file_bytes, budget.file_bytes)];
     if !budget.renewable {
         let seconds = budget.cpu.as_secs();
@@ -51,7 +56,7 @@ pub fn prepare(command: &mut Command, budget: &Budget, readable: Option<&[PathBu
     };
     // SAFETY: the closure only makes system calls; it neither allocates nor locks.
     unsafe { command.pre_exec(enter) };
-    system::confine(command, readable)
+    system::confine(command, protection, readable)
 }
 
 /// Keeps the terminal's signals from the command.

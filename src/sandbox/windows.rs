@@ -16,8 +16,8 @@ use windows_sys::Win32::System::JobObjects::{
 };
 use windows_sys::Win32::System::Threading::CREATE_NEW_PROCESS_GROUP;
 
-use super::Cause;
 use super::watch::{Budget, Usage};
+use super::{Cause, Protection};
 use crate::error::Result;
 
 /// Without these, a JVM finds neither the system's libraries nor a temporary folder.
@@ -26,7 +26,7 @@ pub fn clean_environment() -> Vec<(&'static str, OsString)> {
 }
 
 /// The watcher alone holds the limits.
-pub fn prepare(command: &mut Command, _budget: &Budget, _readable: Option<&[PathBuf]>) -> Result<()> {
+pub fn prepare(command: &mut Command, _: &Budget, _: &Protection, _: Option<&[PathBuf]>) -> Result<()> {
     detach(command);
     Ok(())
 }

@@ -21,11 +21,7 @@ pub fn offered() -> Protection {
 }
 
 /// Ties the command's life to the thread that starts it and, given what it may read, confines it.
-pub fn confine(command: &mut Command, readable: Option<&[PathBuf]>) -> Result<()> {
-    confine_with(&Protection::in_force().map_err(Error::Input)?, command, readable)
-}
-
-fn confine_with(protection: &Protection, command: &mut Command, readable: Option<&[PathBuf]>) -> Result<()> {
+pub fn confine(command: &mut Command, protection: &Protection, readable: Option<&[PathBuf]>) -> Result<()> {
     let failed = |error: &dyn std::fmt::Display| Error::Machine(format!("cannot set up the sandbox: {error}"));
     let ruleset = match (readable, command.get_current_dir()) {
         (Some(readable), Some(folder)) if protection.landlock > 0 => {
