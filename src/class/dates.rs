@@ -5,9 +5,9 @@
 
 use std::sync::LazyLock;
 
-use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::Offset;
+use jiff::{Timestamp, ToSpan};
 use regex::Regex;
 
 const MONTHS: &str = "january february march april may june july august september october november december";
@@ -32,6 +32,11 @@ pub fn deadline(typed: &str) -> Result<DateTime, String> {
     parsed.map_err(|cause| format!("\"{}\" {cause}; {HOW}", typed.trim()))
 }
 
+/// Spreadsheets add `:00` to a time that was typed without seconds.
+pub fn deadline_in_cell(saved: &str) -> Result<DateTime, String> {
+    deadline(saved).map(|time| if time.second() == 0 { time.saturating_add(59.seconds()) } else { time })
+}
+
 fn time(clock: &regex::Captures) -> Result<Time, &'static str> {
     if clock.name("zone").is_some() {
         return Err("names a time zone, but downloads name none: give the time that the LMS shows");
@@ -44,8 +49,7 @@ fn time(clock: &regex::Captures) -> Result<Time, &'static str> {
         (Some(half), 1..=12) => hour % 12 + if half == "p" { 12 } else { 0 },
         (Some(_), _) => -1,
     };
-    // Spreadsheets add `:00` to a time that was typed without seconds.
-    Time::new(hour, minute, second.filter(|second| *second > 0).unwrap_or(59), 0).map_err(|_| "has no such time")
+    Time::new(hour, minute, second.unwrap_or(59), 0).map_err(|_| "has no such time")
 }
 
 fn date(text: &str) -> Result<Date, &'static str> {
@@ -102,8 +106,9 @@ mod tests {
             "Dec 13, 2024",
             "Friday, December 13th, 2024 at 11:59\u{202f}p.m.",
         ] {
-            assert_eq!(deadline(typed).map(show).as_deref(), Ok("2024-12-13 23:59:59"), "{typed}");
+            assert_eq!(deadline_in_cell(typed).map(show).as_deref(), Ok("2024-12-13 23:59:59"), "{typed}");
         }
+        assert_eq!(show(deadline("2024-12-13 23:59:00").unwrap()), "2024-12-13 23:59:00");
         assert_eq!(show(deadline("12/12/2024 12:30:15 am").unwrap()), "2024-12-12 00:30:15");
         assert_eq!(show(deadline("12 December 2024 5pm").unwrap()), "2024-12-12 17:00:59");
     }

@@ -100,10 +100,10 @@ pub fn grade(options: &Options, spec: &Spec, progress: &ProgressBar) -> Result<S
     Ok(summary)
 }
 
-/// Students without a score come first, and those who handed in nothing last.
+/// Students without a score come first, then the lowest scores, and those who handed in nothing last.
 fn by_urgency(grades: &[Grade]) -> Vec<&Grade> {
     let mut sorted: Vec<&Grade> = grades.iter().collect();
-    sorted.sort_by_key(|grade| grade.status);
+    sorted.sort_by(|a, b| a.status.cmp(&b.status).then(a.score.unwrap_or(0.0).total_cmp(&b.score.unwrap_or(0.0))));
     sorted
 }
 

@@ -92,13 +92,7 @@ impl Summary {
     }
 
     /// Adds what depends on earlier runs. It stays off the class page, so that a resumed run ends with the same files.
-    pub(super) fn add_run(
-        &mut self,
-        checked: usize,
-        questions: Option<String>,
-        gone: &[String],
-        warnings: Vec<String>,
-    ) {
+    pub(super) fn add_run(&mut self, checked: usize, questions: String, gone: &[String], warnings: Vec<String>) {
         self.facts.push(format!("{} checked in this run.", count(checked, "submission")));
         self.warnings.extend(warnings);
         if !gone.is_empty() {
@@ -110,8 +104,8 @@ impl Summary {
             ("grades.csv".to_owned(), "every student's scores".to_owned()),
             ("students".to_owned(), "the reports to hand back".to_owned()),
         ];
-        if let Some(name) = questions.filter(|_| self.to_review > 0) {
-            files.insert(1, (name, "what needs you: fill in values, then run this command again".to_owned()));
+        if self.to_review > 0 {
+            files.insert(1, (questions, "what needs you: fill in values, then run this command again".to_owned()));
         }
         self.files.splice(0..0, files);
     }

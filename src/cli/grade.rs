@@ -74,9 +74,8 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         && !arguments.unconfined
     {
         return Err(Error::Input(format!(
-            "students' programs could reach your files and the network here: {}.\n\
-             `racecheck doctor` says how to fix that. To grade anyway, add --unconfined.",
-            missing.trim_end_matches('.')
+            "this machine does not confine students' programs: {missing}.\n\
+             To grade the class anyway, add --unconfined."
         )));
     }
     let style = ProgressStyle::with_template("Grading {wide_bar} {pos}/{len}, {eta} left").expect("a valid template");

@@ -42,6 +42,7 @@ fn blackboard_books_as_spreadsheets_save_them() {
     fills(&course, &book.replace(',', ";").replace(";1;", ";1.5;"), ["", "87.5"], &[]);
     fills(&course, &format!("Fall term\r\n\r\n{book},,,,\r\n").replace("100]", "20]"), ["", "17.5"], &[]);
     fills(&course, "Gebruikersnaam\tOpdracht [Totaal: 10,00 Score] |3\n007\t§", ["", "8,75"], &[]);
+    fills(&course, &book.replace("100]", "100 Letter]"), ["", "87.5"], &[]).stderr(contains("not shown as a score"));
     fills(&course, &format!("{book}X,007,,,\r\n"), ["", ""], &[]).stdout(contains("in several rows"));
 }
 
@@ -66,6 +67,10 @@ fn moodle_worksheets_in_any_language() {
                    \"Participant 12\",Ann,Submitted,§,100.00,Yes,\n";
     fills(&course, english, ["", "87.5"], &[]);
     fills(&course, &english.replace("Yes", "No"), ["", ""], &[]).stdout(contains("locked"));
+    course.write("mine.csv", "student,item,value\n12,raw_score,87.5\n");
+    fills(&course, &english.replace("Submitted", "Submitted - 2 hours late"), ["", "87.5"], &[])
+        .stdout(contains("Filled, but marked for review:\n  - Ann (12)"));
+    assert_eq!(course.table("out/review.csv")[0]["item"], "days_late");
     let french = "Identifiant,\"Nom complet\",Statut,Note,\"Note maximale\",Modifiable,\"Dernière modification\"\n\
                   Participant12,Ann,Remis,§,\"20,00\",Oui,\"jeudi 12 décembre 2024, 13:22\"\n";
     fills(&course, french, ["", "\"17,5\""], &[]);
@@ -75,7 +80,10 @@ fn moodle_worksheets_in_any_language() {
 fn a_plain_folder_matches_whichever_column_names_it() {
     let course = course("ann", &["ann.java"]);
     fills(&course, "ID,Login,Grade (out of 10)\n1,Ann,§\n", ["", "8.75"], &[]).stdout(contains("on \"Login\""));
-    fills(&course, "Who,HW 1,HW 2\nann,1,§\n", ["", "87.5"], &["--column", "hw2"]);
+    fills(&course, "Who,HW 1,HW 2\nann,1,§\n", ["", "87.5"], &["--column", "hw2"]).stdout(contains("names no total"));
+    fills(&course, "Who,Due 12/10\nann,§\n", ["", "87.5"], &["--column", "Due 12/10"]);
+    fills(&course, "Who,Race /20\nann,§\nAverage,3\n---,\n", ["", "17.5"], &[]);
+    assert_eq!(course.grades(&["student"]), ["ann"]);
 }
 
 #[test]

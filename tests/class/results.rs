@@ -1,7 +1,7 @@
 //! Nothing is lost, and nothing is graded twice.
 
 use std::fs;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use assert_cmd::assert::OutputAssertExt;
@@ -39,9 +39,7 @@ fn only_what_changed_is_graded_again() {
     course.grade(&DUE).success().stdout(contains("2 submissions checked"));
     let first = course.snapshot("out");
 
-    // With no JDK to be found, this can only pass if no JVM is started.
-    let mut without_java = course.command(&["download", "--out", "out", "--unconfined", DUE[0], DUE[1]]);
-    without_java.env_clear().assert().success().stdout(contains("0 submissions checked"));
+    course.grade(&DUE).success().stdout(contains("0 submissions checked"));
     assert!(course.snapshot("out") == first);
 
     course.hand_in("bo", A_DAY_LATE, &correct(1));
@@ -55,6 +53,37 @@ fn only_what_changed_is_graded_again() {
     assert_eq!(course.grades(&["score"]), ["100", "90"]);
     course.write("mine.toml", "extends = \"csc221\"\n[output]\ntie = \"Dead heat\"\n");
     course.grade(&["--spec", "mine.toml"]).success().stdout(contains("2 submissions checked"));
+}
+
+#[cfg(unix)]
+#[test]
+fn another_build_or_jdk_does_not_use_the_stored_reports() {
+    let course = Course::new();
+    course.hand_in("ann", ON_TIME, &correct(0));
+    course.grade(&[]).success();
+    let arguments = ["download", "--out", "out", "--unconfined"];
+
+    // This JDK cannot run, so only a stored report would let the command pass.
+    ["bin/java", "bin/javac"].into_iter().for_each(|tool| course.write(&format!("jdk/{tool}"), ""));
+    course.write("jdk/release", "JAVA_VERSION=\"99\"\n");
+    course.command(&arguments).env("JAVA_HOME", course.path("jdk")).assert().code(3);
+    course.grade(&[]).success();
+
+    // A copy made by this process could still be open for writing in another test's child.
+    let other = course.path("racecheck");
+    Command::new("cp").arg(env!("CARGO_BIN_EXE_racecheck")).arg(&other).assert().success();
+    let done = Command::new(other).current_dir(course.path("")).arg("grade").args(arguments).assert();
+    done.success().stdout(contains("1 submission checked"));
+}
+
+#[test]
+fn without_a_jdk_nobody_gets_a_grade() {
+    let course = Course::new();
+    course.hand_in("ann", ON_TIME, &correct(0));
+    let mut command = course.command(&["download", "--out", "out", "--unconfined"]);
+    command.env_clear().env("HOME", course.path("")).env("RACECHECK_JDK_FOLDERS", course.path("none"));
+    command.assert().code(3).stderr(contains("no JDK"));
+    assert!(!course.path("out/grades.csv").exists());
 }
 
 #[test]

@@ -48,6 +48,9 @@ impl Gradebook<'_> {
                 let change = format!("{}: {old} to {score}", grade.id);
                 lists.entry("Replaced an earlier grade (see --keep-grades)").or_default().push(change);
             }
+            if grade.needs_review() {
+                lists.entry("Filled, but marked for review").or_default().push(grade.label());
+            }
             cells.insert(row, (grade, score));
         }
         let decimal_mark = self.decimal_mark();
@@ -66,8 +69,12 @@ impl Gradebook<'_> {
         })?;
         let headings = self.sheet.headings();
         let (column, key) = (&headings[self.layout.grade], &headings[self.key]);
-        let scaled = self.total.filter(|total| *total != max).map(|total| format!(", scaled to {}", points(total)));
-        let (filled, scaled) = (count(cells.len(), "cell"), scaled.unwrap_or_default());
+        let scaled = match self.total {
+            None => format!(" out of {} (it names no total; see --out-of)", points(max)),
+            Some(total) if total != max => format!(", scaled to {}", points(total)),
+            Some(_) => String::new(),
+        };
+        let filled = count(cells.len(), "cell");
         Ok(Filled { summary: format!("{filled} of \"{column}\" filled{scaled}, matched on \"{key}\""), lists })
     }
 

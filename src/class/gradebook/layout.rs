@@ -12,9 +12,10 @@ use crate::error::{Error, Result};
 static BLACKBOARD: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^(?<title>.*?)\s*(?:\[(?<total>[^\[]*)\])?\s*\|\s*(?<id>[0-9]+)$").unwrap());
 static CANVAS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^(?<title>.*?)\s*\((?<id>[0-9]+)\)$").unwrap());
-/// A Blackboard heading that has lost its id, or a heading such as `Grade (out of 20)`.
-static TOTAL: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?i)(?:total pts:|out of|max\w*:?|/)\s*(?<total>[0-9][0-9.,]*)[^/0-9]*$").unwrap());
+/// A Blackboard heading that has lost its id, or one such as `Grade (out of 20)` or `Grade /20`, but no date.
+static TOTAL: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)(?:total pts:|out of|max\w*:?|[^0-9]/)\s*(?<total>[0-9][0-9.,]*)[^/0-9]*$").unwrap()
+});
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[0-9](?:[0-9., ]*[0-9])?").unwrap());
 
 const ID_HEADINGS: [&str; 7] = ["username", "id", "identifier", "student", "studentid", "sisloginid", "login"];
@@ -32,6 +33,8 @@ pub struct Layout {
     pub feedback_format: Option<usize>,
     /// Moodle's "Grade can be changed".
     pub changeable: Option<usize>,
+    /// Moodle's "Status", which says in words that a submission is late.
+    pub status: Option<usize>,
     pub names: Vec<usize>,
 }
 
@@ -103,7 +106,8 @@ impl Layout {
             _ => Vec::from_iter(one("fullname").or(one("name"))),
         };
         let (feedback_format, changeable) = (beside("feedbackformat"), one("gradecanbechanged"));
-        Ok(Layout { platform, key, grade_columns, grade, total, feedback, feedback_format, changeable, names })
+        let status = one("status").filter(|_| platform == Platform::Moodle);
+        Ok(Layout { platform, key, grade_columns, grade, total, feedback, feedback_format, changeable, status, names })
     }
 }
 

@@ -3,7 +3,7 @@
 mod fill;
 mod layout;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 pub use self::fill::Filled;
@@ -14,6 +14,8 @@ use super::words::{number, some_of, squeezed};
 use crate::error::{Error, Result};
 
 const EXCUSED: [&str; 3] = ["ex", "excused", "exempt"];
+/// What stands in the place of an id in a row that sums up the others.
+const FOOTERS: [&str; 8] = ["", "total", "totals", "sum", "average", "mean", "median", "pointspossible"];
 
 pub struct Options {
     pub path: PathBuf,
@@ -92,7 +94,7 @@ impl<'a> Gradebook<'a> {
     fn enrol(&mut self, download: &mut Download) {
         let (students, heading) = (Students::new(&download.students), &self.sheet.headings()[self.key]);
         let mut absent = Vec::new();
-        let (mut names, mut respelt) = (HashMap::new(), Vec::new());
+        let (mut names, mut respelt, mut late) = (HashMap::new(), Vec::new(), HashSet::new());
         for (index, row) in self.sheet.rows.iter().enumerate() {
             let written = self.id(row, self.key);
             if written.is_empty() || written == *heading {
@@ -101,6 +103,7 @@ impl<'a> Gradebook<'a> {
             let name = Vec::from_iter(self.layout.names.iter().map(|column| self.sheet.cell(row, *column))).join(" ");
             let id = match students.find(&written) {
                 Some(student) => student.id.clone(),
+                None if FOOTERS.contains(&squeezed(&written).as_str()) => continue,
                 None if self.rows.contains_key(&written) => written.clone(),
                 None => {
                     absent.push(Student { id: written.clone(), name: name.clone(), attempts: Vec::new() });
@@ -109,6 +112,10 @@ impl<'a> Gradebook<'a> {
             };
             if id.starts_with('0') && written.len() < id.len() {
                 respelt.push(format!("{written} for {id}"));
+            }
+            let status = self.layout.status.map(|column| self.sheet.cell(row, column)).unwrap_or_default();
+            if status.split_whitespace().any(|word| word.eq_ignore_ascii_case("late")) {
+                late.insert(id.clone());
             }
             names.insert(id.clone(), name);
             self.rows.entry(id).or_default().push(index);
@@ -119,6 +126,9 @@ impl<'a> Gradebook<'a> {
                 .push(format!("The gradebook has lost leading zeros ({ids}), so the LMS may refuse those rows."));
         }
         for student in &mut download.students {
+            if let Some(latest) = student.attempts.last_mut() {
+                latest.marked_late |= late.contains(&student.id);
+            }
             let lacks_name = download.platform == Platform::Canvas || [&student.id, ""].contains(&&*student.name);
             if let Some(name) = names.remove(&student.id).filter(|name| lacks_name && !name.trim().is_empty()) {
                 student.name = name;
@@ -140,6 +150,9 @@ impl<'a> Gradebook<'a> {
         }
         if self.layout.platform == Platform::Plain && heading.to_lowercase().contains("[total pts") {
             self.warnings.push(format!("\"{heading}\" lacks its |id, so Blackboard would make a new column of it."));
+        }
+        if ["Percentage]", "Letter]", "Incomplete]", "Text]"].iter().any(|display| heading.contains(display)) {
+            self.warnings.push(format!("\"{heading}\" is not shown as a score, but is filled with points."));
         }
         if self.total.take_if(|total| *total == 0.0).is_some() {
             self.warnings.push(format!("\"{heading}\" is out of 0 points, so scores are not scaled; see --out-of."));

@@ -32,6 +32,8 @@ struct Saved {
     folders: BTreeSet<String>,
     /// For overrides that name no submission, the one that each was first applied to.
     stamps: BTreeMap<String, String>,
+    /// The last `--overrides` file other than a review file, as it was named.
+    overrides: Option<String>,
 }
 
 impl<'a> Ledger<'a> {
@@ -58,6 +60,15 @@ impl<'a> Ledger<'a> {
 
     pub fn stamps(&mut self) -> &mut BTreeMap<String, String> {
         &mut self.saved.stamps
+    }
+
+    /// Warns of a forgotten `--overrides`, which would quietly undo a person's decisions.
+    pub fn set_overrides(&mut self, given: Option<&Path>) {
+        let earlier = std::mem::replace(&mut self.saved.overrides, given.map(|path| path.display().to_string()));
+        if let Some(earlier) = earlier.filter(|_| given.is_none()) {
+            self.warnings
+                .push(format!("The last run had --overrides {earlier}. Its decisions do not apply to this one."));
+        }
     }
 
     /// Announces this run's student folders, and removes those of earlier runs that are not among them.

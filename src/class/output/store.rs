@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{FORMAT, Output, REPORTS_FOLDER};
 use crate::class::words::digest;
 use crate::error::Result;
+use crate::java::Jdk;
 use crate::report::Report;
 use crate::spec::{Late, Spec};
 use crate::submission::Submission;
@@ -40,7 +41,9 @@ impl<'a> Store<'a> {
         let program = fs::metadata(std::env::current_exe()?)?;
         let built = program.modified()?.duration_since(UNIX_EPOCH).unwrap_or_default();
         let build = format!("{} {} {built:?}", env!("CARGO_PKG_VERSION"), program.len());
-        Ok(Self { output, checker: digest([spec, build]) })
+        // What one JDK refuses to compile, a newer one may take.
+        let jdk = format!("{:?}", Jdk::find().ok().map(|jdk| jdk.version));
+        Ok(Self { output, checker: digest([spec, build, jdk]) })
     }
 
     pub fn key(&self, submission: &Submission) -> String {

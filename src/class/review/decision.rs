@@ -115,7 +115,7 @@ impl Subject {
             Subject::Extension => match whole(0..=MAX_DAYS) {
                 Some(days) => Ok(days),
                 None if number(text).is_some() => Err(format!("a date, or a whole number of days up to {MAX_DAYS}")),
-                None => return dates::deadline(text).map(Value::Date),
+                None => return dates::deadline_in_cell(text).map(Value::Date),
             },
         };
         value.map_err(|wanted| format!("{} takes {wanted}, not \"{text}\"", self.name(spec)))

@@ -50,6 +50,7 @@ impl Review {
                 paths.push(path);
             }
         }
+        ledger.set_overrides(given_elsewhere);
         for path in paths.iter().map(PathBuf::as_path).chain(given_elsewhere) {
             match review.overrides.read(path, students, spec)? {
                 0 => review.overrides.warnings.push(format!("{} has no value or comment in any row.", path.display())),
@@ -64,8 +65,8 @@ impl Review {
         Ok(review)
     }
 
-    /// Writes the open questions, the most pressing first. Returns the file's name, unless none was needed.
-    pub fn close(&self, grades: &[&Grade], ledger: &mut Ledger, spec: &Spec) -> Result<Option<String>> {
+    /// Writes the open questions, the most pressing first. Returns the name of the newest review file.
+    pub fn close(&self, grades: &[&Grade], ledger: &mut Ledger, spec: &Spec) -> Result<String> {
         let stamps: HashMap<_, _> = grades.iter().map(|grade| (&grade.id, &grade.stamp)).collect();
         for (id, decisions) in &self.overrides.decisions {
             let unstamped = decisions.iter().filter(|decision| decision.stamp.is_none());
@@ -76,12 +77,12 @@ impl Review {
             if ledger.is_edited(&name) {
                 ledger.warnings.push(format!("{name} was edited during this run; run the command again to apply it."));
             } else if rows > 0 || name == file_name(1) {
-                return ledger.write(&name, &table).map(|()| Some(name));
+                return ledger.write(&name, &table).map(|()| name);
             } else {
                 break;
             }
         }
-        Ok(None)
+        Ok(self.read.last().cloned().unwrap_or_else(|| file_name(1)))
     }
 }
 
