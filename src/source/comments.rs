@@ -66,11 +66,13 @@ fn without_tag(line: &str) -> &str {
     fn first_word(text: &str) -> (&str, &str) {
         text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim()))
     }
+    let is_plain_word = |word: &&str| word.starts_with(char::is_lowercase);
     let Some((tag, rest)) = line.strip_prefix('@').map(first_word) else { return line };
     match tag.trim_end_matches(':').to_lowercase().as_str() {
         "param" | "throws" | "exception" => first_word(rest).1,
         "return" if matches!(rest, "int" | "void") => "",
-        tag if CREDIT_TAGS.contains(&tag) => "",
+        // Eclipse's formatter joins a description to the tag above it.
+        tag if CREDIT_TAGS.contains(&tag) && rest.split(' ').filter(is_plain_word).count() < 3 => "",
         _ => rest,
     }
 }
@@ -90,13 +92,17 @@ fn is_code(line: &str) -> bool {
         }
         ["&", "&", ..] | ["|", "|", ..] => true,
         ["+" | ".", ..] | [.., "+" | "," | "("] => calls || has_string,
+        // Without a semicolon, "slip(1-6)" and "Jump(40%)" are labels.
+        [name, "(", first, .., ")"] if first != ")" && !name.chars().skip(1).any(char::is_uppercase) => false,
         [.., ")"] => calls,
         _ => false,
     };
-    punctuated && !(0..line.len()).any(|at| reads_as_prose(&line[at..], words.last() == Some(&";")))
+    let is_header = matches!(words[..], [.., "{"] | ["public" | "private" | "protected" | "static", ..]);
+    punctuated && !(0..line.len()).any(|at| reads_as_prose(&line[at..], is_header))
 }
 
-fn reads_as_prose(rest: &[Token], ends_statement: bool) -> bool {
+/// Only in a method's header is "Calls move()" a type and a name.
+fn reads_as_prose(rest: &[Token], is_header: bool) -> bool {
     let [first, second, after @ ..] = rest else { return false };
     let after = after.first().map_or("", |token| token.text);
     match (first.kind, second.kind) {
@@ -107,14 +113,15 @@ fn reads_as_prose(rest: &[Token], ends_statement: bool) -> bool {
         (Kind::Name, Kind::Name) => {
             let declares = match after {
                 "=" | "," | ")" | ":" => true,
-                "(" => !ends_statement,
+                "(" => is_header,
                 ";" => first.text == "String" || first.text.to_lowercase().contains(second.text),
                 _ => false,
             };
             !(declares && first.text.starts_with(char::is_uppercase))
         }
         (Kind::Name, Kind::Keyword) => !matches!(second.text, "instanceof" | "extends" | "implements" | "throws"),
-        (Kind::Name, Kind::Number) | (Kind::Number, Kind::Name) => true,
+        (Kind::Keyword, Kind::Name) => matches!(first.text, "do" | "for" | "if" | "switch" | "while"),
+        (Kind::Name, Kind::Number | Kind::Quoted) | (Kind::Number | Kind::Quoted, Kind::Name) => true,
         _ => false,
     }
 }
@@ -139,6 +146,11 @@ mod tests {
             "// if (nobody has won)",
             "// case 1: jump",
             "// while racing",
+            "// Calls printPositions()",
+            "// Jump(40%)",
+            "// slip(1-6)",
+            "// do nothing;",
+            "// print \"B\",",
             "// the hare's turn",
             "// 乌龟移动",
             "// 调用randomBetween(1, 3);",
@@ -169,6 +181,10 @@ mod tests {
             "// new TortoiseAndHare();",
             "// Random random = new Random();",
             "// Random random;",
+            "// String draw(int square) {",
+            "// private String draw()",
+            "// Thread.sleep(100)",
+            "// randomBetween(1, 3)",
             "// int x = 5; // the old start",
             "// if (hare < 1)",
             "// System.out.println(\"the hare is at \" + hare);",
@@ -185,6 +201,9 @@ mod tests {
             ("/** Moves. */", Doc::Real),
             ("/// Moves.", Doc::Real),
             ("/**\n * @author A\n * Runs the race.\n */", Doc::Real),
+            ("/** Method printPositions() */", Doc::Real),
+            ("/** @author A B This class runs the race. */", Doc::Real),
+            ("/** @author Anna van der Berg, Section 2, Fall 2024 */", Doc::Hollow),
             ("/** @return a number between the limits */", Doc::Real),
             ("/**\n *\n * @author A B\n * @version 1.0\n */", Doc::Hollow),
             ("/**\n * @param low\n * @param high\n * @return\n */", Doc::Hollow),

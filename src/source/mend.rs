@@ -33,12 +33,14 @@ struct Mender<'a> {
 }
 
 const MODIFIERS: [&str; 7] = ["public", "private", "protected", "static", "final", "abstract", "synchronized"];
+const CAPITALISED: [&str; 8] = ["Public", "Private", "Static", "Final", "Class", "While", "For", "Switch"];
 const PRIMITIVES: [&str; 8] = ["int", "long", "short", "byte", "char", "boolean", "double", "float"];
 /// Keeps the looks backwards and forwards from taking quadratic time.
 const SIGHT: usize = 64;
 
 /// Every token and comment stays on its line.
 pub fn mend(text: &str) -> String {
+    let text = &retyped(text);
     let tokens: Vec<Token> = tokens(text).filter(|token| token.kind != Kind::Comment).collect();
     let count = |brace: &str| tokens.iter().filter(|token| token.text == brace).count() as isize;
     let surplus = count("}") - count("{");
@@ -60,6 +62,17 @@ pub fn mend(text: &str) -> String {
     }
     mender.close_until(|_| false);
     mender.mended + &text[mender.copied..]
+}
+
+/// Undoes what word processors and web pages do to code: spaces that Java does not know, and capitals on keywords.
+fn retyped(text: &str) -> String {
+    let odd_space = |letter: char| !letter.is_ascii() && (letter.is_whitespace() || letter == '\u{200b}');
+    let text = text.replace(odd_space, " ");
+    let mut retyped = text.clone();
+    for token in tokens(&text).filter(|token| CAPITALISED.contains(&token.text)) {
+        retyped[token.start..token.end()].make_ascii_lowercase();
+    }
+    retyped
 }
 
 impl<'a> Mender<'a> {
@@ -209,6 +222,9 @@ impl<'a> Mender<'a> {
             "{" => self.take_opening_brace(closed),
             "}" => self.take_closing_brace(),
             "'" | "\\" | "#" | "`" => self.replace_token(" "),
+            _ if token.kind == Kind::Name && MODIFIERS.contains(&self.word(-1)) && self.word(1) == "=" => {
+                self.insert(" int")
+            }
             _ if token.kind == Kind::Unclosed => self.take_unclosed_string(),
             _ => {}
         }

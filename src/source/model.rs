@@ -79,6 +79,10 @@ pub enum Doc {
     PlainComment,
     /// Javadoc that is empty or an IDE's template.
     Hollow,
+    /// Real Javadoc, cut off from its class by a `package` or `import` line.
+    AboveImports,
+    /// Real Javadoc, below its method's header.
+    BelowHeader,
     Real,
 }
 

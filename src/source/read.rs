@@ -18,6 +18,8 @@ struct Reader<'a> {
     body_end: usize,
     /// The best of the comments since the last token.
     doc: Doc,
+    /// What the file's opening comments leave to its classes.
+    file_doc: Doc,
 }
 
 impl FileFacts {
@@ -27,7 +29,8 @@ impl FileFacts {
             return FileFacts { has_syntax_errors: true, ..FileFacts::default() };
         };
         let facts = FileFacts { has_syntax_errors: parsed.has_errors, ..FileFacts::default() };
-        let mut reader = Reader { file, text: &parsed.text, facts, around: Vec::new(), body_end: 0, doc: Doc::Nothing };
+        let (doc, file_doc) = (Doc::Nothing, Doc::Nothing);
+        let mut reader = Reader { file, text: &parsed.text, facts, around: Vec::new(), body_end: 0, doc, file_doc };
         tree::walk(&parsed.tree, |node, ancestors| reader.visit(node, ancestors));
         reader.facts
     }
@@ -37,6 +40,9 @@ impl<'a> Reader<'a> {
     fn visit(&mut self, node: Node, ancestors: &[Node]) {
         while self.around.pop_if(|(_, end)| *end <= node.start_byte()).is_some() {}
         let Some(&parent) = ancestors.last() else { return self.implicit_class(node) };
+        if self.doc == Doc::Real && matches!(node.kind(), "package_declaration" | "import_declaration") {
+            self.file_doc = Doc::AboveImports;
+        }
         match node.kind() {
             _ if is_comment(node) => return self.comment(node),
             _ if is_class(node) => self.class(node),
@@ -112,7 +118,7 @@ impl<'a> Reader<'a> {
         let Some(name) = node.child_by_field_name("name").filter(|name| !name.is_missing()) else { return };
         let class = ClassFacts {
             modifiers: self.modifiers(node),
-            doc: self.doc_of(node),
+            doc: self.doc_of(node).max(self.file_doc),
             ..self.new_class(self.text(name), name)
         };
         self.around.push((self.facts.classes.len(), node.end_byte()));
@@ -145,7 +151,7 @@ impl<'a> Reader<'a> {
             name: self.text(name).to_owned(),
             place: self.place(name),
             modifiers: self.modifiers(node),
-            doc: self.doc_of(node),
+            doc: self.doc_of(node).max(self.doc_below_header(node)),
             returns: self.field(node, "type").to_owned(),
             parameters: parameters
                 .into_iter()
@@ -227,6 +233,14 @@ impl<'a> Reader<'a> {
             .filter(|part| is_comment(*part))
             .map(|part| comments::as_doc(self.text(part)))
             .fold(self.doc, Doc::max)
+    }
+
+    /// Those who know Python put it where a docstring goes: before the opening brace, or straight after.
+    fn doc_below_header(&self, routine: Node) -> Doc {
+        let Some(body) = routine.child_by_field_name("body") else { return Doc::Nothing };
+        let is_doc = |part: Node| is_comment(part) && comments::as_doc(self.text(part)) == Doc::Real;
+        let misplaced = [body.prev_sibling(), body.named_child(0)].into_iter().flatten().any(is_doc);
+        if misplaced { Doc::BelowHeader } else { Doc::Nothing }
     }
 
     fn dotted_name(&self, declaration: Node) -> String {

@@ -20,6 +20,14 @@ pub static STEP_COMMENTS_MISSING: Rule = Rule {
     hint: "Inside your methods, say in your own words what each main step does.",
 };
 
+/// For the student who sees a comment there and cannot tell what is wrong with it.
+const NEAR_MISSES: [(Doc, &str); 4] = [
+    (Doc::AboveImports, " The one at the top of the file must go below the package and import lines."),
+    (Doc::BelowHeader, " A method's Javadoc goes above its first line, not below it."),
+    (Doc::PlainComment, " A comment that starts with // or /* is not Javadoc."),
+    (Doc::Hollow, " Javadoc that is empty, has only bare tags or was written by the IDE does not count."),
+];
+
 pub fn charges(facts: &Facts, class: &Class, members: &Members) -> Vec<Charge> {
     let mut bodies = facts.classes().flat_map(|class| class.methods.iter().chain(&class.constructors));
     if members.methods.is_empty() && !bodies.any(|body| body.has_statements) {
@@ -45,15 +53,12 @@ fn javadoc(facts: &Facts, class: &Class, members: &Members) -> Option<Charge> {
     present.extend(methods.map(|found| (found.name.as_str(), found.doc, &found.place)));
 
     let lacking: Vec<_> = present.iter().filter(|(_, doc, _)| *doc != Doc::Real).collect();
-    let (_, first_doc, first_place) = lacking.first()?;
+    let (.., first_place) = lacking.first()?;
     let required = ["class", "constructor", "main"].len() + class.methods.len();
     let share = if lacking.len() == present.len() { 1.0 } else { lacking.len() as f64 / required as f64 };
     let names: Vec<&str> = lacking.iter().map(|(name, ..)| *name).collect();
-    let why = match first_doc {
-        Doc::PlainComment => " A comment that starts with // or /* is not Javadoc.",
-        Doc::Hollow => " Javadoc that is empty, has only bare tags or was written by the IDE does not count.",
-        Doc::Nothing | Doc::Real => "",
-    };
+    let found = |(doc, _): &&(Doc, &str)| lacking.iter().any(|(_, lacks, _)| lacks == doc);
+    let why: String = NEAR_MISSES.iter().filter(found).map(|(_, why)| *why).collect();
     let message = format!("There is no Javadoc directly above {}.{why}", in_words(&names));
     Some(JAVADOC_MISSING.charge(message).times(share).at((*first_place).clone()))
 }

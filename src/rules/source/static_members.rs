@@ -72,9 +72,7 @@ pub fn charges(facts: &Facts, spec: &Spec, class: &Class, members: &Members) -> 
     if let Some(wanted) = &class.track_constant {
         match find(wanted) {
             Some(found) => charges.extend(track_constant(facts, spec, wanted, found)),
-            None => {
-                charges.push(CONSTANT_MISSING.charge(format!("There is no constant {wanted}.")).at(class_place(facts)))
-            }
+            None => charges.push(no_constant(facts, spec, wanted)),
         }
     }
     match members.main {
@@ -92,6 +90,21 @@ pub fn charges(facts: &Facts, spec: &Spec, class: &Class, members: &Members) -> 
 
 fn class_place(facts: &Facts) -> Option<Place> {
     facts.race_class().map(|class| class.place.clone())
+}
+
+fn no_constant(facts: &Facts, spec: &Spec, wanted: &str) -> Charge {
+    let squares = spec.race.squares;
+    let stand_in = facts
+        .variables()
+        .map(|(_, variable)| variable)
+        .find(|variable| variable.modifiers.is_final && facts.constant_value(&variable.name) == Some(squares));
+    let message = format!("There is no constant {wanted}.");
+    match stand_in {
+        Some(VariableFacts { name, place, .. }) => CONSTANT_MISSING
+            .charge(format!("{message} {name} is {squares}, but the assignment fixes the name."))
+            .at(place.clone()),
+        None => CONSTANT_MISSING.charge(message).at(class_place(facts)),
+    }
 }
 
 fn track_constant(facts: &Facts, spec: &Spec, wanted: &str, found: &VariableFacts) -> Vec<Charge> {

@@ -37,6 +37,10 @@ fn charged(texts: &[&str]) -> String {
     found.iter().map(|finding| format!("{} {}", finding.rule, finding.points)).collect::<Vec<_>>().join(", ")
 }
 
+fn is_free(charged: &str) -> bool {
+    charged.split(", ").all(|finding| finding.is_empty() || finding.ends_with(" 0"))
+}
+
 fn edited(edits: &[(&str, &str)]) -> String {
     edits.iter().fold(REFERENCE.to_owned(), |text, (old, new)| {
         assert!(text.contains(old), "nothing to replace for {old:?}");
@@ -60,6 +64,22 @@ fn javadoc_is_charged_in_proportion() {
     expect(&[(MAIN_DOC, "/** Starts. */\n@SuppressWarnings(\"unused\")\n// a remark\n")], "");
     expect(&[(MAIN_DOC, "@Deprecated /** Starts. */")], "");
     expect(&[("/** Tells whether either animal stands on the last square. */", "")], "");
+}
+
+#[test]
+fn a_near_miss_is_told_what_is_wrong_with_it() {
+    let main = "public static void main(String[] args) {";
+    for (edits, words) in [
+        (&[("public class", "import java.util.List;\npublic class")][..], "must go below the package and import"),
+        (&[(MAIN_DOC, ""), (main, &format!("{main}\n{MAIN_DOC}"))], "above its first line"),
+        (&[(MAIN_DOC, ""), ("args) {", &format!("args) {MAIN_DOC} {{"))], "above its first line"),
+        (&[(MAIN_DOC, ""), ("/** Draws", "/* Draws")], "is not Javadoc"),
+        (&[("MAX_MOVES", "FINISH_LINE")], "FINISH_LINE is 100, but"),
+    ] {
+        let message = &findings(&[&edited(edits)], &BTreeMap::new())[0].message;
+        assert!(message.contains(words), "{message}");
+    }
+    expect(&[("import java", "/** Homework 2, by a student. */ import java")], "");
 }
 
 #[test]
@@ -169,12 +189,47 @@ fn no_one_lost_or_doubled_mark_costs_a_source_item() {
         let last = token.end() - 1;
         for (change, mark) in [("lost", " "), ("doubled", &REFERENCE[last..=last].repeat(2))] {
             let found = charged(&[&[&REFERENCE[..last], mark, &REFERENCE[token.end()..]].concat()]);
-            if !found.split(", ").all(|finding| finding.is_empty() || finding.ends_with(" 0")) {
+            if !is_free(&found) {
                 wrong.push(format!("{change} {} on line {}: {found}", token.text, REFERENCE[..last].lines().count()));
             }
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn what_pasting_and_typing_do_to_a_file_costs_no_source_item() {
+    for edits in [
+        &[("(\"", "(“"), ("\")", "”)")][..],
+        &[("    ", "\u{a0} \u{a0} ")],
+        &[(" - ", " – "), ("'", "’")],
+        &[("import java.util.Random;", "```java\nimport java.util.Random;"), ("\n}\n", "\n}\n```\n")],
+        &[("import java.util.Random;", "Ann Example\nHomework 2\n\nimport java.util.Random;")],
+        &[("\n}\n", "\n}\n\nSample output:\nBANG !!!!!\nAND THEY'RE OFF !!!!!\nB\n-----\n")],
+        &[("public class", "Public class")],
+        &[("public class", "public Class")],
+        &[("private void", "Private void")],
+        &[("private static final", "private Static Final")],
+        &[("while (", "While ("), ("for (", "For ("), ("switch (", "Switch (")],
+        &[("switch (randomBetween(0, 9))", "switch")],
+        &[("import java.util.Random;", "package homework 2;\nimport java.util.Random")],
+        &[("// A slip", "# A slip"), ("iteration++;", "iteration++; // count\n// the tick")],
+        &[("private void print", "private print")],
+        &[("private void", "private Void")],
+        &[("int low, int high", "low, high")],
+        &[("int low, int high", "int low, high")],
+        &[("printPositions() {", "printPositions {")],
+        &[("public class TortoiseAndHare", "public class TortoiseAndHare()")],
+        &[("= 100;", "== 100;")],
+        &[("final int MAX_MOVES", "final MAX_MOVES")],
+        &[("else if", "elif")],
+        &[(" && ", " and ")],
+        &[("case 0: case 1: case 2: case 3:", "case 0-3;")],
+        &[("; square <= MAX_MOVES; ", ", square <= MAX_MOVES, ")],
+    ] {
+        let found = charged(&[&edited(edits)]);
+        assert!(is_free(&found), "{edits:?}: {found}");
+    }
 }
 
 #[test]
