@@ -11,7 +11,7 @@ use std::time::Duration;
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
-use super::Exit;
+use super::{Exit, complain};
 use crate::error::Error;
 use crate::{JavaRandom, TortoiseAndHare};
 
@@ -65,7 +65,7 @@ pub fn tortoise_hare() -> ExitCode {
         Ok(()) => Exit::Success,
         Err(Stop::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => Exit::Success,
         Err(stop) => {
-            anstream::eprintln!("error: {stop}");
+            complain("error", &stop.to_string());
             if matches!(stop, Stop::Refused(Error::Input(_))) { Exit::BadInput } else { Exit::MachineFailed }
         }
     };

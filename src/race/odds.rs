@@ -14,7 +14,6 @@ const STEADY: f64 = 1e-13;
 const UNDERFLOW: f64 = 1e-280;
 /// The most multiplications that one answer may take.
 const WORK_LIMIT: u64 = 1_500_000_000;
-const MAX_SQUARES: i64 = 100_000;
 
 /// Arrays are by racer.
 #[derive(Debug, Default)]
@@ -28,9 +27,6 @@ pub struct Odds {
 
 impl Odds {
     pub fn of(spec: &Spec, tick_limit: Option<u64>) -> Result<Odds> {
-        if !(2..=MAX_SQUARES).contains(&spec.race.squares) {
-            return Err(Error::Input(format!("exact odds need a track of 2 to {MAX_SQUARES} squares")));
-        }
         let mut racers = [0, 1].map(|index| Whereabouts::at_start(spec, index));
         let work_per_tick: u64 = racers.iter().map(Whereabouts::work_per_tick).sum();
         let mut odds = Odds::default();

@@ -9,7 +9,7 @@ const SQUARES: RangeInclusive<i64> = 5..=1000;
 const TICKS: RangeInclusive<usize> = 1..=100_000;
 const STEP: RangeInclusive<i64> = -100..=100;
 const MAX_TICK_LIMITS: usize = 8;
-const MAX_MOVES: usize = 20;
+const MAX_ROWS: usize = 20;
 /// A race that is likely to outlast this many ticks is taken to have no end.
 const ENDLESS: f64 = 1e6;
 
@@ -49,7 +49,7 @@ pub fn check(spec: &Spec, mistakes: &mut Mistakes) {
 
 fn moves(id: &str, racer: &Racer, mistakes: &mut Mistakes) {
     let table = keys!["racers", id, "moves"];
-    if !mistakes.within(racer.moves.len(), 1..=MAX_MOVES, "the number of moves", table.clone()) {
+    if !mistakes.within(racer.moves.len(), 1..=MAX_ROWS, "the number of moves", table.clone()) {
         return;
     }
     let cell = |row: usize, key: &str| keys!["racers", id, "moves", row, key];

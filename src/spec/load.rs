@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use serde::Deserialize;
 use toml::Spanned;
@@ -21,6 +22,12 @@ const BUILT_IN: [(&str, &str); 2] =
 const FORMAT: u32 = 1;
 const MAX_FILE_KB: usize = 256;
 const MAX_LAYERS: usize = 10;
+
+/// A spec that names no rate has that of the default spec.
+pub static DEFAULT_LATE_RATE: LazyLock<f64> = LazyLock::new(|| {
+    let table: toml::Table = BUILT_IN[0].1.parse().expect("the default spec is TOML");
+    table["late"]["percent_per_day"].clone().try_into().expect("its late rate is a number")
+});
 
 impl Spec {
     pub const DEFAULT: &str = BUILT_IN[0].0;

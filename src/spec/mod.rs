@@ -215,7 +215,7 @@ impl Default for Tolerances {
 
 impl Default for Late {
     fn default() -> Self {
-        Self { percent_per_day: 20.0, of: LateBase::Earned, grace_minutes: 0 }
+        Self { percent_per_day: *load::DEFAULT_LATE_RATE, of: LateBase::Earned, grace_minutes: 0 }
     }
 }
 
