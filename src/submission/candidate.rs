@@ -39,7 +39,7 @@ impl Candidate {
             return Err("empty".into());
         } else if text.matches('\0').count() > text.len() / 8 {
             return Err("not plain text (if it is source, save it as UTF-8)".into());
-        } else if kind == Kind::Text && !(text.contains('{') && text.contains(';')) {
+        } else if !kind::may_be_source(entry) {
             return Err(kind::NOT_JAVA.into());
         }
         let fallback = name_from_path(&entry.path, spec);

@@ -83,6 +83,15 @@ impl Entry {
     }
 }
 
+/// Whether the file is worth parsing. Saved output and notes lack Java's punctuation.
+pub fn may_be_source(entry: &Entry) -> bool {
+    match Kind::of(entry) {
+        Kind::Java => true,
+        Kind::Text => entry.bytes.contains(&b'{') && entry.bytes.contains(&b';'),
+        Kind::Zip | Kind::Other(_) => false,
+    }
+}
+
 pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }

@@ -7,6 +7,8 @@ mod decode;
 mod disk;
 mod kind;
 mod limits;
+#[cfg(test)]
+mod tests;
 
 pub use disk::read_folder;
 
@@ -15,7 +17,6 @@ use std::path::Path;
 use crate::error::{Error, Result};
 use crate::spec::Spec;
 use candidate::Candidate;
-use kind::Kind;
 
 /// The sources that make up one program, the race's own file first.
 #[derive(Debug, Clone, PartialEq)]
@@ -71,7 +72,7 @@ impl Submission {
     pub fn from_entries(entries: Vec<Entry>, spec: &Spec) -> Result<Submission> {
         let archive::Unpacked { mut files, mut others } = archive::unpack(entries)?;
         files.sort_by(|a, b| a.path.cmp(&b.path));
-        limits::check_sources(files.iter().filter(|file| Kind::of(file) == Kind::Java))?;
+        limits::check_sources(files.iter().filter(|file| kind::may_be_source(file)))?;
         let mut candidates = Vec::new();
         for file in files {
             match Candidate::read(&file, spec) {
@@ -87,7 +88,8 @@ fn no_program(mut files: Vec<(String, String)>) -> Error {
     // What was meant as the program matters more than the project files around it.
     files.sort_by_key(|(path, what)| (!kind::named_java(path), what == kind::NOT_JAVA));
     let described: Vec<String> = files.iter().map(|(path, what)| format!("{path} is {what}")).collect();
-    let found = if files.is_empty() { "there are no files".to_owned() } else { listed(&described, "; ") };
+    let nothing = || "there are no files, links and hidden ones aside".to_owned();
+    let found = if files.is_empty() { nothing() } else { listed(&described, "; ") };
     Error::Input(format!("no Java program was found: {found}. Hand in the .java file, or a zip that holds it"))
 }
 
