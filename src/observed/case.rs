@@ -1,0 +1,130 @@
+//! The races of one program under one reading, and what is found in them.
+
+use super::course::{Course, Reading, Shared, Spot};
+use super::layout::{Flaw, Layout};
+use super::races::Race;
+use super::table::Table;
+use super::{boundaries, drawing, endings, failures, moves, timing};
+use crate::report::RacerOdds;
+use crate::rules::{Charge, Rule};
+use crate::spec::Spec;
+
+pub struct Case<'a> {
+    pub spec: &'a Spec,
+    pub layout: &'a Layout,
+    pub reading: Reading,
+    pub tables: [Table; 2],
+    pub courses: Vec<Course<'a>>,
+}
+
+#[derive(Default)]
+pub struct Findings {
+    pub charges: Vec<Charge>,
+    /// Why the positions cannot be followed, if they cannot.
+    pub illegible: Option<&'static str>,
+    /// For each racer, the number of moves counted, if that is too few to clear its odds.
+    pub too_few: [Option<u64>; 2],
+    pub odds: Vec<RacerOdds>,
+    pub notes: Vec<String>,
+}
+
+impl Findings {
+    pub fn has(&self, rules: &[&Rule]) -> bool {
+        self.charges.iter().any(|charge| rules.iter().any(|rule| rule.id == charge.rule.id))
+    }
+
+    /// One cause seen in several places is one finding.
+    pub fn once(&mut self, rule: &'static Rule, message: impl Into<String>, locate: impl FnOnce(Charge) -> Charge) {
+        if !self.has(&[rule]) {
+            self.charges.push(locate(rule.charge(message)));
+        }
+    }
+}
+
+impl<'a> Case<'a> {
+    pub fn new(spec: &'a Spec, layout: &'a Layout, races: &'a [Race<'a>], reading: Reading) -> Self {
+        let tables = Table::of(spec);
+        let courses = races.iter().map(|race| Course::new(race, &reading, &tables, spec.race.squares)).collect();
+        Self { spec, layout, reading, tables, courses }
+    }
+
+    pub fn name(&self, racer: usize) -> &str {
+        &self.spec.racer(racer).name
+    }
+
+    /// The first course, frame and racer with a spot that is `wanted`.
+    pub fn find(&self, wanted: impl Fn(Spot) -> bool) -> Option<(&Course<'a>, usize, usize)> {
+        self.courses.iter().find_map(|course| course.find(&wanted).map(|(frame, racer)| (course, frame, racer)))
+    }
+
+    /// The first course and frame with a flaw that is `wanted`.
+    pub fn find_flaw(&self, wanted: impl Fn(Flaw) -> bool) -> Option<(&Course<'a>, usize, Flaw)> {
+        self.courses.iter().find_map(|course| {
+            let mut flaws = course.race.frames.iter().enumerate().filter_map(|(at, frame)| Some((at, frame.flaw?)));
+            flaws.find(|(_, flaw)| wanted(*flaw)).map(|(at, flaw)| (course, at, flaw))
+        })
+    }
+
+    /// Causes come before their echoes, so that each check can see what the earlier ones found.
+    fn findings(&self) -> Findings {
+        let mut found = Findings::default();
+        drawing::check(self, &mut found);
+        if found.illegible.is_some() {
+            failures::check(self, &self.tables, &mut found);
+            return found;
+        }
+        let steps = moves::Steps::measure(self);
+        let tables = steps.as_played(&self.tables);
+        let finish = endings::own_finish(self, &tables, &mut found);
+        timing::check_frames(self, &steps, &mut found);
+        let sound = moves::check(self, &steps, finish, &mut found);
+        boundaries::check(self, &tables, sound, finish, &mut found);
+        endings::check(self, &tables, finish, &mut found);
+        failures::check(self, &tables, &mut found);
+        timing::check_time(self, finish, &mut found);
+        found
+    }
+}
+
+pub fn plain_reading(layout: &Layout) -> Reading {
+    let (origin, cell) = (layout.leftmost as i64, layout.cell as i64);
+    Reading { origin, cell, swapped: false, pushes: [false; 2], shared: Shared::Marked }
+}
+
+/// The findings under the reading that needs the fewest. A margin is free, so any that explains the output will do;
+/// a fault of the drawing is believed only if it explains more faults than itself.
+pub fn judge(spec: &Spec, layout: &Layout, races: &[Race]) -> Findings {
+    let mut reading = plain_reading(layout);
+    if !layout.marks_shared {
+        reading.shared = drawing::shared_style(&Case::new(spec, layout, races, reading));
+    }
+    let reach = Table::of(spec).iter().map(|table| table.ahead).max().unwrap_or(0);
+    let first_column = races.iter().find_map(|race| race.frames[0].columns.into_iter().flatten().min());
+    let margins = |best: Reading| {
+        let left =
+            (1..=reach).map(|squares| layout.leftmost as i64 - squares * best.cell).filter(|&origin| origin >= 0);
+        let origins = left.chain(first_column.map(|column| column as i64)).chain([layout.leftmost as i64 + best.cell]);
+        origins.map(|origin| Reading { origin, ..best }).collect()
+    };
+    let variations: [&dyn Fn(Reading) -> Vec<Reading>; 5] = [
+        &|best| vec![Reading { cell: layout.widest_cell as i64, ..best }, Reading { cell: 1, ..best }],
+        &|best| vec![Reading { shared: Shared::Marked, ..best }],
+        &|best| vec![Reading { swapped: true, ..best }],
+        &|best| [[true, false], [false, true], [true, true]].map(|pushes| Reading { pushes, ..best }).to_vec(),
+        &margins,
+    ];
+    let cost = |found: &Findings| found.charges.len() + 9 * usize::from(found.illegible.is_some());
+    let mut best = Case::new(spec, layout, races, reading).findings();
+    // Margins come first as well as last: a short race may never touch the first square.
+    for vary in [variations[4]].into_iter().chain(variations) {
+        for other in vary(reading) {
+            if !best.charges.is_empty() && other != reading {
+                let found = Case::new(spec, layout, races, other).findings();
+                if cost(&found) < cost(&best) {
+                    (reading, best) = (other, found);
+                }
+            }
+        }
+    }
+    best
+}
