@@ -14,7 +14,7 @@ use super::words::digest;
 use super::{Counted, Options, dates};
 use crate::error::{Error, Result};
 use crate::grader::Grader;
-use crate::report::{Adjustment, Report};
+use crate::report::{Adjustment, Feedback, Report};
 use crate::rules::Scorecard;
 use crate::spec::Spec;
 use crate::submission::{SourceFile, Submission};
@@ -96,7 +96,9 @@ impl<'a> Marker<'a> {
                 grade.doubt(format!("This is attempt {number} of {attempts}; the item \"attempt\" picks another."));
             }
         }
-        self.output.write_student(folder, &grade.label(), &report, &files, adjustment.as_ref())?;
+        let shown = settled(&report, &grade);
+        let feedback = Feedback { adjustment: adjustment.as_ref(), ..Feedback::new(&shown, &files) };
+        self.output.write_student(folder, &grade.label(), &feedback, &report)?;
         Ok(Grade { keys, has_report: true, sources: files.into_iter().map(|file| file.name).collect(), ..grade })
     }
 
@@ -188,6 +190,18 @@ impl From<Error> for Unchecked {
             Error::Machine(why) => Unchecked(Status::Error, why),
         }
     }
+}
+
+/// Once a person has decided, the student is no longer told to wait for one.
+fn settled(report: &Report, grade: &Grade) -> Report {
+    let mut shown = report.clone();
+    if grade.score.is_some() && (grade.accepted || !grade.needs_review()) {
+        (shown.undecided, shown.needs_review, shown.review) = (0, false, Vec::new());
+        for reason in shown.items.iter_mut().filter_map(|item| item.undecided_reason.as_mut()) {
+            *reason = format!("{}. Your instructor has decided these points.", reason.trim_end_matches('.'));
+        }
+    }
+    shown
 }
 
 /// A bug that one submission brings out must not cost the rest of the class their grades.

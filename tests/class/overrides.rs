@@ -75,6 +75,8 @@ fn review_csv_edited_in_place_applies_and_is_never_overwritten() {
         assert_eq!(course.read("out/review.csv"), edited);
         assert_eq!(Vec::from_iter(course.table("out/review-2.csv").iter().map(|row| &row["student"])), ["bo"]);
     }
+    let waits = |student| course.read(&format!("out/students/{student}/report.txt")).contains("until a person looks");
+    assert_eq!([waits("ann"), waits("bo")], [false, true]);
     course.edit("out/review-2.csv", "total,,", "total,10,");
     course.write("mine.csv", format!("{HEADER}ann,total,45,\n"));
     course.grade(&WITH_FILE).success().stderr(contains("mine.csv, row 2 is used in place of"));
@@ -130,6 +132,21 @@ fn days_follow_the_wall_clock_in_any_zone() {
     assert_eq!(course.grades(&["days_late"]), ["1", "0", "2"]);
     course.grade(&["--due", "2023-11-02"]).success().stderr(contains("Is --due right?"));
     course.grade(&["--due", "11/02/2024"]).code(2).stderr(contains("day or the month first"));
+}
+
+#[test]
+fn the_spec_sets_the_rate_its_base_and_the_grace_period() {
+    let course = Course::new();
+    for (user, stamp) in [("ann", "2024-12-13-00-14-59"), ("bo", "2024-12-13-00-15-00"), ("cy", "2024-12-22-10-00-00")]
+    {
+        course.hand_in(user, stamp, PDF);
+    }
+    course.write("mine.csv", format!("{HEADER}ann,raw_score,50,\nbo,raw_score,50,\ncy,raw_score,50,\n"));
+    course.grade(&WITH_FILE).success();
+    assert_eq!(course.grades(&["days_late", "score"]), ["1,40", "1,40", "10,0"]);
+    course.write("mine.toml", "extends = \"csc221\"\n[late]\npercent_per_day = 4\nof = \"max\"\ngrace_minutes = 15\n");
+    course.grade(&[&WITH_FILE[..], &["--spec", "mine.toml"]].concat()).success();
+    assert_eq!(course.grades(&["days_late", "score"]), ["0,50", "1,46", "10,10"]);
 }
 
 #[test]

@@ -161,6 +161,27 @@ fn an_unconfined_machine_needs_the_flag() {
     command.arg("--unconfined").assert().success();
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_terminal_shows_progress() {
+    use std::io::Read;
+
+    use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
+
+    let course = Course::new();
+    course.hand_in("ann", ON_TIME, PDF);
+    let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+    let screen = openpt(flags).unwrap();
+    unlockpt(&screen).unwrap();
+    let mut command = course.command(&["download", "--out", "out", "--unconfined"]);
+    command.env("TERM", "xterm").stderr(ioctl_tiocgptpeer(&screen, flags).unwrap()).assert().success();
+    drop(command);
+    let mut shown = Vec::new();
+    // The end of a terminal's output is an error.
+    fs::File::from(screen).read_to_end(&mut shown).ok();
+    assert!(String::from_utf8_lossy(&shown).contains("1/1"), "{}", shown.escape_ascii());
+}
+
 #[test]
 fn one_submission_is_no_class() {
     let course = Course::new();

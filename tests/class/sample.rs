@@ -141,6 +141,12 @@ fn the_sample_goes_from_download_to_upload() {
     let filled = gradebook(|student| Some(row(student)["score"].clone()).filter(|score| !score.is_empty()));
     assert!(fs::read(course.path("out/upload.xls")).unwrap() == filled);
 
+    let header = "student,name,submitted,days_late,raw_score,score,status,needs_review,comments,static-members,";
+    assert!(course.read("out/grades.csv").starts_with(header));
+    let sources =
+        "filename,full_name,created_at\n20240017/TortoiseAndHare.java,Sana Said (20240017),2024-12-11 22:13:05 +0000";
+    assert!(course.read("out/sources/info.csv").starts_with(sources));
+
     let review = course.table("out/review.csv");
     let why = |user: &str| &review.iter().find(|row| row["student"] == user).unwrap()["why"];
     assert!(why("hhale").contains("PDF") && why("nnovak").contains("ooneil") && why("ppark").contains("reference"));

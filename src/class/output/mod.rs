@@ -13,8 +13,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use self::ledger::Ledger;
 use crate::error::{Error, Result};
-use crate::report::{self, Adjustment, Report};
-use crate::submission::SourceFile;
+use crate::report::{self, Feedback, Report};
 
 /// The version of everything under [`STATE_FOLDER`].
 const FORMAT: u32 = 1;
@@ -76,19 +75,10 @@ impl Output {
         self.root.join(name)
     }
 
-    pub fn write_student(
-        &self,
-        folder: &str,
-        title: &str,
-        report: &Report,
-        files: &[SourceFile],
-        adjustment: Option<&Adjustment>,
-    ) -> Result<()> {
-        let texts = [
-            report::text::plain_adjusted(report, files, adjustment),
-            report::html::render_adjusted(report, files, title, adjustment),
-            report::json::render(report),
-        ];
+    /// The JSON holds the checker's own report, as `racecheck check` gives it.
+    pub fn write_student(&self, folder: &str, title: &str, feedback: &Feedback, checked: &Report) -> Result<()> {
+        let files = feedback.files;
+        let texts = [feedback.plain_text(), feedback.html(title), report::json::render(checked)];
         for (name, text) in REPORT_FILES.iter().zip(texts) {
             self.write(&format!("students/{folder}/{name}"), text.as_bytes())?;
         }
