@@ -82,9 +82,14 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let (report, files) = arguments.grade(&spec)?;
 
     let penalty = gradescope::late_penalty(&report, days_late, &spec.late);
-    let path = arguments.path.as_deref().unwrap_or(Path::new(".")).to_string_lossy();
-    let feedback =
-        Feedback { report: &report, files: &files, adjustment: penalty.as_ref(), path: &path, spec: &arguments.spec };
+    let mut feedback =
+        Feedback { adjustment: penalty.as_ref(), spec: &arguments.spec, ..Feedback::new(&report, &files) };
+    // Gradescope's folders are not the student's.
+    if let Some(path) = arguments.path.as_deref().and_then(Path::to_str)
+        && arguments.format != Format::Gradescope
+    {
+        feedback.path = path;
+    }
     print(&match arguments.format {
         Format::Text => feedback.styled_text(),
         Format::Json => json::render(&report),

@@ -48,6 +48,14 @@ impl<'a> Feedback<'a> {
         format!("{} / {}", number(self.score()), self.report.max)
     }
 
+    /// The headline for a place where the summary does not follow it.
+    pub(super) fn score_line(&self) -> String {
+        match self.report.undecided {
+            0 => format!("Score: {}", self.headline()),
+            undecided => format!("Score: {}, with {} undecided", self.headline(), points(undecided)),
+        }
+    }
+
     /// The sentences that go under the headline.
     pub(super) fn summary(&self) -> Vec<String> {
         let report = self.report;
@@ -57,8 +65,10 @@ impl<'a> Feedback<'a> {
         }
         lines.extend(self.adjustment.iter().flat_map(|adjustment| adjustment.lines.clone()));
         if report.undecided > 0 {
-            lines
-                .push(format!("{} undecided: neither given nor taken until a person looks.", points(report.undecided)));
+            lines.push(format!(
+                "{} undecided: not lost, but racecheck could not judge that part.",
+                points(report.undecided)
+            ));
         } else if lines.is_empty() && report.score == report.max && !report.needs_review {
             lines.push("Full marks. Well done!".to_owned());
         }
@@ -143,6 +153,11 @@ impl Entry<'_> {
 }
 
 impl ItemReport {
+    /// A question mark where a 0 would read as points lost.
+    pub(super) fn shown_score(&self) -> String {
+        if self.score == 0 && self.undecided > 0 { "?".to_owned() } else { self.score.to_string() }
+    }
+
     pub(super) fn lost(&self) -> u32 {
         self.max.saturating_sub(self.score + self.undecided)
     }

@@ -20,7 +20,7 @@ impl Feedback<'_> {
         };
         let unplaced = |level: &str, title: &str, text: &str| command(level, &[("title", title.to_owned())], text);
 
-        let mut log = unplaced("notice", "racecheck", &format!("Score: {}", self.headline()));
+        let mut log = unplaced("notice", "racecheck", &self.score_line());
         for entry in self.deductions() {
             log += &annotate("error", &format!("{} (-{})", entry.title(), points(entry.points())), entry.finding);
         }

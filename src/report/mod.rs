@@ -8,6 +8,8 @@ pub mod json;
 mod junit;
 mod layout;
 mod listing;
+#[cfg(test)]
+mod tests;
 pub mod text;
 
 use schemars::JsonSchema;
@@ -22,7 +24,10 @@ pub const SCHEMA: u32 = 1;
 /// The grade of one submission.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Report {
+    /// The version of this format. Fields may be added within a version.
+    #[schemars(extend("const" = SCHEMA))]
     pub schema: u32,
+    /// The name of the assignment's spec.
     pub spec: String,
     pub score: u32,
     pub max: u32,
@@ -59,6 +64,7 @@ pub struct Finding {
     pub message: String,
     pub hint: String,
     pub file: Option<String>,
+    /// Counted from 1.
     pub line: Option<u32>,
     /// The run that shows the fault, for `racecheck replay`.
     pub scenario: Option<String>,
@@ -74,6 +80,7 @@ pub struct Finding {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Replay {
+    /// The length of the track.
     pub squares: i64,
     pub names: [String; 2],
     pub letters: [char; 2],
@@ -95,6 +102,7 @@ pub struct RacerOdds {
     pub steps: Vec<StepOdds>,
 }
 
+/// The chance, from 0 to 1, that a move changes the square by `step`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct StepOdds {
     pub step: i64,

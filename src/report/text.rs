@@ -34,7 +34,7 @@ impl Feedback<'_> {
         page.notes();
         // After a long report the table has scrolled away.
         if !self.deductions().is_empty() {
-            page.heading(&format!("Score: {}", self.headline()));
+            page.heading(&self.score_line());
         }
         page.text
     }
@@ -131,7 +131,7 @@ impl Page<'_> {
                 marks.push(paint(OPEN, &format!("{} undecided", item.undecided)));
             }
             let marks = if marks.is_empty() { paint(GOOD, "ok") } else { marks.join(", ") };
-            self.line(&format!("{INDENT}{title:<width$}  {:>3} / {:<3} {marks}", item.score, item.max));
+            self.line(&format!("{INDENT}{title:<width$}  {:>3} / {:<3} {marks}", item.shown_score(), item.max));
         }
     }
 

@@ -2,7 +2,7 @@
 # Gradescope runs this once, to build the autograder's image.
 set -euo pipefail
 root=${AUTOGRADER_ROOT:-/autograder}
-export DEBIAN_FRONTEND=noninteractive XDG_CACHE_HOME=$root/cache
+export DEBIAN_FRONTEND=noninteractive RACECHECK_CACHE=$root/cache
 cd "$root/source"
 
 install_package() { apt-get install -y --no-install-recommends "$1"; }
