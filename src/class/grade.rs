@@ -7,7 +7,7 @@ use jiff::civil::DateTime;
 
 use super::download::{Attempt, Student};
 use super::review::{Decision, Subject, Value};
-use super::words::{count, points};
+use super::words::{count, points, sentence};
 use super::{dates, late};
 use crate::report::{Adjustment, Report};
 use crate::spec::{LateBase, Spec};
@@ -107,7 +107,7 @@ impl Grade {
     }
 
     fn ask(&mut self, subject: Subject, why: impl Into<String>) {
-        self.concerns.entry(subject).or_default().push(why.into());
+        self.concerns.entry(subject).or_default().push(sentence(&why.into()));
     }
 }
 

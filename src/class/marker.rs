@@ -10,7 +10,7 @@ use super::gradebook::Gradebook;
 use super::output::Output;
 use super::output::store::{Store, Stored};
 use super::review::{Overrides, Subject, Value};
-use super::words::digest;
+use super::words::{capitalised, digest, sentence};
 use super::{Counted, Options, dates};
 use crate::error::{Error, Result};
 use crate::grader::Grader;
@@ -98,20 +98,26 @@ impl<'a> Marker<'a> {
         }
         let shown = settled(&report, &grade);
         let feedback = Feedback { adjustment: adjustment.as_ref(), ..Feedback::new(&shown, &files) };
-        self.output.write_student(folder, &grade.label(), &feedback, &report)?;
-        Ok(Grade { keys, has_report: true, sources: files.into_iter().map(|file| file.name).collect(), ..grade })
+        self.output.write_reports(folder, &grade.label(), &feedback, &report)?;
+        Ok(Grade { keys, has_report: true, sources: self.output.write_sources(folder, &files)?, ..grade })
     }
 
     fn mark_attempt(&self, student: &Student, number: usize, stamp: &str, policy: &Policy) -> Result<Marked> {
         let attempt = &student.attempts[number - 1];
         let mut grade = Grade::new(student, stamp.to_owned(), self.spec);
-        let (entries, left_out) = self.download.read(attempt);
-        let (checked, files) = if entries.is_empty() && left_out.is_empty() {
-            let why = "No file was attached; the work may have been typed into the LMS.";
-            (Err(Unchecked(Status::NoFile, why.into())), Vec::new())
+        let (entries, mut left_out) = self.download.read(attempt);
+        let (checked, files) = if entries.is_empty() {
+            let unchecked = match left_out.pop() {
+                Some(why) => Unchecked(Status::NoProgram, why),
+                None => Unchecked(Status::NoFile, "No file was attached; the work may have been typed in.".into()),
+            };
+            (Err(unchecked), Vec::new())
         } else {
             match unless_it_panics(|| Submission::from_entries(entries, self.spec)) {
-                Ok(submission) => (self.check(&submission, &mut grade)?, submission.files),
+                Ok(submission) => {
+                    left_out.extend_from_slice(&submission.notes);
+                    (self.check(&submission, &mut grade)?, submission.files)
+                }
                 Err(error) => (Err(error.into()), Vec::new()),
             }
         };
@@ -186,7 +192,7 @@ impl Marked {
 impl From<Error> for Unchecked {
     fn from(error: Error) -> Self {
         match error {
-            Error::Input(why) => Unchecked(Status::NoProgram, why),
+            Error::Input(why) => Unchecked(Status::NoProgram, sentence(&capitalised(&why))),
             Error::Machine(why) => Unchecked(Status::Error, why),
         }
     }
@@ -198,7 +204,7 @@ fn settled(report: &Report, grade: &Grade) -> Report {
     if grade.score.is_some() && (grade.accepted || !grade.needs_review()) {
         (shown.undecided, shown.needs_review, shown.review) = (0, false, Vec::new());
         for reason in shown.items.iter_mut().filter_map(|item| item.undecided_reason.as_mut()) {
-            *reason = format!("{}. Your instructor has decided these points.", reason.trim_end_matches('.'));
+            *reason = format!("{} Your instructor has decided these points.", sentence(reason));
         }
     }
     shown

@@ -40,6 +40,21 @@ pub fn count(how_many: usize, noun: &str) -> String {
     format!("{how_many} {noun}{}", if how_many == 1 { "" } else { "s" })
 }
 
+/// With a full stop, so that it can be followed by another.
+pub fn sentence(text: &str) -> String {
+    format!("{text}{}", if text.ends_with(['.', '!', '?']) { "" } else { "." })
+}
+
+/// A file's name at the start stays as it is.
+pub fn capitalised(text: &str) -> String {
+    match text.split_once(' ') {
+        Some((word, _)) if word.bytes().all(|letter| letter.is_ascii_lowercase()) => {
+            text[..1].to_ascii_uppercase() + &text[1..]
+        }
+        _ => text.to_owned(),
+    }
+}
+
 /// The first few names, and how many more there are.
 pub fn some_of(names: impl IntoIterator<Item = impl AsRef<str>>, shown: usize) -> String {
     let mut names = names.into_iter();

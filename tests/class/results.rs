@@ -142,6 +142,22 @@ fn the_results_folder_never_changes_an_input_or_a_strangers_file() {
 }
 
 #[test]
+fn no_submission_stops_the_class() {
+    let course = Course::new();
+    course.write("download/ann.java", correct(0).replace("TortoiseAndHare", &"T".repeat(300)));
+    course.write("download/bo/new/TortoiseAndHare.java", correct(1));
+    course.write("download/bo/old/TortoiseAndHare.java", faulty(1));
+    course.write("download/cy.zip", "PK\x03\x04");
+    course.grade(&[]).success();
+    assert_eq!(course.grades(&["student"]), ["ann", "bo", "cy"]);
+    for source in course.table("out/sources/info.csv") {
+        assert!(course.read(&format!("out/sources/{}", source["filename"])).contains("printPositions"));
+    }
+    let review = course.read("out/review.csv");
+    assert!(review.contains("more than one version") && review.contains("damaged"), "{review}");
+}
+
+#[test]
 fn a_second_run_at_once_is_refused() {
     let course = Course::new();
     course.hand_in("ann", ON_TIME, PDF);

@@ -171,7 +171,7 @@ impl Roster {
     fn if_most_of(self, listed: &[Listed]) -> Option<Roster> {
         let programs = listed.iter().filter(|file| plain::may_be_program(&file.path));
         let (own, other): (Vec<_>, Vec<_>) = programs.partition(|file| self.claimed.contains(&file.index));
-        (!self.students.is_empty() && own.len() >= other.len()).then_some(self)
+        (!self.students.is_empty() && (other.is_empty() || own.len() > other.len())).then_some(self)
     }
 }
 

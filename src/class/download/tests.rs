@@ -124,6 +124,7 @@ fn a_plain_folder_has_an_entry_for_each_student() {
 fn lookalikes_stay_plain() {
     assert_eq!(read_names(&["ann_2024_12_R.java", "bo_2024_12_R.java"]).0, Platform::Plain);
     assert_eq!(read_names(&["ann/hw_2_1_R.java", "bo/R.java", "cy/R.java"]).0, Platform::Plain);
+    assert_eq!(read_names(&["ann_1_2_R.java", "bo.java"]).0, Platform::Plain);
     assert_eq!(read_names(&["ann/TortoiseAndHare.java", "ann/Dice.java"]).1.len(), 1);
 }
 

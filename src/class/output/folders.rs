@@ -1,4 +1,4 @@
-//! Gives each student a folder name that is safe, and their own, on every file system.
+//! Gives each student's folder, and each source in it, a name that is safe and its own on every file system.
 
 use std::collections::HashMap;
 

@@ -14,6 +14,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 pub use self::ledger::Ledger;
 use crate::error::{Error, Result};
 use crate::report::{self, Feedback, Report};
+use crate::submission::SourceFile;
 
 /// The version of everything under [`STATE_FOLDER`].
 const FORMAT: u32 = 1;
@@ -76,15 +77,22 @@ impl Output {
     }
 
     /// The JSON holds the checker's own report, as `racecheck check` gives it.
-    pub fn write_student(&self, folder: &str, title: &str, feedback: &Feedback, checked: &Report) -> Result<()> {
-        let files = feedback.files;
+    pub fn write_reports(&self, folder: &str, title: &str, feedback: &Feedback, checked: &Report) -> Result<()> {
         let texts = [feedback.plain_text(), feedback.html(title), report::json::render(checked)];
-        for (name, text) in REPORT_FILES.iter().zip(texts) {
-            self.write(&format!("students/{folder}/{name}"), text.as_bytes())?;
-        }
-        let is_stale = |name: &str| name.ends_with(".java") && files.iter().all(|file| file.name != name);
+        let mut files = REPORT_FILES.iter().zip(texts);
+        files.try_for_each(|(name, text)| self.write(&format!("students/{folder}/{name}"), text.as_bytes()))
+    }
+
+    /// Returns the names that the files were given, since not every class's name suits a file system.
+    pub fn write_sources(&self, folder: &str, files: &[SourceFile]) -> Result<Vec<String>> {
+        let classes = Vec::from_iter(files.iter().map(|file| file.name.strip_suffix(".java").unwrap_or(&file.name)));
+        let names = Vec::from_iter(folders::names(&classes).into_iter().map(|class| class + ".java"));
+        let is_stale = |name: &str| name.ends_with(".java") && names.iter().all(|current| current != name);
         self.sweep(&format!("sources/{folder}"), is_stale)?;
-        files.iter().try_for_each(|file| self.write(&format!("sources/{folder}/{}", file.name), file.text.as_bytes()))
+        for (name, file) in names.iter().zip(files) {
+            self.write(&format!("sources/{folder}/{name}"), file.text.as_bytes())?;
+        }
+        Ok(names)
     }
 
     pub fn report_text(&self, folder: &str) -> io::Result<String> {
