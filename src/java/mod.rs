@@ -5,6 +5,8 @@ mod find;
 mod helper;
 mod jvm;
 mod places;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 
