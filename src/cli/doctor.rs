@@ -2,6 +2,8 @@
 
 use std::io::Write;
 
+use indexmap::IndexSet;
+
 use super::Exit;
 use crate::error::{Error, Result};
 use crate::java::{self, Compiled, Compiler, Jdk};
@@ -14,9 +16,13 @@ pub struct Arguments {}
 
 pub fn run(_arguments: &Arguments) -> Result<Exit> {
     let protection = Protection::in_force()?;
-    let jdk = Jdk::find();
+    let mut rejected = IndexSet::new();
+    let jdk = Jdk::find_noting(&mut rejected);
     match &jdk {
-        Ok(jdk) => row("JDK", &format!("{} in {}", jdk.version, jdk.home.display())),
+        Ok(jdk) => {
+            row("JDK", &format!("{} in {}", jdk.version, jdk.home.display()));
+            rejected.iter().for_each(|reason| row("Not used", reason));
+        }
         Err(_) => row("JDK", "none that can be used"),
     }
     row("Cache", &cache());

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+use indexmap::IndexSet;
+
 use super::{Jdk, places, tool};
 use crate::error::{Error, Result};
 
@@ -12,8 +14,12 @@ const OLDEST: u32 = 11;
 impl Jdk {
     /// The JDK of `JAVA_HOME`, else the first on `PATH`, else the newest where IDEs and installers keep theirs.
     pub fn find() -> Result<Jdk> {
-        let mut rejected = Vec::new();
-        let mut usable = |home: PathBuf| Jdk::at(&home).map_err(|reason| rejected.push(reason)).ok();
+        Jdk::find_noting(&mut IndexSet::new())
+    }
+
+    /// Also says why each Java that it met first will not do.
+    pub fn find_noting(rejected: &mut IndexSet<String>) -> Result<Jdk> {
+        let mut usable = |home: PathBuf| Jdk::at(&home).map_err(|reason| rejected.insert(reason)).ok();
         named_homes()
             .find_map(&mut usable)
             .or_else(|| places::homes().into_iter().filter_map(usable).max_by_key(|jdk| jdk.version))
@@ -21,7 +27,7 @@ impl Jdk {
     }
 
     /// `Err` says why the folder will not do.
-    pub fn at(home: &Path) -> std::result::Result<Jdk, String> {
+    fn at(home: &Path) -> std::result::Result<Jdk, String> {
         let shown = home.display();
         let java = resolved(&tool(home, "java")).ok_or_else(|| format!("{shown} holds no Java"))?;
         // A prefix such as conda's or Homebrew's only links to the real home.
@@ -78,14 +84,13 @@ fn feature_number(text: &str) -> Option<u32> {
     version.strip_prefix("1.").unwrap_or(version).split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }
 
-fn advice(rejected: Vec<String>) -> String {
+fn advice(rejected: &IndexSet<String>) -> String {
     let install = match env::consts::OS {
         "windows" => "winget install EclipseAdoptium.Temurin.21.JDK",
         "macos" => "brew install --cask temurin",
         _ => "sudo apt install default-jdk-headless (Debian, Ubuntu) or sudo dnf install java-devel (Fedora)",
     };
-    let reasons: String =
-        indexmap::IndexSet::<String>::from_iter(rejected).iter().map(|r| format!("  {r}\n")).collect();
+    let reasons: String = rejected.iter().map(|reason| format!("  {reason}\n")).collect();
     format!(
         "no JDK of version {OLDEST} or later was found in JAVA_HOME, on PATH or where IDEs keep theirs\n{reasons}\
          Install one: {install}, or download it from https://adoptium.net\n\

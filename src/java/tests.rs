@@ -10,7 +10,8 @@ fn compiler(limits: &Limits) -> Compiler {
 
 /// The names of the classes, or the errors with their places.
 fn compile(compiler: &Compiler, files: &[(&str, &str)]) -> Result<Vec<String>, String> {
-    let file = |&(name, text): &(&str, &str)| SourceFile { name: name.into(), saved_as: name.into(), text: text.into() };
+    let file =
+        |&(name, text): &(&str, &str)| SourceFile { name: name.into(), saved_as: name.into(), text: text.into() };
     match compiler.compile(&files.iter().map(file).collect::<Vec<_>>()).unwrap() {
         Compiled::Classes(classes) => Ok(classes.into_iter().map(|class| class.name).collect()),
         Compiled::Errors(errors) => Err(errors.iter().fold(String::new(), |text, error| match &error.place {

@@ -47,6 +47,7 @@ pub enum Cause {
     Exited(i32),
     Limit(Limit),
     /// By this signal, and not for a limit.
+    #[cfg_attr(windows, expect(dead_code, reason = "Windows has no signals"))]
     Killed(i32),
 }
 

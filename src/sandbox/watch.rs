@@ -22,6 +22,7 @@ pub struct Budget {
     pub memory_bytes: u64,
     pub file_bytes: u64,
     pub threads: u64,
+    #[cfg_attr(windows, expect(dead_code, reason = "only the kernel limits of Unix cannot be renewed"))]
     pub renewable: bool,
     /// It is a JVM that is to start no other process.
     pub alone: bool,
