@@ -29,7 +29,7 @@ impl View for Plain {
         }
         let name_width = rules.squares.iter().map(|square| square.name.chars().count()).max().unwrap_or_default();
         for (kind, square) in rules.squares.iter().enumerate() {
-            let reactions = rules.animals.iter().filter_map(|animal| explain(animal, kind));
+            let reactions = rules.animals.iter().filter_map(|animal| explain(animal, kind, square));
             let lead = format!("{} {:name_width$}  ", symbol(square), square.name);
             write_wrapped(&lead, reactions, "; ", out)?;
         }
@@ -91,13 +91,13 @@ fn narrate(game: &Game, what: What) -> Option<String> {
 }
 
 /// The legend's words for what a kind of square does to an animal, if anything.
-fn explain(animal: &Animal, kind: usize) -> Option<String> {
+fn explain(animal: &Animal, kind: usize, square: &Square) -> Option<String> {
     let way = |by: i16| if by < 0 { "back" } else { "on" };
     let does = match animal.reactions[kind] {
         Reaction::Nothing {} => return None,
         Reaction::Roll { .. } => "rolls again".into(),
         Reaction::Move { by, .. } => format!("goes {} {}", count(by.unsigned_abs(), "square"), way(by)),
-        Reaction::Jump { by, .. } => format!("jumps {} of these {}", by.unsigned_abs(), way(by)),
+        Reaction::Jump { by, .. } => format!("jumps {} {}", count(by.unsigned_abs(), &square.name), way(by)),
         Reaction::Rest { rounds } => format!("misses {}", count(rounds - 1, "roll")),
     };
     Some(format!("{} {does}", animal.name))

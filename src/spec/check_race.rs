@@ -64,7 +64,10 @@ fn moves(id: &str, racer: &Racer, mistakes: &mut Mistakes) {
     if shares_are_sound && (sum - 100.0).abs() > 1e-6 {
         let mistake = Mistake::new(format!("the shares of `{id}` add up to {}%, not 100%", (sum * 1e6).round() / 1e6));
         let mistake = mistake.at_all((0..racer.moves.len()).map(|row| cell(row, "percent")));
-        mistakes.add(mistake.help("`moves` replaces the whole inherited list, and a share of 40% is written 40"));
+        mistakes.add(mistake.help(match (sum - 100.0).abs() {
+            ..1.0 => "give more digits: a third is 33.3333333",
+            _ => "`moves` replaces the whole inherited list, and a share of 40% is written 40",
+        }));
     } else if !racer.moves.iter().any(|row| row.percent > 0.0 && *row.steps().end() > 0) {
         mistakes.add(Mistake::new(format!("`{id}` never moves forward, so it can never finish")).at(table));
     }

@@ -16,6 +16,7 @@ pub fn check(spec: &Spec, mistakes: &mut Mistakes) {
     mistakes.line(&spec.title, keys!["title"]);
     points(spec, mistakes);
     rule_lists(spec, mistakes);
+    idle_items(spec, mistakes);
     for (id, racer) in &spec.racers {
         mistakes.one_of(&racer.item, spec.items.keys(), "item", keys!["racers", id, "item"]);
         if DUTIES.contains(&id.as_str()) {
@@ -98,14 +99,23 @@ fn rule_lists(spec: &Spec, mistakes: &mut Mistakes) {
         let mistake = items.iter().fold(mistake, |mistake, id| mistake.at_key(keys!["items", id, "rules", rule]));
         mistakes.add(mistake.help("one fault is charged once: set it to \"off\" in the item that should not pay"));
     }
-    for (id, item) in spec.items.iter().filter(|_| spec.class.is_none()) {
-        let mut applied = item.rules.keys().filter(|rule| item.price(rule).is_some()).peekable();
-        if applied.peek().is_some() && applied.all(|rule| rules::source::needs_class(rule)) {
-            let mistake = Mistake::new(format!("`{id}` judges required members, but the spec has no [class]"));
-            mistakes.add(
-                mistake.at_key(keys!["items", id]).help(format!("add \"items.{id}\" to `drop`, or describe the class")),
-            );
-        }
+}
+
+/// An item that has nothing to judge would give everyone its points.
+fn idle_items(spec: &Spec, mistakes: &mut Mistakes) {
+    for (id, item) in &spec.items {
+        let applied: Vec<&String> = item.rules.keys().filter(|rule| item.price(rule).is_some()).collect();
+        let (message, help) = match applied[..] {
+            [] if item.points > 0 => ("applies no rule, so everyone would get its points", "list a rule"),
+            [_, ..] if spec.class.is_none() && applied.iter().all(|rule| rules::source::needs_class(rule)) => {
+                ("judges required members, but the spec has no [class]", "describe the class")
+            }
+            _ => continue,
+        };
+        let mistake = Mistake::new(format!("`{id}` {message}")).at_key(keys!["items", id]);
+        mistakes.add(
+            mistake.help(format!("{help}, or remove the item (if it is inherited, add \"items.{id}\" to `drop`)")),
+        );
     }
 }
 
@@ -140,7 +150,11 @@ fn settings(spec: &Spec, mistakes: &mut Mistakes) {
     let odds = spec.tolerances.odds;
     mistakes.within(odds, 1e-9..=0.5, "the tolerance for odds", keys!["tolerances", "odds"]);
     mistakes.within(spec.tolerances.ticks, 0..=1000, "the tolerance for ticks", keys!["tolerances", "ticks"]);
-    mistakes.within(spec.late.percent_per_day, 0.0..=100.0, "the late rate", keys!["late", "percent_per_day"]);
+    let (rate, rate_key) = (spec.late.percent_per_day, keys!["late", "percent_per_day"]);
+    if mistakes.within(rate, 0.0..=100.0, "the late rate", rate_key.clone()) && rate > 0.0 && rate < 1.0 {
+        let mistake = Mistake::new(format!("a late rate of {rate} would take {rate}% a day")).at(rate_key);
+        mistakes.add(mistake.help(format!("for {0:.0}% a day, write {0:.0}", rate * 100.0)));
+    }
     let limits = &spec.limits;
     for (key, value, range) in [
         ("cpu_seconds", limits.cpu_seconds, 1..=3600),

@@ -26,12 +26,8 @@ impl Layer {
                 let span = error.span().unwrap_or_default();
                 let line = self.text[..span.start].matches('\n').count();
                 let mistake = Mistake::new(error.message()).at_span(self.shift(span));
-                let curly = self.text.lines().nth(line).is_some_and(|line| line.contains(['“', '”', '‘', '’']));
-                Err(if curly {
-                    mistake.help("TOML takes only straight quotes (\"), not a word processor's curly ones")
-                } else {
-                    mistake
-                })
+                let help = self.text.lines().nth(line).and_then(slip_in);
+                Err(Mistake { help: help.map(String::from), ..mistake })
             }
         }
     }
@@ -57,6 +53,24 @@ impl Layer {
             plain => plain,
         };
         Spanned::new(span, value)
+    }
+}
+
+/// What people type that TOML does not take, where the parser's own words would not tell them.
+fn slip_in(line: &str) -> Option<&'static str> {
+    let before_percent = line.split_once('%').map(|(before, _)| before.trim_end());
+    if line.contains(['“', '”', '‘', '’']) {
+        Some("TOML takes only straight quotes (\"), not a word processor's curly ones")
+    } else if line.contains('\u{a0}') {
+        Some("this line has a no-break space, as text copied from a web page does; type its spaces again")
+    } else if line.contains(['–', '−']) {
+        Some("a minus is the plain hyphen (-), not a word processor's dash")
+    } else if line.contains('\\') {
+        Some("write a path with /, or put text that has a backslash in 'single quotes'")
+    } else if before_percent.is_some_and(|before| before.ends_with(|last: char| last.is_ascii_digit())) {
+        Some("write the number without %")
+    } else {
+        None
     }
 }
 
