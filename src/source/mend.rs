@@ -171,6 +171,11 @@ impl<'a> Mender<'a> {
         }
         let after_annotation = self.word(-2) == "@" || self.tokens[self.statement.min(self.at)].text == "@";
         let may_start = !MODIFIERS.contains(&last) && !after_annotation && (self.starts_line() || last == "}");
+        let starts_body = match self.closed {
+            Some(Open::Parameters) => !self.starts_member(0),
+            Some(Open::Condition) => matches!(token.text, "case" | "default"),
+            _ => false,
+        };
         if may_start && self.in_class_header() && self.is(-1, Kind::Name) {
             self.open_brace(Open::Class);
         } else if may_start && self.starts_member(0) && !self.among_members() {
@@ -178,9 +183,7 @@ impl<'a> Mender<'a> {
         } else if self.among_members() && self.is(-1, Kind::Name) && self.word(-2) == "void" {
             self.insert("(");
             self.open.push(Open::Parameters);
-        } else if self.closed == Some(Open::Parameters) && !self.starts_member(0) {
-            self.open_brace(Open::Block);
-        } else if self.closed == Some(Open::Condition) && matches!(token.text, "case" | "default") {
+        } else if starts_body {
             self.open_brace(Open::Block);
         } else if may_start && matches!(self.open.last(), None | Some(Open::Class | Open::Block)) {
             let ends_value = self.is(-1, Kind::Number) || self.is(-1, Kind::Quoted) || self.is(-1, Kind::Unclosed);

@@ -7,7 +7,7 @@ use zip::result::ZipError;
 
 use super::Entry;
 use super::kind::{self, Kind};
-use super::limits::{Tally, check_nesting};
+use super::limits::{Tally, check_directory, check_nesting};
 use crate::error::Result;
 
 #[derive(Default)]
@@ -53,13 +53,14 @@ impl Unpacker {
     fn open(&mut self, zip: Entry, prefix: &str, depth: usize) -> Result<()> {
         check_nesting(depth, &zip.path)?;
         Tally::default().add_bytes(zip.bytes.len() as u64, &zip.path)?;
-        let mut archive = match ZipArchive::new(Cursor::new(&zip.bytes)) {
+        check_directory(&zip.bytes, &zip.path)?;
+        let opened = match ZipArchive::new(Cursor::new(&zip.bytes)) {
             Ok(archive) if archive.index_for_name("word/document.xml").is_some() => Err(kind::WORD),
             Ok(archive) if archive.is_empty() => Err("an empty zip"),
             Ok(archive) => Ok(archive),
             Err(_) => Err("a damaged or incomplete zip"),
         };
-        let archive = match &mut archive {
+        let mut archive = match opened {
             Ok(archive) => archive,
             Err(what) => {
                 self.set_aside(zip.path.clone(), what);

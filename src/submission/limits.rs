@@ -5,8 +5,8 @@ use crate::error::{Error, Result};
 
 const MB: u64 = 1 << 20;
 pub const MAX_BYTES: u64 = 100 * MB;
-pub const MAX_FILES: usize = 10_000;
-pub const MAX_NESTING: usize = 3;
+const MAX_FILES: usize = 10_000;
+const MAX_NESTING: usize = 3;
 pub const MAX_SOURCE_BYTES: u64 = MB / 2;
 pub const MAX_SOURCES: usize = 500;
 const MAX_BYTES_OF_SOURCES: u64 = 4 * MB;
@@ -32,6 +32,14 @@ impl Tally {
 
 pub fn check_nesting(depth: usize, place: &str) -> Result<()> {
     within(depth <= MAX_NESTING, place, format_args!("is nested more than {MAX_NESTING} zips deep"))
+}
+
+/// Merely listing a million entries takes a second, so their headers are counted first. The margin is for the
+/// headers inside jars, which do not count.
+pub fn check_directory(zip: &[u8], place: &str) -> Result<()> {
+    const MARGIN: usize = 10;
+    let headers = zip.windows(4).filter(|bytes| bytes == b"PK\x01\x02").take(MARGIN * (MAX_FILES + 1));
+    Tally::default().add_files(headers.count() / MARGIN, place)
 }
 
 pub fn check_sources<'a>(sources: impl Iterator<Item = &'a Entry>) -> Result<()> {

@@ -74,6 +74,7 @@ fn an_archive_past_a_limit_is_refused_though_it_holds_a_program() {
     for (zip, reason) in [
         (with_copies(101, "bin", &[0; 1 << 20]), "holds more than 100 MB"),
         (with_copies(10_000, "bin", b""), "has more than 10000 files"),
+        (b"PK\x01\x02".repeat(200_000), "has more than 10000 files"),
         (with_copies(500, "java", b"class A {}"), "has more than 500 Java files"),
         (with_copies(9, "java", long_class.as_bytes()), "holds more than 4 MB of Java"),
         (with_copies(9, "txt", long_class.as_bytes()), "holds more than 4 MB of Java"),
