@@ -55,7 +55,8 @@ impl Candidate {
         let outer = facts.classes.iter().filter(|class| class.top_level);
         let named_after =
             outer.min_by_key(|class| std::cmp::Reverse((class.modifiers.is_public, class.likeness(spec))));
-        let name = format!("{}.java", named_after.map_or(&fallback, |class| &class.name));
+        // Java ignores control characters in a name, and a file's name cannot hold them all.
+        let name = named_after.map_or(&fallback, |class| &class.name).replace(char::is_control, "") + ".java";
         Ok(Candidate {
             file: SourceFile { name, saved_as: entry.path.clone(), text },
             likeness: facts.classes.iter().map(|class| class.likeness(spec)).max().unwrap_or_default(),

@@ -2,6 +2,9 @@
 
 use std::sync::LazyLock;
 
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
 use super::*;
 
 static SPEC: LazyLock<Spec> = LazyLock::new(|| Spec::load("csc221").unwrap());
@@ -81,4 +84,29 @@ fn a_single_file_brings_the_classes_that_it_imports_from_its_project() {
     }
     let found = Submission::open(&folder.path().join("race/TortoiseAndHare.java"), &SPEC).unwrap();
     assert_eq!(paths(&found), ["TortoiseAndHare.java", "tools/Dice.java"]);
+}
+
+/// Pieces that open, close or confuse something in Java's grammar.
+fn any_piece() -> impl Strategy<Value = &'static [u8]> {
+    const PIECES: &[u8] = b"{ } ( ) ; \" ' \"\"\" /* */ /** // \\ \\u @ = . 1 A main class Public void static int new \
+        for switch case package import \n \r \0 \xA0 \xE9 \xC2\xA0 \xE4\xB9\x8C \xFF\xFE";
+    prop::sample::select(PIECES.split(|byte| *byte == b' ').chain([&b" "[..]; 12]).collect::<Vec<_>>())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn no_text_makes_reading_a_source_panic(pieces in prop::collection::vec(any_piece(), 0..40), at in 0..RACE.len()) {
+        let bytes = [&RACE.as_bytes()[..at], &pieces.concat(), &RACE.as_bytes()[at..][..(RACE.len() - at) * (at % 2)]].concat();
+        match Submission::from_entries(vec![Entry { path: "A.java".into(), bytes }], &SPEC) {
+            Ok(found) => {
+                crate::rules::source::charges(&crate::source::Facts::read(&found, &SPEC), &SPEC, &Default::default());
+                prop_assert_eq!(paths(&found), ["A.java"]);
+                prop_assert!(!crate::source::fingerprint(&found).is_empty());
+                prop_assert!(!found.files[0].name.contains(['/', '\\', '\0', '\n']));
+            }
+            Err(error) => prop_assert!(error.to_string().contains("A.java is "), "{error}"),
+        }
+    }
 }
