@@ -28,6 +28,7 @@ import javax.tools.ToolProvider;
 public final class CompileServer {
     private static final int OUT_OF_HEAP = 3;
     private static final int OUT_OF_STACK = 4;
+    private static final long GARBAGE_BYTES = 36L << 20;
     /** The newest class files that the checker can read. */
     private static final int NEWEST_RELEASE = 25;
 
@@ -45,9 +46,18 @@ public final class CompileServer {
         try {
             while (true) {
                 server.answer(readSources(in), out);
+                keepHeapSmall();
             }
         } catch (EOFException noMoreRequests) {
             out.close();
+        }
+    }
+
+    /** Newer JVMs grow the heap to its limit before they collect what earlier compiles left in it. */
+    private static void keepHeapSmall() {
+        Runtime runtime = Runtime.getRuntime();
+        if (runtime.totalMemory() - runtime.freeMemory() > GARBAGE_BYTES) {
+            System.gc();
         }
     }
 
