@@ -1,0 +1,113 @@
+package racecheck;
+
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+
+/** System.out and System.err: keeps what is printed, and which call began each line. */
+final class Capture extends PrintStream {
+    private static final int RECENT_BYTES = 200;
+
+    private final Run run;
+    private final Wire output;
+    private boolean atLineStart = true;
+
+    Capture(Run run) {
+        super(OutputStream.nullOutputStream(), false, StandardCharsets.UTF_8);
+        this.run = run;
+        output = run.log.output;
+    }
+
+    /** What was printed since {@code start}, or the end of it. */
+    String since(int start) {
+        int from = Math.min(output.length, Math.max(start, output.length - RECENT_BYTES));
+        return new String(output.bytes, from, output.length - from, StandardCharsets.UTF_8);
+    }
+
+    void endLine() {
+        if (!atLineStart) {
+            write('\n');
+        }
+    }
+
+    private void makeRoom(int count) {
+        if (run.stopped) {
+            throw Stop.RUN;
+        }
+        if (output.length + count > run.script.maxOutput) {
+            Frames frames = Run.frames();
+            throw frames.spinning(Fault.FLOOD, frames.pointAt(frames.depth));
+        }
+        if (atLineStart && run.script.keepOutput) {
+            run.log.lineStarts(Run.frames());
+        }
+        output.reserve(count);
+    }
+
+    @Override
+    public void write(int value) {
+        synchronized (run.log) {
+            makeRoom(1);
+            output.bytes[output.length++] = (byte) value;
+            atLineStart = value == '\n';
+        }
+    }
+
+    @Override
+    public void write(byte[] bytes, int from, int count) {
+        if (count > 0) {
+            synchronized (run.log) {
+                makeRoom(count);
+                output.putRaw(bytes, from, count);
+                atLineStart = bytes[from + count - 1] == '\n';
+            }
+        }
+    }
+
+    // PrintStream's own text methods would bypass write(), and are slow for a track printed square by square.
+
+    @Override
+    public void print(String text) {
+        if (text != null && text.length() == 1) {
+            print(text.charAt(0));
+        } else {
+            byte[] bytes = String.valueOf(text).getBytes(StandardCharsets.UTF_8);
+            write(bytes, 0, bytes.length);
+        }
+    }
+
+    @Override
+    public void print(char letter) {
+        if (letter < 0x80) {
+            write(letter);
+        } else {
+            byte[] bytes = String.valueOf(letter).getBytes(StandardCharsets.UTF_8);
+            write(bytes, 0, bytes.length);
+        }
+    }
+
+    @Override public void print(char[] text) { print(new String(text)); }
+    @Override public void print(Object value) { print(String.valueOf(value)); }
+    @Override public void print(boolean value) { print(String.valueOf(value)); }
+    @Override public void print(int value) { print(String.valueOf(value)); }
+    @Override public void print(long value) { print(String.valueOf(value)); }
+    @Override public void print(float value) { print(String.valueOf(value)); }
+    @Override public void print(double value) { print(String.valueOf(value)); }
+    @Override public void println() { write('\n'); }
+
+    // For a subclass, PrintStream's other println methods call print() and then write the line end to its own stream.
+    @Override public void println(String text) { print(text); println(); }
+    @Override public void println(char[] text) { println(new String(text)); }
+    @Override public void println(Object value) { println(String.valueOf(value)); }
+    @Override public void println(boolean value) { println(String.valueOf(value)); }
+    @Override public void println(char value) { println(String.valueOf(value)); }
+    @Override public void println(int value) { println(String.valueOf(value)); }
+    @Override public void println(long value) { println(String.valueOf(value)); }
+    @Override public void println(float value) { println(String.valueOf(value)); }
+    @Override public void println(double value) { println(String.valueOf(value)); }
+
+    @Override
+    public void close() {
+        flush();
+    }
+}

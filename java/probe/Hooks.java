@@ -1,0 +1,76 @@
+package racecheck;
+
+/** What the rewritten classes call as they run. src/probe/instrument.rs inserts the calls. */
+public final class Hooks {
+    private Hooks() {}
+
+    public static void enter(int method) {
+        Frames frames = Run.frames();
+        frames.enter(method);
+        frames.run.entered(method);
+    }
+
+    public static void leave(int method) {
+        Run.frames().leave(method);
+    }
+
+    public static void unwind(Throwable thrown, int method) throws Throwable {
+        Run.frames().unwind(thrown, method);
+    }
+
+    public static void loop(int point) {
+        Run.frames().pass(point);
+    }
+
+    public static void site(int site) {
+        Frames frames = Run.frames();
+        frames.site[frames.depth] = site;
+        frames.repeats[frames.depth] = 0;
+    }
+
+    /** A constructor has called its superclass's. */
+    public static void born(Object object) {
+        Run.frames().run.objects.put(object.getClass(), object);
+    }
+
+    /** Notes the limits given to the random helper and, if asked to, answers in its place. */
+    public static void limits(int first, int second, int method) {
+        Run run = Run.frames().run;
+        if (method != run.script.randomHelper) {
+            return;
+        }
+        run.log.limits(first, second);
+        long span = ((long) second - first) * run.script.idealOrder;
+        if (run.script.idealOrder != 0 && span >= 0) {
+            run.replacedResult = (int) (Math.min(first, second) + Rolls.roll(span + 1));
+            throw Stop.METHOD;
+        }
+    }
+
+    /** What a replaced or contained method returns. */
+    public static int result() {
+        Run run = Run.frames().run;
+        int result = run.replacedResult;
+        run.replacedResult = 0;
+        return result;
+    }
+
+    public static void offer(String name, int value) {
+        offer(name, Integer.valueOf(value));
+    }
+
+    /** Shows a local variable to the probe before a tick. */
+    public static void offer(String name, Object value) {
+        Run.frames().run.variables.locals.put(name, value);
+    }
+
+    public static void tick() {
+        Frames frames = Run.frames();
+        frames.run.loopTick(frames);
+    }
+
+    /** The value that a local variable is to have after a tick. */
+    public static int take(String name) {
+        return (Integer) Run.frames().run.variables.locals.get(name);
+    }
+}

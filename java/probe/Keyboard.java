@@ -1,0 +1,75 @@
+package racecheck;
+
+import java.io.InputStream;
+import java.util.Locale;
+
+/** System.in: a user who presses Enter, says yes to starting, and leaves when asked to play again. */
+final class Keyboard extends InputStream {
+    private static final String[] REPLAY = {"again", "another", "replay", "rematch", "new race", "one more", "restart"};
+    private static final String[] YES_OR_NO = {"y/n", "yes/no", "y or n", "yes or no", "(y)", "'y'"};
+    private static final String[] NUMBER = {"how many", "number", "choice", "choose", "option"};
+    private static final String[] GO_ON = {"continue", "next", "keep"};
+
+    private Run run;
+    private String typed = "";
+    private int used;
+    private int outputSeen;
+    private int drawsSeen;
+    private int unheard;
+
+    @Override
+    public synchronized int read() {
+        Run asking = Run.frames().run;
+        if (asking != run) {
+            run = asking;
+            used = typed.length();
+            outputSeen = -1;
+        }
+        if (used == typed.length()) {
+            typed = answer() + "\n";
+            used = 0;
+        }
+        return typed.charAt(used++);
+    }
+
+    /** One line at a time, as a terminal gives it. */
+    @Override
+    public synchronized int read(byte[] buffer, int from, int most) {
+        int count = 0;
+        while (count < most && (count == 0 || used < typed.length())) {
+            buffer[from + count++] = (byte) read();
+        }
+        return count;
+    }
+
+    private String answer() {
+        Log log = run.log;
+        String prompt = run.capture.since(outputSeen).strip().toLowerCase(Locale.ROOT);
+        boolean sameQuestion = outputSeen == log.output.length && drawsSeen == log.draws.records;
+        unheard = sameQuestion ? unheard + 1 : 0;
+        outputSeen = log.output.length;
+        drawsSeen = log.draws.records;
+        Frames frames = Run.frames();
+        frames.stepsLeft -= Calls.STEPS_PER_WAIT;
+        if (run.stopped || frames.stepsLeft < 0) {
+            throw frames.spinning(Fault.HANG, frames.pointAt(frames.depth));
+        }
+        boolean yesOrNo = mentions(prompt, YES_OR_NO);
+        String lastLine = prompt.substring(prompt.lastIndexOf('\n') + 1);
+        boolean pause = mentions(lastLine, GO_ON) && !mentions(lastLine, REPLAY);
+        if (drawsSeen > 0 && !pause && (yesOrNo || mentions(prompt, REPLAY))) {
+            throw run.end(Log.ASKED_TO_REPLAY);
+        }
+        // Scanner.next() and nextInt() skip empty lines.
+        return yesOrNo ? "y" : unheard > 1 || mentions(lastLine, NUMBER) ? "1" : "";
+    }
+
+    private static boolean mentions(String prompt, String[] words) {
+        for (String word : words) {
+            if (prompt.contains(word)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

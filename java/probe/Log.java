@@ -1,0 +1,103 @@
+package racecheck;
+
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/** What one run did, in the form that src/probe/run.rs reads. Threads take turns by locking it. */
+final class Log {
+    static final int RETURNED = 0;
+    static final int CUT_SHORT = 1;
+    static final int FAULTED = 2;
+    static final int RESTARTED = 3;
+    static final int ASKED_TO_REPLAY = 4;
+    static final int WAITS_FOR_A_TIMER = 5;
+
+    private static final int MOST_NOTED = 64;
+
+    final Wire output = new Wire();
+    final Wire variables = new Wire();
+    final Wire ticks = new Wire();
+    final Wire draws = new Wire();
+    final Wire results = new Wire();
+    final int[] visits;
+    int ending = RETURNED;
+    long steps;
+    boolean severalThreadsDrew;
+
+    private final Program program;
+    private final Wire stacks = new Wire();
+    private final Map<Long, Integer> stackNumbers = new HashMap<>();
+    private final Wire lines = new Wire();
+    private final Wire faults = new Wire();
+    private final Wire seeds = new Wire();
+    private final Wire limits = new Wire();
+    private final Set<Long> limitsSeen = new HashSet<>();
+
+    Log(Program program) {
+        this.program = program;
+        visits = new int[program.parent.length];
+    }
+
+    /** The number of the call stack on which a thread now stands. */
+    int stack(Frames frames) {
+        Long hash = frames.stackHash();
+        Integer number = stackNumbers.get(hash);
+        if (number == null) {
+            number = stacks.records;
+            stackNumbers.put(hash, number);
+            int[] sites = frames.sites(frames.depth);
+            stacks.record().putInt(sites.length);
+            for (int site : sites) {
+                stacks.putInt(site);
+            }
+        }
+        return number;
+    }
+
+    synchronized void lineStarts(Frames frames) {
+        lines.record().putInt(output.length).putInt(stack(frames));
+    }
+
+    /** Keeps only a sample of what endless printing wrote from {@code start} on. */
+    synchronized void cutOutput(int start) {
+        output.length = Math.min(output.length, start + 600);
+        while (lines.records > 0 && java.nio.ByteBuffer.wrap(lines.bytes).getInt(lines.length - 8) >= output.length) {
+            lines.records--;
+            lines.length -= 8;
+        }
+    }
+
+    synchronized void fault(Fault fault, int effect) {
+        fault.write(faults.record().putInt(ticks.records).putInt(effect), program);
+    }
+
+    synchronized void seed(long seed, int stack) {
+        if (seeds.records < MOST_NOTED) {
+            seeds.record().putLong(seed).putInt(stack);
+        }
+    }
+
+    synchronized void limits(int first, int second) {
+        if (limits.records < MOST_NOTED && limitsSeen.add((long) first << 32 | second & 0xffffffffL)) {
+            limits.record().putInt(first).putInt(second);
+        }
+    }
+
+    synchronized void send(DataOutputStream out) throws IOException {
+        Wire reply = new Wire().putInt(ending).putLong(steps).putInt(severalThreadsDrew ? 1 : 0).putInt(visits.length);
+        for (int count : visits) {
+            reply.putInt(count);
+        }
+        for (Wire list : new Wire[] {stacks, variables, ticks, draws, results, lines, faults, seeds, limits}) {
+            reply.putList(list);
+        }
+        reply.putInt(output.length);
+        out.writeInt(reply.length + output.length);
+        out.write(reply.bytes, 0, reply.length);
+        out.write(output.bytes, 0, output.length);
+    }
+}

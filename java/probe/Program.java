@@ -1,0 +1,54 @@
+package racecheck;
+
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The rewritten classes, and the map of their code. A point is a method's entry or a loop's head; the loops inside
+ * a point are numbered right after it. A site is a call.
+ */
+final class Program {
+    final Map<String, byte[]> classes = new HashMap<>();
+    /** The point around each point, or -1 for a method. */
+    final int[] parent;
+    /** The first point that is not inside each point. */
+    final int[] end;
+    /** The innermost point around each site. */
+    final int[] pointOfSite;
+
+    Program(DataInputStream in) throws IOException {
+        for (int left = in.readInt(); left > 0; left--) {
+            classes.put(Wire.text(in), Wire.bytes(in));
+        }
+        parent = Wire.ints(in);
+        end = Wire.ints(in);
+        pointOfSite = Wire.ints(in);
+    }
+
+    /** Each run has a loader of its own, so static fields start afresh. */
+    final class Loader extends ClassLoader {
+        final List<Class<?>> loaded = new ArrayList<>();
+
+        Loader() {
+            super(Program.class.getClassLoader());
+        }
+
+        @Override
+        protected synchronized Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+            byte[] bytes = classes.get(name);
+            if (bytes == null || name.startsWith("racecheck.")) {
+                return getParent().loadClass(name);
+            }
+            Class<?> type = findLoadedClass(name);
+            if (type == null) {
+                type = defineClass(name, bytes, 0, bytes.length);
+                loaded.add(type);
+            }
+            return type;
+        }
+    }
+}

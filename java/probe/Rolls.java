@@ -1,0 +1,76 @@
+package racecheck;
+
+/** Decides the face of every die that the program rolls, and logs it. */
+final class Rolls {
+    static final long DOUBLE_FACES = 1L << 53;
+    static final long FLOAT_FACES = 1L << 24;
+
+    private static final int MOST_IN_A_TICK = 3000;
+    private static final double GOLDEN_SECTION = 0.6180339887498949;
+
+    private final Run run;
+    private Script.Tick scripted;
+    private int inThisTick;
+    private int unscripted;
+    private Frames roller;
+
+    Rolls(Run run) {
+        this.run = run;
+    }
+
+    /** The finaliser of SplitMix64. */
+    static long mix(long value) {
+        long bits = (value + 0x9e3779b97f4a7c15L) * 0xbf58476d1ce4e5b9L;
+        bits = (bits ^ bits >>> 27) * 0x94d049bb133111ebL;
+        return bits ^ bits >>> 31;
+    }
+
+    /** A number from 0 up to, but not including, {@code faces}. */
+    static long roll(long faces) {
+        Frames frames = Run.frames();
+        synchronized (frames.run.log) {
+            return frames.run.rolls.roll(frames, faces);
+        }
+    }
+
+    void tickStarts(Script.Tick tick) {
+        scripted = tick;
+        inThisTick = 0;
+        unscripted = 0;
+    }
+
+    private long roll(Frames frames, long faces) {
+        Log log = run.log;
+        run.beforeDraw();
+        if (!run.ticking()) {
+            frames.progress();
+        } else if (++inThisTick > MOST_IN_A_TICK) {
+            inThisTick = 0;
+            throw frames.spinning(Fault.HANG, frames.pointAt(frames.depth));
+        }
+        log.severalThreadsDrew |= roller != null && roller != frames;
+        roller = frames;
+        long address = frames.address();
+        long face = face(address, faces);
+        log.draws.record().putInt(log.ticks.records).putLong(address).putLong(faces).putLong(face);
+        log.draws.putInt(log.stack(frames)).putInt(log.output.length);
+        return face;
+    }
+
+    private long face(long address, long faces) {
+        if (scripted == null) {
+            return (mix(mix(run.script.seed) + run.log.draws.records) >>> 1) % faces;
+        }
+        for (int i = 0; i < scripted.faces.length; i += 2) {
+            if (scripted.faces[i] == address) {
+                return scripted.faces[i + 1] % faces;
+            }
+        }
+        if (!scripted.level) {
+            return (mix(mix(scripted.rest) + address) >>> 1) % faces;
+        }
+        // Each further die lands elsewhere, so that a loop that redraws comes to an end.
+        double share = (Double.longBitsToDouble(scripted.rest) + GOLDEN_SECTION * unscripted++) % 1;
+        return (long) (share * faces);
+    }
+}

@@ -1,0 +1,221 @@
+package racecheck;
+
+import java.lang.reflect.InvocationTargetException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ForkJoinWorkerThread;
+
+/** One run of the student's program, from a fresh class loader. */
+final class Run implements Runnable {
+    /** A program that never calls the members under test is paused after this many draws. */
+    private static final int DRAWS_BEFORE_PAUSE = 40;
+    private static final ThreadLocal<Frames> OTHER_THREADS = new ThreadLocal<>();
+    private static final ThreadLocal<Run> OWNER = new InheritableThreadLocal<>() {
+        @Override
+        protected Run childValue(Run run) {
+            return run == null ? null : run.admitThread();
+        }
+    };
+    private static Run current;
+    /** Freed when the heap is full, to have room for saying so. */
+    private static byte[] reserve;
+
+    final Program program;
+    final Script script;
+    final Program.Loader loader;
+    final Log log;
+    final Rolls rolls = new Rolls(this);
+    final Capture capture;
+    final Variables variables = new Variables(this);
+    /** The newest object of each class. */
+    final Map<Class<?>, Object> objects = new ConcurrentHashMap<>();
+    Frames main;
+    volatile boolean stopped;
+    long nanosPassed;
+    int replacedResult;
+
+    private boolean launching;
+    private int scriptIndex;
+    private int scriptRepeats;
+
+    Run(Program program, Script script) {
+        this.program = program;
+        this.script = script;
+        loader = program.new Loader();
+        log = new Log(program);
+        capture = new Capture(this);
+    }
+
+    void begin(Thread thread) {
+        if (reserve == null) {
+            reserve = new byte[1 << 20];
+        }
+        main = new Frames(this, thread);
+        current = this;
+        System.setOut(capture);
+        System.setErr(capture);
+    }
+
+    static Frames frames() {
+        Frames main = current.main;
+        return main.thread == Thread.currentThread() ? main : otherFrames();
+    }
+
+    private static Frames otherFrames() {
+        // A thread left over from an earlier run stays with that run; the JDK's shared pool serves them all.
+        Run run = OWNER.get() == null || Thread.currentThread() instanceof ForkJoinWorkerThread ? current : OWNER.get();
+        Frames frames = OTHER_THREADS.get();
+        if (frames == null || frames.run != run) {
+            frames = new Frames(run, Thread.currentThread());
+            OTHER_THREADS.set(frames);
+        }
+        return frames;
+    }
+
+    private Run admitThread() {
+        if (Thread.activeCount() > script.maxThreads) {
+            Frames frames = frames();
+            throw fail(new Fault(Fault.THREADS, frames.sites(frames.depth - 1), frames.pointAt(frames.depth), null));
+        }
+        return this;
+    }
+
+    void releaseReserve() {
+        reserve = null;
+    }
+
+    @Override
+    public void run() {
+        OWNER.set(this);
+        launching = script.apart.length > 0;
+        for (Member member : script.launch) {
+            attempt(member, true, new long[0]);
+        }
+        if (launching) {
+            callApart();
+        }
+        main.progress();
+    }
+
+    /** Stands in for the race loop, once the program has set itself up. */
+    private void callApart() {
+        for (Member member : script.apart) {
+            stopped = false;
+            attempt(member, true, null);
+        }
+        launching = false;
+        stopped = false;
+        while (!stopped) {
+            main.depth = 0;
+            Script.Tick tick;
+            try {
+                tick = tick(main);
+            } catch (Stop stop) {
+                return;
+            }
+            for (Member member : script.apart) {
+                Object result = attempt(member, false, tick == null ? new long[0] : tick.values);
+                if (result instanceof Number) {
+                    log.results.record().putInt(log.ticks.records).putLong(((Number) result).longValue());
+                }
+            }
+        }
+    }
+
+    private Object attempt(Member member, boolean prepare, long[] arguments) {
+        try {
+            if (prepare) {
+                main.depth = 0;
+                member.prepare(this);
+            }
+            return arguments == null ? null : member.call(this, arguments);
+        } catch (ReflectiveOperationException | RuntimeException | Error thrown) {
+            boolean wrapped = thrown instanceof InvocationTargetException;
+            crashed(main, wrapped ? thrown.getCause() : thrown);
+            return null;
+        }
+    }
+
+    void crashed(Frames frames, Throwable thrown) {
+        Throwable cause = thrown instanceof ExceptionInInitializerError && thrown.getCause() != null ? thrown.getCause() : thrown;
+        if (!(cause instanceof Stop)) {
+            fail(frames.fault(cause));
+        }
+    }
+
+    /** Ends the run. The first reason given stands. */
+    Stop end(int ending) {
+        synchronized (log) {
+            if (!stopped && !launching) {
+                log.ending = ending;
+            }
+            stopped = true;
+        }
+        return Stop.RUN;
+    }
+
+    Stop fail(Fault fault) {
+        synchronized (log) {
+            if (!stopped && !launching) {
+                log.fault(fault, Fault.FATAL);
+            }
+            return end(Log.FAULTED);
+        }
+    }
+
+    boolean ticking() {
+        return log.ticks.records > 0;
+    }
+
+    void beforeDraw() {
+        if (stopped || log.draws.records >= (launching ? DRAWS_BEFORE_PAUSE : script.maxDraws)) {
+            throw end(Log.CUT_SHORT);
+        }
+    }
+
+    void entered(int method) {
+        for (int i = 0; launching && i < script.apart.length; i++) {
+            if (script.apart[i].point == method) {
+                throw end(Log.CUT_SHORT);
+            }
+        }
+        if (Script.contains(script.muted, method)) {
+            throw Stop.METHOD;
+        }
+    }
+
+    /** The program has reached the head of its race loop. */
+    void loopTick(Frames frames) {
+        if (script.apart.length > 0 || script.tickPoint < 0) {
+            return;
+        }
+        if (ticking() && program.parent[script.tickPoint] >= 0 && frames.rounds(script.tickPoint) == 1) {
+            throw end(Log.RESTARTED);
+        }
+        tick(frames);
+    }
+
+    private Script.Tick tick(Frames frames) {
+        Script.Tick tick = scriptIndex < script.ticks.length ? script.ticks[scriptIndex] : null;
+        if (tick != null && ++scriptRepeats == tick.repeat) {
+            scriptIndex++;
+            scriptRepeats = 0;
+        }
+        long[] values = variables.read();
+        synchronized (log) {
+            log.ticks.record().putInt(log.output.length).putInt(values.length);
+            for (long value : values) {
+                log.ticks.putLong(value);
+            }
+        }
+        if (log.ticks.records > script.maxTicks) {
+            throw end(Log.CUT_SHORT);
+        }
+        if (tick != null) {
+            variables.write(tick.values);
+        }
+        rolls.tickStarts(tick);
+        frames.tickStarts();
+        return tick;
+    }
+}

@@ -1,0 +1,129 @@
+package racecheck;
+
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The numbers that the race loop can reach: in fields, locals, arrays, collections and helper objects. */
+final class Variables {
+    private static final int MOST_VARIABLES = 200;
+    private static final int MOST_ELEMENTS = 8;
+    private static final int MOST_DEPTH = 5;
+
+    final Map<String, Object> locals = new LinkedHashMap<>();
+
+    private final Run run;
+    private final Map<String, Variable> numbers = new LinkedHashMap<>();
+    private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    private final Deque<Variable> unvisited = new ArrayDeque<>();
+    private Variable[] watched;
+
+    Variables(Run run) {
+        this.run = run;
+    }
+
+    long[] read() {
+        if (watched == null) {
+            choose();
+        }
+        long[] values = new long[watched.length];
+        for (int i = 0; i < values.length; i++) {
+            Object value = watched[i] == null ? null : watched[i].get();
+            values[i] = value instanceof Number ? ((Number) value).longValue() : Script.NO_VALUE;
+        }
+        return values;
+    }
+
+    void write(long[] values) {
+        for (int i = 0; i < Math.min(values.length, watched.length); i++) {
+            if (values[i] != Script.NO_VALUE && watched[i] != null) {
+                watched[i].set(values[i]);
+            }
+        }
+    }
+
+    private void choose() {
+        if (run.script.watchAll || run.script.watched.length > 0) {
+            explore();
+        }
+        String[] paths = run.script.watchAll ? numbers.keySet().toArray(new String[0]) : run.script.watched;
+        watched = new Variable[paths.length];
+        for (int i = 0; i < paths.length; i++) {
+            watched[i] = numbers.get(paths[i]);
+            run.log.variables.record().putText(paths[i]);
+        }
+    }
+
+    /** Fields come before locals, so that a field has the same path however the program is driven. */
+    private void explore() {
+        for (Class<?> type : new ArrayList<>(run.loader.loaded)) {
+            addFields(new Variable(type.getName() + ":", null, null), type, true);
+            if (type.getName().equals(run.script.raceClass)) {
+                unvisited.add(new Variable("this", new Variable("", null, run.objects), type));
+            }
+        }
+        visitAll();
+        Variable frame = new Variable("", null, locals);
+        for (String name : locals.keySet()) {
+            unvisited.add(new Variable("local:" + name, frame, name));
+        }
+        visitAll();
+    }
+
+    private void visitAll() {
+        while (!unvisited.isEmpty() && numbers.size() < MOST_VARIABLES) {
+            Variable variable = unvisited.poll();
+            Object value = variable.get();
+            if (value instanceof Number && !isStudents(value.getClass())) {
+                numbers.put(variable.path, variable);
+            } else if (value != null && variable.depth < MOST_DEPTH && seen.add(value)) {
+                addParts(variable, value);
+            }
+        }
+    }
+
+    private void addParts(Variable variable, Object value) {
+        if (isStudents(value.getClass())) {
+            for (Class<?> type = value.getClass(); isStudents(type); type = type.getSuperclass()) {
+                addFields(variable, type, false);
+            }
+        } else if (value instanceof Map && ((Map<?, ?>) value).size() <= MOST_ELEMENTS) {
+            for (Object key : ((Map<?, ?>) value).keySet()) {
+                if (key instanceof Enum || key instanceof String || key instanceof Character || key instanceof Integer) {
+                    Object name = key instanceof Enum ? ((Enum<?>) key).name() : key;
+                    unvisited.add(new Variable(variable.path + "[" + name + "]", variable, key));
+                }
+            }
+        } else if (value instanceof List || value.getClass().isArray()) {
+            int length = value instanceof List ? ((List<?>) value).size() : Array.getLength(value);
+            for (int i = 0; i < length && length <= MOST_ELEMENTS; i++) {
+                unvisited.add(new Variable(variable.path + "[" + i + "]", variable, i));
+            }
+        }
+    }
+
+    private void addFields(Variable holder, Class<?> type, boolean statics) {
+        for (Field field : type.getDeclaredFields()) {
+            boolean constant = Modifier.isFinal(field.getModifiers()) && field.getType().isPrimitive();
+            boolean generated = field.isSynthetic() && statics;
+            if (Modifier.isStatic(field.getModifiers()) == statics && !constant && !generated) {
+                field.setAccessible(true);
+                unvisited.add(new Variable(holder.path + (statics ? "" : ".") + field.getName(), holder, field));
+            }
+        }
+    }
+
+    private boolean isStudents(Class<?> type) {
+        return type != null && !type.isArray() && type.getClassLoader() == run.loader
+                && run.program.classes.containsKey(type.getName());
+    }
+}

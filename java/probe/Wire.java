@@ -1,0 +1,79 @@
+package racecheck;
+
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+
+/** The protocol's building blocks: big-endian numbers, and lists that start with their length. */
+final class Wire {
+    byte[] bytes = new byte[256];
+    int length;
+    /** How many records have been written, when the buffer holds a list. */
+    int records;
+
+    static byte[] bytes(DataInputStream in) throws IOException {
+        byte[] bytes = new byte[in.readInt()];
+        in.readFully(bytes);
+        return bytes;
+    }
+
+    static String text(DataInputStream in) throws IOException {
+        return new String(bytes(in), StandardCharsets.UTF_8);
+    }
+
+    static int[] ints(DataInputStream in) throws IOException {
+        int[] values = new int[in.readInt()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = in.readInt();
+        }
+        return values;
+    }
+
+    static long[] longs(DataInputStream in) throws IOException {
+        long[] values = new long[in.readInt()];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = in.readLong();
+        }
+        return values;
+    }
+
+    Wire record() {
+        records++;
+        return this;
+    }
+
+    void reserve(int more) {
+        if (length + more > bytes.length) {
+            bytes = Arrays.copyOf(bytes, Math.max(length + more, bytes.length * 2));
+        }
+    }
+
+    Wire putInt(int value) {
+        reserve(4);
+        for (int shift = 24; shift >= 0; shift -= 8) {
+            bytes[length++] = (byte) (value >>> shift);
+        }
+        return this;
+    }
+
+    Wire putLong(long value) {
+        return putInt((int) (value >>> 32)).putInt((int) value);
+    }
+
+    Wire putRaw(byte[] source, int from, int count) {
+        reserve(count);
+        System.arraycopy(source, from, bytes, length, count);
+        length += count;
+        return this;
+    }
+
+    Wire putText(String text) {
+        byte[] encoded = text.getBytes(StandardCharsets.UTF_8);
+        return putInt(encoded.length).putRaw(encoded, 0, encoded.length);
+    }
+
+    Wire putList(Wire list) {
+        return putInt(list.records).putRaw(list.bytes, 0, list.length);
+    }
+}
