@@ -18,6 +18,7 @@ mod rules;
 mod sandbox;
 mod source;
 mod spec;
+mod study;
 mod submission;
 mod transcript;
 

@@ -12,6 +12,7 @@ public final class Calls {
     /** A wait is free, but a loop of nothing but waits should still run out of steps soon. */
     static final int STEPS_PER_WAIT = 200;
 
+    private static final int CHARS_PER_STEP = 64;
     private static final long NANOS_PER_MILLI = 1_000_000;
 
     private Calls() {}
@@ -42,6 +43,17 @@ public final class Calls {
     }
 
     public static long currentTimeMillis() { return nanoTime() / NANOS_PER_MILLI; }
+
+    /** Growing a string in an endless loop takes ever longer, so long strings count as many steps. */
+    public static String toString(StringBuilder text) {
+        Run.frames().stepsLeft -= text.length() / CHARS_PER_STEP;
+        return text.toString();
+    }
+
+    public static String concat(String start, String end) {
+        Run.frames().stepsLeft -= start.length() / CHARS_PER_STEP;
+        return start.concat(end);
+    }
 
     public static void exit(int status) { throw Run.frames().run.end(Log.RETURNED); }
     public static void exit(Runtime runtime, int status) { exit(status); }

@@ -8,7 +8,7 @@ final class Frames {
     private static final int SITES_KEPT_AT_EACH_END = 16;
     private static final int CONTAINED_STEPS = 50_000;
     /** A method that has hung several times gets less rope, or a long race would take minutes. */
-    private static final int REPEATED_HANG_STEPS = 300;
+    private static final int REPEATED_HANG_STEPS = 2000;
 
     final Run run;
     final Thread thread;

@@ -49,6 +49,7 @@ final class Keyboard extends InputStream {
         unheard = sameQuestion ? unheard + 1 : 0;
         outputSeen = log.output.length;
         drawsSeen = log.draws.records;
+        run.askedInTick = log.ticks.records;
         Frames frames = Run.frames();
         frames.stepsLeft -= Calls.STEPS_PER_WAIT;
         if (run.stopped || frames.stepsLeft < 0) {

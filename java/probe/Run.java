@@ -33,6 +33,8 @@ final class Run implements Runnable {
     volatile boolean stopped;
     long nanosPassed;
     int replacedResult;
+    /** The tick in which the keyboard was last read. */
+    int askedInTick = -1;
 
     private boolean launching;
     private int scriptIndex;
@@ -190,7 +192,7 @@ final class Run implements Runnable {
             return;
         }
         if (ticking() && program.parent[script.tickPoint] >= 0 && frames.rounds(script.tickPoint) == 1) {
-            throw end(Log.RESTARTED);
+            throw end(askedInTick == log.ticks.records ? Log.ASKED_TO_REPLAY : Log.RESTARTED);
         }
         tick(frames);
     }

@@ -13,8 +13,8 @@ use std::io::{Read, Write};
 
 pub use powers::{Power, PowerUse};
 pub use program::{Method, PointId, Program, SiteId, Unreadable};
-pub use run::{Draw, Effect, End, Fault, FaultKind, Run};
-pub use script::{Address, Dice, Limits, Rest, Script, Setup, TickScript, Watch};
+pub use run::{Draw, Effect, End, Fault, FaultKind, Run, Stack, Tick};
+pub use script::{Address, Dice, Faces, Limits, Rest, Script, Setup, TickScript, Watch};
 
 use crate::error::Result;
 use crate::java::{Helper, Jdk};
@@ -90,19 +90,22 @@ impl Probe {
 
     /// `None` if what comes back is not the probe's reply.
     fn exchange(&mut self, request: &[u8], token: i64) -> std::io::Result<Option<Vec<u8>>> {
-        self.jvm.stdin.write_all(request)?;
+        let (Some(input), Some(output)) = (&mut self.jvm.stdin, &mut self.jvm.stdout) else {
+            return Err(std::io::ErrorKind::BrokenPipe.into());
+        };
+        input.write_all(request)?;
         let (mut echoed, mut length) = ([0; 8], [0; 4]);
-        self.jvm.stdout.read_exact(&mut echoed)?;
+        output.read_exact(&mut echoed)?;
         if i64::from_be_bytes(echoed) != token {
             return Ok(None);
         }
-        self.jvm.stdout.read_exact(&mut length)?;
+        output.read_exact(&mut length)?;
         let length = u32::from_be_bytes(length);
         if u64::from(length) > (self.limits.output_mb << 20) + REPLY_OVERHEAD {
             return Ok(None);
         }
         let mut reply = vec![0; length as usize];
-        self.jvm.stdout.read_exact(&mut reply)?;
+        output.read_exact(&mut reply)?;
         Ok(Some(reply))
     }
 }

@@ -5,7 +5,7 @@ use ristretto_classfile::{ClassFile, MethodAccessFlags};
 
 use super::code::{self, Callee};
 use super::wire::Writer;
-use super::{PowerUse, instrument, powers, redirect};
+use super::{Fault, PowerUse, instrument, powers, redirect};
 use crate::java::ClassBytes;
 use crate::submission::Place;
 
@@ -77,6 +77,10 @@ impl Method {
         self.descriptor.starts_with("()")
     }
 
+    pub fn returns_nothing(&self) -> bool {
+        self.descriptor.ends_with(")V")
+    }
+
     /// Whether the student named it.
     pub fn is_named(&self) -> bool {
         !self.synthetic && !self.name.starts_with('<')
@@ -129,6 +133,11 @@ impl Program {
         let mut points: Vec<PointId> = stack.iter().rev().flat_map(around).collect();
         points.reverse();
         points
+    }
+
+    /// The methods that were running when `fault` struck, outermost first.
+    pub fn methods_at(&self, fault: &Fault) -> Vec<PointId> {
+        self.methods_on(&fault.stack).chain(fault.point.map(|point| self.method(point).point)).collect()
     }
 
     pub fn place_of(&self, stack: &[SiteId]) -> Option<Place> {

@@ -51,6 +51,9 @@ fn stand_in(callee: &Callee, program: &Program) -> Option<StandIn> {
         ("java/util/concurrent/TimeUnit", "sleep", _) | ("java/lang/Runtime", "exit" | "halt", _) => {
             Some(StandIn::ForInstance(format!("(L{owner};{parameters})V")))
         }
+        ("java/lang/StringBuilder", "toString", _) | ("java/lang/String", "concat", _) => {
+            Some(StandIn::ForInstance(format!("(L{owner};{parameters})Ljava/lang/String;")))
+        }
         ("java/util/random/RandomGenerator", "getDefault" | "of", _) => Some(StandIn::Static(format!("({parameters})L{DICE};"))),
         ("java/util/random/RandomGeneratorFactory", "create", "" | "J") => {
             Some(StandIn::ForInstance(format!("(Ljava/lang/Object;{parameters})L{DICE};")))

@@ -9,6 +9,8 @@ use crate::spec;
 /// Names one draw within a tick by the calls that lead to it.
 pub type Address = i64;
 
+pub type Faces = BTreeMap<Address, u64>;
+
 pub const NO_VALUE: i64 = i64::MIN;
 
 /// How a program is started, watched and helped. It stays the same over many runs.
@@ -71,7 +73,7 @@ pub struct TickScript {
 /// The dice of one tick.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Dice {
-    pub faces: BTreeMap<Address, u64>,
+    pub faces: Faces,
     pub rest: Rest,
 }
 
@@ -93,6 +95,10 @@ impl Default for Rest {
 impl Dice {
     pub fn seeded(seed: i64) -> Dice {
         Dice { faces: BTreeMap::new(), rest: Rest::Seed(seed) }
+    }
+
+    pub fn showing(faces: Faces) -> Dice {
+        Dice { faces, rest: Rest::default() }
     }
 
     pub fn with(&self, address: Address, face: u64) -> Dice {

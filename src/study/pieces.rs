@@ -1,0 +1,147 @@
+//! Sorts the faces of a die into those that lead to the same thing, without trying billions of them.
+
+use std::collections::BTreeMap;
+
+/// Dice up to this size are tried face by face.
+const SMALL_DIE: u64 = 1024;
+const WINDOWS: [u64; 2] = [24, 256];
+
+/// The faces `from..to`. Each behaves like one of `like`, which repeats from `from` on.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Piece {
+    pub from: u64,
+    pub to: u64,
+    pub like: Vec<u64>,
+}
+
+impl Piece {
+    /// Each stand-in, with the number of faces that it stands for.
+    pub fn counts(&self) -> impl Iterator<Item = (u64, u64)> {
+        let (size, period) = (self.to - self.from, self.like.len() as u64);
+        (0..).zip(&self.like).map(move |(index, &face)| (face, size / period + u64::from(index < size % period)))
+    }
+
+    pub fn stand_in(&self, face: u64) -> Option<u64> {
+        (self.from..self.to).contains(&face).then(|| self.like[((face - self.from) % self.like.len() as u64) as usize])
+    }
+}
+
+/// Tells faces apart by what follows them, or says `None` while that is not known yet.
+pub type Signature<'a> = &'a mut dyn FnMut(u64) -> Option<u64>;
+
+pub struct Search {
+    /// How many faces of a large die are tried at first. A narrower piece between two like ones can be missed.
+    pub grid: u64,
+    /// How exactly the border between two pieces is found, as a share of the die.
+    pub precision: f64,
+}
+
+impl Search {
+    /// `None` while a signature is missing; it asks for all that it can foresee needing. No pieces if there is no pattern.
+    pub fn pieces(&self, faces: u64, signature: Signature) -> Option<Vec<Piece>> {
+        if faces <= SMALL_DIE {
+            return Some(vec![Piece { from: 0, to: faces, like: (0..faces).collect() }]);
+        }
+        let neighbours = (1..=6).map(|sixth| scaled(faces, f64::from(sixth) * 0.1371)).flat_map(|face| [face, face + 1]);
+        // The faces of a float or a double are too fine for a remainder to be taken of them.
+        let is_real = faces == 1 << 53 || faces == 1 << 24;
+        let restless = !is_real && all(neighbours, signature)?.chunks(2).any(|pair| pair[0] != pair[1]);
+        if restless { periods(faces, signature) } else { self.ranges(faces, signature) }
+    }
+
+    /// For a number that is scaled or compared with thresholds.
+    fn ranges(&self, faces: u64, signature: Signature) -> Option<Vec<Piece>> {
+        let resolution = scaled(faces, self.precision).max(2);
+        let inner = (0..self.grid).map(|index| scaled(faces, (index as f64 + 0.437) / self.grid as f64));
+        let grid: Vec<u64> = [resolution / 2].into_iter().chain(inner).chain([faces - 1 - resolution / 2]).collect();
+        let mut known: BTreeMap<u64, u64> = grid.iter().copied().zip(all(grid.iter().copied(), signature)?).collect();
+        loop {
+            let borders: Vec<(u64, u64)> = (known.iter().zip(known.iter().skip(1)))
+                .filter(|(left, right)| left.1 != right.1)
+                .map(|(left, right)| (*left.0, *right.0))
+                .collect();
+            let wide = borders.iter().filter(|(left, right)| right - left > resolution);
+            let guesses: Vec<u64> = wide.flat_map(|&(left, right)| guesses(faces, left, right, resolution)).collect();
+            if guesses.is_empty() {
+                let cuts: Vec<u64> = borders.iter().map(|(left, right)| left + (right - left).div_ceil(2)).collect();
+                let ranges = [&0].into_iter().chain(&cuts).zip(cuts.iter().chain([&faces]));
+                let piece = |(&from, &to): (&u64, &u64)| {
+                    let tried: Vec<u64> = known.range(from..to).map(|(face, _)| *face).collect();
+                    Piece { from, to, like: vec![tried[tried.len() / 2]] }
+                };
+                return Some(ranges.map(piece).collect());
+            }
+            known.extend(guesses.iter().copied().zip(all(guesses.iter().copied(), signature)?));
+        }
+    }
+}
+
+/// For a remainder. The halves are taken apart, since the lower one holds the negative numbers.
+fn periods(faces: u64, signature: Signature) -> Option<Vec<Piece>> {
+    let half = |from: u64, to: u64, signature: Signature| {
+        let start = from + (to - from) / 3;
+        for window in WINDOWS {
+            let seen = all(start..start + window, signature)?;
+            let repeats = |period: &u64| seen.iter().zip(&seen[*period as usize..]).all(|(a, b)| a == b);
+            // A short window of like faces may be one row of a remainder by 100.
+            let shortest = if window == WINDOWS[0] { 2 } else { 1 };
+            if let Some(period) = (1..=window / 2).find(repeats).filter(|&period| period >= shortest) {
+                let like = (0..period).map(|index| start + (index + period - (start - from) % period) % period);
+                return Some(Some(Piece { from, to, like: like.collect() }));
+            }
+        }
+        Some(None)
+    };
+    let halves = [half(0, faces / 2, signature), half(faces / 2, faces, signature)];
+    let halves: Vec<Option<Piece>> = halves.into_iter().collect::<Option<_>>()?;
+    Some(halves.into_iter().collect::<Option<_>>().unwrap_or_default())
+}
+
+/// Asks for every face, also after one is missing.
+fn all(faces: impl Iterator<Item = u64>, signature: Signature) -> Option<Vec<u64>> {
+    faces.map(signature).collect::<Vec<_>>().into_iter().collect()
+}
+
+fn scaled(faces: u64, share: f64) -> u64 {
+    (faces as f64 * share) as u64
+}
+
+/// Both sides of the simplest fraction between two faces, where a border most likely is, and their middle.
+fn guesses(faces: u64, left: u64, right: u64, resolution: u64) -> Vec<u64> {
+    let (low, high) = (left as f64 / faces as f64, right as f64 / faces as f64);
+    let above = |parts: u32| ((low * f64::from(parts)).floor() + 1.0) / f64::from(parts);
+    let simplest = (1..=1000).map(above).find(|&fraction| fraction < high).map(|fraction| scaled(faces, fraction));
+    let sides = simplest.into_iter().flat_map(|face| [face.saturating_sub(resolution / 2), face + resolution / 2]);
+    sides.chain([left + (right - left) / 2]).filter(|face| (left + 1..right).contains(face)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shares(faces: u64, outcome: impl Fn(u64) -> u64) -> Vec<f64> {
+        let pieces = Search { grid: 23, precision: 1e-7 }.pieces(faces, &mut |face| Some(outcome(face))).unwrap();
+        let mut shares: BTreeMap<u64, f64> = BTreeMap::new();
+        for (face, count) in pieces.iter().flat_map(Piece::counts) {
+            *shares.entry(outcome(face)).or_default() += count as f64 / faces as f64;
+        }
+        shares.into_values().map(|share| (share * 1e6).round() / 1e6).collect()
+    }
+
+    #[test]
+    fn thresholds_on_a_double_are_found() {
+        let row = |face| [0.1, 0.71, 0.7123456].iter().filter(|&&at| face as f64 / 2f64.powi(53) >= at).count() as u64;
+        assert_eq!(shares(1 << 53, row), [0.1, 0.61, 0.002346, 0.287654]);
+    }
+
+    #[test]
+    fn a_remainder_of_a_signed_int_has_negative_values() {
+        let remainder = |face: u64| ((face as i64 + i64::from(i32::MIN)) % 3 + 2) as u64;
+        assert_eq!(shares(1 << 32, remainder), [0.166667, 0.166667, 0.333333, 0.166667, 0.166667]);
+    }
+
+    #[test]
+    fn faces_without_a_pattern_give_no_pieces() {
+        assert!(shares(1 << 32, |face| face.wrapping_mul(face).count_ones().into()).is_empty());
+    }
+}
