@@ -1,27 +1,97 @@
 //! Takes one Java submission from its sources to its report.
 
-use crate::error::Result;
+use std::collections::BTreeMap;
+
+use crate::error::{Error, Result};
+use crate::java::{CompileError, Compiled, Compiler, Jdk};
+use crate::probe::{Halt, Probe, Program};
 use crate::report::Report;
-use crate::rules::Scorecard;
+use crate::rules::{self, Case, Scorecard, behaviour, methods, running};
+use crate::sandbox::{Cause, Ending};
+use crate::source::Facts;
 use crate::spec::Spec;
+use crate::study::{self, Lab, Study};
 use crate::submission::Submission;
+use crate::transcript::Reader;
 
 /// Holds what submissions may share: the JDK and a warm compiler. Safe to use from several threads.
 pub struct Grader<'a> {
     spec: &'a Spec,
+    jdk: Jdk,
+    compiler: Compiler,
+    reader: Reader,
+}
+
+/// How far a submission could be taken.
+pub enum Evidence {
+    Rejected(Vec<CompileError>),
+    /// With the reason, which is no fault that a rule can price.
+    Halted(Option<Program>, String),
+    Studied(Program, Box<Study>),
 }
 
 impl<'a> Grader<'a> {
     pub fn new(spec: &'a Spec) -> Result<Self> {
-        Ok(Self { spec })
+        let jdk = Jdk::find()?;
+        Ok(Self { spec, compiler: Compiler::new(&jdk, &spec.limits)?, jdk, reader: Reader::new(spec) })
     }
 
     pub fn grade(&self, submission: &Submission) -> Result<Report> {
+        let facts = Facts::read(submission, self.spec);
         let mut card = Scorecard::new(self.spec);
         submission.notes.iter().for_each(|note| card.note(note));
-        for item in self.spec.items.keys() {
-            card.undecided(item, "The program was not run.");
+        let read_source = |card: &mut Scorecard, names| card.extend(rules::source::charges(&facts, self.spec, &names));
+        match self.examine(submission, &facts)? {
+            Evidence::Rejected(errors) => {
+                read_source(&mut card, BTreeMap::new());
+                running::does_not_compile(&errors, &mut card);
+            }
+            Evidence::Halted(program, reason) => {
+                read_source(&mut card, BTreeMap::new());
+                program.iter().for_each(|program| running::review_powers(program, &mut card));
+                running::leave_undecided(&reason, &mut card);
+            }
+            Evidence::Studied(program, study) => {
+                let case = Case { spec: self.spec, facts: &facts, program: &program, study: &study };
+                read_source(&mut card, methods::names(&case));
+                running::review_powers(&program, &mut card);
+                behaviour::judge(&case, &mut card);
+            }
         }
         Ok(card.finish())
+    }
+
+    pub fn examine(&self, submission: &Submission, facts: &Facts) -> Result<Evidence> {
+        // Its JVM starts up while the compiler works.
+        let probe = Probe::start(&self.jdk, &self.spec.limits)?;
+        let classes = match self.compiler.compile(&submission.files)? {
+            Compiled::Classes(classes) => classes,
+            Compiled::Errors(errors) => return Ok(Evidence::Rejected(errors)),
+        };
+        let program = match Program::read(&classes, facts.race_class().map_or("", |class| &class.name)) {
+            Ok(program) => program,
+            Err(unreadable) => return Ok(Evidence::Halted(None, self.explain(Halt::Unreadable(unreadable))?)),
+        };
+        Ok(match study::study(Lab::new(self.spec, &program, &self.reader, probe)) {
+            Ok(study) => Evidence::Studied(program, Box::new(study)),
+            Err(halt) => Evidence::Halted(Some(program), self.explain(halt)?),
+        })
+    }
+
+    fn explain(&self, halt: Halt) -> Result<String> {
+        Ok(match halt {
+            Halt::NeverStarted(ending) => {
+                return Err(Error::Machine(format!("the JVM of {} did not start: {ending}", self.jdk.home.display())));
+            }
+            Halt::Ended(Ending { cause: Cause::Limit(limit), .. }) => {
+                format!("The program was stopped at {}.", limit.describe(&self.spec.limits))
+            }
+            Halt::Ended(_) => "The program ended the JVM that was testing it.".to_owned(),
+            Halt::Garbled => "The program wrote to the checker's own channel.".to_owned(),
+            Halt::Unreadable(why) => format!("The compiled program cannot be prepared for testing: {}.", why.0),
+            Halt::Exhausted => {
+                "The program does too much work in each tick to be tested in full (limits.steps).".to_owned()
+            }
+        })
     }
 }

@@ -11,6 +11,7 @@ import java.io.IOException;
 
 /** Runs one student's classes as often as it is asked to, and reports what they did. It judges nothing. */
 public final class Probe {
+    private static final int READY = 0;
     private static final int LOAD = 1;
     private static final int RUN = 2;
 
@@ -24,6 +25,8 @@ public final class Probe {
         }
         DataInputStream in = new DataInputStream(new BufferedInputStream(new FileInputStream(FileDescriptor.in)));
         DataOutputStream out = new DataOutputStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)));
+        out.write(READY);
+        out.flush();
         Program program = null;
         for (int request = in.read(); request == LOAD || request == RUN; request = in.read()) {
             if (request == LOAD) {

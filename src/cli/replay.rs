@@ -1,11 +1,60 @@
 //! `racecheck replay`
 
-use super::Exit;
+use std::path::PathBuf;
+
+use super::{Exit, print};
 use crate::error::{Error, Result};
+use crate::grader::{Evidence, Grader};
+use crate::report::printable;
+use crate::rules::Case;
+use crate::source::Facts;
+use crate::spec::Spec;
+use crate::submission::Submission;
 
 #[derive(clap::Args)]
-pub struct Arguments {}
+#[command(
+    after_help = "Examples:\n  racecheck replay TortoiseAndHare.java tie\n  racecheck replay TortoiseAndHare.java timeout-hare"
+)]
+pub struct Arguments {
+    /// A .java file, a folder or a zip
+    path: PathBuf,
+    /// The scenario that a finding names, such as tortoise-wins, tie, timeout-level or ordinary
+    scenario: String,
+    /// The assignment: a built-in name or a TOML file
+    #[arg(long, value_name = "NAME|FILE", default_value = Spec::DEFAULT)]
+    spec: String,
+}
 
-pub fn run(_arguments: &Arguments) -> Result<Exit> {
-    Err(Error::Machine("this command is not built yet".into()))
+pub fn run(arguments: &Arguments) -> Result<Exit> {
+    let spec = Spec::load(&arguments.spec)?;
+    let submission = Submission::open(&arguments.path, &spec)?;
+    let facts = Facts::read(&submission, &spec);
+    let (program, study) = match Grader::new(&spec)?.examine(&submission, &facts)? {
+        Evidence::Studied(program, study) => (program, study),
+        Evidence::Halted(_, reason) => return Err(Error::Input(format!("there is no run to replay. {reason}"))),
+        Evidence::Rejected(_) => {
+            return Err(Error::Input("the program does not compile; `racecheck check` shows why".to_owned()));
+        }
+    };
+    let runs = study.runs();
+    let Some((_, run)) = runs.iter().find(|(name, _)| name.eq_ignore_ascii_case(arguments.scenario.trim())) else {
+        let names: Vec<&str> = runs.iter().map(|(name, _)| *name).collect();
+        return Err(Error::Input(format!(
+            "this program has no scenario {}; it has {}",
+            arguments.scenario,
+            names.join(", ")
+        )));
+    };
+    print(&run.output.lines().map(|line| printable(line) + "\n").collect::<String>())?;
+
+    let case = Case { spec: &spec, facts: &facts, program: &program, study: &study };
+    if let Some(fault) = run.faults().next() {
+        let line =
+            fault.place.as_ref().map_or(String::new(), |place| format!(" at {} line {}", place.file, place.line));
+        let sequel = if run.fatal().is_some() { "" } else { "; the run went on without the rest of that method" };
+        anstream::eprintln!("note: {}", printable(&format!("the program {}{line}{sequel}", case.trouble(fault))));
+    } else if !run.finished() {
+        anstream::eprintln!("note: the run was stopped here; the program itself would go on");
+    }
+    Ok(Exit::Success)
 }

@@ -20,8 +20,8 @@ pub fn text(pool: &ConstantPool, index: u16) -> Result<String, Unreadable> {
 }
 
 pub fn callee(pool: &ConstantPool, index: u16) -> Option<Callee> {
-    let (Constant::MethodRef { class_index, name_and_type_index } | Constant::InterfaceMethodRef { class_index, name_and_type_index }) =
-        pool.get(index)?
+    let (Constant::MethodRef { class_index, name_and_type_index }
+    | Constant::InterfaceMethodRef { class_index, name_and_type_index }) = pool.get(index)?
     else {
         return None;
     };
@@ -48,12 +48,17 @@ pub fn called(instruction: &Instruction) -> Option<u16> {
 }
 
 /// Moves an instruction from index `from` to index `to`, sending each of its jumps through `target`.
-pub fn retarget(instruction: &mut Instruction, from: usize, to: usize, mut target: impl FnMut(usize) -> Option<usize>) -> Option<()> {
+pub fn retarget(
+    instruction: &mut Instruction,
+    from: usize,
+    to: usize,
+    mut target: impl FnMut(usize) -> Option<usize>,
+) -> Option<()> {
     use Instruction::*;
     let relative: Vec<&mut i32> = match instruction {
-        Ifeq(index) | Ifne(index) | Iflt(index) | Ifge(index) | Ifgt(index) | Ifle(index) | If_icmpeq(index) | If_icmpne(index)
-        | If_icmplt(index) | If_icmpge(index) | If_icmpgt(index) | If_icmple(index) | If_acmpeq(index) | If_acmpne(index)
-        | Goto(index) | Ifnull(index) | Ifnonnull(index) => {
+        Ifeq(index) | Ifne(index) | Iflt(index) | Ifge(index) | Ifgt(index) | Ifle(index) | If_icmpeq(index)
+        | If_icmpne(index) | If_icmplt(index) | If_icmpge(index) | If_icmpgt(index) | If_icmple(index)
+        | If_acmpeq(index) | If_acmpne(index) | Goto(index) | Ifnull(index) | Ifnonnull(index) => {
             *index = u16::try_from(target(usize::from(*index))?).ok()?;
             return Some(());
         }
@@ -86,7 +91,8 @@ pub fn loops(code: &[Instruction]) -> Vec<(usize, usize)> {
     // javac lets an inner loop's exit jump straight to the outer head, so an outer loop can seem to end first.
     for outer in (0..loops.len()).rev() {
         let reach = loops[outer].1;
-        loops[outer].1 = loops[outer..].iter().take_while(|(head, _)| *head <= reach).map(|(_, last)| *last).max().unwrap_or(reach);
+        loops[outer].1 =
+            loops[outer..].iter().take_while(|(head, _)| *head <= reach).map(|(_, last)| *last).max().unwrap_or(reach);
     }
     loops
 }

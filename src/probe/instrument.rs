@@ -22,7 +22,10 @@ pub fn add_hooks<'p>(
         field.access_flags.remove(FieldAccessFlags::FINAL);
     }
     let mut editor = Editor { pool: &mut class.constant_pool, hooks: HashMap::new(), code: Vec::new(), program, tick };
-    let bodies = class.methods.iter_mut().filter_map(|method| method.attributes.iter_mut().find(|a| matches!(a, Attribute::Code { .. })));
+    let bodies = class
+        .methods
+        .iter_mut()
+        .filter_map(|method| method.attributes.iter_mut().find(|a| matches!(a, Attribute::Code { .. })));
     bodies.zip(methods).try_for_each(|(body, method)| editor.rewrite(body, method))
 }
 
@@ -57,7 +60,8 @@ impl Editor<'_> {
         let old_offsets = code::byte_offsets(code)?;
         let moves = self.copy_with_hooks(code, attributes, &old_offsets, method)?;
         for (from, &to) in moves.itself.iter().enumerate() {
-            code::retarget(&mut self.code[to], from, to, |target| moves.label.get(target).copied()).ok_or_else(broken)?;
+            code::retarget(&mut self.code[to], from, to, |target| moves.label.get(target).copied())
+                .ok_or_else(broken)?;
         }
         let label = |index: u16| short(moves.label.get(usize::from(index)));
         for entry in exception_table.iter_mut() {
@@ -74,7 +78,9 @@ impl Editor<'_> {
         let mut kept = Vec::new();
         for attribute in attributes.drain(..) {
             match attribute {
-                Attribute::StackMapTable { frames: old, .. } => frames = moved_frames(old, &moves, moved_byte).ok_or_else(broken)?,
+                Attribute::StackMapTable { frames: old, .. } => {
+                    frames = moved_frames(old, &moves, moved_byte).ok_or_else(broken)?
+                }
                 Attribute::LineNumberTable { name_index, mut line_numbers } => {
                     for entry in &mut line_numbers {
                         entry.start_pc = label(entry.start_pc)?;
@@ -89,16 +95,28 @@ impl Editor<'_> {
             let handler_pc = short(Some(&self.code.len()))?;
             exception_table.push(ExceptionTableEntry { range_pc: 0..handler_pc, handler_pc, catch_type: 0 });
             let stack = vec![VerificationType::Object { cpool_index: self.pool.add_class("java/lang/Throwable")? }];
-            frames.push((handler_pc, StackFrame::FullFrame { frame_type: 255, offset_delta: 0, locals: Vec::new(), stack }));
+            frames.push((
+                handler_pc,
+                StackFrame::FullFrame { frame_type: 255, offset_delta: 0, locals: Vec::new(), stack },
+            ));
             self.handler(method)?;
         }
-        kept.push(Attribute::StackMapTable { name_index: self.pool.add_utf8("StackMapTable")?, frames: with_deltas(frames) });
+        kept.push(Attribute::StackMapTable {
+            name_index: self.pool.add_utf8("StackMapTable")?,
+            frames: with_deltas(frames),
+        });
         (*code, *attributes) = (std::mem::take(&mut self.code), kept);
         *max_stack = max_stack.saturating_add(HOOK_OPERANDS);
         Ok(())
     }
 
-    fn copy_with_hooks(&mut self, code: &[Instruction], attributes: &[Attribute], offsets: &[u64], method: &Method) -> Result<Moves, Unreadable> {
+    fn copy_with_hooks(
+        &mut self,
+        code: &[Instruction],
+        attributes: &[Attribute],
+        offsets: &[u64],
+        method: &Method,
+    ) -> Result<Moves, Unreadable> {
         use Instruction::*;
         let program = self.program;
         self.numbered_hook(method.point, "enter", "(I)V")?;
@@ -129,7 +147,9 @@ impl Editor<'_> {
             self.code.push(instruction.clone());
             match *instruction {
                 New(_) => unconstructed += 1,
-                Invokespecial(callee) if code::callee(self.pool, callee).is_some_and(|callee| callee.name == "<init>") => {
+                Invokespecial(callee)
+                    if code::callee(self.pool, callee).is_some_and(|callee| callee.name == "<init>") =>
+                {
                     if unconstructed == 0 && method.is_constructor() {
                         self.code.push(Aload_0);
                         self.hook("born", "(Ljava/lang/Object;)V")?;
@@ -153,7 +173,9 @@ impl Editor<'_> {
             _ => &[],
         });
         let mut numbers = Vec::new();
-        for local in locals.filter(|local| offset.checked_sub(local.start_pc.into()).is_some_and(|into| into < local.length.into())) {
+        for local in locals
+            .filter(|local| offset.checked_sub(local.start_pc.into()).is_some_and(|into| into < local.length.into()))
+        {
             let descriptor = code::text(self.pool, local.descriptor_index)?;
             let name = Ldc_w(self.pool.add_string(code::text(self.pool, local.name_index)?)?);
             if matches!(descriptor.as_str(), "I" | "S" | "B") {
@@ -208,7 +230,11 @@ impl Editor<'_> {
 }
 
 /// The verifier's frames, each with the index of its instruction in the new code.
-fn moved_frames(frames: Vec<StackFrame>, moves: &Moves, moved_byte: impl Fn(u16) -> Option<u16>) -> Option<Vec<(u16, StackFrame)>> {
+fn moved_frames(
+    frames: Vec<StackFrame>,
+    moves: &Moves,
+    moved_byte: impl Fn(u16) -> Option<u16>,
+) -> Option<Vec<(u16, StackFrame)>> {
     use StackFrame::*;
     let mut next = 0;
     let place = |mut frame: StackFrame| {

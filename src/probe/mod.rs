@@ -32,12 +32,32 @@ const HELPER: Helper = Helper {
     name: "probe",
     main_class: "racecheck.Probe",
     sources: java_sources![
-        "Calls", "Capture", "Dice", "Fault", "Frames", "Hooks", "Keyboard", "Log", "Member", "Probe", "Program",
-        "Rehearsal", "Rolls", "Run", "Script", "SecureDice", "Stop", "Supervisor", "Variable", "Variables", "Wire"
+        "Calls",
+        "Capture",
+        "Dice",
+        "Fault",
+        "Frames",
+        "Hooks",
+        "Keyboard",
+        "Log",
+        "Member",
+        "Probe",
+        "Program",
+        "Rehearsal",
+        "Rolls",
+        "Run",
+        "Script",
+        "SecureDice",
+        "Stop",
+        "Supervisor",
+        "Variable",
+        "Variables",
+        "Wire"
     ],
     training_argument: Some("rehearse"),
 };
 
+const READY: u8 = 0;
 const LOAD: u8 = 1;
 const RUN: u8 = 2;
 /// Room in a reply for everything but the output.
@@ -46,6 +66,8 @@ const REPLY_OVERHEAD: u64 = 64 << 20;
 /// Why the probe can tell no more.
 #[derive(Debug)]
 pub enum Halt {
+    /// The JVM ended before it was given any of the program.
+    NeverStarted(Ending),
     /// The JVM ended, for instance at a limit.
     Ended(Ending),
     /// Something other than the probe wrote to its pipe.
@@ -70,6 +92,9 @@ impl Probe {
     }
 
     pub fn run(&mut self, program: &Program, script: &Script) -> std::result::Result<Run, Halt> {
+        if self.loaded.is_none() && !self.is_ready() {
+            return Err(Halt::NeverStarted(self.jvm.finish()));
+        }
         let mut request = Writer::default();
         if self.loaded != Some(script.setup.tick) {
             request.byte(LOAD);
@@ -86,6 +111,11 @@ impl Probe {
             Ok(reply) => reply.and_then(|bytes| Run::read(&bytes, program)).ok_or(Halt::Garbled),
             Err(_) => Err(Halt::Ended(self.jvm.finish())),
         }
+    }
+
+    fn is_ready(&mut self) -> bool {
+        let mut greeting = [0];
+        self.jvm.stdout.as_mut().is_some_and(|output| output.read_exact(&mut greeting).is_ok()) && greeting == [READY]
     }
 
     /// `None` if what comes back is not the probe's reply.

@@ -26,7 +26,8 @@ pub struct PowerUse {
 fn power_of(callee: &Callee) -> Option<Power> {
     let Callee { owner, name, descriptor } = callee;
     let within = |prefixes: &[&str]| prefixes.iter().any(|prefix| owner.starts_with(prefix));
-    let harmless_on_class = ["getName", "getSimpleName", "desiredAssertionStatus", "isInstance", "cast", "getEnumConstants"];
+    let harmless_on_class =
+        ["getName", "getSimpleName", "desiredAssertionStatus", "isInstance", "cast", "getEnumConstants"];
     let opens_by_name = within(&["java/io/PrintStream", "java/io/PrintWriter", "java/util/Formatter"])
         && name == "<init>"
         && descriptor.starts_with("(Ljava/lang/String;");
@@ -35,22 +36,48 @@ fn power_of(callee: &Callee) -> Option<Power> {
         ("java/lang/Runtime", "exec") => Some(Power::Processes),
         ("java/lang/Class", name) if !harmless_on_class.contains(&name) => Some(Power::Reflection),
         // What javac emits for lambdas and string concatenation.
-        ("java/lang/invoke/LambdaMetafactory" | "java/lang/invoke/StringConcatFactory" | "java/lang/invoke/ConstantBootstraps", _) => None,
+        (
+            "java/lang/invoke/LambdaMetafactory"
+            | "java/lang/invoke/StringConcatFactory"
+            | "java/lang/invoke/ConstantBootstraps",
+            _,
+        ) => None,
         _ if descriptor.contains("FileDescriptor") && name == "<init>" && owner == "java/io/FileOutputStream" => None,
         _ if within(&["java/lang/foreign/", "jdk/incubator/foreign/"]) => Some(Power::NativeCode),
         _ if within(&["java/lang/Process", "java/awt/Desktop", "com/sun/tools/"]) => Some(Power::Processes),
-        _ if within(&["java/net/", "javax/net/", "java/rmi/", "javax/naming/", "java/sql/Driver", "com/sun/net/"]) => Some(Power::Network),
-        _ if within(&["java/nio/channels/"]) && (owner.contains("Socket") || owner.contains("Datagram")) => Some(Power::Network),
-        _ if opens_by_name || within(&["java/io/File", "java/io/RandomAccessFile", "java/nio/file/", "java/nio/channels/"]) => Some(Power::Files),
+        _ if within(&["java/net/", "javax/net/", "java/rmi/", "javax/naming/", "java/sql/Driver", "com/sun/net/"]) => {
+            Some(Power::Network)
+        }
+        _ if within(&["java/nio/channels/"]) && (owner.contains("Socket") || owner.contains("Datagram")) => {
+            Some(Power::Network)
+        }
+        _ if opens_by_name
+            || within(&["java/io/File", "java/io/RandomAccessFile", "java/nio/file/", "java/nio/channels/"]) =>
+        {
+            Some(Power::Files)
+        }
         _ if within(&REFLECTION) => Some(Power::Reflection),
         _ => None,
     }
 }
 
 const REFLECTION: [&str; 16] = [
-    "java/lang/reflect/", "java/lang/invoke/", "java/lang/ClassLoader", "java/lang/StackWalker", "java/lang/Module",
-    "java/lang/management/", "java/beans/", "java/io/ObjectInput", "java/util/ServiceLoader", "java/util/spi/",
-    "javax/management/", "javax/script/", "javax/tools/", "sun/", "jdk/", "racecheck/",
+    "java/lang/reflect/",
+    "java/lang/invoke/",
+    "java/lang/ClassLoader",
+    "java/lang/StackWalker",
+    "java/lang/Module",
+    "java/lang/management/",
+    "java/beans/",
+    "java/io/ObjectInput",
+    "java/util/ServiceLoader",
+    "java/util/spi/",
+    "javax/management/",
+    "javax/script/",
+    "javax/tools/",
+    "sun/",
+    "jdk/",
+    "racecheck/",
 ];
 
 pub fn used_by(class: &ClassFile, file: &str) -> Vec<PowerUse> {

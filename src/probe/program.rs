@@ -92,7 +92,12 @@ impl Program {
     pub fn read(classes: &[ClassBytes], race_class: &str) -> Result<Program, Unreadable> {
         let is_race = |class: &&ClassBytes| class.name.rsplit(['.', '$']).next() == Some(race_class);
         let mut program = Program {
-            race_class: classes.iter().find(is_race).or(classes.first()).map(|class| class.name.clone()).unwrap_or_default(),
+            race_class: classes
+                .iter()
+                .find(is_race)
+                .or(classes.first())
+                .map(|class| class.name.clone())
+                .unwrap_or_default(),
             methods: Vec::new(),
             points: Vec::new(),
             sites: Vec::new(),
@@ -111,7 +116,8 @@ impl Program {
             return Err(Unreadable(format!("it has more than {} calls or loops", i16::MAX)));
         }
         for method in &mut program.methods {
-            method.called = callees.iter().any(|callee| callee.name == method.name && callee.descriptor == method.descriptor);
+            method.called =
+                callees.iter().any(|callee| callee.name == method.name && callee.descriptor == method.descriptor);
         }
         program.reads_real_clock = callees.iter().any(redirect::reads_real_clock);
         Ok(program)
@@ -129,7 +135,8 @@ impl Program {
 
     /// The methods and loops around the calls on a stack, outermost first.
     pub fn points_on(&self, stack: &[SiteId]) -> Vec<PointId> {
-        let around = |&site: &SiteId| std::iter::successors(Some(self.sites[site].point), |&point| self.points[point].parent);
+        let around =
+            |&site: &SiteId| std::iter::successors(Some(self.sites[site].point), |&point| self.points[point].parent);
         let mut points: Vec<PointId> = stack.iter().rev().flat_map(around).collect();
         points.reverse();
         points
@@ -146,7 +153,9 @@ impl Program {
 
     /// The first point that is not inside `point`.
     pub(super) fn end_of(&self, point: PointId) -> PointId {
-        (point + 1..self.points.len()).find(|&later| self.points[later].parent.is_none_or(|parent| parent < point)).unwrap_or(self.points.len())
+        (point + 1..self.points.len())
+            .find(|&later| self.points[later].parent.is_none_or(|parent| parent < point))
+            .unwrap_or(self.points.len())
     }
 
     fn add(&mut self, class: &ClassFile) -> Result<(), Unreadable> {
@@ -159,17 +168,25 @@ impl Program {
         let file = file.unwrap_or_default();
         self.powers.extend(powers::used_by(class, &file));
         for method in &class.methods {
-            let Some(Attribute::Code { code, attributes, .. }) = method.attributes.iter().find(|a| matches!(a, Attribute::Code { .. })) else {
+            let Some(Attribute::Code { code, attributes, .. }) =
+                method.attributes.iter().find(|a| matches!(a, Attribute::Code { .. }))
+            else {
                 continue;
             };
             let place = |index: usize| Place { file: file.clone(), line: code::line_at(attributes, index) };
             let (entry, first_site) = (self.points.len(), self.sites.len());
             let innermost = |points: &[Point], index: usize| {
-                (entry..points.len()).rfind(|&point| (points[point].instructions.0..=points[point].instructions.1).contains(&index))
+                (entry..points.len())
+                    .rfind(|&point| (points[point].instructions.0..=points[point].instructions.1).contains(&index))
             };
             for instructions in [(0, code.len())].into_iter().chain(code::loops(code)) {
                 let parent = innermost(&self.points, instructions.0);
-                self.points.push(Point { parent, place: place(instructions.0), method: self.methods.len(), instructions });
+                self.points.push(Point {
+                    parent,
+                    place: place(instructions.0),
+                    method: self.methods.len(),
+                    instructions,
+                });
             }
             for (index, instruction) in code.iter().enumerate() {
                 let callee = code::called(instruction).and_then(|index| code::callee(pool, index));
@@ -186,7 +203,9 @@ impl Program {
                 descriptor: code::text(pool, method.descriptor_index)?,
                 is_static: method.access_flags.contains(MethodAccessFlags::STATIC),
                 synthetic: method.access_flags.contains(MethodAccessFlags::SYNTHETIC),
-                writes_fields: code.iter().any(|each| matches!(each, Instruction::Putfield(_) | Instruction::Putstatic(_))),
+                writes_fields: code
+                    .iter()
+                    .any(|each| matches!(each, Instruction::Putfield(_) | Instruction::Putstatic(_))),
                 called: false,
                 sites: first_site..self.sites.len(),
             });

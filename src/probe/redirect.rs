@@ -44,7 +44,8 @@ fn stand_in(callee: &Callee, program: &Program) -> Option<StandIn> {
         | ("java/util/concurrent/locks/LockSupport", "parkNanos", "J") => same(),
         // A subclass of Thread calls the sleep that it inherits under its own name.
         (_, "sleep", "J" | "JI" | "Ljava/time/Duration;")
-            if owner == "java/lang/Thread" || !owner.starts_with("java/") && program.methods.iter().all(|method| method.name != "sleep") =>
+            if owner == "java/lang/Thread"
+                || !owner.starts_with("java/") && program.methods.iter().all(|method| method.name != "sleep") =>
         {
             same()
         }
@@ -54,7 +55,9 @@ fn stand_in(callee: &Callee, program: &Program) -> Option<StandIn> {
         ("java/lang/StringBuilder", "toString", _) | ("java/lang/String", "concat", _) => {
             Some(StandIn::ForInstance(format!("(L{owner};{parameters})Ljava/lang/String;")))
         }
-        ("java/util/random/RandomGenerator", "getDefault" | "of", _) => Some(StandIn::Static(format!("({parameters})L{DICE};"))),
+        ("java/util/random/RandomGenerator", "getDefault" | "of", _) => {
+            Some(StandIn::Static(format!("({parameters})L{DICE};")))
+        }
         ("java/util/random/RandomGeneratorFactory", "create", "" | "J") => {
             Some(StandIn::ForInstance(format!("(Ljava/lang/Object;{parameters})L{DICE};")))
         }
@@ -87,7 +90,9 @@ pub fn to_stand_ins(class: &mut ClassFile<'static>, program: &Program) -> Result
                 let (_, method) = add_method(pool, CALLS, &callee.name, &descriptor)?;
                 pool.set(index, pool.try_get(method)?.clone())?;
             }
-            Some(StandIn::ForInstance(descriptor)) => made_static.push((index, add_method(pool, CALLS, &callee.name, &descriptor)?.1)),
+            Some(StandIn::ForInstance(descriptor)) => {
+                made_static.push((index, add_method(pool, CALLS, &callee.name, &descriptor)?.1))
+            }
             None => {}
         }
     }
@@ -99,13 +104,20 @@ pub fn to_stand_ins(class: &mut ClassFile<'static>, program: &Program) -> Result
     rename_classes(pool)
 }
 
-fn redirect_calls(code: &mut [Instruction], pool: &ConstantPool, constructors: &[(u16, u16)], made_static: &[(u16, u16)]) {
+fn redirect_calls(
+    code: &mut [Instruction],
+    pool: &ConstantPool,
+    constructors: &[(u16, u16)],
+    made_static: &[(u16, u16)],
+) {
     let look_up = |table: &[(u16, u16)], index: u16| table.iter().find(|(old, _)| *old == index).map(|(_, new)| *new);
     let mut unconstructed = Vec::new();
     for index in 0..code.len() {
         match code[index] {
             Instruction::New(_) => unconstructed.push(index),
-            Instruction::Invokespecial(method) if code::callee(pool, method).is_some_and(|callee| callee.name == "<init>") => {
+            Instruction::Invokespecial(method)
+                if code::callee(pool, method).is_some_and(|callee| callee.name == "<init>") =>
+            {
                 if let (Some(new), Some(subclass)) = (unconstructed.pop(), look_up(constructors, method)) {
                     code[new] = Instruction::New(subclass);
                 }

@@ -133,7 +133,8 @@ impl Run {
         let input = &mut Reader(bytes);
         let end = *[Returned, CutShort, Faulted, Restarted, AskedToReplay, WaitsForATimer].get(input.count()?)?;
         let (steps, several_threads_drew) = (input.long()?.max(0) as u64, input.int()? != 0);
-        let visits = input.list(|input| Some(input.int()? as u32 as usize)).filter(|all| all.len() == program.points.len())?;
+        let visits =
+            input.list(|input| Some(input.int()? as u32 as usize)).filter(|all| all.len() == program.points.len())?;
         let stacks = input.list(|input| read_stack(input, program))?;
         let stack = |input: &mut Reader| stacks.get(input.count()?).cloned();
         let variables = input.list(Reader::text)?;
@@ -147,7 +148,8 @@ impl Run {
             (values.len() == variables.len()).then(|| Tick { offset, values, ..Tick::default() })
         })?);
         input.list(|input| {
-            let (tick, address, faces, face) = (input.count()?, input.long()?, input.long()? as u64, input.long()? as u64);
+            let (tick, address, faces, face) =
+                (input.count()?, input.long()?, input.long()? as u64, input.long()? as u64);
             let draw = Draw { address, faces, face, stack: stack(input)?, offset: input.count()? };
             ticks.get_mut(tick).filter(|_| face < faces).map(|tick| tick.draws.push(draw))
         })?;
@@ -161,7 +163,19 @@ impl Run {
         let limits = input.list(|input| Some([input.int()?.into(), input.int()?.into()]))?;
         let output = same_length_text(input.bytes()?);
         let prelude = ticks.remove(0);
-        Some(Run { end, steps, several_threads_drew, visits, variables, prelude, ticks, output, line_starts, seeds, limits })
+        Some(Run {
+            end,
+            steps,
+            several_threads_drew,
+            visits,
+            variables,
+            prelude,
+            ticks,
+            output,
+            line_starts,
+            seeds,
+            limits,
+        })
     }
 }
 
@@ -177,7 +191,13 @@ fn same_length_text(bytes: &[u8]) -> String {
 
 fn read_stack(input: &mut Reader, program: &Program) -> Option<Stack> {
     let sites = input.list(Reader::int)?;
-    Some(sites.into_iter().filter_map(|site| usize::try_from(site).ok()).filter(|&site| site < program.sites.len()).collect())
+    Some(
+        sites
+            .into_iter()
+            .filter_map(|site| usize::try_from(site).ok())
+            .filter(|&site| site < program.sites.len())
+            .collect(),
+    )
 }
 
 fn read_fault(input: &mut Reader, program: &Program) -> Option<Fault> {
@@ -187,8 +207,10 @@ fn read_fault(input: &mut Reader, program: &Program) -> Option<Fault> {
     let point = usize::try_from(input.int()?).ok().filter(|&point| point < program.points.len());
     let stack = read_stack(input, program)?;
     let (exception, message, file, line) = (input.text()?, input.text()?, input.text()?, input.int()?);
-    let thrown_at = u32::try_from(line).ok().filter(|&line| line > 0 && kind != Recursion).map(|line| Place { file, line });
-    let last_call = stack.last().filter(|_| matches!(kind, Recursion | Blocked)).map(|&site| program.sites[site].place.clone());
+    let thrown_at =
+        u32::try_from(line).ok().filter(|&line| line > 0 && kind != Recursion).map(|line| Place { file, line });
+    let last_call =
+        stack.last().filter(|_| matches!(kind, Recursion | Blocked)).map(|&site| program.sites[site].place.clone());
     let place = thrown_at.or(last_call).or_else(|| point.map(|point| program.points[point].place.clone()));
     Some(Fault { kind, effect, point, stack, exception, message, place })
 }

@@ -121,7 +121,8 @@ impl Script {
         for methods in [&setup.contained, &setup.muted] {
             out.list(methods, |out, &point| out.count(point));
         }
-        out.maybe(setup.random_helper).int(setup.ideal.map_or(0, |order| if order == Limits::LowFirst { 1 } else { -1 }));
+        out.maybe(setup.random_helper)
+            .int(setup.ideal.map_or(0, |order| if order == Limits::LowFirst { 1 } else { -1 }));
         let watched = if let Watch::Paths(paths) = &setup.watch { paths.as_slice() } else { &[] };
         out.bytes(&program.race_class).int((setup.watch == Watch::Everything).into());
         out.list(watched, |out, path| out.bytes(path));

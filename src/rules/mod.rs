@@ -1,8 +1,13 @@
 //! Rules turn evidence into charges; the scorecard prices them.
 
+pub mod behaviour;
 pub mod boundaries;
+mod case;
 pub mod constructor;
 pub mod drawing;
+mod ending;
+mod liberties;
+mod messages;
 pub mod methods;
 mod move_rows;
 pub mod moves;
@@ -12,7 +17,9 @@ pub mod random;
 pub mod running;
 mod scorecard;
 pub mod source;
+mod verdicts;
 
+pub use case::Case;
 pub use scorecard::{Charge, Scorecard};
 
 /// One kind of fault. The spec says which item pays for it, and how much.
@@ -38,6 +45,7 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
         drawing::RULES,
         moves::RULES,
         output::RULES,
+        liberties::RULES,
     ];
     files.into_iter().flatten().copied()
 }

@@ -33,7 +33,8 @@ pub fn wrong_rows<'a>(racer: &'a Racer, measured: &BTreeMap<i64, f64>, slack: im
         |row: &Move| row.steps().filter(|&step| error(step).is_some()).count() as f64 / row.steps().count() as f64;
     let mut wrong: Vec<&Move> = Vec::new();
     while wrong.is_empty() || shortfall(&wrong) > 0.0 {
-        let cost = |row: &Move| (shortfall(&[wrong.as_slice(), &[row]].concat()), -misfit(row), Reverse(row.steps().count()));
+        let cost =
+            |row: &Move| (shortfall(&[wrong.as_slice(), &[row]].concat()), -misfit(row), Reverse(row.steps().count()));
         let unblamed = rows.iter().filter(|row| !wrong.iter().any(|w| std::ptr::eq(**row, *w)));
         let Some(worst) = unblamed.min_by(|a, b| cost(a).partial_cmp(&cost(b)).unwrap_or(std::cmp::Ordering::Equal))
         else {

@@ -1,6 +1,10 @@
 //! The race loop and its endings.
 
-use super::Rule;
+use super::case::Part;
+use super::ending::Ending;
+use super::{Case, Charge, Rule, Scorecard, boundaries};
+use crate::probe::{End, Fault};
+use crate::study::{Finish, Racing, Track};
 
 pub static RULES: &[&Rule] = &[
     &RACE_MISSING,
@@ -39,7 +43,7 @@ pub static RACE_REPEATS: Rule = Rule {
 
 pub static RACER_NOT_MOVED: Rule = Rule {
     id: "racer-not-moved",
-    about: "A racer is left out of a tick.",
+    about: "A racer is left out of a tick, or moved more than once in it.",
     hint: "Every round of the race loop needs one move of each racer.",
 };
 
@@ -102,3 +106,129 @@ pub static TIMEOUT_AFTER_FINISH: Rule = Rule {
     about: "A timeout is announced although a racer finished in time.",
     hint: "Print the timeout message only when the loop stopped with nobody home.",
 };
+
+pub fn breaks(case: &Case, fault: &Fault) -> Charge {
+    RACE_BREAKS.charge(format!("The program {}", case.trouble(fault))).at(fault.place.clone())
+}
+
+/// For a program whose loop cannot be steered. `sound` tells whose move is right.
+pub fn without_scenarios(case: &Case, sound: [bool; 2], card: &mut Scorecard) {
+    let (study, run) = (case.study, &case.study.sample.run);
+    let ticks = run.ticks.iter().filter(|tick| !tick.draws.is_empty()).count();
+    let charge = if let Some(fault) = run.fatal().filter(|fault| case.part(fault) == Part::Race) {
+        breaks(case, fault)
+    } else if study.race_loop.is_none() && run.fatal().is_none() {
+        RACE_MISSING.charge("No race is run: no loop ever moves the racers").at(case.loop_place())
+    } else if ticks < 4 && run.finished() && sound == [true; 2] {
+        ENDS_EARLY.charge(format!("The race stops after tick {ticks}, with nobody at the finish")).at(case.loop_place())
+    } else {
+        let reason = "The race could not be steered into its endings.";
+        return card.items_of(RULES).iter().for_each(|item| card.undecided(item, reason));
+    };
+    card.add(case.shown_in_ordinary_run(charge));
+}
+
+/// Faults in how the loop runs and stops.
+pub fn loop_faults(case: &Case, racing: &Racing, track: &Track, ends: &boundaries::Charged) -> Vec<Charge> {
+    let repeats = (case.study.main.is_some() && case.study.ordinary.run.end == End::Restarted)
+        .then(|| case.shown_in_ordinary_run(RACE_REPEATS.charge("When the race is over, it starts all over again")));
+    let shared = racing.moves.shared_draw.as_ref().map(|stack| {
+        let message = format!("One random number moves both {} and {}", case.the(0), case.the(1));
+        let in_loop = stack
+            .iter()
+            .rposition(|&site| case.study.drivers.contains(&case.program.method(case.program.sites[site].point).point));
+        SHARED_DRAW.charge(message).at(case.program.place_of(&stack[..in_loop.map_or(stack.len(), |at| at + 1)]))
+    });
+    let faults = [repeats, shared, not_moved(case, racing, track), stops_wrongly(case, track, ends)];
+    faults.into_iter().flatten().map(|charge| charge.or_at(case.loop_place())).collect()
+}
+
+fn not_moved(case: &Case, racing: &Racing, track: &Track) -> Option<Charge> {
+    if let Some((racer, calls)) = (0..2).find_map(|racer| Some((racer, racing.calls_per_tick[racer]?))) {
+        let how_often = match calls {
+            0.0 => "is never called by the race loop".to_owned(),
+            ..1.0 => "is not called in every tick".to_owned(),
+            _ => "is called more than once in a tick".to_owned(),
+        };
+        return Some(RACER_NOT_MOVED.charge(format!("{} {how_often}", case.mover(racer))));
+    }
+    track.races.iter().find_map(|race| {
+        let turns = Ending::deciding_turn(case, track, race).map_or(race.turns.len(), |turn| turn + 1);
+        let (index, racer) =
+            (0..turns.min(race.turns.len())).flat_map(|index| [(index, 0), (index, 1)]).find(|&(index, racer)| {
+                let turn = &race.turns[index];
+                // Where a tie may go to the first racer, the second need not move once the first is home.
+                let settled = case.spec.race.tie_may_go_to.as_deref() == Some(case.spec.racer_id(1 - racer))
+                    && index + 1 == turns;
+                turn.skipped[racer] && !settled && race.run.ticks[index].faults.is_empty()
+            })?;
+        let other = race.turns[index].after[1 - racer];
+        let message = format!(
+            "{} gets no move in the tick in which {} goes to square {other}",
+            case.titled(racer),
+            case.the(1 - racer)
+        );
+        Some(case.shown(RACER_NOT_MOVED.charge(message), race, Some(index)))
+    })
+}
+
+fn stops_wrongly(case: &Case, track: &Track, ends: &boundaries::Charged) -> Option<Charge> {
+    let stuck_short = |finish: &Finish| matches!(finish, Finish::Stuck(square) if *square < case.last_square(track));
+    let stuck = track.finish.iter().flatten().any(stuck_short);
+    track.races.iter().find_map(|race| {
+        let Some(turn) = Ending::deciding_turn(case, track, race) else {
+            let (ticks, last) = (race.turns.len(), race.turns.len().checked_sub(1));
+            if track.limit.is_some_and(|limit| ticks >= limit)
+                || case.edge(track, race, last).is_some() && race.run.fatal().is_some()
+            {
+                return None;
+            }
+            let charge = match race.run.fatal() {
+                Some(fault) => Some(breaks(case, fault)).filter(|_| case.part(fault) == Part::Race)?,
+                None if race.run.finished() => {
+                    ENDS_EARLY.charge(format!("The race stops after tick {ticks}, when {}", case.standing(race.end)))
+                }
+                None => return None,
+            };
+            return Some(case.shown(charge, race, Some(ticks)));
+        };
+        let overshot = race
+            .turns
+            .get(turn)
+            .is_some_and(|turn| (0..2).any(|racer| turn.aim(racer) > case.finish_square(track, racer)));
+        (race.turns.len() > turn + 1 && !stuck && !(overshot && ends.overshoot)).then(|| {
+            let message = format!("The race goes on when {}", case.standing(race.turns[turn].after));
+            case.shown(RACES_ON.charge(message), race, Some(turn + 2))
+        })
+    })
+}
+
+pub fn limit_fault(case: &Case, track: &Track) -> Option<Charge> {
+    let allowed = &case.spec.race.tick_limits;
+    let expected = allowed.iter().map(usize::to_string).collect::<Vec<_>>().join(" or ");
+    let is_right = |limit: usize| allowed.iter().any(|allowed| allowed.abs_diff(limit) <= case.spec.tolerances.ticks);
+    let mut holds = track
+        .races
+        .iter()
+        .filter(|race| race.name.starts_with("timeout-") && Ending::deciding_turn(case, track, race).is_none());
+    let (race, message) = match track.limit {
+        None if allowed.is_empty() => return None,
+        Some(limit)
+            if holds.clone().any(|race| race.run.fatal().is_some() && race.turns.len() == limit)
+                && !is_right(limit) =>
+        {
+            return None;
+        }
+        Some(limit) if allowed.is_empty() => {
+            (holds.next()?, format!("The race gives up after {limit} ticks; it should go on until a racer finishes"))
+        }
+        Some(limit) if !is_right(limit) => {
+            (holds.next()?, format!("The race times out after {limit} ticks; expected {expected}"))
+        }
+        _ => {
+            let race = holds.find(|race| race.run.end == End::CutShort)?;
+            (race, format!("The race is still going after {} ticks; expected a limit of {expected}", race.turns.len()))
+        }
+    };
+    Some(case.shown(TICK_LIMIT.charge(message).at(case.loop_place()), race, Some(race.turns.len())))
+}

@@ -41,6 +41,11 @@ impl Charge {
         self
     }
 
+    /// The place to show if there is no better one yet.
+    pub fn or_at(self, place: impl Into<Option<Place>>) -> Self {
+        if self.finding.line.is_some() { self } else { self.at(place) }
+    }
+
     pub fn compare(mut self, expected: impl Into<String>, actual: impl Into<String>) -> Self {
         (self.finding.expected, self.finding.actual) = (Some(expected.into()), Some(actual.into()));
         self

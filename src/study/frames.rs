@@ -45,14 +45,16 @@ impl State {
 pub fn has_lanes(races: &[Race]) -> bool {
     let tracks = races.iter().flat_map(|race| &race.lines).filter_map(|line| line.track.as_ref());
     let apart: Vec<&Vec<Mark>> = tracks.map(|track| &track.marks).filter(|marks| marks[0].who != Who::Both).collect();
-    let alone = |racer: usize| apart.iter().filter(|marks| marks.iter().all(|mark| mark.who == Who::Racer(racer))).count();
+    let alone =
+        |racer: usize| apart.iter().filter(|marks| marks.iter().all(|mark| mark.who == Who::Racer(racer))).count();
     !apart.is_empty() && alone(0).min(alone(1)) * 5 >= apart.len() * 2
 }
 
 /// The states of a tick: first the one after its moves, if `moved`.
 pub fn states(race: &Race, tick: Option<usize>, moved: bool) -> Vec<State> {
     let Some(tick) = tick else { return vec![State::resting(race.start)] };
-    let result = |tick: usize| race.turns.get(tick).map(|turn| State { at: turn.after, aim: [turn.aim(0), turn.aim(1)] });
+    let result =
+        |tick: usize| race.turns.get(tick).map(|turn| State { at: turn.after, aim: [turn.aim(0), turn.aim(1)] });
     let previous = tick.checked_sub(1).and_then(result);
     let (Some(turn), Some(after)) = (race.turns.get(tick), result(tick)) else {
         return previous.into_iter().chain([State::resting(race.end)]).collect();
@@ -80,7 +82,13 @@ pub fn frames(race: &Race, lanes: bool) -> Vec<Frame> {
             continue;
         }
         let moved = tick.is_some_and(|tick| index >= race.line_after_roll(tick));
-        frames.push(Frame { line: index, tick, marks: track.marks.clone(), in_lanes: lanes, states: states(race, tick, moved) });
+        frames.push(Frame {
+            line: index,
+            tick,
+            marks: track.marks.clone(),
+            in_lanes: lanes,
+            states: states(race, tick, moved),
+        });
         lane_open = lanes;
     }
     if is_buffered(race, &frames) {
@@ -97,7 +105,8 @@ pub fn frames(race: &Race, lanes: bool) -> Vec<Frame> {
 
 /// Without what a second race printed before it was stopped.
 fn one_race(race: &Race) -> &[Line] {
-    let result = race.lines.iter().rposition(Line::announces).filter(|_| race.run.end != End::Returned && race.run.finished());
+    let result =
+        race.lines.iter().rposition(Line::announces).filter(|_| race.run.end != End::Returned && race.run.finished());
     &race.lines[..result.map_or(race.lines.len(), |last| last + 1)]
 }
 
@@ -110,11 +119,13 @@ pub fn is_buffered(race: &Race, frames: &[Frame]) -> bool {
 /// Ticks that print as many lines as those with a frame, but no letter.
 fn blank_frames(race: &Race, frames: &[Frame]) -> Vec<Frame> {
     let inner = 1..race.turns.len().saturating_sub(1);
-    let (drawn, blank): (Vec<usize>, Vec<usize>) = inner.partition(|&tick| frames.iter().any(|frame| frame.tick == Some(tick)));
+    let (drawn, blank): (Vec<usize>, Vec<usize>) =
+        inner.partition(|&tick| frames.iter().any(|frame| frame.tick == Some(tick)));
     let moved = |frame: &Frame| frame.tick.is_some_and(|tick| frame.line >= race.line_after_roll(tick));
     let after_moves = frames.iter().filter(|frame| moved(frame)).count() * 2 > frames.len() || drawn.is_empty();
     let usual = drawn.iter().map(|&tick| race.lines_of(tick).len()).min().unwrap_or(1);
-    let blank = blank.into_iter().filter(|&tick| race.lines_of(tick).len() >= usual && race.run.ticks[tick].faults.is_empty());
+    let blank =
+        blank.into_iter().filter(|&tick| race.lines_of(tick).len() >= usual && race.run.ticks[tick].faults.is_empty());
     let frame = |tick: usize| Frame {
         line: race.lines_of(tick).end - 1,
         tick: Some(tick),

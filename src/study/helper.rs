@@ -79,13 +79,18 @@ fn test_in_order(lab: &mut Lab, helper: PointId, survey: &Survey, order: Limits)
         return Ok(Helper { order, calls: Vec::new() });
     }
     let odds = rig.measure(lab, &questions)?;
-    Ok(Helper { order, calls: limits.into_iter().zip(odds).map(|([low, high], odds)| Call { low, high, odds }).collect() })
+    Ok(Helper {
+        order,
+        calls: limits.into_iter().zip(odds).map(|([low, high], odds)| Call { low, high, odds }).collect(),
+    })
 }
 
 fn numbers_taken(descriptor: &str) -> usize {
     let parameters = descriptor[1..].split(')').next().unwrap_or_default();
     let count = |part: &str| match part.split_once('L') {
-        Some((primitives, class)) => primitives.len() + usize::from(matches!(class, "java/lang/Integer" | "java/lang/Long")),
+        Some((primitives, class)) => {
+            primitives.len() + usize::from(matches!(class, "java/lang/Integer" | "java/lang/Long"))
+        }
         None => part.len(),
     };
     parameters.split(';').map(count).sum()
@@ -102,7 +107,8 @@ pub fn bad_seed(lab: &mut Lab, survey: &Survey) -> Result<Option<BadSeed>> {
     let Some((_, given_at)) = survey.run.seeds.first().cloned() else { return Ok(None) };
     let mut seeds = |seed: i64, clock: i64| -> Result<Vec<i64>> {
         let setup = Setup { tick: None, ..survey.setup.clone() };
-        let run = lab.run(Script { seed, clock, max_draws: 60, keep_output: false, ..lab.script(&setup, Vec::new()) })?;
+        let run =
+            lab.run(Script { seed, clock, max_draws: 60, keep_output: false, ..lab.script(&setup, Vec::new()) })?;
         Ok(run.seeds.iter().map(|(seed, _)| *seed).collect())
     };
     let (usual, other_dice, later) = (seeds(1, CLOCK)?, seeds(2, CLOCK)?, seeds(1, CLOCK + 987_654_321)?);

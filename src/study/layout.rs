@@ -36,7 +36,9 @@ impl Layout {
         ranked.sort_by_key(|(_, votes)| std::cmp::Reverse(*votes));
         let likely = ranked.into_iter().take(4).map(|((margin, cell, swapped), _)| Layout { margin, cell, swapped });
         let explained = |layout: &Layout| -> usize {
-            let right = |frame: &Frame, state: &State| layout.marks(state.at).iter().filter(|mark| frame.marks.contains(mark)).count();
+            let right = |frame: &Frame, state: &State| {
+                layout.marks(state.at).iter().filter(|mark| frame.marks.contains(mark)).count()
+            };
             apart().map(|frame| frame.states.iter().map(|state| right(frame, state).pow(2)).max().unwrap_or(0)).sum()
         };
         likely.rev().chain([Layout::PLAIN]).max_by_key(explained).unwrap_or(Layout::PLAIN)
@@ -52,7 +54,9 @@ impl Layout {
 
     /// What a frame with the racers on these squares holds.
     pub fn marks(&self, squares: [i64; 2]) -> Vec<Mark> {
-        let mark = |who: Who, square: i64| Some(Mark { who, column: usize::try_from(self.margin + self.cell * (square - 1)).ok()? });
+        let mark = |who: Who, square: i64| {
+            Some(Mark { who, column: usize::try_from(self.margin + self.cell * (square - 1)).ok()? })
+        };
         if squares[0] == squares[1] {
             mark(Who::Both, squares[0]).into_iter().collect()
         } else {

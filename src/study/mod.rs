@@ -22,18 +22,20 @@ pub use finish::Finish;
 pub use helper::{BadSeed, Call, Helper};
 pub use lab::Lab;
 pub use layout::Layout;
-pub use moves::{Moves, home, reach};
+pub use moves::{home, reach};
 pub use odds::Odds;
 pub use race::Race;
 pub use racing::Racing;
 pub use roles::Roles;
-pub use track::{Slip, Track};
+pub use track::Track;
 
 use crate::probe::{End, Fault, Halt, PointId, Run, Script, Setup, Watch};
 use crate::transcript::Line;
 use lab::CLOCK;
 use survey::Survey;
 
+/// The name of the run in which nothing is steered.
+pub const ORDINARY: &str = "ordinary";
 /// An ordinary run is stopped this long after the longest tick limit.
 const SPARE_TICKS: usize = 1000;
 const UNSTEERED_RUNS: i64 = 24;
@@ -66,13 +68,35 @@ pub enum Shape {
     Opaque(Vec<String>),
     /// It prints the same whatever the dice and the clock say.
     Fixed,
+    /// The sample crashes or hangs too soon for anything to be measured.
+    Broken,
     /// It needs something that the probe cannot give, for this reason.
     Untestable(String),
+}
+
+impl Study {
+    /// The runs that findings can name.
+    pub fn runs(&self) -> Vec<(&str, &Run)> {
+        let mut runs = vec![(ORDINARY, &self.ordinary.run)];
+        if let Shape::Steerable(racing) = &self.shape {
+            let races = racing.looped.iter().chain(&racing.apart).flat_map(|track| &track.races);
+            runs.extend(races.map(|race| (race.name.as_str(), &race.run)));
+        }
+        runs
+    }
 }
 
 impl Sample {
     fn new(lab: &Lab, run: Run) -> Sample {
         Sample { lines: race::read_lines(lab.reader, &run), run }
+    }
+
+    /// What is printed up to the first roll, or up to the first drawing if that comes later.
+    pub fn before_the_race(&self) -> &[Line] {
+        let rolled = self.run.ticks.iter().flat_map(|tick| &tick.draws).next().map_or(usize::MAX, |draw| draw.offset);
+        let first_drawing = self.lines.iter().position(|line| line.track.is_some()).unwrap_or(20);
+        let end = self.lines.partition_point(|line| line.offset < rolled).max(first_drawing);
+        &self.lines[..end.min(self.lines.len()).min(200)]
     }
 }
 
@@ -87,7 +111,9 @@ pub fn study(mut lab: Lab) -> Result<Study, Halt> {
     }
     let bad_seed = helper::bad_seed(lab, &survey)?;
     let helper = lab.roles.random.map(|method| helper::test(lab, method, &survey)).transpose()?;
-    if let Some(faulty) = helper.as_ref().filter(|helper| !helper.is_right(lab.spec.tolerances.odds) || helper.is_home_made()) {
+    if let Some(faulty) =
+        helper.as_ref().filter(|helper| !helper.is_right(lab.spec.tolerances.odds) || helper.is_home_made())
+    {
         survey = survey::survey(lab, Some(faulty.order))?;
     }
 
@@ -118,14 +144,16 @@ fn unsteered(lab: &Lab, setup: &Setup) -> Script {
 /// A method from two ints to one, through which dice are rolled.
 fn unnamed_helper(lab: &Lab, run: &Run) -> Option<PointId> {
     let rollers = run.draws().filter_map(|draw| lab.program.methods_on(&draw.stack).next_back());
-    rollers.into_iter().find(|&point| lab.program.method(point).descriptor == "(II)I" && !lab.roles.moves.contains(&Some(point)))
+    rollers
+        .into_iter()
+        .find(|&point| lab.program.method(point).descriptor == "(II)I" && !lab.roles.moves.contains(&Some(point)))
 }
 
 fn shape(lab: &mut Lab, survey: &Survey, sample: &Sample) -> Result<Shape, Halt> {
     if let Some(reason) = obstacle(&sample.run) {
         return Ok(Shape::Untestable(reason.to_owned()));
     }
-    let mut other_race = |lab: &mut Lab, seed: i64| {
+    let other_race = |lab: &mut Lab, seed: i64| {
         let setup = Setup { watch: Watch::Nothing, ..survey.setup.clone() };
         lab.run(Script { seed, clock: CLOCK + seed * 7_654_321, ..unsteered(lab, &setup) }).map(|run| run.output)
     };
@@ -137,6 +165,8 @@ fn shape(lab: &mut Lab, survey: &Survey, sample: &Sample) -> Result<Shape, Halt>
         }
     } else if let Some(racing) = racing::examine(lab, &survey.setup, sample)? {
         return Ok(Shape::Steerable(Box::new(racing)));
+    } else if sample.run.fatal().is_some() && sample.run.ticks.len() < 4 {
+        return Ok(Shape::Broken);
     } else if survey.setup.tick.is_none() || !rolled {
         return Ok(Shape::Fixed);
     }

@@ -55,7 +55,8 @@ pub fn measure(lab: &mut Lab, course: &Course) -> Result<Moves> {
     };
     let read = |tick: &Tick, next: Option<&Tick>| {
         let step = |racer: usize| Some(course.gauges[racer].square(next?.values[racer]?) - home[racer]);
-        let results = [0, 1].map(|racer| step(racer).filter(|_| !tick.faults.iter().any(|fault| strikes(fault, racer))));
+        let results =
+            [0, 1].map(|racer| step(racer).filter(|_| !tick.faults.iter().any(|fault| strikes(fault, racer))));
         let fault = tick.faults.iter().find(|fault| strikes(fault, 0) || strikes(fault, 1)).cloned();
         Trial { draws: tick.draws.clone(), results, fault }
     };
@@ -78,14 +79,16 @@ pub fn measure(lab: &mut Lab, course: &Course) -> Result<Moves> {
     for victim in (0..2).filter(|victim| trespasses[1 - victim]) {
         let (table, tolerance) = (lab.spec.racer(victim).step_odds(), lab.spec.tolerances.odds);
         if !odds[victim].fit(&table, tolerance) {
-            let others: Vec<Question> = effects(&odds[1 - victim]).into_values().take(16).map(|pins| question(victim, pins)).collect();
+            let others: Vec<Question> =
+                effects(&odds[1 - victim]).into_values().take(16).map(|pins| question(victim, pins)).collect();
             if let Some(right) = rig.measure(lab, &others)?.into_iter().find(|odds| odds.fit(&table, tolerance)) {
                 odds[victim] = right;
             }
         }
     }
 
-    let steering = if dice.shared.is_some() { entangled(&samples, &odds) } else { verified(lab, &rig, &values, &odds)? };
+    let steering =
+        if dice.shared.is_some() { entangled(&samples, &odds) } else { verified(lab, &rig, &values, &odds)? };
     let methods = [0, 1].map(|racer| dice.method_of(lab, racer, &samples));
     Ok(Moves { odds, shared_draw: dice.shared, trespasses, methods, steering })
 }
@@ -100,27 +103,39 @@ impl Ownership {
     fn find(lab: &mut Lab, rig: &Rig, ticks: &[TickScript], samples: &[Trial]) -> Result<Ownership> {
         let mut rolled: BTreeMap<Address, Vec<(usize, &Draw)>> = BTreeMap::new();
         for (index, trial) in samples.iter().enumerate() {
-            trial.draws.iter().take(4 * MOST_DICE).for_each(|draw| rolled.entry(draw.address).or_default().push((index, draw)));
+            trial
+                .draws
+                .iter()
+                .take(4 * MOST_DICE)
+                .for_each(|draw| rolled.entry(draw.address).or_default().push((index, draw)));
         }
-        let inside = |draw: &Draw| lab.roles.moves.map(|role| lab.program.methods_on(&draw.stack).any(|on| Some(on) == role));
-        let mut moves: BTreeMap<Address, [bool; 2]> = rolled.iter().map(|(&address, rolls)| (address, inside(rolls[0].1))).collect();
+        let inside =
+            |draw: &Draw| lab.roles.moves.map(|role| lab.program.methods_on(&draw.stack).any(|on| Some(on) == role));
+        let mut moves: BTreeMap<Address, [bool; 2]> =
+            rolled.iter().map(|(&address, rolls)| (address, inside(rolls[0].1))).collect();
         if !(moves.values().any(|of| *of == [true, false]) && moves.values().any(|of| *of == [false, true])) {
             moves.values_mut().for_each(|of| *of = [false; 2]);
         }
 
         // Dice outside the move methods are changed one at a time, to see who feels it.
-        let mut unknown: Vec<_> = rolled.iter().filter(|(address, _)| moves[*address][0] == moves[*address][1]).collect();
+        let mut unknown: Vec<_> =
+            rolled.iter().filter(|(address, _)| moves[*address][0] == moves[*address][1]).collect();
         unknown.sort_by_key(|(_, rolls)| std::cmp::Reverse(rolls.len()));
-        let changed: Vec<(usize, &Draw)> = unknown.iter().take(MOST_DICE).flat_map(|(_, rolls)| rolls.iter().copied()).collect();
+        let changed: Vec<(usize, &Draw)> =
+            unknown.iter().take(MOST_DICE).flat_map(|(_, rolls)| rolls.iter().copied()).collect();
         let change = |(turn, &(index, draw)): (u64, &(usize, &Draw))| {
             let further = 1 + (turn + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15) % (draw.faces - 1).max(1);
-            TickScript { dice: ticks[index].dice.with(draw.address, (draw.face + further) % draw.faces), ..ticks[index].clone() }
+            TickScript {
+                dice: ticks[index].dice.with(draw.address, (draw.face + further) % draw.faces),
+                ..ticks[index].clone()
+            }
         };
         let trials = rig.play(lab, &(0..).zip(&changed).map(change).collect::<Vec<_>>())?;
         moves.extend(unknown.iter().map(|(address, _)| (**address, [false; 2])));
         for (trial, (index, draw)) in trials.iter().zip(changed) {
             for racer in 0..2 {
-                let felt = trial.results[racer].zip(samples[index].results[racer]).is_some_and(|(now, before)| now != before);
+                let felt =
+                    trial.results[racer].zip(samples[index].results[racer]).is_some_and(|(now, before)| now != before);
                 moves.entry(draw.address).or_default()[racer] |= felt;
             }
         }
@@ -129,7 +144,8 @@ impl Ownership {
             rolled.iter().find(|(address, rolls)| moves[*address] == of && rolls.len() * 10 >= samples.len() * 9)
         };
         let has_selector = [always([true, false]).is_some(), always([false, true]).is_some()];
-        let shared = always([true, true]).filter(|_| has_selector == [false; 2]).map(|(_, rolls)| rolls[0].1.stack.clone());
+        let shared =
+            always([true, true]).filter(|_| has_selector == [false; 2]).map(|(_, rolls)| rolls[0].1.stack.clone());
         if has_selector[0] != has_selector[1] {
             // A die that both feel is the selector of a racer whose move touches the other.
             moves.values_mut().filter(|of| **of == [true; 2]).for_each(|of| *of = has_selector.map(|has| !has));
@@ -144,9 +160,16 @@ impl Ownership {
     /// Holds a racer to its simplest move.
     fn pins(&self, racer: usize, samples: &[Trial]) -> Faces {
         let own = |trial: &Trial| -> Faces {
-            trial.draws.iter().filter(|draw| self.is_only_for(racer, draw)).map(|draw| (draw.address, draw.face)).collect()
+            trial
+                .draws
+                .iter()
+                .filter(|draw| self.is_only_for(racer, draw))
+                .map(|draw| (draw.address, draw.face))
+                .collect()
         };
-        let simplest = samples.iter().min_by_key(|trial| (trial.fault.is_some(), own(trial).len(), trial.results[racer].map(i64::abs)));
+        let simplest = samples
+            .iter()
+            .min_by_key(|trial| (trial.fault.is_some(), own(trial).len(), trial.results[racer].map(i64::abs)));
         samples.iter().filter(|_| self.shared.is_some()).chain(simplest).flat_map(own).collect()
     }
 
@@ -155,9 +178,12 @@ impl Ownership {
             let draws = samples.iter().flat_map(|trial| &trial.draws);
             draws.filter(|draw| self.is_only_for(racer, draw)).map(|draw| &*draw.stack).collect()
         };
-        let others: Vec<PointId> = stacks(1 - racer).into_iter().flat_map(|stack| lab.program.methods_on(stack)).collect();
+        let others: Vec<PointId> =
+            stacks(1 - racer).into_iter().flat_map(|stack| lab.program.methods_on(stack)).collect();
         common_method(lab.program, &stacks(racer), |method| {
-            !others.contains(&method.point) && !lab.drivers.contains(&method.point) && lab.roles.random != Some(method.point)
+            !others.contains(&method.point)
+                && !lab.drivers.contains(&method.point)
+                && lab.roles.random != Some(method.point)
         })
     }
 }
@@ -181,14 +207,17 @@ fn verified(lab: &mut Lab, rig: &Rig, values: &[Option<i64>], odds: &[Odds; 2]) 
         }
     }
     // Where a sampled move depends on more than its dice, a few paths come true by luck.
-    let reliable = |racer: usize| paths[racer].len() * if odds[racer].samples.is_some() { 1 } else { 100 } >= odds[racer].paths.len();
+    let reliable = |racer: usize| {
+        paths[racer].len() * if odds[racer].samples.is_some() { 1 } else { 100 } >= odds[racer].paths.len()
+    };
     Ok((reliable(0) && reliable(1)).then(|| Steering { slips: paths.clone(), paths, entangled: false }))
 }
 
 /// With one draw for both, only pairs of steps can be had. One pair that goes forward will do.
 fn entangled(samples: &[Trial], odds: &[Odds; 2]) -> Option<Steering> {
     let forward = samples.iter().filter_map(|trial| Some(([trial.results[0]?, trial.results[1]?], trial)));
-    let (steps, trial) = forward.filter(|(steps, _)| steps[0] > 0 && steps[1] > 0).min_by_key(|(steps, _)| steps[0] + steps[1])?;
+    let (steps, trial) =
+        forward.filter(|(steps, _)| steps[0] > 0 && steps[1] > 0).min_by_key(|(steps, _)| steps[0] + steps[1])?;
     let faces: Faces = trial.draws.iter().map(|draw| (draw.address, draw.face)).collect();
     let paths = steps.map(|value| vec![Path { value, other: None, faces: faces.clone() }]);
     Some(Steering { paths, slips: [0, 1].map(|racer| odds[racer].paths.clone()), entangled: true })

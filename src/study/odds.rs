@@ -79,7 +79,8 @@ impl Odds {
         *self.chances.entry(value).or_default() += chance;
         let other = trial.results[1 - slot];
         let mut alike = self.paths.iter().filter(|path| path.value == value && path.other == other);
-        if self.paths.len() < 200 && alike.clone().count() < 6 && !alike.any(|path| path.faces.keys().eq(faces.keys())) {
+        if self.paths.len() < 200 && alike.clone().count() < 6 && !alike.any(|path| path.faces.keys().eq(faces.keys()))
+        {
             self.paths.push(Path { value, other, faces: faces.clone() });
         }
     }

@@ -42,7 +42,8 @@ impl Search {
         if faces <= SMALL_DIE {
             return Some(vec![Piece { from: 0, to: faces, like: (0..faces).collect() }]);
         }
-        let neighbours = (1..=6).map(|sixth| scaled(faces, f64::from(sixth) * 0.1371)).flat_map(|face| [face, face + 1]);
+        let neighbours =
+            (1..=6).map(|sixth| scaled(faces, f64::from(sixth) * 0.1371)).flat_map(|face| [face, face + 1]);
         // The faces of a float or a double are too fine for a remainder to be taken of them.
         let is_real = faces == 1 << 53 || faces == 1 << 24;
         let restless = !is_real && all(neighbours, signature)?.chunks(2).any(|pair| pair[0] != pair[1]);

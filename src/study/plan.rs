@@ -47,7 +47,8 @@ impl<'a> Plan<'a> {
     }
 
     pub fn push(&mut self, legs: [Leg<'a>; 2]) {
-        self.at = [0, 1].map(|racer| Some(legs[racer].from.or(self.at[racer])? + legs[racer].path.value).filter(|&to| to >= 1));
+        self.at = [0, 1]
+            .map(|racer| Some(legs[racer].from.or(self.at[racer])? + legs[racer].path.value).filter(|&to| to >= 1));
         self.ticks.push(legs);
     }
 
@@ -55,10 +56,13 @@ impl<'a> Plan<'a> {
     pub fn toward(&self, racer: usize, wanted: i64) -> Leg<'a> {
         let Some(at) = self.at[racer] else { return self.land(racer, wanted) };
         let miss = |path: &Path| (at + path.value - wanted).abs();
-        let on_track = self.steering.paths[racer].iter().filter(|path| (1..self.finish[racer]).contains(&(at + path.value)));
+        let on_track =
+            self.steering.paths[racer].iter().filter(|path| (1..self.finish[racer]).contains(&(at + path.value)));
         let longest = self.steering.paths[racer].iter().map(|path| path.value.abs()).max().unwrap_or(0);
         match on_track.min_by_key(|path| miss(path)) {
-            Some(path) if miss(path) < (at - wanted).abs() || miss(path) <= longest && path.value != 0 || miss(path) == 0 => {
+            Some(path)
+                if miss(path) < (at - wanted).abs() || miss(path) <= longest && path.value != 0 || miss(path) == 0 =>
+            {
                 Leg { from: None, path }
             }
             _ => self.land(racer, wanted),
@@ -95,7 +99,11 @@ impl<'a> Plan<'a> {
 
     /// Ticks in which nobody is put anywhere or gets ahead, to show whether the race goes on.
     pub fn linger(mut self, ticks: usize) -> Self {
-        let calmest = self.steering.paths.each_ref().map(|paths| paths.iter().min_by_key(|path| (path.value > 0, path.value.abs())));
+        let calmest = self
+            .steering
+            .paths
+            .each_ref()
+            .map(|paths| paths.iter().min_by_key(|path| (path.value > 0, path.value.abs())));
         let legs = calmest.map(|path| Leg { from: None, path: path.expect("steering has a path for each racer") });
         (0..ticks).for_each(|_| self.push(legs));
         self
@@ -106,7 +114,10 @@ impl<'a> Plan<'a> {
             let values = [0, 1].map(|racer| legs[racer].from.map(|square| course.gauges[racer].value(square))).to_vec();
             // Where one die serves both, the slip has its way.
             let order = if legs[0].path.value < legs[1].path.value { [1, 0] } else { [0, 1] };
-            TickScript { values, dice: Dice::showing(order.iter().flat_map(|&racer| legs[racer].path.faces.clone()).collect()) }
+            TickScript {
+                values,
+                dice: Dice::showing(order.iter().flat_map(|&racer| legs[racer].path.faces.clone()).collect()),
+            }
         };
         self.ticks.iter().map(script).collect()
     }

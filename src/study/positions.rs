@@ -65,12 +65,16 @@ impl Candidate {
 /// `sample` is a run of `setup` that watched every variable. Returns the gauges, and the squares at the start.
 pub fn locate(lab: &mut Lab, setup: &Setup, sample: &Run) -> Result<Option<([Gauge; 2], [i64; 2])>> {
     let history = |index: usize| -> Vec<i64> { sample.ticks.iter().map_while(|tick| tick.values[index]).collect() };
-    let histories: Vec<(&String, Vec<i64>)> = sample.variables.iter().zip(0..).map(|(path, at)| (path, history(at))).collect();
+    let histories: Vec<(&String, Vec<i64>)> =
+        sample.variables.iter().zip(0..).map(|(path, at)| (path, history(at))).collect();
     let varies = |values: &[i64]| values.windows(2).any(|pair| pair[0] != pair[1]);
     let mut starts = BTreeSet::from([0, 1]);
     starts.extend(histories.iter().filter(|(_, values)| varies(values)).map(|(_, values)| values[0]));
-    let mut likely: Vec<_> = histories.iter().filter(|(_, values)| values.first().is_some_and(|at| starts.contains(at))).collect();
-    likely.sort_by_key(|(path, values)| (!varies(values), !lab.spec.racers.values().any(|racer| names(lab, path, racer))));
+    let mut likely: Vec<_> =
+        histories.iter().filter(|(_, values)| values.first().is_some_and(|at| starts.contains(at))).collect();
+    likely.sort_by_key(|(path, values)| {
+        (!varies(values), !lab.spec.racers.values().any(|racer| names(lab, path, racer)))
+    });
 
     let mut candidates = Vec::new();
     for (path, values) in likely.into_iter().take(MOST_CANDIDATES) {
@@ -116,7 +120,10 @@ fn best_pair(candidates: &[Candidate]) -> Option<[usize; 2]> {
 fn examine(lab: &mut Lab, setup: &Setup, gauge: Gauge, changes: bool) -> Result<Candidate> {
     let placed = |tick: i64| lab.spec.race.squares / 6 + tick / 2 % 7 + tick % 2 * SHIFT;
     let placed: Vec<i64> = (0..TICKS).map(placed).collect();
-    let script = |(tick, &square): (i64, &i64)| TickScript { values: vec![Some(gauge.value(square))], dice: Dice::seeded(tick / 2) };
+    let script = |(tick, &square): (i64, &i64)| TickScript {
+        values: vec![Some(gauge.value(square))],
+        dice: Dice::seeded(tick / 2),
+    };
     let setup = Setup { watch: Watch::Paths(vec![gauge.path.clone()]), ..setup.clone() };
     let run = lab.run(lab.script(&setup, (0..).zip(&placed).map(script).collect()))?;
     let reached: Vec<i64> = run.ticks.iter().skip(1).map_while(|tick| Some(gauge.square(tick.values[0]?))).collect();
@@ -124,7 +131,8 @@ fn examine(lab: &mut Lab, setup: &Setup, gauge: Gauge, changes: bool) -> Result<
     let keeps_values = mostly(steps.chunks_exact(2).map(|pair| pair[0] == pair[1]));
 
     let lines = lab.reader.lines(&run.output);
-    let drawn = [0, 1].map(|racer| follows(&run, &lines, racer, &placed) || keeps_values && follows(&run, &lines, racer, &reached));
+    let drawn = [0, 1]
+        .map(|racer| follows(&run, &lines, racer, &placed) || keeps_values && follows(&run, &lines, racer, &reached));
     let fit = [0, 1].map(|racer| {
         let table = lab.spec.racer(racer).step_odds();
         let likelihoods = steps.iter().map(|step| (table.get(step).copied().unwrap_or(0.0) + 0.003).ln());
@@ -157,7 +165,8 @@ fn find_movers(lab: &mut Lab, setup: &Setup, candidates: &mut [Candidate]) -> Re
     let watch = Watch::Paths(candidates.iter().map(|candidate| candidate.gauge.path.clone()).collect());
     for racer in 0..2 {
         let Some(method) = lab.roles.moves[racer] else { continue };
-        let setup = Setup { watch: watch.clone(), muted: [setup.muted.as_slice(), &[method]].concat(), ..setup.clone() };
+        let setup =
+            Setup { watch: watch.clone(), muted: [setup.muted.as_slice(), &[method]].concat(), ..setup.clone() };
         let run = lab.run(Script { max_ticks: 30, keep_output: false, ..lab.script(&setup, Vec::new()) })?;
         for (index, candidate) in candidates.iter_mut().enumerate() {
             let values: BTreeSet<Option<i64>> = run.ticks.iter().skip(1).map(|tick| tick.values[index]).collect();
@@ -189,6 +198,7 @@ fn names(lab: &Lab, path: &str, racer: &Racer) -> bool {
         spaced.extend(letter.to_lowercase());
     }
     let start = |text: &str| text.to_lowercase().chars().take(3).collect::<String>();
-    let known: Vec<String> = racer.aliases.iter().chain([&racer.name, &racer.letter.to_string()]).map(|name| start(name)).collect();
+    let known: Vec<String> =
+        racer.aliases.iter().chain([&racer.name, &racer.letter.to_string()]).map(|name| start(name)).collect();
     spaced.split(|letter: char| !letter.is_alphabetic()).any(|word| known.contains(&start(word)))
 }

@@ -49,7 +49,8 @@ impl Turn {
 impl Race {
     pub fn play(lab: &mut Lab, course: &Course, name: &str, plan: &Plan) -> Result<Race> {
         let run = lab.run(lab.script(&course.setup, plan.scripts(course)))?;
-        let squares = |tick: &Tick| Some([course.gauges[0].square(tick.values[0]?), course.gauges[1].square(tick.values[1]?)]);
+        let squares =
+            |tick: &Tick| Some([course.gauges[0].square(tick.values[0]?), course.gauges[1].square(tick.values[1]?)]);
         let placed = |index: usize, found: [i64; 2]| {
             [0, 1].map(|racer| plan.ticks.get(index).and_then(|legs| legs[racer].from).unwrap_or(found[racer]))
         };
@@ -63,12 +64,18 @@ impl Race {
         let mut turns = Vec::new();
         for (index, (tick, legs)) in run.ticks.iter().zip(&plan.ticks).take(count).enumerate() {
             let before = placed(index, at);
-            let shows = |leg: &Leg| tick.draws.iter().filter(|draw| leg.path.faces.get(&draw.address) == Some(&draw.face)).count();
+            let shows = |leg: &Leg| {
+                tick.draws.iter().filter(|draw| leg.path.faces.get(&draw.address) == Some(&draw.face)).count()
+            };
             let rolled = |leg: &Leg| tick.draws.iter().any(|draw| leg.path.faces.contains_key(&draw.address));
             let step = legs.map(|leg| (shows(&leg) == leg.path.faces.len()).then_some(leg.path.value));
             let skipped = legs.map(|leg| !leg.path.faces.is_empty() && !rolled(&leg));
             let put = [0, 1].map(|racer| before[racer] != at[racer]);
-            at = run.ticks.get(index + 1).and_then(squares).unwrap_or([0, 1].map(|racer| before[racer] + step[racer].unwrap_or(0)));
+            at = run
+                .ticks
+                .get(index + 1)
+                .and_then(squares)
+                .unwrap_or([0, 1].map(|racer| before[racer] + step[racer].unwrap_or(0)));
             turns.push(Turn { before, put, step, skipped, after: at });
         }
         let end = if run.ticks.len() > turns.len() && run.end != End::CutShort { placed(turns.len(), at) } else { at };
@@ -112,9 +119,11 @@ pub fn read_lines(reader: &Reader, run: &Run) -> Vec<Line> {
     let offset = |tick: usize| run.ticks.get(tick).map_or(text.len(), |tick| tick.offset);
     let length = |tick: usize| offset(tick + 1).saturating_sub(offset(tick));
     let usual = |tick: &usize| length(*tick).abs_diff(length(*tick - 1)) <= 3;
-    let middle = if run.ticks.len() > READ_IN_FULL { TICKS_AT_EACH_END..run.ticks.len() - TICKS_AT_EACH_END } else { 0..0 };
+    let middle =
+        if run.ticks.len() > READ_IN_FULL { TICKS_AT_EACH_END..run.ticks.len() - TICKS_AT_EACH_END } else { 0..0 };
     let left_out: Vec<usize> = middle.filter(usual).collect();
-    let gaps = left_out.chunk_by(|a, b| a + 1 == *b).map(|ticks| (offset(ticks[0]), offset(ticks[ticks.len() - 1] + 1)));
+    let gaps =
+        left_out.chunk_by(|a, b| a + 1 == *b).map(|ticks| (offset(ticks[0]), offset(ticks[ticks.len() - 1] + 1)));
 
     let mut lines = Vec::new();
     let mut from = 0;

@@ -44,7 +44,8 @@ pub fn examine(lab: &mut Lab, setup: &Setup, sample: &Sample) -> Result<Option<R
     if setup.tick.is_some() && in_loop.is_none() && lasted {
         return Ok(None);
     }
-    let Some(mut graded) = in_loop.clone().map_or_else(|| apart_course(lab, setup, &mut always_failing), |course| Ok(Some(course)))?
+    let Some(mut graded) =
+        in_loop.clone().map_or_else(|| apart_course(lab, setup, &mut always_failing), |course| Ok(Some(course)))?
     else {
         return Ok(None);
     };
@@ -60,16 +61,19 @@ pub fn examine(lab: &mut Lab, setup: &Setup, sample: &Sample) -> Result<Option<R
 
     let mut moves = moves::measure(lab, in_loop.as_ref().unwrap_or(&graded))?;
     let looped = in_loop.as_ref().map(|course| play_in_loop(lab, course, &moves)).transpose()?.flatten();
-    let calls_per_tick = [0, 1].map(|racer| irregular_calls(lab, &sample.run, &moves, racer).filter(|_| in_loop.is_some()));
+    let calls_per_tick =
+        [0, 1].map(|racer| irregular_calls(lab, &sample.run, &moves, racer).filter(|_| in_loop.is_some()));
     let frames = looped.iter().flat_map(Track::all_frames).filter(|(_, frame)| !frame.marks.is_empty());
-    let undrawn = frames.filter(|(race, frame)| frame.tick.is_some_and(|tick| tick + 1 < race.turns.len())).count() < 20;
+    let undrawn =
+        frames.filter(|(race, frame)| frame.tick.is_some_and(|tick| tick + 1 < race.turns.len())).count() < 20;
     let mut apart = None;
     if let Some(course) = &in_loop {
         graded = course.clone();
         let fields = course.gauges.iter().all(|gauge| !gauge.path.starts_with("local:"));
         let members = callable_members(lab);
         if (undrawn || calls_per_tick != [None; 2]) && fields && !members.is_empty() {
-            let course = Course { setup: Setup { apart: members, tick: setup.tick, ..course.setup.clone() }, ..course.clone() };
+            let course =
+                Course { setup: Setup { apart: members, tick: setup.tick, ..course.setup.clone() }, ..course.clone() };
             let measured = moves::measure(lab, &course)?;
             apart = play_apart(lab, &course, &measured)?;
             if calls_per_tick != [None; 2] && callable_moves(lab) {
@@ -109,7 +113,9 @@ fn lasts(lab: &mut Lab, course: &Course) -> Result<bool> {
     let values = [0, 1].map(|racer| Some(course.gauges[racer].value(home[racer]))).to_vec();
     let ticks = super::odds::random_ticks(&super::odds::Question { values, pinned: Default::default(), slot: 0 }, 24);
     for some in ticks.chunks(SHORTEST_RACE) {
-        if lab.run(Script { keep_output: false, ..lab.script(&course.setup, some.to_vec()) })?.ticks.len() > SHORTEST_RACE {
+        if lab.run(Script { keep_output: false, ..lab.script(&course.setup, some.to_vec()) })?.ticks.len()
+            > SHORTEST_RACE
+        {
             return Ok(true);
         }
     }
@@ -131,7 +137,9 @@ fn drawing_method(lab: &Lab, sample: &Sample) -> Option<PointId> {
 
 /// Whether dice that move the racers are also rolled before the loop, so that no tick is the first.
 fn moves_before_the_loop(run: &Run) -> bool {
-    let in_loop = |site: Option<&usize>| run.ticks.iter().take(20).flat_map(|tick| &tick.draws).any(|draw| draw.stack.last() == site);
+    let in_loop = |site: Option<&usize>| {
+        run.ticks.iter().take(20).flat_map(|tick| &tick.draws).any(|draw| draw.stack.last() == site)
+    };
     let moved = run.ticks.first().is_some_and(|tick| tick.offset > 0) && run.prelude.draws.len() > 1;
     moved && run.prelude.draws.iter().all(|draw| in_loop(draw.stack.last()))
 }
@@ -165,7 +173,10 @@ fn callable_moves(lab: &Lab) -> bool {
 }
 
 fn callable_members(lab: &Lab) -> Vec<PointId> {
-    [lab.roles.moves[0], lab.roles.moves[1], lab.roles.draw].into_iter().filter_map(|role| callable(lab, role)).collect()
+    [lab.roles.moves[0], lab.roles.moves[1], lab.roles.draw]
+        .into_iter()
+        .filter_map(|role| callable(lab, role))
+        .collect()
 }
 
 fn apart_course(lab: &mut Lab, setup: &Setup, failing: &mut Vec<(PointId, Fault)>) -> Result<Option<Course>> {
@@ -196,7 +207,7 @@ fn play_in_loop(lab: &mut Lab, course: &Course, moves: &Moves) -> Result<Option<
     scenarios.overshoots()?;
     scenarios.slips()?;
     let races = scenarios.races.into_iter().chain(timeouts).collect();
-    let track = Track::new(lab.spec, races, Some(finish), (course.gauges[0].origin, course.gauges[0].direction));
+    let track = Track::new(lab.spec, races, Some(finish), course);
     Ok(Some(Track { limit, can_finish: [0, 1].map(|racer| !steering.forward(racer).is_empty()), ..track }))
 }
 
@@ -207,5 +218,5 @@ fn play_apart(lab: &mut Lab, course: &Course, moves: &Moves) -> Result<Option<Tr
     scenarios.slips()?;
     let mut races = scenarios.races;
     races.iter_mut().for_each(|race| race.name.push_str("-apart"));
-    Ok(Some(Track::new(lab.spec, races, None, (course.gauges[0].origin, course.gauges[0].direction))))
+    Ok(Some(Track::new(lab.spec, races, None, course)))
 }

@@ -20,7 +20,8 @@ impl Roles {
         let doing = |job: &str, usual: &str| {
             let (wanted, _) = class.methods.iter().find(|(_, method)| method.does == job)?;
             let name = best_name(wanted, named().map(|method| method.name.as_str()), &required)?;
-            let rank = |method: &&Method| (!method.called, method.descriptor != usual, method.class != program.race_class);
+            let rank =
+                |method: &&Method| (!method.called, method.descriptor != usual, method.class != program.race_class);
             named().filter(|method| method.name == name).min_by_key(rank).map(|method| method.point)
         };
         Roles {
@@ -42,7 +43,8 @@ impl Roles {
 
 /// The outermost method that is `eligible` and on nine in ten of `stacks`.
 pub fn common_method(program: &Program, stacks: &[&[SiteId]], eligible: impl Fn(&Method) -> bool) -> Option<PointId> {
-    let share = |method: PointId| stacks.iter().filter(|stack| program.methods_on(stack).any(|on| on == method)).count();
+    let share =
+        |method: PointId| stacks.iter().filter(|stack| program.methods_on(stack).any(|on| on == method)).count();
     let mut methods = stacks.iter().take(8).flat_map(|stack| program.methods_on(stack));
     methods.find(|&point| {
         let method = program.method(point);

@@ -62,7 +62,8 @@ impl<'a, 'b> Scenarios<'a, 'b> {
     /// Keeps both racers from finishing. Returns after how many ticks the program gives up, if it does.
     pub fn timeouts(&mut self) -> Result<Option<usize>> {
         let spec = self.lab.spec;
-        let longest = spec.race.tick_limits.iter().max().map_or(UNLIMITED_TICKS, |limit| limit + spec.tolerances.ticks + 2);
+        let longest =
+            spec.race.tick_limits.iter().max().map_or(UNLIMITED_TICKS, |limit| limit + spec.tolerances.ticks + 2);
         // One square short of the finish is where a wrong comparison shows.
         let front = if self.finish == [spec.race.squares; 2] { spec.race.squares - 1 } else { self.middle() };
         let leading = |racer: usize| ordered(racer, front, front - 1);
@@ -73,7 +74,8 @@ impl<'a, 'b> Scenarios<'a, 'b> {
             return Ok(None);
         };
         self.time = self.time.min(limit.saturating_sub(3));
-        let mut endings = vec![(self.named(1, "timeout-*"), leading(1)), ("timeout-level".to_owned(), [self.middle(); 2])];
+        let mut endings =
+            vec![(self.named(1, "timeout-*"), leading(1)), ("timeout-level".to_owned(), [self.middle(); 2])];
         if race.end != leading(0) || race.turns.last().is_some_and(|turn| turn.after != race.end) {
             self.races.pop();
             endings.insert(0, (first, leading(0)));
@@ -120,7 +122,10 @@ impl<'a, 'b> Scenarios<'a, 'b> {
         let leaps = |racer: usize| {
             let (forward, finish) = (steering.forward(racer), self.finish[racer]);
             let (longest, short) = (*forward.last()?, *forward.iter().find(|path| path.value > 1)?);
-            Some([Leg { from: Some(finish - 1), path: longest }, Leg { from: Some(finish + 1 - short.value), path: short }])
+            Some([
+                Leg { from: Some(finish - 1), path: longest },
+                Leg { from: Some(finish + 1 - short.value), path: short },
+            ])
         };
         let leaps = [leaps(0), leaps(1)];
         for racer in 0..2 {
@@ -150,7 +155,8 @@ impl<'a, 'b> Scenarios<'a, 'b> {
 
     pub fn slips(&mut self) -> Result<()> {
         let steering = self.steering;
-        let slips = steering.slips.each_ref().map(|paths| paths.iter().filter(|path| path.value < 0).collect::<Vec<&Path>>());
+        let slips =
+            steering.slips.each_ref().map(|paths| paths.iter().filter(|path| path.value < 0).collect::<Vec<&Path>>());
         // A step forward shows where a slip really ended, also if the program puts the racer back only then.
         let onward = |plan: &Plan<'a>, racer: usize| match steering.forward(racer).last() {
             Some(path) => Leg { from: None, path },

@@ -90,7 +90,9 @@ fn race_loop(lab: &Lab, run: &Run) -> Option<PointId> {
     }
     let draws = run.draws().count();
     let is_loop = |point: PointId| program.points[point].parent.is_some();
-    draws_in.retain(|&point, count| *count * 10 >= draws * 9 && (is_loop(point) || !program.method(point).is_constructor()));
+    draws_in.retain(|&point, count| {
+        *count * 10 >= draws * 9 && (is_loop(point) || !program.method(point).is_constructor())
+    });
 
     // A loop that plays several races has a much busier loop inside it, which does the printing.
     let prints = |point: PointId| {
@@ -113,6 +115,7 @@ fn drivers(program: &Program, survey: &Survey) -> Vec<PointId> {
     let Some(tick) = survey.setup.tick else { return survey.setup.launch.clone() };
     let racing = survey.run.draws().find(|draw| program.points_on(&draw.stack).contains(&tick));
     let holder = program.method(tick).point;
-    let outer = racing.into_iter().flat_map(|draw| program.methods_on(&draw.stack)).take_while(|&method| method != holder);
+    let outer =
+        racing.into_iter().flat_map(|draw| program.methods_on(&draw.stack)).take_while(|&method| method != holder);
     outer.chain([holder]).collect()
 }

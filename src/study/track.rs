@@ -3,6 +3,7 @@
 use super::finish::Finish;
 use super::frames::{self, Frame};
 use super::layout::Layout;
+use super::moves::Course;
 use super::race::Race;
 use crate::spec::Spec;
 
@@ -19,6 +20,8 @@ pub struct Track {
     pub can_finish: [bool; 2],
     /// The value of a position on square 1.
     pub first_value: i64,
+    /// The names of the position variables.
+    pub variables: [String; 2],
 }
 
 /// A step towards the start, and where it really ended.
@@ -31,10 +34,22 @@ pub struct Slip<'a> {
 }
 
 impl Track {
-    /// `races` count from the hindmost racer's start, whose value and direction `origin` gives.
-    pub fn new(spec: &Spec, races: Vec<Race>, finish: Option<[Finish; 2]>, origin: (i64, i64)) -> Track {
+    /// `races` count squares as the course's gauges do.
+    pub fn new(spec: &Spec, races: Vec<Race>, finish: Option<[Finish; 2]>, course: &Course) -> Track {
+        let origin = (course.gauges[0].origin, course.gauges[0].direction);
+        let variables =
+            course.gauges.each_ref().map(|gauge| gauge.path.rsplit([':', '.']).next().unwrap_or_default().to_owned());
         let layout = Layout::fit(&[]);
-        let mut track = Track { races, frames: Vec::new(), layout, finish, limit: None, can_finish: [true; 2], first_value: origin.0 };
+        let mut track = Track {
+            races,
+            frames: Vec::new(),
+            layout,
+            finish,
+            limit: None,
+            can_finish: [true; 2],
+            first_value: origin.0,
+            variables,
+        };
         track.read_frames();
         let by = 1 - track.first_square(spec, origin);
         if by != 0 {
@@ -65,11 +80,21 @@ impl Track {
         let mut slips = Vec::new();
         for race in self.races.iter().filter(|race| race.read_in_full) {
             for (index, turn) in race.turns.iter().enumerate().filter(|(index, _)| index + 1 < race.run.ticks.len()) {
-                for racer in (0..2).filter(|&racer| turn.step[racer].is_some_and(|step| step < 0) && turn.aim(racer) <= 3) {
+                for racer in
+                    (0..2).filter(|&racer| turn.step[racer].is_some_and(|step| step < 0) && turn.aim(racer) <= 3)
+                {
                     let next = race.turns.get(index + 1).filter(|next| !next.put[racer]);
-                    let went_on_from = next.and_then(|next| Some(next.after[racer] - next.step[racer].filter(|&step| step > 0)?));
-                    let put_back_late = went_on_from.filter(|&from| turn.after[racer] < from && from <= 1 && turn.after[racer] == turn.aim(racer));
-                    slips.push(Slip { race, turn: index, racer, aim: turn.aim(racer), landed: put_back_late.unwrap_or(turn.after[racer]) });
+                    let went_on_from =
+                        next.and_then(|next| Some(next.after[racer] - next.step[racer].filter(|&step| step > 0)?));
+                    let put_back_late = went_on_from
+                        .filter(|&from| turn.after[racer] < from && from <= 1 && turn.after[racer] == turn.aim(racer));
+                    slips.push(Slip {
+                        race,
+                        turn: index,
+                        racer,
+                        aim: turn.aim(racer),
+                        landed: put_back_late.unwrap_or(turn.after[racer]),
+                    });
                 }
             }
         }
@@ -92,7 +117,8 @@ impl Track {
             let faults = [(wrong_start, 10), (wrong_wall, 10), (wrong_finish, 10), (misdrawn, 15)];
             faults.iter().filter(|(holds, _)| *holds).map(|(_, weight)| weight).sum::<u32>()
         };
-        let usual = [1, 0].map(|first_value| direction * (first_value - value) + 1).into_iter().filter(|_| direction > 0);
+        let usual =
+            [1, 0].map(|first_value| direction * (first_value - value) + 1).into_iter().filter(|_| direction > 0);
         let from_finish = finishes.iter().map(|finish| finish - spec.race.squares + 1).filter(|_| direction < 0);
         let starts = start.into_iter().filter(|square| direction < 0 || (0..=1).contains(&(value + square - 1)));
         starts.chain(usual).chain(from_finish).chain(start).min_by_key(blame).unwrap_or(1)

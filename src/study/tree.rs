@@ -23,9 +23,16 @@ const ENDLESS_DRAWS: usize = 200;
 type Choices = Vec<(Address, u64)>;
 
 pub enum Node {
-    Leaf { trial: Rc<Trial>, faces: Faces },
+    Leaf {
+        trial: Rc<Trial>,
+        faces: Faces,
+    },
     /// A face without a child is rejected, and the die is rolled again.
-    Die { address: Address, pieces: Vec<Piece>, children: BTreeMap<u64, Node> },
+    Die {
+        address: Address,
+        pieces: Vec<Piece>,
+        children: BTreeMap<u64, Node>,
+    },
 }
 
 impl Node {
@@ -35,7 +42,9 @@ impl Node {
             Node::Leaf { trial, faces } => vec![(1.0, trial, faces)],
             Node::Die { pieces, children, .. } => {
                 let mut counts: BTreeMap<u64, f64> = BTreeMap::new();
-                for (face, count) in pieces.iter().flat_map(Piece::counts).filter(|(face, _)| children.contains_key(face)) {
+                for (face, count) in
+                    pieces.iter().flat_map(Piece::counts).filter(|(face, _)| children.contains_key(face))
+                {
                     *counts.entry(face).or_default() += count as f64;
                 }
                 let accepted: f64 = counts.values().sum();
@@ -84,7 +93,10 @@ impl<'a> Grower<'a> {
             }
             let script = |(choices, level): &(Choices, usize)| {
                 let faces = self.question.pinned.clone().into_iter().chain(choices.iter().copied()).collect();
-                TickScript { values: self.question.values.clone(), dice: Dice { faces, rest: Rest::Level(LEVELS[*level]) } }
+                TickScript {
+                    values: self.question.values.clone(),
+                    dice: Dice { faces, rest: Rest::Level(LEVELS[*level]) },
+                }
             };
             self.missing.iter().map(script).collect()
         })
@@ -145,7 +157,8 @@ impl<'a> Grower<'a> {
         self.hopeless |= pieces.is_empty() || choices.len() == DEEPEST;
         if die.faces > FOLLOWED_IN_FULL && !(self.thorough && pieces.len() <= 2) {
             let stand_ins = pieces.iter_mut().flat_map(|piece| &mut piece.like);
-            let signed: Vec<(Option<u64>, &mut u64)> = stand_ins.map(|face| (self.signature(&with(*face)), face)).collect();
+            let signed: Vec<(Option<u64>, &mut u64)> =
+                stand_ins.map(|face| (self.signature(&with(*face)), face)).collect();
             let mut first_of_its_kind = HashMap::new();
             for (signature, face) in signed {
                 *face = *first_of_its_kind.entry(signature?).or_insert(*face);
@@ -153,7 +166,8 @@ impl<'a> Grower<'a> {
         }
 
         let stand_ins = pieces.iter().flat_map(|piece| &piece.like);
-        let next: BTreeMap<u64, Option<Rc<Trial>>> = stand_ins.map(|&face| (face, self.trial(&with(face), 0))).collect();
+        let next: BTreeMap<u64, Option<Rc<Trial>>> =
+            stand_ins.map(|&face| (face, self.trial(&with(face), 0))).collect();
         let mut accepted = Vec::new();
         for (&face, trial) in &next {
             let following = self.free_draws(trial.as_ref()?, &with(face));
@@ -165,7 +179,8 @@ impl<'a> Grower<'a> {
         if accepted.is_empty() {
             accepted.extend(next.keys());
         }
-        let children: Vec<Option<(u64, Node)>> = accepted.iter().map(|&face| Some((face, self.node(&with(face))?))).collect();
+        let children: Vec<Option<(u64, Node)>> =
+            accepted.iter().map(|&face| Some((face, self.node(&with(face))?))).collect();
         Some(Node::Die { address: die.address, pieces, children: children.into_iter().collect::<Option<_>>()? })
     }
 }
