@@ -108,7 +108,7 @@ pub fn judge(spec: &Spec, layout: &Layout, races: &[Race]) -> Findings {
     };
     let variations: [&dyn Fn(Reading) -> Vec<Reading>; 5] = [
         &|best| vec![Reading { cell: layout.widest_cell as i64, ..best }, Reading { cell: 1, ..best }],
-        &|best| vec![Reading { shared: Shared::Marked, ..best }],
+        &|best| [Shared::Marked, Shared::Elsewhere].map(|shared| Reading { shared, ..best }).to_vec(),
         &|best| vec![Reading { swapped: true, ..best }],
         &|best| [[true, false], [false, true], [true, true]].map(|pushes| Reading { pushes, ..best }).to_vec(),
         &margins,

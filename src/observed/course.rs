@@ -28,6 +28,8 @@ pub enum Shared {
     /// One letter hides the other, or both vanish.
     Hidden,
     SideBySide,
+    /// The mark is drawn, but not on the square.
+    Elsewhere,
 }
 
 /// Where a racer is in one frame.
@@ -85,10 +87,11 @@ impl<'a> Course<'a> {
             let drawn = reading.squares(frame);
             let spot = |racer: usize| {
                 let (table, from) = (&tables[racer], before[racer].square());
-                let reaches = |square: i64| from.is_none_or(|from| table.landings(from).any(|to| to == square));
+                let reaches = |square: i64| from.is_none_or(|from| table.landings(from).any(|to| to.min(squares) == square.min(squares)));
                 match (drawn[racer], drawn[1 - racer]) {
                     (Some(a), Some(b)) if reading.shared == Shared::SideBySide && a.abs_diff(b) <= 1 => Spot::Unclear,
-                    (Some(square), _) => Spot::On(unwrapped(square, from, table, squares)),
+                    (Some(a), Some(b)) if reading.shared == Shared::Elsewhere && a == b => Spot::Unclear,
+ (Some(square), _) => Spot::On(unwrapped(square, from, table, squares)),
                     _ if matches!(frame.flaw, Some(Flaw::Repeated(_) | Flaw::SharedAndLetter | Flaw::Skipped)) => {
                         Spot::Unclear
                     }

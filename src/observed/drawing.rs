@@ -1,7 +1,7 @@
 //! Faults of the drawing.
 
 use super::case::{Case, Findings};
-use super::course::{Shared, Spot};
+use super::course::{Course, Shared, Spot};
 use super::layout::Flaw;
 use super::statistics::Shortfall;
 use crate::rules::drawing::{LETTER_MISPLACED, LETTER_MISSING, LETTER_REPEATED, LETTERS_SWAPPED, SHARED_SQUARE};
@@ -22,7 +22,7 @@ pub fn shared_style(case: &Case) -> Shared {
     }
     let abreast = |spots: [Spot; 2]| matches!(spots, [Spot::On(1), Spot::On(2)] | [Spot::On(2), Spot::On(1)]);
     let starts_abreast = case.spec.output.start_frame && case.courses.iter().all(|course| abreast(course.spots[0]));
-    let loses_letter = |course: &super::course::Course| {
+    let loses_letter = |course: &Course| {
         course.race.frames.split_last().is_some_and(|(_, rest)| rest.iter().any(|frame| frame.columns.contains(&None)))
     };
     if case.courses.iter().any(loses_letter) {
@@ -32,6 +32,12 @@ pub fn shared_style(case: &Case) -> Shared {
     } else {
         Shared::Marked
     }
+}
+
+/// The last frame of a course that shows a shared square wrongly. Its first would often be the start, which says least.
+fn last_shared<'a>(course: &'a Course<'a>) -> Option<(&'a Course<'a>, usize)> {
+    let shared = |spots: &[Spot; 2]| spots.iter().any(|spot| matches!(spot, Spot::Under(_) | Spot::Unclear));
+    Some((course, course.spots.iter().rposition(shared)?))
 }
 
 pub fn check(case: &Case, found: &mut Findings) {
@@ -61,13 +67,14 @@ pub fn check(case: &Case, found: &mut Findings) {
     }
     let unmarked = match case.reading.shared {
         Shared::Marked => None,
-        Shared::Hidden => Some("a letter vanishes"),
-        Shared::SideBySide => Some("the letters are drawn side by side"),
+        Shared::Hidden => Some(format!("a letter vanishes; expected {shared}")),
+        Shared::SideBySide => Some(format!("the letters are drawn side by side; expected {shared}")),
+ Shared::Elsewhere => Some(format!("{shared} is not drawn on that square")),
     };
     if let Some(how) = unmarked
-        && let Some((course, frame, _)) = case.find(|spot| matches!(spot, Spot::Under(_) | Spot::Unclear))
+        && let Some((course, frame)) = case.courses.iter().filter_map(last_shared).min_by_key(|(_, frame)| *frame == 0)
     {
-        let message = format!("When both racers share a square {how}; expected {shared}");
+        let message = format!("When both racers share a square {how}");
         found.once(&SHARED_SQUARE, message, |charge| course.at_frame(spec, charge, frame));
     }
     if case.layout.lanes.is_some() && !spec.output.lanes {

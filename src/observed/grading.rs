@@ -29,8 +29,33 @@ fn distinct_races<'a>(spec: &Spec, layout: &Layout, runs: &'a [Run]) -> (Vec<Rac
     (races, repeats)
 }
 
+/// Tells when a growing list of runs holds enough to decide everything, or never will.
+#[derive(Default)]
+pub struct Gauge {
+    /// The number of runs at which to count the moves again.
+    next_count: usize,
+}
+
+impl Gauge {
+    /// These end the sampling of a program whose moves never count.
+    const MOST_RUNS: usize = 1000;
+    const MOST_LINES: usize = 300_000;
+
+    pub fn is_full(&mut self, spec: &Spec, runs: &[Run]) -> bool {
+        if runs.len() >= Self::MOST_RUNS || runs.iter().map(|run| run.lines.len()).sum::<usize>() >= Self::MOST_LINES {
+            return true;
+        } else if runs.len() < self.next_count {
+            return false;
+        }
+        // Counting reads every run again, so wait until there may be enough.
+        let progress = progress(spec, runs);
+        self.next_count = (runs.len() as f64 / progress.max(0.2)).ceil() as usize;
+        progress >= 1.0
+    }
+}
+
 /// How much of the evidence that a grading needs is in `runs`; 1 is enough.
-pub fn progress(spec: &Spec, runs: &[Run]) -> f64 {
+fn progress(spec: &Spec, runs: &[Run]) -> f64 {
     let layout = Layout::learn(spec, runs);
     let (races, _) = distinct_races(spec, &layout, runs);
     let steps = Steps::measure(&Case::new(spec, &layout, &races, case::plain_reading(&layout)));

@@ -144,6 +144,8 @@ impl Layout {
                 0
             } else if numbered {
                 headers(gap.clone()).saturating_sub(1)
+            } else if at == 0 && self.filler == ' ' && usual == Some(0) {
+                empty.iter().filter(|&&line| self.loses_letters || lines[line].text.trim().is_empty()).count()
             } else if (self.loses_letters || !self.marks_shared) && (at > 0 || self.filler == ' ') {
                 empty.len().saturating_sub(usual.unwrap_or(0)) / (usual.unwrap_or(0) + 1)
             } else {

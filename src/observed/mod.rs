@@ -16,6 +16,8 @@ mod races;
 mod run;
 mod statistics;
 mod table;
+#[cfg(test)]
+mod tests;
 mod timing;
 mod wording;
 

@@ -54,7 +54,7 @@ impl Steps {
                     let clear = from - table.back >= 1 && from + table.ahead < finish;
                     // Near the ends, only a step that no wall could have made is the move's fault.
                     let by_wall =
-                        from - table.back < 1 && to <= from.max(2) || from + table.ahead >= finish && to >= from;
+                        from - table.back < 1 && to <= from.max(2) || from + table.ahead >= finish && to >= from || from >= finish;
                     if !other_is_home && !by_wall && !table.odds.contains_key(&(to - from)) {
                         steps.illegal[racer].get_or_insert(Illegal { course: index, frame, from, to });
                     }

@@ -62,7 +62,10 @@ impl Run {
 
     pub fn saved(reader: &Reader, name: &str, text: &str) -> Self {
         let line_feeds = text.match_indices('\n').map(|(offset, _)| offset).collect();
-        Self { file: Some((name.to_owned(), line_feeds)), ..Self::new(reader, text, End::Saved) }
+        let mut run = Self { file: Some((name.to_owned(), line_feeds)), ..Self::new(reader, text, End::Saved) };
+        // It may have been cut off in the middle of a track.
+        run.lines.pop_if(|last| last.track.is_some() && !last.announces() && !text.ends_with(['\n', '\r']));
+        run
     }
 
     /// Attaches the lines up to `line` and, for a transcript, its place.

@@ -19,7 +19,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::grading::progress;
+use super::grading::Gauge;
 use super::run::{End, Run};
 use crate::error::{Error, Result};
 use crate::spec::Spec;
@@ -33,8 +33,7 @@ const STAGGER: Duration = Duration::from_millis(250);
 const CLOCK_PAUSE: Duration = Duration::from_millis(200);
 /// A program that prints nothing new for this long has a fixed seed.
 const FIXED_SEED_AFTER: Duration = Duration::from_secs(3);
-/// These end the sampling of a program whose moves never count.
-const MOST_RUNS: usize = 1000;
+/// All runs together.
 const MOST_BYTES: usize = 32 << 20;
 
 /// What a console has to show after a short wait.
@@ -54,8 +53,7 @@ pub struct Sample {
     outputs: HashSet<String>,
     bytes: usize,
     repeating_since: Option<Instant>,
-    /// The number of runs at which to count the moves again.
-    next_count: usize,
+gauge: Gauge,
 }
 
 pub fn sample(spec: &Spec, command: &[OsString], budget: Duration) -> Result<Sample> {
@@ -114,15 +112,6 @@ impl Sample {
         let at_limit = self.runs.last().is_some_and(|run| matches!(run.end, End::Hung(_) | End::Flooded(_)));
         let fixed_seed = self.repeats >= 3 && self.repeating_since.is_some_and(|at| at.elapsed() >= FIXED_SEED_AFTER);
         let never_draws = self.runs.len() + self.repeats >= 3 && !self.runs.iter().any(Run::has_track);
-        if at_limit || fixed_seed || never_draws || self.runs.len() >= MOST_RUNS || self.bytes >= MOST_BYTES {
-            return true;
-        }
-        if self.runs.len() < self.next_count {
-            return false;
-        }
-        // Counting reads every run again, so wait until there may be enough.
-        let progress = progress(spec, &self.runs);
-        self.next_count = (self.runs.len() as f64 / progress.max(0.3)).ceil() as usize;
-        progress >= 1.0
+        at_limit || fixed_seed || never_draws || self.bytes >= MOST_BYTES || self.gauge.is_full(spec, &self.runs)
     }
 }
