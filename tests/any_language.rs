@@ -79,7 +79,8 @@ impl Case {
         let report = self.grade(python);
         let decided = self.seconds.is_some() || report["undecided"] == 0;
         let right = charged(&report) == self.charged && decided && report.to_string().contains(&self.says);
-        let messages: Vec<_> = findings(&report).iter().map(|finding| [&finding["rule"], &finding["message"]]).collect();
+        let messages: Vec<_> =
+            findings(&report).iter().map(|finding| [&finding["rule"], &finding["message"]]).collect();
         (!right).then(|| format!("{}: {messages:?} {} {}", self.name, report["review"], report["notes"]))
     }
 }

@@ -4,8 +4,10 @@ use super::course::{Course, Reading, Shared, Spot};
 use super::layout::{Flaw, Layout};
 use super::races::Race;
 use super::table::Table;
-use super::{boundaries, drawing, endings, failures, moves, timing};
+use super::{boundaries, drawing, endings, failures, finish, moves, timing};
 use crate::report::RacerOdds;
+use crate::rules::boundaries::{START_SQUARE, START_WALL};
+use crate::rules::output::FRAME_MISSING;
 use crate::rules::{Charge, Rule};
 use crate::spec::Spec;
 
@@ -65,6 +67,13 @@ impl<'a> Case<'a> {
         })
     }
 
+    /// Whether a fault of its own hides some frames from us, so that the ticks cannot be counted.
+    pub fn loses_frames(&self, found: &Findings) -> bool {
+        found.has(&[&START_WALL, &START_SQUARE]) && self.find(|spot| spot == Spot::Behind).is_some()
+            || found.has(&[&FRAME_MISSING]) && found.too_few == [Some(0); 2]
+            || self.reading.shared == Shared::Hidden && self.find(|spot| spot == Spot::Unclear).is_some()
+    }
+
     /// Causes come before their echoes, so that each check can see what the earlier ones found.
     fn findings(&self) -> Findings {
         let mut found = Findings::default();
@@ -75,7 +84,11 @@ impl<'a> Case<'a> {
         }
         let steps = moves::Steps::measure(self);
         let tables = steps.as_played(&self.tables);
-        let finish = endings::own_finish(self, &tables, &mut found);
+        let finish = if timing::draws_some_ticks_only(self, &steps) {
+            self.spec.race.squares
+        } else {
+            finish::own_finish(self, &tables, &mut found)
+        };
         timing::check_frames(self, &steps, &mut found);
         let sound = moves::check(self, &steps, finish, &mut found);
         boundaries::check(self, &tables, sound, finish, &mut found);
@@ -86,7 +99,7 @@ impl<'a> Case<'a> {
     }
 }
 
-pub fn plain_reading(layout: &Layout) -> Reading {
+fn plain_reading(layout: &Layout) -> Reading {
     let (origin, cell) = (layout.leftmost as i64, layout.cell as i64);
     Reading { origin, cell, swapped: false, pushes: [false; 2], shared: Shared::Marked }
 }
@@ -100,22 +113,36 @@ pub fn judge(spec: &Spec, layout: &Layout, races: &[Race]) -> Findings {
     }
     let reach = Table::of(spec).iter().map(|table| table.ahead).max().unwrap_or(0);
     let first_column = races.iter().find_map(|race| race.frames[0].columns.into_iter().flatten().min());
-    let margins = |best: Reading| {
+    let margins = |best: Reading| -> Vec<Reading> {
         let left =
             (1..=reach).map(|squares| layout.leftmost as i64 - squares * best.cell).filter(|&origin| origin >= 0);
         let origins = left.chain(first_column.map(|column| column as i64)).chain([layout.leftmost as i64 + best.cell]);
         origins.map(|origin| Reading { origin, ..best }).collect()
     };
+    let widest = layout.widest_cell as i64;
+    let cells = |best: Reading| -> Vec<Reading> {
+        (1..=widest).filter(|cell| widest % cell == 0).map(|cell| Reading { cell, ..best }).collect()
+    };
     let variations: [&dyn Fn(Reading) -> Vec<Reading>; 5] = [
-        &|best| vec![Reading { cell: layout.widest_cell as i64, ..best }, Reading { cell: 1, ..best }],
         &|best| [Shared::Marked, Shared::Elsewhere].map(|shared| Reading { shared, ..best }).to_vec(),
         &|best| vec![Reading { swapped: true, ..best }],
         &|best| [[true, false], [false, true], [true, true]].map(|pushes| Reading { pushes, ..best }).to_vec(),
+        &cells,
         &margins,
     ];
     let cost = |found: &Findings| found.charges.len() + 9 * usize::from(found.illegible.is_some());
     let mut best = Case::new(spec, layout, races, reading).findings();
-    // Margins come first as well as last: a short race may never touch the first square.
+    // A short race may never touch the first square, or an odd one.
+    let mut free = cells(reading).into_iter().flat_map(|wider| [wider].into_iter().chain(margins(wider)));
+    let clean =
+        |other: Reading| Some(Case::new(spec, layout, races, other).findings()).filter(|found| cost(found) == 0);
+    if cost(&best) > 0
+        && widest > 1
+        && let Some(found) = free.find_map(clean)
+    {
+        return found;
+    }
+    // Margins come first as well as last, for a wrong one would make any other guess look bad.
     for vary in [variations[4]].into_iter().chain(variations) {
         for other in vary(reading) {
             if !best.charges.is_empty() && other != reading {

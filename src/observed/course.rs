@@ -61,6 +61,15 @@ impl Spot {
             _ => None,
         }
     }
+
+    /// The square, with one that is off the track counted as just off it.
+    pub fn rank(self, spec: &Spec) -> Option<i64> {
+        match self {
+            Spot::Behind => Some(0),
+            Spot::Beyond => Some(spec.race.squares + 1),
+            spot => spot.square(),
+        }
+    }
 }
 
 impl Reading {
@@ -87,11 +96,13 @@ impl<'a> Course<'a> {
             let drawn = reading.squares(frame);
             let spot = |racer: usize| {
                 let (table, from) = (&tables[racer], before[racer].square());
-                let reaches = |square: i64| from.is_none_or(|from| table.landings(from).any(|to| to.min(squares) == square.min(squares)));
+                let reaches = |square: i64| {
+                    from.is_none_or(|from| table.landings(from).any(|to| to.min(squares) == square.min(squares)))
+                };
                 match (drawn[racer], drawn[1 - racer]) {
                     (Some(a), Some(b)) if reading.shared == Shared::SideBySide && a.abs_diff(b) <= 1 => Spot::Unclear,
                     (Some(a), Some(b)) if reading.shared == Shared::Elsewhere && a == b => Spot::Unclear,
- (Some(square), _) => Spot::On(unwrapped(square, from, table, squares)),
+                    (Some(square), _) => Spot::On(unwrapped(square, from, table, squares)),
                     _ if matches!(frame.flaw, Some(Flaw::Repeated(_) | Flaw::SharedAndLetter | Flaw::Skipped)) => {
                         Spot::Unclear
                     }
@@ -145,11 +156,7 @@ impl<'a> Course<'a> {
         let stride = last / REPLAY_TICKS + 1;
         let mut ticks = Vec::new();
         for (at, spots) in self.spots[..=last].iter().enumerate() {
-            squares = [0, 1].map(|racer| match spots[racer] {
-                Spot::Behind => 0,
-                Spot::Beyond => spec.race.squares + 1,
-                spot => spot.square().unwrap_or(squares[racer]),
-            });
+            squares = [0, 1].map(|racer| spots[racer].rank(spec).unwrap_or(squares[racer]));
             if at % stride == 0 || at + 10 > last {
                 ticks.push(ReplayTick { tick: at + first_tick, squares });
             }

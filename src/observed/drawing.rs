@@ -69,7 +69,7 @@ pub fn check(case: &Case, found: &mut Findings) {
         Shared::Marked => None,
         Shared::Hidden => Some(format!("a letter vanishes; expected {shared}")),
         Shared::SideBySide => Some(format!("the letters are drawn side by side; expected {shared}")),
- Shared::Elsewhere => Some(format!("{shared} is not drawn on that square")),
+        Shared::Elsewhere => Some(format!("{shared} is not drawn on that square")),
     };
     if let Some(how) = unmarked
         && let Some((course, frame)) = case.courses.iter().filter_map(last_shared).min_by_key(|(_, frame)| *frame == 0)

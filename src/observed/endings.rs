@@ -1,14 +1,12 @@
-//! Where each race stops, and what is announced.
+//! Holds the tick limit and the announced result to what the frames show.
 
 use std::collections::BTreeSet;
 
 use super::case::{Case, Findings};
-use super::course::{Course, Spot};
+use super::course::Course;
 use super::moves::is_home;
-use super::statistics::Shortfall;
 use super::table::Table;
-use super::timing::ticks;
-use crate::rules::boundaries::FINISH_SQUARE;
+use super::timing::{near_limit, ticks};
 use crate::rules::output::Message;
 use crate::rules::race::{
     ENDS_EARLY, RACES_ON, TICK_LIMIT, TIE_NOT_ANNOUNCED, TIMEOUT_AFTER_FINISH, TIMEOUT_NOT_ANNOUNCED, TIMEOUT_VERDICT,
@@ -18,106 +16,20 @@ use crate::spec::Spec;
 use crate::transcript::words::letters;
 use crate::transcript::{Line, Verdict};
 
-fn square(spec: &Spec, spot: Spot) -> Option<i64> {
-    match spot {
-        Spot::Behind => Some(0),
-        Spot::Beyond => Some(spec.race.squares + 1),
-        spot => spot.square(),
-    }
-}
-
-fn timed_out(course: &Course) -> bool {
-    course.race.ending_lines().iter().any(|line| line.timeout)
-}
-
-fn near_limit(case: &Case, course: &Course, limit: usize) -> bool {
-    let (ticks, slack) = (ticks(case, course, None), case.spec.tolerances.ticks);
-    limit + slack >= *ticks.start() && limit <= ticks.end() + slack
-}
-
-/// The square on which the program's races are won. Charges a wrong one, and a race that goes on past it.
-pub fn own_finish(case: &Case, tables: &[Table; 2], found: &mut Findings) -> i64 {
-    let (spec, squares) = (case.spec, case.spec.race.squares);
-    // The furthest square from which a race went on.
-    let went_on = case.courses.iter().flat_map(|course| {
-        let spots = course.spots[..course.spots.len() - 1].iter().enumerate();
-        spots.flat_map(move |(at, spots)| {
-            (0..2).filter_map(move |racer| Some((square(spec, spots[racer])?, course, at, racer)))
-        })
-    });
-    let Some(passed) = went_on.clone().map(|(square, ..)| square).max() else { return squares };
-    let at_limit = |course: &Course| spec.race.tick_limits.iter().any(|&limit| near_limit(case, course, limit));
-    let won: Vec<_> = case.courses.iter().filter(|c| c.race.is_over() && !timed_out(c) && !at_limit(c)).collect();
-    let last = |course: &Course, racer: usize| square(spec, course.last()[racer]);
-    let reaches =
-        |course: &Course, racer, goal| last(course, racer).is_none_or(|from| from + tables[racer].ahead >= goal);
-    let one_line_explains_all = won.iter().all(|course| (0..2).any(|racer| reaches(course, racer, passed + 1)));
-
-    let own = if let Some((_, course, frame, racer)) = went_on.clone().find(|(square, ..)| *square >= squares) {
-        let wins_alone = won.iter().any(|c| reaches(c, racer, passed + 1) && !reaches(c, 1 - racer, squares));
-        let one_tick_late =
-            won.iter().all(|c| c.find(|spot| is_home(spot, squares)).is_none_or(|(at, _)| at + 2 == c.spots.len()));
-        if !one_line_explains_all || !wins_alone || one_tick_late && won.len() > 5 {
-            let message = format!("The race goes on after {} has reached square {squares}", case.name(racer));
-            found.once(&RACES_ON, message, |charge| course.at_frame(spec, charge, frame + 1));
-            return squares;
-        }
-        passed + 1
-    } else {
-        let leader = |course: &&Course| last(course, 0).max(last(course, 1)).unwrap_or(squares);
-        let stops_short = won.iter().any(|course| !(0..2).any(|racer| reaches(course, racer, squares)));
-        // A program draws its last frame or it does not, at least for one result.
-        let result = |course: &Course| verdicts(spec, course.race.ending_lines());
-        let drawn_home: BTreeSet<_> = won.iter().filter(|c| leader(c) >= squares).map(|c| result(c)).collect();
-        let drawn_short = won.iter().any(|course| leader(course) < squares && drawn_home.contains(&result(course)));
-        let clear_line = won.iter().all(|course| leader(course) > passed);
-        let explained = one_line_explains_all && passed + 1 < squares && won.len() > 1;
-        if !explained || !(stops_short || drawn_short && clear_line || never_next_to_finish(case, &won)) {
-            return squares;
-        }
-        let shown = won.iter().map(leader).min().filter(|_| clear_line);
-        let unshown = passed.max(won.iter().map(leader).max().unwrap_or(0)) + 1;
-        shown.unwrap_or(unshown).min(squares - 1)
-    };
-    let example = won.iter().find(|course| (0..2).all(|racer| last(course, racer) != Some(squares))).unwrap_or(&won[0]);
-    let message = format!("The race is won on square {own}, counting the start as 1; expected square {squares}");
-    found.once(&FINISH_SQUARE, message, |charge| {
-        example.at_ending(spec, charge.compare(squares.to_string(), own.to_string()))
-    });
-    own
-}
-
-/// Where the last frame is not drawn, a finish that comes too soon shows only in that nobody ever stands just before
-/// the true one.
-fn never_next_to_finish(case: &Case, won: &[&Course]) -> bool {
-    let (mut landings, next_to_finish) = (Shortfall::default(), case.spec.race.squares - 1);
-    for course in case.courses.iter().filter(|_| !won.is_empty()) {
-        let over = won.iter().any(|other| std::ptr::eq(*other, course))
-            && !course.last().iter().any(|&s| is_home(s, next_to_finish));
-        for (at, spots) in course.spots.iter().enumerate().take(course.spots.len() - usize::from(!over)) {
-            let [Some(a), Some(b)] = spots.map(Spot::square) else { continue };
-            let chance = |racer: usize, from, goal| case.tables[racer].chance(from, |to| to < goal);
-            let both_short_of = |goal| chance(0, a, goal) * chance(1, b, goal);
-            if a.max(b) + case.tables[0].ahead.max(case.tables[1].ahead) >= next_to_finish {
-                let next = course.spots.get(at + 1).filter(|_| at + 2 < course.spots.len() || !course.race.is_over());
-                let landed = next.is_some_and(|spots| spots.contains(&Spot::On(next_to_finish)));
-                landings.record(both_short_of(next_to_finish + 1) - both_short_of(next_to_finish), landed);
-            }
-        }
-    }
-    landings.is_proven()
-}
-
 pub fn check(case: &Case, tables: &[Table; 2], finish: i64, found: &mut Findings) {
-    let limits = own_limits(case, tables, finish, found);
+    let uncounted = case.loses_frames(found);
+    let limits = if uncounted { Vec::new() } else { own_limits(case, tables, finish, found) };
     let decides = case.courses.iter().any(|course| !verdicts(case.spec, course.race.ending_lines()).is_empty());
     let mut seen = BTreeSet::new();
     // Finishes come first, so that a fault that also spoils the timeouts is charged to them.
     let mut over: Vec<_> = case.courses.iter().filter(|course| course.race.is_over()).collect();
-    over.sort_by_key(|course| timed_out(course));
+    over.sort_by_key(|course| course.race.timed_out());
     for course in over {
         let went_on = course.find(|spot| is_home(spot, finish)).is_some_and(|(at, _)| at + 1 < course.spots.len());
         if went_on || !decides && found.has(&[&WRONG_WINNER, &TIE_NOT_ANNOUNCED, &TIMEOUT_VERDICT]) {
+            continue;
+        }
+        if uncounted && !course.last().iter().any(|&spot| is_home(spot, finish)) {
             continue;
         }
         let at_limit = limits.iter().any(|&limit| near_limit(case, course, limit));
@@ -152,7 +64,9 @@ fn own_limits(case: &Case, tables: &[Table; 2], finish: i64, found: &mut Finding
     let count = *ticks(case, longest, None).start();
     if limits.iter().any(|&limit| near_limit(case, longest, limit)) {
         return limits;
-    } else if let Some(course) = stopped.first().filter(|course| timed_out(course) || stopped.len() > 1 && count > 2) {
+    } else if let Some(course) =
+        stopped.first().filter(|course| course.race.timed_out() || stopped.len() > 1 && count > 2)
+    {
         let message = format!("The race is stopped after {count} ticks; expected {expected}");
         found.once(&TICK_LIMIT, message, |charge| course.at_ending(spec, charge.compare(expected, count.to_string())));
         limits = vec![count];
@@ -164,7 +78,7 @@ fn own_limits(case: &Case, tables: &[Table; 2], finish: i64, found: &mut Finding
 }
 
 fn may_finish(case: &Case, course: &Course, tables: &[Table; 2], finish: i64) -> bool {
-    (0..2).any(|racer| square(case.spec, course.last()[racer]).is_none_or(|from| from + tables[racer].ahead >= finish))
+    (0..2).any(|racer| course.last()[racer].rank(case.spec).is_none_or(|from| from + tables[racer].ahead >= finish))
 }
 
 /// Returns the kind of ending that it was.
@@ -179,7 +93,7 @@ fn check_ending(
     let spec = case.spec;
     let at_ending = |charge| course.at_ending(spec, charge);
     let said = verdicts(spec, course.race.ending_lines());
-    let last = [square(spec, course.last()[0])?, square(spec, course.last()[1])?];
+    let last = [course.last()[0].rank(spec)?, course.last()[1].rank(spec)?];
     let drawn_home = last.iter().any(|&square| square >= finish);
     // Where each racer may really be: the drawing holds a finisher back, and the last frame may be left out.
     let really = [0, 1].map(|racer| {
@@ -202,13 +116,13 @@ fn check_ending(
     let printed =
         said.iter().map(|&verdict| format!("\"{}\"", Message::Verdict(verdict).text(spec))).collect::<Vec<_>>();
     let printed = if said.is_empty() { "no result".to_owned() } else { printed.join(" and ") };
-    if timed_out(course) && !at_limit {
+    if course.race.timed_out() && !at_limit {
         found.once(
             &TIMEOUT_AFTER_FINISH,
             format!("You announce a timeout when the race is won, with {squares}"),
             at_ending,
         );
-    } else if !timed_out(course) && !may_finish && spec.output.timeout.is_some() {
+    } else if !course.race.timed_out() && !may_finish && spec.output.timeout.is_some() {
         let expected = Message::Timeout.text(spec);
         found.once(
             &TIMEOUT_NOT_ANNOUNCED,
@@ -225,7 +139,7 @@ fn check_ending(
     let both_home = last.iter().all(|&square| square >= finish);
     let leader = Verdict::Winner(usize::from(last[1] > last[0]));
     let expected = if both_home || !right.contains(&leader) { *right.last()? } else { leader };
-    let is_timeout = at_limit && !drawn_home && (timed_out(course) || !may_finish);
+    let is_timeout = at_limit && !drawn_home && (course.race.timed_out() || !may_finish);
     if !matches!(said[..], [verdict] if right.contains(&verdict)) {
         let (rule, when) = match (is_timeout, both_home) {
             (true, _) => (&TIMEOUT_VERDICT, format!("After a timeout with {squares}")),
@@ -255,7 +169,7 @@ fn fair_verdicts(spec: &Spec, squares: [i64; 2], finish: i64) -> Vec<Verdict> {
 }
 
 /// The results of an ending. The same one counts twice only if the assignment's own words are repeated.
-fn verdicts(spec: &Spec, ending: &[Line]) -> Vec<Verdict> {
+pub fn verdicts(spec: &Spec, ending: &[Line]) -> Vec<Verdict> {
     let mut said: Vec<Verdict> = ending.iter().flat_map(|line| &line.verdicts).copied().collect();
     said.sort();
     said.dedup();

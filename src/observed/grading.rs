@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::boundaries::MANY_RACES;
-use super::case::{self, Case};
+use super::case;
 use super::failures::draws_without_end;
 use super::layout::Layout;
-use super::moves::{ENOUGH_MOVES, Steps};
+use super::moves::ENOUGH_MOVES;
 use super::races::{self, Race};
 use super::run::{End, Run};
 use super::wording;
@@ -44,7 +44,7 @@ impl Gauge {
     pub fn is_full(&mut self, spec: &Spec, runs: &[Run]) -> bool {
         if runs.len() >= Self::MOST_RUNS || runs.iter().map(|run| run.lines.len()).sum::<usize>() >= Self::MOST_LINES {
             return true;
-        } else if runs.len() < self.next_count {
+        } else if runs.len() < self.next_count.max(MANY_RACES) {
             return false;
         }
         // Counting reads every run again, so wait until there may be enough.
@@ -58,9 +58,12 @@ impl Gauge {
 fn progress(spec: &Spec, runs: &[Run]) -> f64 {
     let layout = Layout::learn(spec, runs);
     let (races, _) = distinct_races(spec, &layout, runs);
-    let steps = Steps::measure(&Case::new(spec, &layout, &races, case::plain_reading(&layout)));
-    let moves = steps.total(0).min(steps.total(1));
-    (moves as f64 / ENOUGH_MOVES as f64).min(races.len() as f64 / MANY_RACES as f64)
+    if races.len() < MANY_RACES {
+        return races.len() as f64 / MANY_RACES as f64;
+    }
+    // A racer with no usable move in so many races will never have one.
+    let fewest = case::judge(spec, &layout, &races).too_few.into_iter().flatten().filter(|&moves| moves > 0).min();
+    fewest.map_or(1.0, |moves| moves as f64 / ENOUGH_MOVES as f64)
 }
 
 /// `repeated_runs` were left out of `runs` for printing the same as one of them.
@@ -80,8 +83,7 @@ pub fn grade(spec: &Spec, runs: &[Run], repeated_runs: usize, card: &mut Scoreca
 
     let count = |number: usize, noun: &str| format!("{number} {noun}{}", if number == 1 { "" } else { "s" });
     let over = races.iter().filter(|race| race.is_over()).count();
-    let unfinished =
-        if over < races.len() { format!(", {} of them unfinished", races.len() - over) } else { String::new() };
+    let unfinished = if over < races.len() { format!(" ({} unfinished)", races.len() - over) } else { String::new() };
     card.note(format!("Graded from the output of {}{unfinished}.", count(races.len(), "race")));
     if repeats > 0 {
         let repeated = count(repeats, "more race");

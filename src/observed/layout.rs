@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::run::{End, Run};
+use super::unseen;
 use crate::spec::Spec;
 use crate::transcript::{Line, Track, Who};
 
@@ -37,13 +38,16 @@ pub struct Layout {
     /// Whether the shared mark is ever drawn, the first frame of a run aside.
     pub marks_shared: bool,
     /// The length of a track line, if all have about the same.
-    padded: Option<usize>,
-    filler: char,
+    pub padded: Option<usize>,
+    pub filler: char,
+    /// What is drawn in place of the shared mark.
+    pub other_mark: Option<String>,
     /// With lanes: a shared square shows the two letters, so the shared mark is only a remark.
     shared_is_remark: bool,
     /// With lanes: a shared square shows the shared mark in both.
     shared_in_both: bool,
-    loses_letters: bool,
+    /// Whether a line ever shows one racer alone, without lanes.
+    pub loses_letters: bool,
 }
 
 impl Layout {
@@ -51,7 +55,11 @@ impl Layout {
         let lines = || runs.iter().flat_map(|run| &run.lines).filter(|line| line.track.is_some());
         let count = lines().count();
         let full = lines().flat_map(|line| &line.track).filter(|track| track.width as i64 + 2 >= spec.race.squares);
-        let padded = commonest(lines().map(|line| line.text.chars().count())).filter(|_| full.count() * 10 > count * 7);
+        // Wide cells make an unpadded track long too, but it ends with a mark.
+        let runs_on = |track: &&Track| track.marks.last().is_some_and(|last| track.width > last.column + 8);
+        let padded =
+            full.count() * 10 > count * 7 && lines().flat_map(|line| &line.track).filter(runs_on).count() * 3 > count;
+        let padded = commonest(lines().map(|line| line.text.chars().count())).filter(|_| padded);
         let drawn = |run| tracks(run, padded);
         let all = || runs.iter().flat_map(drawn).map(|(_, track)| track);
         let neighbours = || runs.iter().flat_map(|run| drawn(run).zip(drawn(run).skip(1)).map(|(a, b)| (a.1, b.1)));
@@ -75,8 +83,9 @@ impl Layout {
         let widest_cell = (2..=6).rev().find(fits).unwrap_or(1);
         let sure = columns.iter().collect::<BTreeSet<_>>().len() >= 12
             || all().any(|track| track.width as i64 >= widest_cell as i64 * (spec.race.squares - 1));
-        Self {
+        let mut layout = Self {
             lanes,
+            other_mark: None,
             cell: if sure { widest_cell } else { 1 },
             widest_cell,
             leftmost: columns.iter().copied().min().unwrap_or(0),
@@ -87,7 +96,11 @@ impl Layout {
             shared_is_remark: neighbours().any(|pair| two_lanes(&pair) && lane(pair.0) == lanes && level(&pair)),
             shared_in_both: doubled * 2 >= all().filter(|track| shared(track)).count(),
             loses_letters: !in_lanes && all().any(|track| lane(track).is_some()),
+        };
+        if !layout.marks_shared {
+            layout.other_mark = unseen::other_mark(&layout, runs.iter().flat_map(|run| &run.lines));
         }
+        layout
     }
 
     pub fn frames(&self, spec: &Spec, run: &Run) -> Vec<Frame> {
@@ -95,7 +108,7 @@ impl Layout {
         let mut tracks = tracks(run, self.padded).peekable();
         while let Some((line, track)) = tracks.next() {
             let Some(first) = self.lanes else {
-                if !frames.last().is_some_and(|last| is_remark(spec, last, track)) {
+                if !frames.last().is_some_and(|last| is_remark(spec, self.cell, last, track)) {
                     frames.push(frame(line, track));
                 }
                 continue;
@@ -125,64 +138,12 @@ impl Layout {
             }
             frames.push(frame);
         }
-        if self.lanes.is_none() { self.with_empty_frames(&run.lines, &frames) } else { frames }
-    }
-
-    /// Adds the frames in which neither letter is to be seen.
-    fn with_empty_frames(&self, lines: &[Line], frames: &[Frame]) -> Vec<Frame> {
-        let gaps = || frames.windows(2).map(|pair| pair[0].line + 1..pair[1].line);
-        let headers = |gap: std::ops::Range<usize>| lines[gap].iter().filter(|line| line.header).count();
-        let numbered = commonest(gaps().map(headers)) == Some(1);
-        let usual = commonest(gaps().map(|gap| lines[gap].iter().filter(|line| self.is_empty_track(line)).count()));
-        let mut all = Vec::with_capacity(frames.len());
-        for (at, next) in frames.iter().enumerate() {
-            let gap = at.checked_sub(1).map_or(0, |previous| frames[previous].line + 1)..next.line;
-            let other_mark = |line: usize| Some((line, self.other_mark(&lines[line])?)).filter(|_| !self.marks_shared);
-            let others: Vec<_> = gap.clone().filter_map(other_mark).collect();
-            let empty: Vec<_> = gap.clone().filter(|&line| self.is_empty_track(&lines[line])).collect();
-            let unseen = if announces(&lines[gap.clone()]) {
-                0
-            } else if numbered {
-                headers(gap.clone()).saturating_sub(1)
-            } else if at == 0 && self.filler == ' ' && usual == Some(0) {
-                empty.iter().filter(|&&line| self.loses_letters || lines[line].text.trim().is_empty()).count()
-            } else if (self.loses_letters || !self.marks_shared) && (at > 0 || self.filler == ' ') {
-                empty.len().saturating_sub(usual.unwrap_or(0)) / (usual.unwrap_or(0) + 1)
-            } else {
-                0
-            };
-            if !others.is_empty() && (others.len() == unseen || !numbered && at > 0 && !announces(&lines[gap.clone()]))
-            {
-                let flaw = Some(Flaw::OtherMark);
-                all.extend(others.iter().map(|&(line, column)| Frame { line, columns: [Some(column); 2], flaw }));
-            } else {
-                let line = empty.get(usual.unwrap_or(0).min(at)).copied().unwrap_or(gap.start);
-                let drawn = self.padded.is_none() || empty.len() > usual.unwrap_or(0) || !self.marks_shared;
-                all.extend(vec![Frame { line, columns: [None; 2], flaw: (!drawn).then_some(Flaw::Skipped) }; unseen]);
-            }
-            all.push(*next);
+        // Cut off after one line, which may be the first of two lanes.
+        if matches!(frames[..], [only] if only.columns.contains(&None)) && matches!(run.end, End::Stopped | End::Saved)
+        {
+            frames.clear();
         }
-        all
-    }
-
-    fn is_empty_track(&self, line: &Line) -> bool {
-        let as_long = |length: usize| line.text.len() + 1 >= length && line.text.chars().count().abs_diff(length) <= 1;
-        line.track.is_none()
-            && self.padded.is_some_and(as_long)
-            && line.text.chars().filter(|&c| c != self.filler).count() <= 2
-    }
-
-    /// The column of the one short word on a line that is otherwise filler.
-    fn other_mark(&self, line: &Line) -> Option<usize> {
-        let text = line.text.trim_matches('|');
-        let mark = text.trim_matches(self.filler);
-        let in_place = match self.padded {
-            Some(length) => line.text.chars().count() >= length,
-            None => text.starts_with(self.filler) || mark.chars().count() == 1,
-        };
-        let short = (1..=8).contains(&mark.chars().count()) && !mark.contains([self.filler, ' ']);
-        (line.track.is_none() && !line.header && in_place && short)
-            .then(|| text.chars().take_while(|&c| c == self.filler).count())
+        if self.lanes.is_none() { unseen::with_unseen_frames(spec, self, &run.lines, &frames) } else { frames }
     }
 }
 
@@ -197,11 +158,11 @@ fn tracks(run: &Run, padded: Option<usize>) -> impl Iterator<Item = (usize, &Tra
 }
 
 /// A shared mark at the margin, right after a frame that shows the collision far from it, only repeats the news.
-fn is_remark(spec: &Spec, last: &Frame, track: &Track) -> bool {
-    let furthest_slip = spec.racers.values().map(|racer| racer.step_odds().into_keys().next().unwrap_or(0)).max();
+fn is_remark(spec: &Spec, cell: usize, last: &Frame, track: &Track) -> bool {
+    let furthest_slip = || spec.racers.values().map(|racer| racer.step_odds().into_keys().next().unwrap_or(0)).max();
     let collided_far_off =
-        matches!(last.columns, [Some(a), Some(b)] if a == b && a as i64 > -furthest_slip.unwrap_or(0));
-    collided_far_off && spec.output.shared.chars().count() > 1 && column(track, Who::Both) == Some(0)
+        || matches!(last.columns, [Some(a), Some(b)] if a == b && (a / cell) as i64 > -furthest_slip().unwrap_or(0));
+    column(track, Who::Both) == Some(0) && spec.output.shared.chars().count() > 1 && collided_far_off()
 }
 
 fn frame(line: usize, track: &Track) -> Frame {

@@ -9,6 +9,7 @@ mod course;
 mod drawing;
 mod endings;
 mod failures;
+mod finish;
 mod grading;
 mod layout;
 mod moves;
@@ -19,6 +20,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod timing;
+mod unseen;
 mod wording;
 
 use std::ffi::OsString;

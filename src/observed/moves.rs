@@ -10,7 +10,7 @@ use super::table::Table;
 use crate::rules::Charge;
 use crate::rules::drawing::LETTER_MISSING;
 use crate::rules::moves::{MOVE_BROKEN, MOVE_ODDS, odds_table, wrong_rows};
-use crate::rules::race::{RACER_NOT_MOVED, SHARED_DRAW};
+use crate::rules::race::{RACER_NOT_MOVED, RACES_ON, SHARED_DRAW};
 
 /// With this many moves, a 10-point shift in one share is caught 99 times in 100.
 pub const ENOUGH_MOVES: u64 = 3000;
@@ -41,6 +41,8 @@ impl Steps {
     fn before(case: &Case, finish: i64) -> Self {
         let mut steps = Self { counts: Default::default(), pairs: Vec::new(), illegal: [None; 2] };
         let meeting_range = case.tables.iter().map(|table| table.back.max(table.ahead)).sum::<i64>() + 1;
+        // A frame in which both have fallen off the start may be lost to us.
+        let falls_off = case.find(|spot| spot == Spot::Behind).is_some();
         for (index, course) in case.courses.iter().enumerate() {
             for (frame, before, after) in course.ticks() {
                 // A shared square that is drawn wrongly would hide some outcomes and not others.
@@ -53,8 +55,9 @@ impl Steps {
                     let other_is_home = is_home(course.spots[frame][1 - racer], finish);
                     let clear = from - table.back >= 1 && from + table.ahead < finish;
                     // Near the ends, only a step that no wall could have made is the move's fault.
-                    let by_wall =
-                        from - table.back < 1 && to <= from.max(2) || from + table.ahead >= finish && to >= from || from >= finish;
+                    let by_wall = from - table.back < 1 && (to <= from.max(2) || falls_off)
+                        || from + table.ahead >= finish && to >= from
+                        || from >= finish;
                     if !other_is_home && !by_wall && !table.odds.contains_key(&(to - from)) {
                         steps.illegal[racer].get_or_insert(Illegal { course: index, frame, from, to });
                     }
@@ -126,7 +129,8 @@ pub fn check(case: &Case, steps: &Steps, finish: i64, found: &mut Findings) -> [
             case.courses[0].at_frame(case.spec, charge, case.courses[0].spots.len() - 1)
         });
     }
-    (0..2).filter(|&racer| sound[racer]).for_each(|racer| check_last_tick(case, racer, finish, found));
+    let stops = !found.has(&[&RACES_ON]);
+    (0..2).filter(|&racer| sound[racer] && stops).for_each(|racer| check_last_tick(case, racer, finish, found));
     sound
 }
 

@@ -37,6 +37,10 @@ impl<'a> Race<'a> {
         &self.run.lines[self.ending()]
     }
 
+    pub fn timed_out(&self) -> bool {
+        self.ending_lines().iter().any(|line| line.timeout)
+    }
+
     /// Whether the program had its say: it was not cut off, and did not break before a result.
     pub fn is_over(&self) -> bool {
         let decided = self.ending_lines().iter().any(|line| !line.verdicts.is_empty());
@@ -135,8 +139,7 @@ pub fn drop_repeats(races: &mut Vec<Race>) -> usize {
 }
 
 /// Leaves one frame a tick where the track is drawn after each racer's move, or once more with the result.
-/// Returns whether it was drawn after each move.
-pub fn drop_extra_frames(spec: &Spec, layout: &Layout, races: &mut [Race]) -> bool {
+pub fn drop_extra_frames(spec: &Spec, layout: &Layout, races: &mut [Race]) {
     // How often each racer moved into an even and an odd frame.
     let mut moves = [[0; 2]; 2];
     for (at, pair) in races.iter().flat_map(|race| race.frames.windows(2).enumerate()) {
@@ -162,5 +165,4 @@ pub fn drop_extra_frames(spec: &Spec, layout: &Layout, races: &mut [Race]) -> bo
             race.drawn_again = true;
         }
     }
-    in_turns
 }

@@ -40,7 +40,15 @@ impl Run {
             // Half a track would show a racer missing.
             output = &output[..output.rfind(['\n', '\r']).map_or(0, |last| last + 1)];
         }
-        Self { lines: reader.lines(output), end, errors: Vec::new(), file: None }
+        let mut lines = reader.lines(output);
+        if let Some(last) =
+            lines.last_mut().filter(|last| end.failure().is_some() && !output[last.offset..].contains(['\n', '\r']))
+            && !output[..last.offset].ends_with('\r')
+        {
+            // It broke off in the middle of this line.
+            last.track = None;
+        }
+        Self { lines, end, errors: Vec::new(), file: None }
     }
 
     pub fn with_errors(self, errors: &str) -> Self {

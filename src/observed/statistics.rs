@@ -29,10 +29,16 @@ impl OddsTest {
         let odds = racer.step_odds();
         let mut rivals = Vec::new();
         for (weight, tables) in [(0.7, shifted_tables(racer)), (0.15, resized_tables(racer))] {
-            for table in &tables {
-                let theirs = table.step_odds();
+            let tables: Vec<_> = tables.iter().map(Racer::step_odds).collect();
+            // The harder a mistake is to see, the more of the weight it needs.
+            let gap = |theirs: &BTreeMap<i64, f64>| -> f64 {
+                odds.iter().map(|(step, chance)| (theirs.get(step).unwrap_or(&0.0) - chance).powi(2) / chance).sum()
+            };
+            let need = |theirs| Some(gap(theirs)).filter(|&gap| gap > 1e-9).map_or(0.0, |gap| gap.powi(-2));
+            let all_needs: f64 = tables.iter().map(need).sum();
+            for theirs in tables.iter().filter(|&theirs| need(theirs) > 0.0) {
                 let ratios = odds.iter().map(|(step, chance)| (theirs.get(step).unwrap_or(&0.0) / chance).ln());
-                rivals.push(((weight / tables.len() as f64).ln(), ratios.collect()));
+                rivals.push(((weight * need(theirs) / all_needs).ln(), ratios.collect()));
             }
         }
         Self { odds, rivals }

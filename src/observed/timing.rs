@@ -3,10 +3,10 @@
 use std::ops::RangeInclusive;
 
 use super::case::{Case, Findings};
-use super::course::{Course, Shared, Spot};
+use super::course::Course;
 use super::layout::Flaw;
 use super::moves::{Steps, is_home};
-use crate::rules::boundaries::{FINISH_SQUARE, START_SQUARE, START_WALL};
+use crate::rules::boundaries::{FINISH_SQUARE, START_SQUARE};
 use crate::rules::output::{FRAME_MISSING, WRONG_TIME};
 use crate::rules::race::{ENDS_EARLY, RACES_ON};
 
@@ -23,15 +23,24 @@ pub fn ticks(case: &Case, course: &Course, finish: Option<i64>) -> RangeInclusiv
     let within_reach = |finish: i64| {
         (0..2).any(|racer| course.last()[racer].square().is_none_or(|from| from + case.tables[racer].ahead >= finish))
     };
-    let timed_out = course.race.ending_lines().iter().any(|line| line.timeout);
+
     let draws_last =
         |finish: i64| case.courses.iter().any(|other| other.last().iter().any(|&spot| is_home(spot, finish)));
     let (sure, maybe) = match finish {
         Some(finish) if home(finish) => (0, 0),
-        Some(finish) if within_reach(finish) && !timed_out && !draws_last(finish) && !at_a_limit(case, most) => (1, 1),
+        Some(finish)
+            if within_reach(finish) && !course.race.timed_out() && !draws_last(finish) && !at_a_limit(case, most) =>
+        {
+            (1, 1)
+        }
         _ => (0, 1),
     };
     fewest + sure..=most + maybe + usize::from(course.race.drawn_again)
+}
+
+pub fn near_limit(case: &Case, course: &Course, limit: usize) -> bool {
+    let (ticks, slack) = (ticks(case, course, None), case.spec.tolerances.ticks);
+    limit + slack >= *ticks.start() && limit <= ticks.end() + slack
 }
 
 fn at_a_limit(case: &Case, ticks: usize) -> bool {
@@ -73,11 +82,7 @@ pub fn check_time(case: &Case, finish: i64, found: &mut Findings) {
         found.once(&FRAME_MISSING, message, |charge| course.at_frame(spec, charge, 0));
     }
     // Each of these loses frames or blurs the end, so that the ticks cannot be counted.
-    let uncountable = found.has(&[&FINISH_SQUARE, &RACES_ON, &ENDS_EARLY, &START_SQUARE])
-        || found.has(&[&START_WALL]) && case.find(|spot| spot == Spot::Behind).is_some()
-        || found.has(&[&FRAME_MISSING]) && found.too_few == [Some(0); 2]
-        || case.reading.shared == Shared::Hidden && case.find(|spot| spot == Spot::Unclear).is_some()
-        || case.find_flaw(|flaw| flaw == Flaw::OtherMark).is_some();
+    let uncountable = found.has(&[&FINISH_SQUARE, &RACES_ON, &ENDS_EARLY, &START_SQUARE]) || case.loses_frames(found);
     if uncountable || spec.output.elapsed.is_none() {
         return;
     }

@@ -53,13 +53,13 @@ pub struct Sample {
     outputs: HashSet<String>,
     bytes: usize,
     repeating_since: Option<Instant>,
-gauge: Gauge,
+    gauge: Gauge,
 }
 
 pub fn sample(spec: &Spec, command: &[OsString], budget: Duration) -> Result<Sample> {
     let (name, arguments) = command.split_first().ok_or_else(|| Error::Input("no command follows --".into()))?;
     let reader = Reader::new(spec);
-    let program = Program::new(name, arguments, &spec.limits, &reader);
+    let program = Program::new(name, arguments, spec, &reader);
     let mut sample = Sample::default();
     let (sender, receiver) = mpsc::channel();
     let began = Instant::now();

@@ -10,7 +10,7 @@ use super::{Console, Shown};
 use crate::error::Result;
 use crate::observed::run::End;
 use crate::sandbox::{Cause, Job, Limit};
-use crate::spec::Limits;
+use crate::spec::Spec;
 use crate::transcript::Reader;
 
 /// After this much silence the last line is read as a prompt.
@@ -19,19 +19,36 @@ const QUIET: Duration = Duration::from_millis(2);
 const PATIENCE: Duration = Duration::from_millis(1500);
 /// An answer that is not read in this time is taken back, so that it cannot answer a later prompt.
 const OFFER: Duration = Duration::from_millis(40);
-/// A program that still prints so long after its first output, and with pauses, sleeps between ticks.
-const SLOW: Duration = Duration::from_millis(400);
+/// A program whose pauses in one run add up to this is worth running several times at once.
+const SLOW: Duration = Duration::from_millis(200);
 const TAIL_BYTES: usize = 4096;
 
 /// What the runs of one command share.
 pub struct Program<'a> {
     name: &'a OsStr,
     arguments: &'a [OsString],
-    limits: &'a Limits,
+    spec: &'a Spec,
     reader: &'a Reader,
     pub stop: AtomicBool,
     pub sleeps: AtomicBool,
-    waits_unprompted: AtomicBool,
+    /// For each stage, whether a run has read a line there that it did not ask for.
+    waits_unprompted: [AtomicBool; 4],
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Stage {
+    BeforeRace,
+    Racing,
+    Decided,
+    /// The time is printed too, or none is due.
+    Finished,
+}
+
+/// An answer that is typed, and not yet known to be read.
+struct Offer {
+    made: Instant,
+    prompt: Option<Prompt>,
+    stage: Stage,
 }
 
 pub struct Recording {
@@ -47,35 +64,34 @@ struct Session<'a> {
     output: Vec<u8>,
     /// Standard error since the last output or answer. Python's prompts go there.
     errors: Vec<u8>,
-    first_output: Option<Instant>,
     last_heard: Instant,
-    pauses: usize,
+    paused: Duration,
     /// When to answer next, and how many answers were read since the program last printed.
     next_answer: Option<Instant>,
     answers: usize,
-    offer: Option<(Instant, Option<Prompt>)>,
+    offer: Option<Offer>,
     /// The last question that it asked and we could only guess at.
     guessed: Option<String>,
 }
 
 impl<'a> Program<'a> {
-    pub fn new(name: &'a OsStr, arguments: &'a [OsString], limits: &'a Limits, reader: &'a Reader) -> Self {
-        let [stop, sleeps, waits_unprompted] = Default::default();
-        Self { name, arguments, limits, reader, stop, sleeps, waits_unprompted }
+    pub fn new(name: &'a OsStr, arguments: &'a [OsString], spec: &'a Spec, reader: &'a Reader) -> Self {
+        let (stop, sleeps, waits_unprompted) = Default::default();
+        Self { name, arguments, spec, reader, stop, sleeps, waits_unprompted }
     }
 
     pub fn record(&self) -> Result<Recording> {
         let (console, [stdin, stdout, stderr]) = Console::open()?;
         let (program, args) = (self.name.to_owned(), self.arguments.to_vec());
-        let mut child = Job { program, args, folder: ".".into(), stdin, stdout, stderr }.start(self.limits)?;
+        let mut child = Job { program, args, folder: ".".into(), stdin, stdout, stderr }.start(&self.spec.limits)?;
         let (began, mut session) = (Instant::now(), Session::new(self, console));
         let mut cause = None;
         let mut end = loop {
             let shown = session.console.read(if session.last_heard.elapsed() < OFFER { QUIET } else { OFFER / 4 })?;
             let (closed, silent) = (matches!(shown, Shown::Closed), matches!(shown, Shown::Nothing));
             session.hear(shown);
-            if session.output.len() as u64 > self.limits.output_mb.saturating_mul(1 << 20) {
-                let limit = self.limits.output_mb;
+            if session.output.len() as u64 > self.spec.limits.output_mb.saturating_mul(1 << 20) {
+                let limit = self.spec.limits.output_mb;
                 break End::Flooded(format!("prints more than the limit of {limit} MB (limits.output_mb)"));
             } else if let Some(cause) = cause.filter(|_| closed || silent) {
                 // Only now, for it may have printed between our last read and its end.
@@ -87,17 +103,29 @@ impl<'a> Program<'a> {
                 break End::Stopped;
             } else if cause.is_none() && closed {
                 std::thread::sleep(QUIET / 4);
-            } else if cause.is_none() && silent && session.offers_replay_else_answer() {
+            } else if cause.is_none() && silent && session.is_done_else_answer() {
                 break End::Exited;
             }
         };
+        session.settle_offer();
         let (output, errors) = (text(&session.output), text(&session.errors));
         if let Some(question) = session.guessed
-            && !self.reader.lines(&text(tail(&session.output))).iter().any(|line| line.track.is_some())
+            && !self.reader.lines(&output).iter().any(|line| line.track.is_some())
         {
             end = End::Asked(question);
         }
         Ok(Recording { output, errors, end })
+    }
+
+    fn stage(&self, recent: &str) -> Stage {
+        let lines = self.reader.lines(recent);
+        let Some(track) = lines.iter().rposition(|line| line.track.is_some()) else { return Stage::BeforeRace };
+        let timed = self.spec.output.elapsed.is_none() || lines[track..].iter().any(|line| line.elapsed.is_some());
+        match lines[track..].iter().any(|line| !line.verdicts.is_empty()) {
+            false => Stage::Racing,
+            true if timed => Stage::Finished,
+            true => Stage::Decided,
+        }
     }
 
     fn end(&self, cause: Cause, fell_silent: bool) -> End {
@@ -107,7 +135,7 @@ impl<'a> Program<'a> {
             Cause::Killed(signal) => End::Crashed(format!("crashes ({})", Console::signal_name(signal))),
             // It was still racing, and only slow: some sleep by spinning.
             Cause::Limit(Limit::Cpu | Limit::Wall) if !fell_silent => End::Stopped,
-            Cause::Limit(limit) => End::Hung(format!("is stopped at {}", limit.describe(self.limits))),
+            Cause::Limit(limit) => End::Hung(format!("is stopped at {}", limit.describe(&self.spec.limits))),
         }
     }
 }
@@ -119,9 +147,8 @@ impl<'a> Session<'a> {
             console,
             output: Vec::new(),
             errors: Vec::new(),
-            first_output: None,
             last_heard: Instant::now(),
-            pauses: 0,
+            paused: Duration::ZERO,
             next_answer: None,
             answers: 0,
             offer: None,
@@ -133,9 +160,9 @@ impl<'a> Session<'a> {
         let (Shown::Output(bytes) | Shown::Errors(bytes)) = &shown else { return };
         self.settle_offer();
         if matches!(shown, Shown::Output(_)) {
-            self.pauses += usize::from(self.last_heard.elapsed() >= QUIET);
-            if self.first_output.get_or_insert_with(Instant::now).elapsed() >= SLOW && self.pauses >= 3 {
-                self.program.sleeps.store(true, Relaxed);
+            if !self.output.is_empty() && self.last_heard.elapsed() >= QUIET {
+                self.paused += self.last_heard.elapsed();
+                self.program.sleeps.fetch_or(self.paused >= SLOW, Relaxed);
             }
             self.output.extend(bytes);
         } else {
@@ -145,36 +172,44 @@ impl<'a> Session<'a> {
         (self.last_heard, self.next_answer, self.answers) = (Instant::now(), None, 0);
     }
 
-    /// Call when the program is silent. Returns true if its race is over and it only offers another.
-    fn offers_replay_else_answer(&mut self) -> bool {
-        if self.offer.as_ref().is_some_and(|(made, _)| made.elapsed() >= OFFER) {
+    /// Call when the program is silent. Returns true if its race is over, and it only lingers or offers another.
+    fn is_done_else_answer(&mut self) -> bool {
+        if self.offer.as_ref().is_some_and(|offer| offer.made.elapsed() >= OFFER) {
             self.settle_offer();
         }
-        let now = Instant::now();
+        let (now, silence) = (Instant::now(), self.last_heard.elapsed());
         if self.offer.is_some() || self.next_answer.is_some_and(|due| now < due) {
             return false;
         }
-        let recent = text(tail(&self.output));
-        let errors = text(&self.errors);
+        let (recent, errors) = (text(tail(&self.output)), text(&self.errors));
         let prompt = Prompt::ending(&errors).filter(|_| !errors.ends_with('\n')).or_else(|| Prompt::ending(&recent));
-        let eager = prompt.is_some() || self.program.waits_unprompted.load(Relaxed);
-        if !eager && self.next_answer.is_none() {
-            self.next_answer = Some(now + PATIENCE);
+        let may_wait = self.program.waits_unprompted.iter().any(|waits| waits.load(Relaxed));
+        if prompt.is_none() && !may_wait && silence < PATIENCE {
+            self.next_answer = Some(self.last_heard + PATIENCE);
             return false;
         }
-        let decided = || self.program.reader.lines(&recent).iter().any(|line| !line.verdicts.is_empty());
-        if prompt.as_ref().is_some_and(|prompt| prompt.offers_replay) && decided() {
+        let stage = self.program.stage(&recent);
+        let offers_replay = stage >= Stage::Decided && prompt.as_ref().is_some_and(|prompt| prompt.offers_replay);
+        // What reads like a question may be a remark, with the time still to come.
+        let lingers = silence >= PATIENCE * 2;
+        if offers_replay && (lingers || stage == Stage::Finished) || lingers && stage == Stage::Finished {
+            self.program.sleeps.fetch_or(lingers, Relaxed);
             return true;
         }
-        self.console.type_line(prompt.as_ref().map_or(ENTER, |prompt| prompt.answer(self.answers)));
-        self.offer = Some((now, prompt));
-        self.next_answer = Some(now + if eager { OFFER * 2 } else { PATIENCE });
+        // In the middle of a line it is more likely held up than waiting.
+        let settled = recent.is_empty() || recent.ends_with(['\n', '\r']) || silence >= OFFER;
+        let expected = self.program.waits_unprompted[stage as usize].load(Relaxed) && settled;
+        if !offers_replay && (prompt.is_some() || expected || silence >= PATIENCE) {
+            self.console.type_line(prompt.as_ref().map_or(ENTER, |prompt| prompt.answer(self.answers)));
+            self.offer = Some(Offer { made: now, prompt, stage });
+        }
+        self.next_answer = Some(now + OFFER * 2);
         false
     }
 
     /// If the program read our answer, shows that as a terminal would: the prompt, and the end of its line.
     fn settle_offer(&mut self) {
-        let Some((_, prompt)) = self.offer.take() else { return };
+        let Some(Offer { prompt, stage, .. }) = self.offer.take() else { return };
         if self.console.take_back() {
             return;
         }
@@ -188,7 +223,7 @@ impl<'a> Session<'a> {
                 }
                 self.guessed = (prompt.answer(self.answers) != ENTER).then_some(prompt.text).or(self.guessed.take());
             }
-            None => self.program.waits_unprompted.store(true, Relaxed),
+            None => self.program.waits_unprompted[stage as usize].store(true, Relaxed),
         }
         self.answers += 1;
     }

@@ -48,15 +48,23 @@ fn each_fault_is_charged_to_its_rule_alone() {
     let mut wrong = Vec::new();
     for (spec, races) in specs().iter().zip([30, 60, 50]) {
         for &(fault, rule) in FAULTS.iter().filter(|(fault, _)| applies(*fault, spec)) {
-          for seed in 0..std::env::var("N").map_or(1, |n| n.parse().unwrap()) {
-            let style = if seed == 0 { Style::plain(spec) } else { Style { final_frame: true, start_frame: true, lanes: false, ..Style::any(spec, &mut dice(seed)) } };
-            let program = Program { fault: Some(fault), ..Program::new(spec, style) };
-            let report = grade(spec, &program, races, &mut dice(seed));
-            let charged = charged(&report);
-            if !matches!(charged[..], [(only, _)] if only == rule) {
-                wrong.push(format!("{} {fault:?}: {charged:?} {}", spec.name, if seed > 0 { format!("{:?}", program.style) } else { String::new() }));
+            for seed in 0..std::env::var("N").map_or(1, |n| n.parse().unwrap()) {
+                let style = if seed == 0 {
+                    Style::plain(spec)
+                } else {
+                    Style { final_frame: true, start_frame: true, lanes: false, ..Style::any(spec, &mut dice(seed)) }
+                };
+                let program = Program { fault: Some(fault), ..Program::new(spec, style) };
+                let report = grade(spec, &program, races, &mut dice(seed));
+                let charged = charged(&report);
+                if !matches!(charged[..], [(only, _)] if only == rule) {
+                    wrong.push(format!(
+                        "{} {fault:?}: {charged:?} {}",
+                        spec.name,
+                        if seed > 0 { format!("{:?}", program.style) } else { String::new() }
+                    ));
+                }
             }
-          }
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
@@ -79,7 +87,8 @@ fn a_wrong_row_is_charged_to_its_racer_alone() {
             let row = &mut program.spec.racers[racer].moves[1];
             (row.from, row.to) = (row.from + 1, row.to + 1);
             let report = super::grade_enough(&spec, &program, &mut dice(2));
-            let paying: Vec<_> = report.items.iter().filter(|item| item.score < item.max).map(|item| &item.id).collect();
+            let paying: Vec<_> =
+                report.items.iter().filter(|item| item.score < item.max).map(|item| &item.id).collect();
             assert_eq!(paying, [&spec.racer(racer).item], "{} {:?}", spec.name, charged(&report));
         }
     }

@@ -23,7 +23,7 @@ pub enum Fault {
     LettersSwapped,
     SharedHidesLetter,
     SharedOtherMark,
- SharedAtMargin,
+    SharedAtMargin,
     LeavesTrail,
     VerdictsSwapped,
     NoVerdict,
@@ -43,6 +43,7 @@ pub struct Style {
     pub lanes: bool,
     pub header: bool,
     pub ruler: bool,
+    pub commentary: bool,
     pub start_frame: bool,
     pub final_frame: bool,
     pub further_wins: bool,
@@ -67,6 +68,7 @@ impl Style {
             lanes: false,
             header: false,
             ruler: false,
+            commentary: false,
             start_frame: true,
             final_frame: true,
             further_wins: false,
@@ -85,6 +87,7 @@ impl Style {
             lanes: spec.output.lanes && dice.random_bool(0.3),
             header: dice.random_bool(0.5),
             ruler: dice.random_bool(0.5),
+            commentary: dice.random_bool(0.1),
             start_frame: spec.output.start_frame || dice.random_bool(0.5),
             final_frame: dice.random_bool(0.7),
             further_wins: dice.random_bool(0.3),
@@ -139,16 +142,22 @@ impl Program {
                 return out;
             }
             let mut roll = dice.random();
-            for racer in 0..2 {
+            for (racer, square) in squares.iter_mut().enumerate() {
                 if !self.has(Fault::OneDrawForBoth) {
                     roll = dice.random();
                 }
                 if !(self.has(Fault::SecondSkipsLastTick) && racer == 0) {
-                    squares[racer] = self.moved(racer, squares[racer], roll);
+                    *square = self.moved(racer, *square, roll);
                 }
             }
             if self.has(Fault::SecondSkipsLastTick) && squares[1] < finish {
                 squares[0] = self.moved(0, squares[0], dice.random());
+            }
+            if self.style.commentary && dice.random_bool(0.1) {
+                let remarks =
+                    ["naps for 2 seconds", "slips 3 squares!", "is winning", "loses ground", "takes the lead"];
+                let name = &self.spec.racer(dice.random_range(0..2)).name;
+                writeln!(out, "{name} {}", remarks[dice.random_range(0..remarks.len())]).unwrap();
             }
             ticks += 1;
         }

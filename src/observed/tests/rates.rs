@@ -19,7 +19,11 @@ fn false_alarms(gradings: u64, grade: impl Fn(&Spec, &Program, &mut SmallRng) ->
         let program = Program::new(spec, Style::any(spec, &mut dice));
         let report = grade(spec, &program, &mut dice);
         let charged = charged(&report);
-        if std::env::var("X").is_ok() { for f in report.items.iter().flat_map(|i| &i.findings).filter(|f| f.points > 0) { println!("{}", f.excerpt.join("\n")); } }
+        if std::env::var("X").is_ok() {
+            for f in report.items.iter().flat_map(|i| &i.findings).filter(|f| f.points > 0) {
+                println!("{}", f.excerpt.join("\n"));
+            }
+        }
         (!charged.is_empty()).then(|| format!("{} seed {seed}: {charged:?} {:?}", spec.name, program.style))
     };
     (0..gradings).filter_map(alarm).inspect(|alarm| println!("{alarm}")).collect()
@@ -44,7 +48,8 @@ fn refuted(expected: &Racer, played: &Racer, trials: u32, dice: &mut SmallRng) -
 /// For each racer of each spec, the share of samples in which each 10-point shift is caught.
 fn catch_rates(trials: u32) -> Vec<(String, Vec<f64>)> {
     let mut dice = dice(3);
-    let racers = specs().into_iter().flat_map(|spec| [0, 1].map(|racer| (spec.name.clone(), spec.racer(racer).clone())));
+    let racers =
+        specs().into_iter().flat_map(|spec| [0, 1].map(|racer| (spec.name.clone(), spec.racer(racer).clone())));
     let rates = |(spec, racer): (String, Racer)| {
         let rates = shifted_tables(&racer).into_iter().map(|played| refuted(&racer, &played, trials, &mut dice));
         (format!("{spec} {}", racer.name), rates.collect())
@@ -69,7 +74,9 @@ fn shifted_shares_are_caught() {
     assert!(rates.iter().sum::<f64>() >= 0.99 * rates.len() as f64, "{rates:?}");
 }
 
-fn n(default: u64) -> u64 { std::env::var("N").map_or(default, |n| n.parse().unwrap()) }
+fn n(default: u64) -> u64 {
+    std::env::var("N").map_or(default, |n| n.parse().unwrap())
+}
 
 #[test]
 #[ignore = "a measurement"]

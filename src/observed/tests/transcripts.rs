@@ -20,14 +20,26 @@ fn races_in_one_file_are_told_apart_and_a_cut_is_no_fault() {
         let mut text: String = (0..3).map(|_| program.run(&mut dice)).collect();
         let whole = grade_transcript(spec, "saved.txt", &text).unwrap();
         let mut found = format!("{:?}", charged(&whole));
-        if whole.notes[0] != "Graded from the output of 3 races." { found += &whole.notes[0]; }
+        if whole.notes[0] != "Graded from the output of 3 races." {
+            found += &whole.notes[0];
+        }
         text.truncate(dice.random_range(0..text.len()));
-        if Reader::new(spec).lines(&text).iter().rev().take(2).any(|line| line.track.is_none() && !line.ruler && !line.header) { continue; }
+        if Reader::new(spec)
+            .lines(&text)
+            .iter()
+            .rev()
+            .take(2)
+            .any(|line| line.track.is_none() && !line.ruler && !line.header)
+        {
+            continue;
+        }
         let cut = grade_transcript(spec, "saved.txt", &text);
         found += &format!("{:?}", cut.as_ref().map(charged).unwrap_or_default());
         let stopped = Run::new(&Reader::new(spec), &text[..text.len().min(dice.random_range(0..4000))], End::Stopped);
         let first = stopped.lines.iter().all(|line| line.verdicts.is_empty());
-        if first { found += &format!("{:?}", charged(&report(spec, &[stopped], 0))); }
+        if first {
+            found += &format!("{:?}", charged(&report(spec, &[stopped], 0)));
+        }
         if !found.replace("[]", "").is_empty() {
             bad += 1;
             println!("{} seed {seed} {found} {:?}", spec.name, program.style);
