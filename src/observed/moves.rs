@@ -13,7 +13,7 @@ use crate::rules::moves::{MOVE_BROKEN, MOVE_ODDS, odds_table, wrong_rows};
 use crate::rules::race::{RACER_NOT_MOVED, RACES_ON, SHARED_DRAW};
 
 /// With this many moves, a 10-point shift in one share is caught 99 times in 100.
-pub const ENOUGH_MOVES: u64 = 3000;
+pub const ENOUGH_MOVES: u64 = 3200;
 
 /// The moves that neither end of the track could have changed. They are chosen by the squares before the move,
 /// never by its outcome, so that the choice cannot bend the odds.

@@ -61,6 +61,7 @@ pattern!(LIMIT_MET = " (?:TIMEOUT|reached|exceeded|hit|expired|timed|up|time out
 pattern!(ELAPSED = " (?:elapsed|took|lasted|duration|total (?:race )?(?:time|seconds|ticks|iterations)|time taken"
     "|(?:race|final|finish|finishing|winning) time)(?: [a-z]+){0,4} ([0-9]+) "
     "| ([0-9]+) (?:clock )?(?:seconds?|secs?|s|ticks?|iterations?) ");
+pattern!(TIMED = " (?:elapsed|took|time|total|needed|race) ");
 pattern!(COUNTER = "^ (?:[a-z]+ )?(?:iterations?|time|ticks?|seconds?|steps?|round|turn|moves?|clock|frame|timer|t)"
     "(?: number| no| is| count)? ([0-9]+) (?:of [0-9]+ )?$|^ ([0-9]+) $");
 
@@ -147,7 +148,10 @@ impl Said {
             .or_else(|| racer(&FINISHER).map(Verdict::Winner));
         let stated = LIMIT_STATED.is_match(sentence) && !LIMIT_MET.is_match(sentence);
         self.timeout |= TIMEOUT.is_match(sentence) && !stated;
-        self.elapsed = self.elapsed.or_else(|| first_number(&ELAPSED, sentence));
+        // "The hare naps for 2 seconds" gives no time of the race.
+        let remark =
+            sentence.contains(" R") && self.verdicts.is_empty() && self.implied.is_none() && !TIMED.is_match(sentence);
+        self.elapsed = self.elapsed.or_else(|| first_number(&ELAPSED, sentence).filter(|_| !remark));
         self.counter = self.counter.or_else(|| first_number(&COUNTER, sentence));
         self.winner_follows = sentence.ends_with(" winner is ") || sentence == " winner ";
     }

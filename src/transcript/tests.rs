@@ -132,6 +132,7 @@ fn timeouts_times_and_headers_are_told_apart() {
     for text in ["Time limit: 2000", "The race times out after 200 seconds", "Time Elapsed = 5 seconds"] {
         assert!(!read("csc221", text)[0].timeout, "{text}");
     }
+    assert_eq!(read("csc221", "T H\nThe hare naps for 2 seconds")[1].elapsed, None);
     for text in ["Time Elapsed = 1305 seconds", "Elapsed time: 1,305", "It took 1305 ticks.", "Time: 1305"] {
         let lines = read("csc221", &format!("Time: 12\nT H\nTime elapsed: 13 seconds\nT H\nHare wins\n{text}"));
         let seen: Vec<_> = lines.iter().map(|line| (line.header, line.elapsed)).collect();

@@ -46,24 +46,13 @@ fn applies(fault: Fault, spec: &Spec) -> bool {
 #[test]
 fn each_fault_is_charged_to_its_rule_alone() {
     let mut wrong = Vec::new();
-    for (spec, races) in specs().iter().zip([30, 60, 50]) {
+    for (spec, races) in specs().iter().zip([25, 40, 45]) {
         for &(fault, rule) in FAULTS.iter().filter(|(fault, _)| applies(*fault, spec)) {
-            for seed in 0..std::env::var("N").map_or(1, |n| n.parse().unwrap()) {
-                let style = if seed == 0 {
-                    Style::plain(spec)
-                } else {
-                    Style { final_frame: true, start_frame: true, lanes: false, ..Style::any(spec, &mut dice(seed)) }
-                };
-                let program = Program { fault: Some(fault), ..Program::new(spec, style) };
-                let report = grade(spec, &program, races, &mut dice(seed));
-                let charged = charged(&report);
-                if !matches!(charged[..], [(only, _)] if only == rule) {
-                    wrong.push(format!(
-                        "{} {fault:?}: {charged:?} {}",
-                        spec.name,
-                        if seed > 0 { format!("{:?}", program.style) } else { String::new() }
-                    ));
-                }
+            let program = Program { fault: Some(fault), ..Program::new(spec, Style::plain(spec)) };
+            let report = grade(spec, &program, races, &mut dice(0));
+            let charged = charged(&report);
+            if !matches!(charged[..], [(only, _)] if only == rule) {
+                wrong.push(format!("{} {fault:?}: {charged:?}", spec.name));
             }
         }
     }

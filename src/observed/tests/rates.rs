@@ -19,11 +19,6 @@ fn false_alarms(gradings: u64, grade: impl Fn(&Spec, &Program, &mut SmallRng) ->
         let program = Program::new(spec, Style::any(spec, &mut dice));
         let report = grade(spec, &program, &mut dice);
         let charged = charged(&report);
-        if std::env::var("X").is_ok() {
-            for f in report.items.iter().flat_map(|i| &i.findings).filter(|f| f.points > 0) {
-                println!("{}", f.excerpt.join("\n"));
-            }
-        }
         (!charged.is_empty()).then(|| format!("{} seed {seed}: {charged:?} {:?}", spec.name, program.style))
     };
     (0..gradings).filter_map(alarm).inspect(|alarm| println!("{alarm}")).collect()
@@ -74,33 +69,29 @@ fn shifted_shares_are_caught() {
     assert!(rates.iter().sum::<f64>() >= 0.99 * rates.len() as f64, "{rates:?}");
 }
 
-fn n(default: u64) -> u64 {
-    std::env::var("N").map_or(default, |n| n.parse().unwrap())
+fn measure_false_alarms(gradings: u64, grade: impl Fn(&Spec, &Program, &mut SmallRng) -> Report) {
+    let alarms = false_alarms(gradings, grade).len() as u64;
+    println!("{alarms} false alarms in {gradings} gradings");
+    assert!(alarms * 10_000 < gradings);
 }
 
 #[test]
 #[ignore = "a measurement"]
 fn false_alarm_rate_of_full_samples() {
-    let gradings = n(30_000);
-    let alarms = false_alarms(gradings, grade_enough).len() as u64;
-    println!("{alarms} false alarms in {gradings} gradings");
-    assert!(alarms * 10_000 < gradings);
+    measure_false_alarms(30_000, grade_enough);
 }
 
 #[test]
 #[ignore = "a measurement"]
 fn false_alarm_rate_of_few_races() {
-    let gradings = n(100_000);
-    let alarms = false_alarms(gradings, few_races).len() as u64;
-    println!("{alarms} false alarms in {gradings} gradings");
-    assert!(alarms * 10_000 < gradings);
+    measure_false_alarms(100_000, few_races);
 }
 
 #[test]
 #[ignore = "a measurement"]
 fn catch_rate_of_shifted_shares() {
     let mut least = 1.0_f64;
-    for (racer, rates) in catch_rates(n(10_000) as u32) {
+    for (racer, rates) in catch_rates(10_000) {
         let hardest = rates.iter().copied().fold(1.0, f64::min);
         println!("{racer}: the hardest of {} shifts is caught {:.2}% of the time", rates.len(), hardest * 100.0);
         least = least.min(hardest);
