@@ -1,0 +1,42 @@
+//! What an instructor does without a checker: `javac` and then `java`, once for each student.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::Mutex;
+use std::time::Instant;
+
+use crate::Outcome;
+use crate::class::Submission;
+
+/// The wall time for all of them, `jobs` at a time.
+pub fn seconds(submissions: &[Submission], jobs: usize) -> Outcome<f64> {
+    let classes = tempfile::tempdir()?;
+    let waiting = Mutex::new(submissions.iter());
+    let next = || waiting.lock().expect("no worker panics").next();
+    let work = || std::iter::from_fn(next).try_for_each(|one| compile_and_run(one, &classes.path().join(&one.student)));
+    let start = Instant::now();
+    std::thread::scope(|scope| {
+        let workers: Vec<_> = (0..jobs).map(|_| scope.spawn(work)).collect();
+        workers.into_iter().try_for_each(|worker| worker.join().expect("no worker panics"))
+    })?;
+    Ok(start.elapsed().as_secs_f64())
+}
+
+fn compile_and_run(submission: &Submission, classes: &Path) -> Outcome<()> {
+    let compiled = Command::new(tool("javac")).arg("-d").arg(classes).arg(&submission.file).output()?;
+    if !compiled.status.success() {
+        return Err(format!("javac failed: {}", String::from_utf8_lossy(&compiled.stderr)).into());
+    }
+    let mut java = Command::new(tool("java"));
+    let ran = java.arg("-cp").arg(classes).arg(&submission.main_class).stdout(Stdio::null()).output()?;
+    if submission.is_correct && !ran.status.success() {
+        return Err(format!("java failed: {}", String::from_utf8_lossy(&ran.stderr)).into());
+    }
+    Ok(())
+}
+
+/// From the JDK that racecheck prefers too.
+fn tool(name: &str) -> PathBuf {
+    let bin = std::env::var_os("JAVA_HOME").map(|home| Path::new(&home).join("bin"));
+    bin.filter(|bin| bin.is_dir()).unwrap_or_default().join(name)
+}
