@@ -2,14 +2,13 @@
 
 mod common;
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
-use common::{in_package, racecheck};
+use common::{grade_all, in_package};
 use serde::Deserialize;
 use serde_json::Value;
-
-const JOBS: usize = 2;
 
 /// A student's `expected.toml`. The default is a correct csc221 program.
 #[derive(Default, Deserialize)]
@@ -36,59 +35,39 @@ fn every_correct_style_gets_full_marks() {
 #[test]
 fn every_student_loses_exactly_the_labelled_items() {
     assert_verdicts("fixtures/students", |folder| {
-        let text = std::fs::read_to_string(folder.join("expected.toml")).unwrap();
+        let text = fs::read_to_string(folder.join("expected.toml")).unwrap();
         toml::from_str(&text).unwrap_or_else(|error| panic!("{}: {error}", folder.display()))
     });
 }
 
 /// Grades each folder under `parent`, and lists all wrong verdicts at once.
 fn assert_verdicts(parent: &str, label: fn(&Path) -> Expected) {
-    // The two tests take turns, so that no more than JOBS programs are graded at a time.
-    static TURN: Mutex<()> = Mutex::new(());
-    let turn = TURN.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-
-    let entries = std::fs::read_dir(in_package(parent)).unwrap().map(|entry| entry.unwrap().path());
-    let folders: Vec<PathBuf> = entries.filter(|path| path.is_dir()).collect();
+    let entries = |folder: &Path| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let name = |folder: &Path| folder.file_name().unwrap().display().to_string();
+    let folders: BTreeMap<String, (Expected, PathBuf)> =
+        entries(&in_package(parent)).map(|folder| (name(&folder), (label(&folder), folder))).collect();
     assert!(!folders.is_empty(), "no programs in {parent}");
-    let waiting = Mutex::new(folders.iter());
-    let next = || waiting.lock().unwrap().next();
-    let wrong = Mutex::new(Vec::new());
-    std::thread::scope(|scope| {
-        for _ in 0..JOBS {
-            scope.spawn(|| {
-                while let Some(folder) = next() {
-                    let expected = label(folder);
-                    let mistakes = mistakes(folder, &expected);
-                    if !mistakes.is_empty() {
-                        let labels = expected.why.iter().map(|why| format!("label: {why}"));
-                        let lines: Vec<String> = mistakes.into_iter().chain(labels).collect();
-                        let name = folder.file_name().unwrap().display();
-                        wrong.lock().unwrap().push(format!("{name}\n    {}", lines.join("\n    ")));
-                    }
-                }
-            });
-        }
-    });
-    drop(turn);
+    let sources = |folder: &Path| {
+        let java = entries(folder).filter(|file| file.extension().is_some_and(|extension| extension == "java"));
+        java.map(|file| fs::read_to_string(file).unwrap()).collect()
+    };
 
-    let mut wrong = wrong.into_inner().unwrap();
-    wrong.sort();
+    let mut wrong = Vec::new();
+    for spec in folders.values().map(|(expected, _)| expected.spec.as_deref()).collect::<BTreeSet<_>>() {
+        let chosen = folders.iter().filter(|(_, (expected, _))| expected.spec.as_deref() == spec);
+        for (name, report) in grade_all(spec, chosen.map(|(name, (_, folder))| (name.clone(), sources(folder)))) {
+            let (expected, _) = &folders[&name];
+            let mistakes = mistakes(&report, expected);
+            if !mistakes.is_empty() {
+                wrong.push(format!("{name}: {mistakes:#?}, labelled {:#?}", expected.why));
+            }
+        }
+    }
     assert!(wrong.is_empty(), "{} of {} verdicts are wrong:\n{}", wrong.len(), folders.len(), wrong.join("\n"));
 }
 
-/// Each way in which the program's report differs from its label.
-fn mistakes(folder: &Path, expected: &Expected) -> Vec<String> {
-    let mut command = racecheck();
-    command.arg("check").arg(folder).args(["--format", "json"]);
-    if let Some(spec) = &expected.spec {
-        let file = in_package(&format!("fixtures/specs/{spec}.toml"));
-        command.arg("--spec").arg(if file.exists() { file } else { spec.into() });
-    }
-    let done = command.output().unwrap();
-    let Ok(report) = serde_json::from_slice::<Value>(&done.stdout) else {
-        return vec![format!("no report: {}", String::from_utf8_lossy(&done.stderr).trim())];
-    };
-
+/// Each way in which a report differs from its label.
+fn mistakes(report: &Value, expected: &Expected) -> Vec<String> {
     let items = report["items"].as_array().unwrap();
     let labelled = expected.loses.iter().chain(&expected.may_lose);
     let absent = labelled.filter(|id| items.iter().all(|item| item["id"] != id.as_str()));

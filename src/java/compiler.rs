@@ -93,12 +93,6 @@ impl Compiler {
         compiled
     }
 
-    /// Ends the idle JVMs, to free their memory.
-    pub fn retire(&self) {
-        let idle = std::mem::take(&mut self.pool().idle);
-        drop(idle);
-    }
-
     fn pool(&self) -> MutexGuard<'_, Pool> {
         self.pool.lock().expect("no thread panics while it holds the pool")
     }

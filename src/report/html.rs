@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 use super::feedback::Entry;
 use super::layout::{number, one_line, percent, points, printable};
 use super::listing::{self, Line};
-use super::{Adjustment, Feedback, Finding, ItemReport, RacerOdds, Replay, Report};
+use super::{Feedback, Finding, ItemReport, RacerOdds, Replay, Report};
 use crate::submission::SourceFile;
 
 /// Colours, type, cards and tables, for every page that we write.
@@ -18,10 +18,6 @@ const SCRIPT: &str = include_str!("../../templates/report/replay.js");
 const CONTEXT: usize = 5;
 /// Lines of a file that are listed at the end.
 const LONGEST_LISTING: usize = 1500;
-
-pub fn render_adjusted(report: &Report, files: &[SourceFile], title: &str, adjustment: Option<&Adjustment>) -> String {
-    Feedback { adjustment, ..Feedback::new(report, files) }.html(title)
-}
 
 /// A Content-Security-Policy under which a page fetches nothing, and runs only this inline style and script.
 pub fn security_policy(style: &str, script: &str) -> String {

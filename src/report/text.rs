@@ -5,8 +5,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::feedback::Entry;
 use super::layout::{GAP, log_line, narrow, one_line, percent, points, unstyled, wrap};
-use super::{Adjustment, Feedback, Finding, ItemReport, RacerOdds, Report};
-use crate::submission::SourceFile;
+use super::{Feedback, Finding, ItemReport, RacerOdds};
 
 /// Fixed, so that a report is the same bytes in every window.
 const WIDTH: usize = 80;
@@ -19,10 +18,6 @@ const GOOD: Style = AnsiColor::Green.on_default();
 const LOST: Style = AnsiColor::Red.on_default();
 const OPEN: Style = AnsiColor::Yellow.on_default();
 const HELP: Style = AnsiColor::Cyan.on_default();
-
-pub fn plain_adjusted(report: &Report, files: &[SourceFile], adjustment: Option<&Adjustment>) -> String {
-    Feedback { adjustment, ..Feedback::new(report, files) }.plain_text()
-}
 
 impl Feedback<'_> {
     pub fn styled_text(&self) -> String {

@@ -7,6 +7,8 @@ pub mod constructor;
 pub mod drawing;
 mod ending;
 mod liberties;
+#[cfg(test)]
+mod manual;
 mod messages;
 pub mod methods;
 mod move_rows;
@@ -32,20 +34,21 @@ pub struct Rule {
     pub hint: &'static str,
 }
 
-/// Every rule, in the order of docs/rules.md.
+/// The rules, under their headings in docs/rules.md.
+static GROUPS: &[(&str, &[&Rule])] = &[
+    ("The source", source::RULES),
+    ("Running at all", running::RULES),
+    ("Required methods", methods::RULES),
+    ("Where the race is run", constructor::RULES),
+    ("The race and its endings", race::RULES),
+    ("Start and finish", boundaries::RULES),
+    ("Random numbers", random::RULES),
+    ("The drawing", drawing::RULES),
+    ("Moves", moves::RULES),
+    ("Output", output::RULES),
+    ("Free readings", liberties::RULES),
+];
+
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    let files = [
-        source::RULES,
-        running::RULES,
-        methods::RULES,
-        constructor::RULES,
-        race::RULES,
-        boundaries::RULES,
-        random::RULES,
-        drawing::RULES,
-        moves::RULES,
-        output::RULES,
-        liberties::RULES,
-    ];
-    files.into_iter().flatten().copied()
+    GROUPS.iter().flat_map(|(_, rules)| *rules).copied()
 }

@@ -11,7 +11,7 @@ pub mod tokens;
 mod tree;
 
 pub use fingerprint::fingerprint;
-pub use model::{ClassFacts, Construct, Doc, FileFacts, MethodFacts, Modifiers, VariableFacts};
+pub use model::{ClassFacts, Construct, Doc, FileFacts, MethodFacts, VariableFacts};
 pub use names::{best_name, near_name};
 
 use crate::spec::{Racer, Spec};

@@ -1,6 +1,7 @@
 //! Shared by the tests that run the real binaries.
 #![allow(dead_code)]
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use assert_cmd::Command;
@@ -19,13 +20,47 @@ pub fn in_package(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-/// The reference solution with exact text edits, each of which must apply.
+/// The reference solution with exact text edits.
 pub fn reference_with(edits: &[(&str, &str)]) -> String {
-    let text = std::fs::read_to_string(in_package("fixtures/reference/TortoiseAndHare.java")).unwrap();
+    edited(fs::read_to_string(in_package("fixtures/reference/TortoiseAndHare.java")).unwrap(), edits)
+}
+
+/// Each edit must apply.
+pub fn edited(text: String, edits: &[(&str, &str)]) -> String {
     edits.iter().fold(text, |text, (old, new)| {
         assert!(text.contains(old), "nothing to replace for {old:?}");
         text.replace(old, new)
     })
+}
+
+/// The JSON reports of many programs, each given as its name and its sources. They share a compiler, as a class does.
+/// `spec` is a built-in's name, or the name of a file in fixtures/specs.
+pub fn grade_all(spec: Option<&str>, programs: impl Iterator<Item = (String, Vec<String>)>) -> Vec<(String, Value)> {
+    let folder = tempfile::tempdir().unwrap();
+    let (class, out) = (folder.path().join("class"), folder.path().join("results"));
+    let mut names = Vec::new();
+    for (name, sources) in programs {
+        fs::create_dir_all(class.join(&name)).unwrap();
+        for (index, source) in sources.iter().enumerate() {
+            fs::write(class.join(&name).join(format!("File{index}.java")), source).unwrap();
+        }
+        names.push(name);
+    }
+    let spec = spec.unwrap_or("csc221");
+    let file = in_package(&format!("fixtures/specs/{spec}.toml"));
+    let spec = if file.exists() { file } else { spec.into() };
+    racecheck()
+        .arg("grade")
+        .arg(class)
+        .arg("--out")
+        .arg(&out)
+        .arg("--spec")
+        .arg(spec)
+        .arg("--unconfined")
+        .assert()
+        .success();
+    let report = |name: &str| fs::read(out.join("students").join(name).join("report.json")).unwrap();
+    names.into_iter().map(|name| (name.clone(), serde_json::from_slice(&report(&name)).unwrap())).collect()
 }
 
 /// The JSON report of `racecheck check PATH`.
@@ -39,7 +74,7 @@ pub fn check(path: &Path, more_arguments: &[&str]) -> Value {
 pub fn check_source(source: &str, more_arguments: &[&str]) -> Value {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("TortoiseAndHare.java");
-    std::fs::write(&path, source).unwrap();
+    fs::write(&path, source).unwrap();
     check(&path, more_arguments)
 }
 
