@@ -61,6 +61,7 @@ final class Frames {
         }
         method[depth] = point;
         site[depth] = -1;
+        repeats[depth] = 0;
         hashBelow[depth] = Rolls.mix(hashBelow[depth - 1] + site[depth - 1]);
         if (depth > MAX_DEPTH) {
             throw exceeded(Fault.RECURSION, point, depth);

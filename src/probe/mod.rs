@@ -7,6 +7,8 @@ mod program;
 mod redirect;
 mod run;
 mod script;
+#[cfg(test)]
+mod tests;
 mod wire;
 
 use std::io::{Read, Write};

@@ -214,7 +214,7 @@ impl Program {
     }
 
     /// The classes with their hooks in place, and their names. `tick` is the head of the race loop.
-    fn rewrite(&self, tick: Option<PointId>) -> Result<Vec<(String, Vec<u8>)>, Unreadable> {
+    pub(super) fn rewrite(&self, tick: Option<PointId>) -> Result<Vec<(String, Vec<u8>)>, Unreadable> {
         let mut methods = self.methods.iter();
         let rewrite = |class: &ClassFile<'static>| {
             let mut class = class.clone();

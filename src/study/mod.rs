@@ -38,7 +38,8 @@ use survey::Survey;
 pub const ORDINARY: &str = "ordinary";
 /// An ordinary run is stopped this long after the longest tick limit.
 const SPARE_TICKS: usize = 1000;
-const UNSTEERED_RUNS: i64 = 24;
+/// Enough races to judge the odds by, although moves near the start cannot be used.
+const UNSTEERED_RUNS: i64 = 64;
 
 pub struct Study {
     pub roles: Roles,

@@ -9,6 +9,7 @@ mod command_line;
 mod formats;
 mod gradescope;
 mod page;
+mod repeatable;
 
 use std::path::{Path, PathBuf};
 
