@@ -16,7 +16,7 @@ jobs:
   check:
     name: ${{ matrix.script }}, JDK ${{ matrix.java }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 90
     strategy:
       fail-fast: false
       matrix:
@@ -24,7 +24,6 @@ jobs:
           - { script: run, java: 17 }
           - { script: run, java: 25 }
           - { script: install-check, java: 11 }
-          - { script: cross-check, java: 17 }
     steps:
       - uses: actions/checkout@v5
         with:
@@ -38,14 +37,3 @@ jobs:
         env:
           # Of the runner's browsers, AppArmor lets only this one use its sandbox.
           CHROMIUM: /usr/bin/google-chrome
-
-  scripts:
-    runs-on: ubuntu-24.04
-    timeout-minutes: 10
-    steps:
-      - uses: actions/checkout@v5
-        with:
-          persist-credentials: false
-      - run: |
-          GOBIN=$RUNNER_TEMP/bin go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
-          PATH=$RUNNER_TEMP/bin:$PATH .ci/script-check

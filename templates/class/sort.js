@@ -1,7 +1,7 @@
 "use strict";
 // A click on a heading sorts by its column, and a second click reverses it. Empty cells stay last.
-const table = document.getElementById("students");
-const headings = [...table.tHead.rows[0].cells];
+const table = /** @type {HTMLTableElement} */ (document.getElementById("students"));
+const headings = [...table.rows[0].cells];
 const collator = new Intl.Collator(undefined, { numeric: true });
 
 headings.forEach((heading, column) => heading.addEventListener("click", () => {
@@ -9,8 +9,9 @@ headings.forEach((heading, column) => heading.addEventListener("click", () => {
   headings.forEach((other) => other.removeAttribute("aria-sort"));
   heading.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
 
-  const compare = heading.classList.contains("number") ? (a, b) => a - b : collator.compare;
-  const rows = [...table.tBodies[0].rows].map((row) => ({ row, text: row.cells[column].textContent }));
-  rows.sort((a, b) => (a.text && b.text ? direction * compare(a.text, b.text) : !a.text - !b.text));
+  /** @type {(a: string, b: string) => number} */
+  const compare = heading.classList.contains("number") ? (a, b) => Number(a) - Number(b) : collator.compare;
+  const rows = [...table.tBodies[0].rows].map((row) => ({ row, text: row.cells[column].textContent ?? "" }));
+  rows.sort((a, b) => (a.text && b.text ? direction * compare(a.text, b.text) : Number(!a.text) - Number(!b.text)));
   table.tBodies[0].append(...rows.map(({ row }) => row));
 }));
