@@ -29,6 +29,9 @@ final class Frames {
     private int containedDepth;
     private int containedHangs;
     private Fault inFlight;
+    /** A contained method that has filled the heap is not let to do it in every tick. */
+    private int hog = -1;
+    private Fault hogsFault;
 
     Frames(Run run, Thread thread) {
         this.run = run;
@@ -72,6 +75,10 @@ final class Frames {
             allow(containedHangs < 3 ? CONTAINED_STEPS : REPEATED_HANG_STEPS);
         }
         pass(point);
+        if (point == hog) {
+            inFlight = hogsFault;
+            throw Stop.CONTAINED;
+        }
     }
 
     /** Counts one round of a loop, or one call. */
@@ -120,6 +127,10 @@ final class Frames {
         }
         if (contained == 0 || containedDepth != 0 || run.stopped || thrown == Stop.RUN) {
             throw thrown;
+        }
+        if (thrown instanceof OutOfMemoryError) {
+            hog = point;
+            hogsFault = inFlight;
         }
         run.log.fault(inFlight, Fault.CONTAINED);
         run.capture.endLine();

@@ -18,6 +18,13 @@ public final class Hooks {
         Run.frames().unwind(thrown, method);
     }
 
+    /** A student's {@code catch (Throwable t)} must not keep the program from being stopped. */
+    public static void caught(Throwable thrown) {
+        if (thrown instanceof Stop) {
+            throw (Stop) thrown;
+        }
+    }
+
     public static void loop(int point) {
         Run.frames().pass(point);
     }

@@ -58,7 +58,13 @@ impl Editor<'_> {
     fn rewrite(&mut self, body: &mut Attribute, method: &Method) -> Result<(), Unreadable> {
         let Attribute::Code { max_stack, code, exception_table, attributes, .. } = body else { return Ok(()) };
         let old_offsets = code::byte_offsets(code)?;
-        let moves = self.copy_with_hooks(code, attributes, &old_offsets, method)?;
+        let catches_errors = |entry: &&ExceptionTableEntry| {
+            let caught = self.pool.try_get_class(entry.catch_type).ok().and_then(|name| name.as_str());
+            matches!(caught, Some("java/lang/Throwable" | "java/lang/Error"))
+        };
+        let catch_alls: Vec<usize> =
+            exception_table.iter().filter(catches_errors).map(|entry| entry.handler_pc.into()).collect();
+        let moves = self.copy_with_hooks(code, attributes, &old_offsets, &catch_alls, method)?;
         for (from, &to) in moves.itself.iter().enumerate() {
             code::retarget(&mut self.code[to], from, to, |target| moves.label.get(target).copied())
                 .ok_or_else(broken)?;
@@ -115,6 +121,7 @@ impl Editor<'_> {
         code: &[Instruction],
         attributes: &[Attribute],
         offsets: &[u64],
+        catch_alls: &[usize],
         method: &Method,
     ) -> Result<Moves, Unreadable> {
         use Instruction::*;
@@ -133,6 +140,10 @@ impl Editor<'_> {
         let mut moves = Moves::default();
         for (index, instruction) in code.iter().enumerate() {
             moves.label.push(self.code.len());
+            if catch_alls.contains(&index) {
+                self.code.push(Dup);
+                self.hook("caught", "(Ljava/lang/Throwable;)V")?;
+            }
             if let Some(point) = loops.next_if(|&point| program.points[point].instructions.0 == index) {
                 self.numbered_hook(point, "loop", "(I)V")?;
                 self.tick_if(point, attributes, offsets[index])?;

@@ -1,7 +1,7 @@
 //! The evidence on one program, and the words in which rules speak of it.
 
 use super::Charge;
-use crate::probe::{Fault, FaultKind, PointId, Program};
+use crate::probe::{Fault, FaultKind, PointId, Program, Run};
 use crate::report::{Replay, ReplayTick};
 use crate::source::Facts;
 use crate::spec::Spec;
@@ -174,7 +174,8 @@ impl Case<'_> {
     }
 
     pub fn shown_in_ordinary_run(&self, charge: Charge) -> Charge {
-        charge.scenario(ORDINARY).excerpt(excerpt(&self.study.ordinary.lines))
+        let ordinary = &self.study.ordinary;
+        charge.scenario(ORDINARY).excerpt(excerpt(&ordinary.run, &ordinary.lines))
     }
 
     fn with_run(&self, charge: Charge, race: &Race, lines: usize, tick: Option<usize>) -> Charge {
@@ -189,12 +190,14 @@ impl Case<'_> {
         let racers = [0, 1].map(|racer| self.spec.racer(racer));
         let (names, letters) = (racers.map(|racer| racer.name.clone()), racers.map(|racer| racer.letter));
         let replay = Replay { squares: self.spec.race.squares, names, letters, ticks };
-        charge.scenario(&race.name).excerpt(excerpt(&race.lines[..lines.min(race.lines.len())])).replay(replay)
+        charge.scenario(&race.name).excerpt(excerpt(&race.run, &race.lines[..lines.min(race.lines.len())])).replay(replay)
     }
 }
 
-fn excerpt(lines: &[Line]) -> Vec<String> {
-    let last = &lines[lines.len().saturating_sub(EXCERPT_LINES)..];
+/// The last lines, back to where the middle of a long race was left unread.
+fn excerpt(run: &Run, lines: &[Line]) -> Vec<String> {
+    let follows = |a: &Line, b: &Line| run.output[a.offset..b.offset].trim_end().lines().nth(1).is_none();
+    let last = lines[lines.len().saturating_sub(EXCERPT_LINES)..].chunk_by(follows).next_back().unwrap_or_default();
     last.iter().map(|line| line.text.trim_end().chars().take(EXCERPT_WIDTH).collect()).collect()
 }
 

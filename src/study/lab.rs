@@ -74,7 +74,7 @@ impl<'a> Lab<'a> {
 
     /// The method that can be cut short without ending the race.
     pub fn blame(&self, fault: &Fault) -> Option<PointId> {
-        if matches!(fault.kind, FaultKind::Memory | FaultKind::Threads | FaultKind::Blocked) {
+        if matches!(fault.kind, FaultKind::Threads | FaultKind::Blocked) {
             return None;
         }
         let mut running = self.program.methods_at(fault);

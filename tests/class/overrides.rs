@@ -75,7 +75,7 @@ fn review_csv_edited_in_place_applies_and_is_never_overwritten() {
         assert_eq!(course.read("out/review.csv"), edited);
         assert_eq!(Vec::from_iter(course.table("out/review-2.csv").iter().map(|row| &row["student"])), ["bo"]);
     }
-    let waits = |student| course.read(&format!("out/students/{student}/report.txt")).contains("until a person looks");
+    let waits = |student| course.read(&format!("out/students/{student}/report.txt")).contains("undecided: not lost");
     assert_eq!([waits("ann"), waits("bo")], [false, true]);
     course.edit("out/review-2.csv", "total,,", "total,10,");
     course.write("mine.csv", format!("{HEADER}ann,total,45,\n"));

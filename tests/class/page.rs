@@ -9,6 +9,7 @@ use crate::course::{Course, ON_TIME, PDF, attempt, faulty};
 const MARKUP: &str = "<img src=x onerror=alert(1)>\"&amp;";
 
 #[test]
+#[ignore = "needs Chromium; .ci/run runs it"]
 fn the_page_sorts_and_hostile_names_stay_text() {
     let course = Course::new();
     let names = [("ann", MARKUP), ("Ann", "=1+1\u{1b}[2J"), ("c#?%41", &"W".repeat(200)), ("di", "Di")];

@@ -2,6 +2,7 @@ use crate::browser::Browser;
 use crate::faulty_report;
 
 #[test]
+#[ignore = "needs Chromium; .ci/run runs it"]
 fn the_page_works_offline_on_any_screen_and_shows_markup_as_text() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("report.html");
