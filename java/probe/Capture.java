@@ -20,7 +20,7 @@ final class Capture extends PrintStream {
 
     /** What was printed since {@code start}, or the end of it. */
     String since(int start) {
-        int from = Math.min(output.length, Math.max(start, output.length - RECENT_BYTES));
+        int from = Math.min(output.length, Math.max(start, Math.max(0, output.length - RECENT_BYTES)));
         return new String(output.bytes, from, output.length - from, StandardCharsets.UTF_8);
     }
 

@@ -9,6 +9,7 @@ final class Frames {
     private static final int CONTAINED_STEPS = 50_000;
     /** A method that has hung several times gets less rope, or a long race would take minutes. */
     private static final int REPEATED_HANG_STEPS = 2000;
+    private static final int REPEATED_HANG_DEPTH = 300;
 
     final Run run;
     final Thread thread;
@@ -40,12 +41,23 @@ final class Frames {
         site[0] = -1;
         method[0] = -1;
         progress();
+        if (run.main != null) {
+            // Until it rolls a die, a second thread is most likely one that spins in the background of every run.
+            allow(CONTAINED_STEPS);
+        }
     }
 
     /** A tick has passed, so the program is not stuck. */
     void progress() {
         allow(run.script.maxSteps);
         outputAtLastProgress = run.log.output.length;
+    }
+
+    /** Without ticks a roll is the only sign of life, but it buys a contained method no more time. */
+    void rolledBeforeTheRace() {
+        if (containedDepth == 0) {
+            progress();
+        }
     }
 
     private void allow(long steps) {
@@ -66,7 +78,7 @@ final class Frames {
         site[depth] = -1;
         repeats[depth] = 0;
         hashBelow[depth] = Rolls.mix(hashBelow[depth - 1] + site[depth - 1]);
-        if (depth > MAX_DEPTH) {
+        if (depth > (containedHangs > 0 && containedDepth > 0 ? containedDepth + REPEATED_HANG_DEPTH : MAX_DEPTH)) {
             throw exceeded(Fault.RECURSION, point, depth);
         }
         if (containedDepth == 0 && Script.contains(run.script.contained, point)) {

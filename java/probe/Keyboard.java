@@ -8,7 +8,7 @@ final class Keyboard extends InputStream {
     private static final String[] REPLAY = {"again", "another", "replay", "rematch", "new race", "one more", "restart"};
     private static final String[] YES_OR_NO = {"y/n", "yes/no", "y or n", "yes or no", "(y)", "'y'"};
     private static final String[] NUMBER = {"how many", "number", "choice", "choose", "option"};
-    private static final String[] GO_ON = {"continue", "next", "keep"};
+    private static final String[] GO_ON = {"continue", "next", "keep", "press enter", "hit enter", "any key"};
 
     private Run run;
     private String typed = "";

@@ -39,11 +39,15 @@ final class Rolls {
         unscripted = 0;
     }
 
+    boolean rolledInThisTick() {
+        return inThisTick > 0;
+    }
+
     private long roll(Frames frames, long faces) {
         Log log = run.log;
         run.beforeDraw();
         if (!run.ticking()) {
-            frames.progress();
+            frames.rolledBeforeTheRace();
         } else if (++inThisTick > MOST_IN_A_TICK) {
             inThisTick = 0;
             throw frames.spinning(Fault.HANG, frames.pointAt(frames.depth));

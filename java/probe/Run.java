@@ -37,6 +37,7 @@ final class Run implements Runnable {
     int askedInTick = -1;
 
     private boolean launching;
+    private int outputAtTick;
     private int scriptIndex;
     private int scriptRepeats;
 
@@ -192,9 +193,17 @@ final class Run implements Runnable {
             return;
         }
         if (ticking() && program.parent[script.tickPoint] >= 0 && frames.rounds(script.tickPoint) == 1) {
-            throw end(askedInTick == log.ticks.records ? Log.ASKED_TO_REPLAY : Log.RESTARTED);
+            if (askedInTick == log.ticks.records) {
+                throw end(Log.ASKED_TO_REPLAY);
+            } else if (rolls.rolledInThisTick() || log.output.length > outputAtTick) {
+                throw end(Log.RESTARTED);
+            }
+            // An outer loop has only sent it round again, so the tick that its last test began goes on.
+            return;
         }
-        tick(frames);
+        if (ticking() || frames.rounds(script.tickPoint) > script.idleRounds) {
+            tick(frames);
+        }
     }
 
     private Script.Tick tick(Frames frames) {
@@ -204,6 +213,7 @@ final class Run implements Runnable {
             scriptRepeats = 0;
         }
         long[] values = variables.read();
+        outputAtTick = log.output.length;
         synchronized (log) {
             log.ticks.record().putInt(log.output.length).putInt(values.length);
             for (long value : values) {

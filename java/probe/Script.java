@@ -10,6 +10,7 @@ final class Script {
     final Member[] launch;
     final Member[] apart;
     final int tickPoint;
+    final int idleRounds;
     final int[] contained;
     final int[] muted;
     final int randomHelper;
@@ -31,6 +32,7 @@ final class Script {
         launch = members(in);
         apart = members(in);
         tickPoint = in.readInt();
+        idleRounds = in.readInt();
         contained = Wire.ints(in);
         muted = Wire.ints(in);
         randomHelper = in.readInt();

@@ -22,6 +22,8 @@ pub struct Setup {
     pub apart: Vec<PointId>,
     /// The head of the race loop. Without one, or members to call apart, there are no ticks.
     pub tick: Option<PointId>,
+    /// The loop's first rounds that are no ticks, because they only print the banner or the start.
+    pub idle_rounds: usize,
     pub watch: Watch,
     /// Methods that return, instead of ending the run, when they crash or hang.
     pub contained: Vec<PointId>,
@@ -117,7 +119,7 @@ impl Script {
                 out.count(point).bytes(&method.class).bytes(&method.name).bytes(&method.descriptor)
             });
         }
-        out.maybe(setup.tick);
+        out.maybe(setup.tick).count(setup.idle_rounds);
         for methods in [&setup.contained, &setup.muted] {
             out.list(methods, |out, &point| out.count(point));
         }

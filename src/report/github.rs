@@ -46,7 +46,7 @@ impl Feedback<'_> {
 }
 
 fn command(name: &str, properties: &[(&str, String)], message: &str) -> String {
-    let escape = |text: &str| text.replace('%', "%25").replace('\n', "%0A");
+    let escape = |text: &str| text.replace('%', "%25").replace('\n', "%0A").replace("##[", "##\\[");
     let property = |(key, value): &(&str, String)| {
         format!("{key}={}", escape(&one_line(value, usize::MAX)).replace(':', "%3A").replace(',', "%2C"))
     };

@@ -38,7 +38,12 @@ fn leave_undecided(reason: &str, card: &mut Scorecard) {
 fn steered(case: &Case, racing: &Racing, card: &mut Scorecard) {
     let sound = [0, 1].map(|racer| moves::judge(case, racing, racer, card));
     let drawing_is_sound = drawing::judge(case, racing, card);
-    let ends = boundaries::judge(case, racing, sound, card);
+    let ends = boundaries::judge(
+        case,
+        racing,
+        [0, 1].map(|racer| sound[racer] && racing.calls_per_tick[racer].is_none()),
+        card,
+    );
     if racing.moves.odds.iter().all(|odds| odds.chances.keys().eq(&[0])) && racing.always_failing.is_empty() {
         let charge = boundaries::START_WALL.charge("Nobody ever moves, so nothing keeps the racers on the track");
         forfeit(boundaries::RULES, &charge, card);
@@ -48,10 +53,12 @@ fn steered(case: &Case, racing: &Racing, card: &mut Scorecard) {
         return output_without_scenarios(case, card);
     };
 
-    // Some drawings count the ticks, and a drawing that fails or is left out then stops the count.
+    // Some drawings and moves count the ticks, and one that fails or is left out then stops the count.
     let missing_frame = messages::missing_frame(case, track, drawing_is_sound);
     let drawing_may_count = case.study.roles.draw.is_some_and(|method| case.program.method(method).writes_fields);
-    let count_is_lost = drawing_may_count && (missing_frame.is_some() && racing.apart.is_some() || !drawing_is_sound);
+    let count_is_lost = track.lacks_a_move
+        || drawing_may_count
+            && (missing_frame.is_some() && racing.apart.is_some() || drawing::fails(case, racing, track));
     let limit = race::limit_fault(case, track).filter(|_| !(count_is_lost && track.limit.is_none()));
     let endings = Ending::all(case, track);
     let time = messages::time(case, &endings, limit.is_some() || count_is_lost);
@@ -61,6 +68,10 @@ fn steered(case: &Case, racing: &Racing, card: &mut Scorecard) {
     let races_on = loop_faults.iter().any(|charge| charge.rule.id == race::RACES_ON.id);
     card.extend(loop_faults.into_iter().chain(limit.filter(|_| !(races_on && track.limit.is_none()))));
     verdicts::judge(case, track, &endings, &ends, card);
+    if track.races.iter().all(|race| race.run.output.trim().is_empty()) {
+        forfeit(output::RULES, &output::LINE_MISSING.charge("The program prints nothing at all"), card);
+        return card.extend(liberties::taken(case, racing, track, &endings));
+    }
     card.extend(messages::banner(case));
     card.extend(messages::wording(case, &endings).into_iter().chain(time).chain(missing_frame));
     card.extend(track.races.iter().take(1).flat_map(|race| output::frame_notes(case.spec, &race.lines)));

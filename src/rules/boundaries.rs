@@ -4,7 +4,7 @@ use super::case::{Edge, Part, signed};
 use super::{Case, Charge, Rule, Scorecard};
 use crate::probe::Fault;
 use crate::study::frames::{Frame, State};
-use crate::study::{Finish, Race, Racing, Track};
+use crate::study::{Finish, Race, Racing, Slip, Track};
 use crate::transcript::Who;
 
 pub static RULES: &[&Rule] = &[&START_SQUARE, &START_WALL, &FINISH_SQUARE, &OVERSHOOT];
@@ -104,9 +104,14 @@ impl Ends<'_> {
         let legal = |racer: usize, step: Option<i64>| {
             step.is_some_and(|step| case.spec.racer(racer).step_odds().contains_key(&step))
         };
+        // A wrong row of a move may go back where no wall was needed, so the wall must fail its other rows too.
+        let always = |slip: &Slip| {
+            let alike = slips.iter().filter(|other| (other.racer, other.aim) == (slip.racer, slip.aim));
+            alike.into_iter().all(|other| other.landed != 1)
+        };
         let wrong = slips.iter().find(|slip| {
             let judged = self.sound[slip.racer]
-                || slip.aim < 1 && legal(slip.racer, slip.race.turns[slip.turn].step[slip.racer]);
+                || slip.aim < 1 && legal(slip.racer, slip.race.turns[slip.turn].step[slip.racer]) && always(slip);
             judged && slip.landed != slip.aim.max(1) && Some(slip.landed) != wrong_start
         });
         let fault = self.fault_at(|edge| matches!(edge, Edge::Start(_))).filter(|_| wrong_start.is_none());
@@ -127,7 +132,9 @@ impl Ends<'_> {
                 slip.race,
                 Some(slip.turn),
             )
-        } else if let Some((race, frame, racer)) = self.hidden_letter(|state, racer| state.behind_start(racer), 1..=1) {
+        } else if let Some((race, frame, racer)) =
+            self.hidden_letter(|state, racer| self.sound[racer] && state.behind_start(racer), 1..=1)
+        {
             wrong_start.is_none().then_some(())?;
             let message = format!("When {} slips behind the start, it is drawn before it is put back", case.the(racer));
             case.shown_up_to(START_WALL.charge(message).at(case.move_place(racer)), race, frame.line, frame.tick)
@@ -190,8 +197,11 @@ impl Ends<'_> {
             );
             return Some(case.shown(OVERSHOOT.charge(message).at(case.move_place(racer)), race, Some(index)));
         }
+        // A racer that cannot end the race is seen past the finish only because the race goes on.
+        let ends = |racer: usize| self.track.finish.is_some_and(|finish| finish[racer] != Finish::Never);
+        let past = |state: &State, racer: usize| ends(racer) && state.past(racer, finish[racer]);
         let squares = finish[0].min(finish[1]).min(last)..=finish[0].max(finish[1]).max(last);
-        let (race, frame, racer) = self.hidden_letter(|state, racer| state.past(racer, finish[racer]), squares)?;
+        let (race, frame, racer) = self.hidden_letter(past, squares)?;
         let letter = frame.marks.iter().find(|mark| mark.who == self.track.layout.letter_of(racer));
         let actual = letter.map_or("not drawn".to_owned(), |mark| {
             format!("drawn on square {}", self.track.layout.square_at(mark.column))
@@ -235,9 +245,10 @@ impl Ends<'_> {
         let hidden = |racer: usize| {
             let frames = || self.track.all_frames().filter(|(_, frame)| alone(&frame.states[0], racer));
             let landed = |frame: &Frame| !off(&frame.states[0], racer) && squares.contains(&frame.states[0].at[racer]);
-            let control =
-                frames().filter(|(_, frame)| landed(frame)).max_by_key(|(_, frame)| frame.states[0].at[racer]);
-            control.filter(|(_, frame)| drawn_on(frame, racer, &squares))?;
+            let controls = || frames().map(|(_, frame)| frame).filter(|frame| landed(frame));
+            let furthest = controls().map(|frame| frame.states[0].at[racer]).max()?;
+            let mut controls = controls().filter(|frame| frame.states[0].at[racer] == furthest);
+            controls.all(|frame| drawn_on(frame, racer, &squares)).then_some(())?;
             let elsewhere = |frame: &Frame| {
                 frame
                     .states

@@ -190,7 +190,10 @@ impl Case<'_> {
         let racers = [0, 1].map(|racer| self.spec.racer(racer));
         let (names, letters) = (racers.map(|racer| racer.name.clone()), racers.map(|racer| racer.letter));
         let replay = Replay { squares: self.spec.race.squares, names, letters, ticks };
-        charge.scenario(&race.name).excerpt(excerpt(&race.run, &race.lines[..lines.min(race.lines.len())])).replay(replay)
+        charge
+            .scenario(&race.name)
+            .excerpt(excerpt(&race.run, &race.lines[..lines.min(race.lines.len())]))
+            .replay(replay)
     }
 }
 

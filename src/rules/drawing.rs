@@ -82,6 +82,13 @@ pub fn judge(case: &Case, racing: &Racing, card: &mut Scorecard) -> bool {
     sound
 }
 
+/// Whether the drawing is ever cut short, or left out.
+pub fn fails(case: &Case, racing: &Racing, track: &Track) -> bool {
+    let always = racing.always_failing.iter().map(|(_, fault)| fault);
+    let mut faults = track.races.iter().flat_map(|race| race.run.faults()).chain(always);
+    faults.any(|fault| case.part(fault) == Part::Drawing)
+}
+
 fn failure(case: &Case, rule: &'static Rule, fault: &Fault, when: &str) -> Charge {
     rule.charge(format!("{} {}{when}", case.drawer(), case.trouble(fault))).at(fault.place.clone())
 }
@@ -146,11 +153,12 @@ fn charges(case: &Case, track: &Track, card: &mut Scorecard) -> Vec<Charge> {
     if let Some((race, frame)) = shared.first().filter(|_| charges.is_empty() || usually_unmarked && !explained) {
         let (square, mark, actual) =
             (frame.states[0].at[0], &case.spec.output.shared, described(case, layout, &frame.marks));
-        let message = format!("With both racers on square {square} you draw {actual}; expected {mark}");
+        let message = format!("With both racers on square {square} you draw {actual}; expected {mark} there");
         let charge = SHARED_SQUARE.charge(message).compare(format!("{mark} on square {square}"), actual);
         charges.push(case.shown_up_to(charge, race, frame.line, frame.tick));
     }
-    if let Some((race, frame)) = frames.iter().find(|(_, frame)| layout.swapped && !is_shared(frame)) {
+    let is_swapped = layout.swapped && wrong.len() * 2 < frames.len();
+    if let Some((race, frame)) = frames.iter().find(|(_, frame)| is_swapped && !is_shared(frame)) {
         let [own, other] = [0, 1].map(|racer| case.spec.racer(racer).letter);
         let message =
             format!("The letters are swapped: {} is drawn as {other}, and {} as {own}", case.the(0), case.the(1));

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Case;
 use super::output::{Message, wording};
+use super::race::breaks_instead_of_timing_out;
 use crate::study::{Race, Track};
 use crate::transcript::words::letters;
 use crate::transcript::{Line, Verdict};
@@ -55,6 +56,7 @@ impl<'a> Ending<'a> {
             (Some(turn), ..) if turn + 1 < ticks => return None,
             (Some(_), true, true) => Kind::Tie,
             (Some(_), first, _) => Kind::Finish(usize::from(!first)),
+            (None, ..) if breaks_instead_of_timing_out(case, race) => return None,
             (None, ..) if track.limit == Some(ticks) && !case.spec.race.tick_limits.is_empty() => {
                 Kind::Timeout((at[0] != at[1]).then_some(usize::from(at[1] > at[0])))
             }

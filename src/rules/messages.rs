@@ -77,7 +77,10 @@ pub fn missing_frame(case: &Case, track: &Track, drawing_is_sound: bool) -> Opti
         let charge = FRAME_MISSING.charge(format!("The track is not drawn in tick {}", tick + 1));
         Some(case.shown(charge.at(case.loop_place()), race, Some(tick)))
     };
-    if let Some(charge) = track.races.iter().zip(&track.frames).find_map(undrawn) {
+    // A program that collects its output shows nothing of a race that is cut short.
+    let races = || track.races.iter().zip(&track.frames);
+    let collects = races().any(|(race, frames)| is_buffered(race, frames));
+    if let Some(charge) = races().filter(|(race, frames)| !collects || is_buffered(race, frames)).find_map(undrawn) {
         return Some(charge);
     }
 
@@ -94,7 +97,7 @@ pub fn missing_frame(case: &Case, track: &Track, drawing_is_sound: bool) -> Opti
     };
     let drawn = frames.first().is_some_and(shows_start)
         || (0..first_roll).any(by_drawing)
-        || !race.run.prelude.faults.is_empty();
+        || race.run.all_ticks().take(2).any(|tick| !tick.faults.is_empty());
     // A start that is off the track, or a shared square that shows nothing, leaves only a blank line.
     let invisible = race.start != [1; 2] || !drawing_is_sound;
     let unprovable = invisible && (drawing.is_none() || frames.iter().all(|frame| frame.marks.is_empty()));

@@ -80,10 +80,10 @@ fn broken(case: &Case, racing: &Racing, racer: usize) -> Option<Charge> {
             MOVE_BROKEN.charge(format!("{} {}", case.mover(racer), case.trouble(fault))).at(fault.place.clone()),
         );
     }
-    odds.chances
-        .keys()
-        .eq(&[0])
-        .then(|| MOVE_BROKEN.charge(format!("{} never changes its position", case.mover(racer))))
+    let instead =
+        if racing.moves.trespasses[racer] { format!(", but moves {}", case.the(1 - racer)) } else { String::new() };
+    let message = format!("{} never moves {}{instead}", case.mover(racer), case.the(racer));
+    odds.chances.keys().eq(&[0]).then(|| MOVE_BROKEN.charge(message))
 }
 
 fn wrong_odds(case: &Case, racer: usize, odds: &Odds, rows: &[&Move]) -> Charge {

@@ -2,7 +2,7 @@
 
 use super::{Charge, Rule};
 use crate::spec::Spec;
-use crate::transcript::words::{letters, plain_apostrophes, resembles};
+use crate::transcript::words::{letters, plain_apostrophes, resembles, unsigned};
 use crate::transcript::{Line, Reader, Verdict};
 
 pub const RULES: &[&Rule] = &[&WORDING, &LINE_MISSING, &WRONG_TIME, &FRAME_MISSING, &FRAME_HEADER, &FRAME_RULER];
@@ -171,6 +171,7 @@ fn misworded(template: &str, expected: &str, printed: &str) -> Charge {
 /// `text` without what is free: spacing, the kind of apostrophe and, if `timed`, the number and the sign before it.
 fn squeeze(text: &str, timed: bool) -> String {
     let mut squeezed = String::new();
+    let text = if timed { &unsigned(text) } else { text };
     let mut chars = plain_apostrophes(text).into_iter().filter(|c| !c.is_whitespace()).peekable();
     while let Some(c) = chars.next() {
         let in_number = squeezed.ends_with('0')

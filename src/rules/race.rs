@@ -4,7 +4,7 @@ use super::case::Part;
 use super::ending::Ending;
 use super::{Case, Charge, Rule, Scorecard, boundaries};
 use crate::probe::{End, Fault};
-use crate::study::{Finish, Racing, Track};
+use crate::study::{Finish, Race, Racing, Track};
 
 pub static RULES: &[&Rule] = &[
     &RACE_MISSING,
@@ -178,7 +178,7 @@ fn stops_wrongly(case: &Case, track: &Track, ends: &boundaries::Charged) -> Opti
     track.races.iter().find_map(|race| {
         let Some(turn) = Ending::deciding_turn(case, track, race) else {
             let (ticks, last) = (race.turns.len(), race.turns.len().checked_sub(1));
-            if track.limit.is_some_and(|limit| ticks >= limit)
+            if track.limit.is_some_and(|limit| ticks >= limit && !breaks_instead_of_timing_out(case, race))
                 || case.edge(track, race, last).is_some() && race.run.fatal().is_some()
             {
                 return None;
@@ -196,17 +196,25 @@ fn stops_wrongly(case: &Case, track: &Track, ends: &boundaries::Charged) -> Opti
             .turns
             .get(turn)
             .is_some_and(|turn| (0..2).any(|racer| turn.aim(racer) > case.finish_square(track, racer)));
-        (race.turns.len() > turn + 1 && !stuck && !(overshot && ends.overshoot)).then(|| {
+        (race.turns.len() > turn + 1 && !stuck && !(overshot && (ends.overshoot || ends.finish))).then(|| {
             let message = format!("The race goes on when {}", case.standing(race.turns[turn].after));
             case.shown(RACES_ON.charge(message), race, Some(turn + 2))
         })
     })
 }
 
+fn is_right_limit(case: &Case, limit: usize) -> bool {
+    case.spec.race.tick_limits.iter().any(|allowed| allowed.abs_diff(limit) <= case.spec.tolerances.ticks)
+}
+
+/// Whether what stopped a race with nobody home was a crash or a hang, long before or after any limit.
+pub fn breaks_instead_of_timing_out(case: &Case, race: &Race) -> bool {
+    race.run.fatal().is_some() && !is_right_limit(case, race.turns.len())
+}
+
 pub fn limit_fault(case: &Case, track: &Track) -> Option<Charge> {
     let allowed = &case.spec.race.tick_limits;
     let expected = allowed.iter().map(usize::to_string).collect::<Vec<_>>().join(" or ");
-    let is_right = |limit: usize| allowed.iter().any(|allowed| allowed.abs_diff(limit) <= case.spec.tolerances.ticks);
     let mut holds = track
         .races
         .iter()
@@ -214,15 +222,14 @@ pub fn limit_fault(case: &Case, track: &Track) -> Option<Charge> {
     let (race, message) = match track.limit {
         None if allowed.is_empty() => return None,
         Some(limit)
-            if holds.clone().any(|race| race.run.fatal().is_some() && race.turns.len() == limit)
-                && !is_right(limit) =>
+            if holds.clone().any(|race| race.turns.len() == limit && breaks_instead_of_timing_out(case, race)) =>
         {
             return None;
         }
         Some(limit) if allowed.is_empty() => {
             (holds.next()?, format!("The race gives up after {limit} ticks; it should go on until a racer finishes"))
         }
-        Some(limit) if !is_right(limit) => {
+        Some(limit) if !is_right_limit(case, limit) => {
             (holds.next()?, format!("The race times out after {limit} ticks; expected {expected}"))
         }
         _ => {

@@ -3,6 +3,7 @@
 mod finish;
 pub mod frames;
 mod helper;
+mod isolate;
 mod lab;
 mod layout;
 mod moves;
@@ -17,6 +18,7 @@ mod scenarios;
 mod survey;
 mod track;
 mod tree;
+mod walk;
 
 pub use finish::Finish;
 pub use helper::{BadSeed, Call, Helper};
@@ -27,7 +29,7 @@ pub use odds::Odds;
 pub use race::Race;
 pub use racing::Racing;
 pub use roles::Roles;
-pub use track::Track;
+pub use track::{Slip, Track};
 
 use crate::probe::{End, Fault, Halt, PointId, Run, Script, Setup, Watch};
 use crate::transcript::Line;

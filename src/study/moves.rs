@@ -21,6 +21,13 @@ pub struct Course {
     pub start: [i64; 2],
 }
 
+impl Course {
+    /// What the positions hold on these squares.
+    pub fn values(&self, squares: [i64; 2]) -> Vec<Option<i64>> {
+        [0, 1].map(|racer| Some(self.gauges[racer].value(squares[racer]))).to_vec()
+    }
+}
+
 pub struct Moves {
     pub odds: [Odds; 2],
     /// The draw that decides both racers' moves.
@@ -30,6 +37,12 @@ pub struct Moves {
     /// The method, if any, that rolls all of a racer's dice and none of the other's.
     pub methods: [Option<PointId>; 2],
     pub steering: Option<Steering>,
+}
+
+impl Moves {
+    pub fn fits(&self, spec: &Spec, racer: usize) -> bool {
+        self.odds[racer].fit(&spec.racer(racer).step_odds(), spec.tolerances.odds)
+    }
 }
 
 /// The furthest that any racer slips and jumps.
@@ -53,15 +66,17 @@ pub fn measure(lab: &mut Lab, course: &Course) -> Result<Moves> {
         let elsewhere = [drawing, roles.moves[1 - racer]].iter().flatten().any(|method| running.contains(method));
         !elsewhere || roles.moves[racer].is_some_and(|own| running.contains(&own))
     };
-    let read = |tick: &Tick, next: Option<&Tick>| {
-        let step = |racer: usize| Some(course.gauges[racer].square(next?.values[racer]?) - home[racer]);
-        let results =
-            [0, 1].map(|racer| step(racer).filter(|_| !tick.faults.iter().any(|fault| strikes(fault, racer))));
-        let fault = tick.faults.iter().find(|fault| strikes(fault, 0) || strikes(fault, 1)).cloned();
-        Trial { draws: tick.draws.clone(), results, fault }
+    let read_from = |squares: [i64; 2]| {
+        move |tick: &Tick, next: Option<&Tick>| {
+            let step = |racer: usize| Some(course.gauges[racer].square(next?.values[racer]?) - squares[racer]);
+            let results =
+                [0, 1].map(|racer| step(racer).filter(|_| !tick.faults.iter().any(|fault| strikes(fault, racer))));
+            let fault = tick.faults.iter().find(|fault| strikes(fault, 0) || strikes(fault, 1)).cloned();
+            Trial { draws: tick.draws.clone(), results, fault }
+        }
     };
-    let rig = Rig { setup: &course.setup, read: &read };
-    let values: Vec<Option<i64>> = [0, 1].map(|racer| Some(course.gauges[racer].value(home[racer]))).to_vec();
+    let rig = Rig { setup: &course.setup, read: &read_from(home) };
+    let values = course.values(home);
     let question = |slot: usize, pinned: Faces| Question { values: values.clone(), pinned, slot };
 
     let ticks = random_ticks(&question(0, Faces::new()), SAMPLES);
@@ -87,8 +102,14 @@ pub fn measure(lab: &mut Lab, course: &Course) -> Result<Moves> {
         }
     }
 
-    let steering =
-        if dice.shared.is_some() { entangled(&samples, &odds) } else { verified(lab, &rig, &values, &odds)? };
+    // Tried from other squares, dice drop out if their step only looks like one, as `position = 3` does.
+    let away = [home[0] + 1, home[1] - 1];
+    let rig = Rig { setup: &course.setup, read: &read_from(away) };
+    let steering = if dice.shared.is_some() {
+        entangled(&samples, &odds)
+    } else {
+        verified(lab, &rig, &course.values(away), &odds)?
+    };
     let methods = [0, 1].map(|racer| dice.method_of(lab, racer, &samples));
     Ok(Moves { odds, shared_draw: dice.shared, trespasses, methods, steering })
 }

@@ -101,8 +101,12 @@ impl Rig<'_> {
         while trials.len() < ticks.len() {
             let next = ticks[trials.len()..].iter().take(at_once).cloned().collect();
             let run = lab.run(Script { keep_output: false, ..lab.script(self.setup, next) })?;
-            trials.extend(run.ticks.windows(2).map(|pair| (self.read)(&pair[0], Some(&pair[1]))));
-            if run.ticks.len() < 2 || run.fatal().is_some() {
+            // A loop may go round again to print the result.
+            let last_roll = run.ticks.iter().rposition(|tick| !tick.draws.is_empty()).filter(|_| run.finished());
+            let played = run.ticks.windows(2).take(last_roll.map_or(usize::MAX, |last| last + 1));
+            trials.extend(played.map(|pair| (self.read)(&pair[0], Some(&pair[1]))));
+            // A later tick that fails is played again first, since its number may be to blame and not its dice.
+            if run.ticks.len() < 2 {
                 trials.push((self.read)(run.ticks.last().unwrap_or(&run.prelude), None));
             }
             at_once = (2 * run.ticks.len()).clamp(16, TICKS_IN_A_RUN);

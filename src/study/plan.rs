@@ -2,6 +2,7 @@
 
 use super::moves::Course;
 use super::odds::Path;
+use super::walk::{self, Walker};
 use crate::probe::{Dice, TickScript};
 
 /// The dice that give each racer each of its steps.
@@ -36,6 +37,7 @@ pub struct Plan<'a> {
     steering: &'a Steering,
     /// The squares that end the race.
     finish: [i64; 2],
+    start: [i64; 2],
     /// Where the racers will stand, if that can be foreseen.
     pub at: [Option<i64>; 2],
     pub ticks: Vec<[Leg<'a>; 2]>,
@@ -43,7 +45,7 @@ pub struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(steering: &'a Steering, start: [i64; 2], finish: [i64; 2]) -> Self {
-        Plan { steering, finish, at: start.map(Some), ticks: Vec::new() }
+        Plan { steering, finish, start, at: start.map(Some), ticks: Vec::new() }
     }
 
     pub fn push(&mut self, legs: [Leg<'a>; 2]) {
@@ -95,6 +97,29 @@ impl<'a> Plan<'a> {
             }
             self.step_toward(wanted);
         }
+    }
+
+    /// The same plan with the racers walking to wherever they were to be put, if it then has at most `most` ticks.
+    pub fn on_foot(self, most: usize) -> Self {
+        let mut walked = Plan::new(self.steering, self.start, self.finish);
+        let mut at = self.start;
+        for &legs in &self.ticks {
+            let to = [0, 1].map(|racer| legs[racer].from.unwrap_or(at[racer]));
+            let walker = |racer: usize| Walker {
+                paths: &self.steering.paths[racer],
+                finish: self.finish[racer],
+                from: at[racer],
+                to: to[racer],
+            };
+            let way = (to != at && !self.steering.entangled).then(|| walk::together([0, 1].map(walker))).flatten();
+            for (index, paths) in way.into_iter().flatten().enumerate() {
+                // After a slip behind the start, a faulty program has the racer somewhere else.
+                walked.push([0, 1].map(|racer| Leg { from: (index == 0).then_some(at[racer]), path: paths[racer] }));
+            }
+            walked.push(legs);
+            at = [0, 1].map(|racer| (to[racer] + legs[racer].path.value).max(1));
+        }
+        if walked.ticks.len() <= most { walked } else { self }
     }
 
     /// Ticks in which nobody is put anywhere or gets ahead, to show whether the race goes on.

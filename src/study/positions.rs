@@ -14,6 +14,9 @@ const MOST_CANDIDATES: usize = 12;
 const TICKS: i64 = 60;
 /// Each tick is played twice, from squares this far apart.
 const SHIFT: i64 = 5;
+/// Of those pairs of ticks. A copy agrees when the step happens to be `SHIFT`.
+const KEPT_BEYOND_CHANCE: usize = 10;
+const SAMPLE_TICKS: usize = 150;
 
 /// Reads a variable as a square.
 #[derive(Debug, Clone)]
@@ -40,6 +43,10 @@ struct Candidate {
     /// Whether it changed after the first tick of the sample.
     changes: bool,
     keeps_values: bool,
+    /// Whether it keeps them in some ticks, which no mere copy of a position does.
+    sometimes_keeps: bool,
+    /// Whether a letter follows it in the sample, by steps that the racer's table does not have.
+    strays: bool,
     counts_ticks: bool,
     named: [bool; 2],
     drawn: [bool; 2],
@@ -51,6 +58,7 @@ impl Candidate {
     fn votes(&self, racer: usize) -> f64 {
         let weighted = [
             (self.keeps_values, 2.0),
+            (!self.keeps_values && (self.sometimes_keeps || self.strays), 2.0),
             (self.counts_ticks, -2.5),
             (self.named[racer], 1.0),
             (self.drawn[racer], 1.0),
@@ -80,7 +88,11 @@ pub fn locate(lab: &mut Lab, setup: &Setup, sample: &Run) -> Result<Option<([Gau
     for (path, values) in likely.into_iter().take(MOST_CANDIDATES) {
         let direction = if values[0] > lab.spec.race.squares / 2 { -1 } else { 1 };
         let gauge = Gauge { path: (*path).clone(), direction, origin: values[0] };
-        candidates.push(examine(lab, setup, gauge, varies(&values[1..]) || values.len() < 4 && varies(values))?);
+        let squares: Vec<i64> = values.iter().take(SAMPLE_TICKS).map(|&value| gauge.square(value)).collect();
+        let changes = varies(&values[1..]) || values.len() < 4 && varies(values);
+        let candidate = examine(lab, setup, gauge, changes)?;
+        let strays = !candidate.keeps_values && (0..2).any(|racer| strays(lab, sample, racer, &squares));
+        candidates.push(Candidate { strays, ..candidate });
     }
     let Some(mut chosen) = best_pair(&candidates) else { return Ok(None) };
     let votes = |[a, b]: [usize; 2]| candidates[a].votes(0) + candidates[b].votes(1);
@@ -92,11 +104,17 @@ pub fn locate(lab: &mut Lab, setup: &Setup, sample: &Run) -> Result<Option<([Gau
     let pair = chosen.map(|index| &candidates[index]);
     let believable = |racer: usize| {
         let candidate = pair[racer];
-        let by_itself = candidate.keeps_values && candidate.changes && !candidate.counts_ticks;
-        let stuck = || !candidate.changes && (candidate.named[racer] || columns_visited(lab, sample, racer) <= 3);
-        by_itself || candidate.drawn.contains(&true) || candidate.keeps_values && candidate.named[racer] || stuck()
+        let holds_state = candidate.keeps_values || candidate.sometimes_keeps || candidate.strays;
+        let by_itself = holds_state && candidate.changes && !candidate.counts_ticks;
+        let stands_still = |racer: usize| columns_visited(lab, sample, racer) <= 3;
+        if candidate.changes {
+            by_itself || candidate.drawn.contains(&true) || candidate.keeps_values && candidate.named[racer]
+        } else {
+            stands_still(racer)
+                || (candidate.named[racer] || candidate.drawn.contains(&true)) && stands_still(1 - racer)
+        }
     };
-    if !(believable(0) && believable(1) && pair.iter().any(|candidate| candidate.keeps_values)) {
+    if !(believable(0) && believable(1) && pair.iter().any(|one| one.keeps_values || one.sometimes_keeps)) {
         return Ok(None);
     }
     // Until more is known, square 1 is where the hindmost racer starts.
@@ -128,7 +146,9 @@ fn examine(lab: &mut Lab, setup: &Setup, gauge: Gauge, changes: bool) -> Result<
     let run = lab.run(lab.script(&setup, (0..).zip(&placed).map(script).collect()))?;
     let reached: Vec<i64> = run.ticks.iter().skip(1).map_while(|tick| Some(gauge.square(tick.values[0]?))).collect();
     let steps: Vec<i64> = reached.iter().zip(&placed).map(|(to, from)| to - from).collect();
-    let keeps_values = mostly(steps.chunks_exact(2).map(|pair| pair[0] == pair[1]));
+    let (kept, pairs) = (steps.chunks_exact(2).filter(|pair| pair[0] == pair[1]).count(), steps.len() / 2);
+    let keeps_values = pairs > 0 && kept * 10 >= pairs * 7;
+    let sometimes_keeps = kept >= KEPT_BEYOND_CHANCE;
 
     let lines = lab.reader.lines(&run.output);
     let drawn = [0, 1]
@@ -140,7 +160,32 @@ fn examine(lab: &mut Lab, setup: &Setup, gauge: Gauge, changes: bool) -> Result<
     });
     let counts_ticks = steps.len() > 4 && steps.iter().all(|&step| step == steps[0] && step != 0) && keeps_values;
     let named = [0, 1].map(|racer| names(lab, &gauge.path, lab.spec.racer(racer)));
-    Ok(Candidate { gauge, changes, keeps_values, counts_ticks, named, drawn, fit, moved_by: [false; 2] })
+    Ok(Candidate {
+        gauge,
+        changes,
+        keeps_values,
+        sometimes_keeps,
+        strays: false,
+        counts_ticks,
+        named,
+        drawn,
+        fit,
+        moved_by: [false; 2],
+    })
+}
+
+/// A variable that keeps nothing may only mirror the position of a correct program, but not if it moves like this.
+fn strays(lab: &Lab, sample: &Run, racer: usize, squares: &[i64]) -> bool {
+    let (table, middle) = (lab.spec.racer(racer).step_odds(), 3..lab.spec.race.squares - 1);
+    let illegal = |pair: &[i64]| pair[0] >= 1 && middle.contains(&pair[1]) && !table.contains_key(&(pair[1] - pair[0]));
+    squares.windows(2).any(illegal) && {
+        let lines = first_lines(lab, sample);
+        (0..2).any(|ahead| follows(sample, &lines, racer, &squares[ahead..]))
+    }
+}
+
+fn first_lines(lab: &Lab, run: &Run) -> Vec<Line> {
+    lab.reader.lines(&run.output[..run.output.floor_char_boundary(100_000)])
 }
 
 /// Whether, tick after tick, a racer's letter is drawn at a fixed distance from `squares`.
@@ -177,14 +222,9 @@ fn find_movers(lab: &mut Lab, setup: &Setup, candidates: &mut [Candidate]) -> Re
 }
 
 fn columns_visited(lab: &Lab, run: &Run, racer: usize) -> usize {
-    let lines = lab.reader.lines(&run.output[..run.output.floor_char_boundary(100_000)]);
+    let lines = first_lines(lab, run);
     let marks = lines.iter().flat_map(|line| &line.track).flat_map(|track| &track.marks);
     marks.filter(|mark| mark.who == Who::Racer(racer)).map(|mark| mark.column).collect::<BTreeSet<_>>().len()
-}
-
-fn mostly(checks: impl Iterator<Item = bool>) -> bool {
-    let (passed, all) = checks.fold((0, 0), |(passed, all), check| (passed + usize::from(check), all + 1));
-    all > 0 && passed * 10 >= all * 7
 }
 
 /// Whether a word of the variable's path is the racer's letter, or starts like one of its names.

@@ -7,7 +7,7 @@ use super::odds::Odds;
 use super::roles::common_method;
 use super::scenarios::Scenarios;
 use super::track::Track;
-use super::{Sample, positions};
+use super::{Sample, isolate, positions};
 use crate::probe::{Fault, FaultKind, PointId, Run, Script, Setup, Watch};
 
 /// A loop that stops sooner cannot be measured in.
@@ -60,7 +60,8 @@ pub fn examine(lab: &mut Lab, setup: &Setup, sample: &Sample) -> Result<Option<R
     };
 
     let mut moves = moves::measure(lab, in_loop.as_ref().unwrap_or(&graded))?;
-    let looped = in_loop.as_ref().map(|course| play_in_loop(lab, course, &moves)).transpose()?.flatten();
+    let steered = isolate::untangle(lab, in_loop.as_ref().unwrap_or(&graded), &mut moves)?;
+    let looped = if in_loop.is_some() { play_in_loop(lab, &steered, &moves)? } else { None };
     let calls_per_tick =
         [0, 1].map(|racer| irregular_calls(lab, &sample.run, &moves, racer).filter(|_| in_loop.is_some()));
     let frames = looped.iter().flat_map(Track::all_frames).filter(|(_, frame)| !frame.marks.is_empty());
@@ -81,23 +82,19 @@ pub fn examine(lab: &mut Lab, setup: &Setup, sample: &Sample) -> Result<Option<R
             }
         }
     } else {
-        apart = play_apart(lab, &graded, &moves)?;
+        apart = play_apart(lab, &steered, &moves)?;
     }
     for racer in 0..2 {
         lab.roles.moves[racer] = lab.roles.moves[racer].or(moves.methods[racer]);
     }
 
-    let as_written = if graded.setup.ideal.is_some() && !(0..2).all(|racer| fits(lab, &moves, racer)) {
+    let as_written = if graded.setup.ideal.is_some() && !(0..2).all(|racer| moves.fits(lab.spec, racer)) {
         graded.setup.ideal = None;
         Some(moves::measure(lab, &graded)?.odds)
     } else {
         None
     };
     Ok(Some(Racing { moves, as_written, calls_per_tick, always_failing, looped, apart }))
-}
-
-fn fits(lab: &Lab, moves: &Moves, racer: usize) -> bool {
-    moves.odds[racer].fit(&lab.spec.racer(racer).step_odds(), lab.spec.tolerances.odds)
 }
 
 fn course(lab: &mut Lab, setup: Setup, sample: &Run) -> Result<Option<Course>> {
@@ -109,8 +106,7 @@ fn course(lab: &mut Lab, setup: Setup, sample: &Run) -> Result<Option<Course>> {
 
 /// Whether the loop keeps going while the racers are held in the middle of the track.
 fn lasts(lab: &mut Lab, course: &Course) -> Result<bool> {
-    let home = moves::home(lab.spec);
-    let values = [0, 1].map(|racer| Some(course.gauges[racer].value(home[racer]))).to_vec();
+    let values = course.values(moves::home(lab.spec));
     let ticks = super::odds::random_ticks(&super::odds::Question { values, pinned: Default::default(), slot: 0 }, 24);
     for some in ticks.chunks(SHORTEST_RACE) {
         if lab.run(Script { keep_output: false, ..lab.script(&course.setup, some.to_vec()) })?.ticks.len()
@@ -194,7 +190,7 @@ fn irregular_calls(lab: &Lab, sample: &Run, moves: &Moves, racer: usize) -> Opti
     let ticks = sample.ticks.iter().filter(|tick| !tick.draws.is_empty()).count().max(1);
     let calls = sample.visits[lab.roles.moves[racer]?];
     let moved_elsewhere = calls == 0 && moves.odds[racer].chances.len() > 1;
-    (calls.abs_diff(ticks) > 1 && !moved_elsewhere && !fits(lab, moves, racer)).then(|| calls as f64 / ticks as f64)
+    (calls.abs_diff(ticks) > 1 && !moved_elsewhere && !moves.fits(lab.spec, racer)).then(|| calls as f64 / ticks as f64)
 }
 
 fn play_in_loop(lab: &mut Lab, course: &Course, moves: &Moves) -> Result<Option<Track>> {
@@ -208,7 +204,9 @@ fn play_in_loop(lab: &mut Lab, course: &Course, moves: &Moves) -> Result<Option<
     scenarios.slips()?;
     let races = scenarios.races.into_iter().chain(timeouts).collect();
     let track = Track::new(lab.spec, races, Some(finish), course);
-    Ok(Some(Track { limit, can_finish: [0, 1].map(|racer| !steering.forward(racer).is_empty()), ..track }))
+    let can_finish = [0, 1].map(|racer| !steering.forward(racer).is_empty());
+    let lacks_a_move = lab.roles.moves.iter().flatten().any(|method| course.setup.muted.contains(method));
+    Ok(Some(Track { limit, can_finish, lacks_a_move, ..track }))
 }
 
 fn play_apart(lab: &mut Lab, course: &Course, moves: &Moves) -> Result<Option<Track>> {

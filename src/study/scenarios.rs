@@ -40,6 +40,7 @@ impl<'a, 'b> Scenarios<'a, 'b> {
     }
 
     fn play(&mut self, name: &str, plan: Plan) -> Result<()> {
+        let plan = if plan.ticks.len() < self.time { plan.on_foot(self.time) } else { plan };
         let plan = if self.course.setup.apart.is_empty() { plan.linger(LINGER) } else { plan };
         self.races.push(Race::play(self.lab, self.course, name, &plan)?);
         Ok(())
@@ -70,9 +71,10 @@ impl<'a, 'b> Scenarios<'a, 'b> {
         let first = self.named(0, "timeout-*");
         self.play(&first, self.holding(leading(0), longest))?;
         let race = &self.races[self.races.len() - 1];
-        let Some(limit) = Some(race.turns.len()).filter(|_| race.run.finished() || race.run.fatal().is_some()) else {
+        let limit = race.turns.len();
+        if limit > longest || !race.run.finished() && race.run.fatal().is_none() {
             return Ok(None);
-        };
+        }
         self.time = self.time.min(limit.saturating_sub(3));
         let mut endings =
             vec![(self.named(1, "timeout-*"), leading(1)), ("timeout-level".to_owned(), [self.middle(); 2])];

@@ -9,6 +9,7 @@ const DRAWS: usize = 300;
 /// A race can break in its first ticks by bad luck.
 const SEEDS: i64 = 4;
 const ROUNDS_OF_A_RACE: usize = 3;
+const MOST_IDLE_ROUNDS: usize = 3;
 const MOST_LAUNCHES: usize = 7;
 
 pub struct Survey {
@@ -72,9 +73,21 @@ pub fn survey(lab: &mut Lab, ideal: Option<Limits>) -> Result<Survey> {
             break;
         }
     }
-    let survey = fallback.expect("there is at least one way, and it was tried");
+    let mut survey = fallback.expect("there is at least one way, and it was tried");
     lab.drivers = drivers(lab.program, &survey);
+    if survey.setup.tick.is_some() {
+        survey.setup.idle_rounds = idle_rounds(lab, &survey.setup)?;
+    }
     Ok(survey)
+}
+
+/// How many rounds pass without a roll, in a loop that rolls in all later ones.
+fn idle_rounds(lab: &mut Lab, setup: &Setup) -> Result<usize> {
+    let run =
+        lab.run(Script { max_ticks: 2 * MOST_IDLE_ROUNDS, keep_output: false, ..lab.script(setup, Vec::new()) })?;
+    let rolled: Vec<bool> = run.ticks.iter().rev().skip(1).rev().map(|tick| !tick.draws.is_empty()).collect();
+    let idle = rolled.iter().position(|&rolled| rolled).filter(|&idle| !rolled[idle..].contains(&false));
+    Ok(idle.filter(|&idle| idle <= MOST_IDLE_ROUNDS).unwrap_or(0))
 }
 
 /// The outermost loop, or repeatedly called method, in which nearly all dice are rolled.

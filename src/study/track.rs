@@ -18,6 +18,8 @@ pub struct Track {
     pub limit: Option<usize>,
     /// Whether a racer's dice can take it forward.
     pub can_finish: [bool; 2],
+    /// Whether a faulty move was left out of these races.
+    pub lacks_a_move: bool,
     /// The value of a position on square 1.
     pub first_value: i64,
     /// The names of the position variables.
@@ -47,6 +49,7 @@ impl Track {
             finish,
             limit: None,
             can_finish: [true; 2],
+            lacks_a_move: false,
             first_value: origin.0,
             variables,
         };

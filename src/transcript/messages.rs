@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Verdict;
-use super::words::{Word, letters, spelling, words};
+use super::words::{Word, letters, spelling, unsigned, words};
 use crate::spec::Spec;
 
 /// What a line says when it is read alone.
@@ -108,6 +108,7 @@ impl Messages {
             }
         }
         said.elapsed = number_between(&words, self.elapsed.as_ref()).map(|(number, _)| number).or(said.elapsed);
+        said.elapsed = said.elapsed.map(|time| if unsigned(text) == text { time } else { -time });
         said
     }
 

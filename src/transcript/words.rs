@@ -88,3 +88,9 @@ pub fn resembles(text: &str, phrase: &str) -> bool {
     let enough = found * 2 >= wanted.len() && found >= wanted.len().min(2);
     !wanted.is_empty() && (enough || (0..printed.len()).any(|at| spelling(&printed[at..], &whole).is_some()))
 }
+
+/// `text` without the minus signs of its numbers. The dash in "Time - 12" is none.
+pub fn unsigned(text: &str) -> String {
+    let is_sign = |at: usize| text[..at].ends_with([' ', '=', ':']) && text[at + 1..].starts_with(char::is_numeric);
+    text.char_indices().filter(|&(at, c)| c != '-' || !is_sign(at)).map(|(_, c)| c).collect()
+}
