@@ -101,8 +101,13 @@ final class Frames {
             rounds[inner] = 0;
         }
         if (--stepsLeft < 0 || run.stopped) {
-            throw spinning(run.log.output.length - outputAtLastProgress > 10_000 ? Fault.FLOOD : Fault.HANG, point);
+            boolean printing = !isBackground() && run.log.output.length - outputAtLastProgress > 10_000;
+            throw spinning(printing ? Fault.FLOOD : Fault.HANG, point);
         }
+    }
+
+    private boolean isBackground() {
+        return this != run.main && raceDepth == 0;
     }
 
     void leave(int point) {
@@ -186,7 +191,7 @@ final class Frames {
             return Stop.RUN;
         }
         inFlight = new Fault(kind, sites(level - 1), point, null);
-        if (this != run.main && raceDepth == 0 && kind == Fault.HANG) {
+        if (isBackground() && kind == Fault.HANG) {
             run.log.fault(inFlight, Fault.BACKGROUND);
             return Stop.RUN;
         }

@@ -36,7 +36,7 @@ pub fn find(lab: &mut Lab, course: &Course, steering: &Steering, racer: usize) -
     let mut land_on = |square: i64| -> Result<Finish> {
         let mut plan = Plan::new(steering, course.start, ordered(racer, square, last));
         plan.land_on(ordered(racer, square, home[1 - racer]));
-        let race = Race::play(lab, course, "", &plan.linger(1))?;
+        let race = Race::play(lab, course, "", &plan.linger())?;
         let stopped = race.turns.len() < 2 && (race.run.finished() || race.run.fatal().is_some());
         Ok(match race.turns.first().map(|turn| turn.after[racer]) {
             _ if stopped => Finish::At(square),

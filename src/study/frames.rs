@@ -112,7 +112,9 @@ fn one_race(race: &Race) -> &[Line] {
 
 /// Whether the program collects its output and prints it later.
 pub fn is_buffered(race: &Race, frames: &[Frame]) -> bool {
-    let printing_ticks = frames.chunk_by(|a, b| a.tick == b.tick).count();
+    let printed_in =
+        |frame: &Frame| race.run.ticks.partition_point(|tick| tick.offset <= race.lines[frame.line].offset);
+    let printing_ticks = frames.chunk_by(|a, b| printed_in(a) == printed_in(b)).count();
     frames.len() > 6 * printing_ticks && frames.len() <= race.turns.len() + 2
 }
 

@@ -5,6 +5,9 @@ use super::odds::Path;
 use super::walk::{self, Walker};
 use crate::probe::{Dice, TickScript};
 
+/// A loop may need a round or two without moves to notice that the race is over.
+const LINGER: usize = 3;
+
 /// The dice that give each racer each of its steps.
 pub struct Steering {
     /// Never empty. Any two, one of each racer, can be played together.
@@ -123,14 +126,14 @@ impl<'a> Plan<'a> {
     }
 
     /// Ticks in which nobody is put anywhere or gets ahead, to show whether the race goes on.
-    pub fn linger(mut self, ticks: usize) -> Self {
+    pub fn linger(mut self) -> Self {
         let calmest = self
             .steering
             .paths
             .each_ref()
             .map(|paths| paths.iter().min_by_key(|path| (path.value > 0, path.value.abs())));
         let legs = calmest.map(|path| Leg { from: None, path: path.expect("steering has a path for each racer") });
-        (0..ticks).for_each(|_| self.push(legs));
+        (0..LINGER).for_each(|_| self.push(legs));
         self
     }
 

@@ -9,7 +9,6 @@ use super::race::Race;
 
 /// How long a race is kept going when the assignment has no tick limit.
 const UNLIMITED_TICKS: usize = 500;
-const LINGER: usize = 3;
 const LONGEST_APPROACH: usize = 45;
 const LONGEST_TOUR: usize = 200;
 
@@ -41,7 +40,7 @@ impl<'a, 'b> Scenarios<'a, 'b> {
 
     fn play(&mut self, name: &str, plan: Plan) -> Result<()> {
         let plan = if plan.ticks.len() < self.time { plan.on_foot(self.time) } else { plan };
-        let plan = if self.course.setup.apart.is_empty() { plan.linger(LINGER) } else { plan };
+        let plan = if self.course.setup.apart.is_empty() { plan.linger() } else { plan };
         self.races.push(Race::play(self.lab, self.course, name, &plan)?);
         Ok(())
     }

@@ -69,7 +69,7 @@ fn the_students_workflow_annotates_the_file_where_it_lies() {
     let errors: Vec<_> = log.lines().filter(|line| line.trim_start().starts_with("::error")).collect();
     assert_eq!(errors.len(), 3, "{log}");
     assert!(errors.iter().all(|line| line.starts_with("::error file=src/a%2C b/Race (1).java,line=")), "{log}");
-    assert!(log.contains("forged") && !log.contains("##["));
+    assert!(log.contains(r"##\[error]x") && !log.contains("##["), "{log}");
     assert!(fs::read_to_string(summary).unwrap().starts_with("An earlier step\n## racecheck: 93 / 100\n"));
 }
 
