@@ -5,6 +5,7 @@ import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** A way to reach a value from a root. It is followed afresh each time, since objects may be replaced. */
 final class Variable {
@@ -65,6 +66,8 @@ final class Variable {
             Object value = box(old.getClass(), number);
             if (old instanceof AtomicInteger) {
                 ((AtomicInteger) old).set((int) number);
+            } else if (old instanceof AtomicLong) {
+                ((AtomicLong) old).set(number);
             } else if (step instanceof Field) {
                 ((Field) step).set(from, value);
             } else if (from instanceof Map) {

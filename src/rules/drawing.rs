@@ -1,5 +1,7 @@
 //! How the track is drawn.
 
+use std::collections::BTreeSet;
+
 use super::case::{Edge, Part};
 use super::{Case, Charge, Rule, Scorecard};
 use crate::probe::{Fault, FaultKind};
@@ -106,7 +108,14 @@ fn charges(case: &Case, track: &Track, card: &mut Scorecard) -> Vec<Charge> {
             .is_empty();
         whole && frame.states.iter().all(|state| Edge::of(case, track, state).is_none())
     };
-    let frames: Vec<(&Race, &Frame)> = track.all_frames().filter(on_track).collect();
+    // An introduction may show an example of a track, printed by other code than the real ones.
+    let printer = |race: &Race, frame: &Frame| {
+        race.run.printed_by(race.lines[frame.line].offset).last().map(|&site| case.program.sites[site].point)
+    };
+    let in_ticks = track.all_frames().filter(|(_, frame)| frame.tick.is_some());
+    let printers: BTreeSet<_> = in_ticks.map(|(race, frame)| printer(race, frame)).collect();
+    let is_real = |&(race, frame): &(&Race, &Frame)| printers.is_empty() || printers.contains(&printer(race, frame));
+    let frames: Vec<(&Race, &Frame)> = track.all_frames().filter(on_track).filter(is_real).collect();
     let shown = frames.iter().filter(|(_, frame)| !frame.marks.is_empty()).count();
 
     let mut charges = Vec::new();

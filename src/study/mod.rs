@@ -17,6 +17,7 @@ mod roles;
 mod scenarios;
 mod survey;
 mod track;
+mod trail;
 mod tree;
 mod walk;
 
@@ -40,8 +41,9 @@ use survey::Survey;
 pub const ORDINARY: &str = "ordinary";
 /// An ordinary run is stopped this long after the longest tick limit.
 const SPARE_TICKS: usize = 1000;
-/// Enough races to judge the odds by, although moves near the start cannot be used.
-const UNSTEERED_RUNS: i64 = 64;
+/// Enough to judge the odds by, although moves near the start cannot be used. Short races need more runs.
+const UNSTEERED_DRAWINGS: usize = 16_000;
+const UNSTEERED_RUNS: std::ops::Range<usize> = 64..256;
 
 pub struct Study {
     pub roles: Roles,
@@ -173,7 +175,13 @@ fn shape(lab: &mut Lab, survey: &Survey, sample: &Sample) -> Result<Shape, Halt>
     } else if survey.setup.tick.is_none() || !rolled {
         return Ok(Shape::Fixed);
     }
-    (1..=UNSTEERED_RUNS).map(|seed| other_race(lab, seed)).collect::<Result<_, _>>().map(Shape::Opaque)
+    let (mut outputs, mut drawings) = (Vec::new(), 0);
+    while outputs.len() < UNSTEERED_RUNS.start || outputs.len() < UNSTEERED_RUNS.end && drawings < UNSTEERED_DRAWINGS {
+        let output = other_race(lab, outputs.len() as i64 + 1)?;
+        drawings += lab.reader.lines(&output).iter().filter(|line| line.track.is_some()).count();
+        outputs.push(output);
+    }
+    Ok(Shape::Opaque(outputs))
 }
 
 fn obstacle(run: &Run) -> Option<&'static str> {

@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::lab::{Lab, Result};
+use super::trail::Trail;
 use crate::probe::{Dice, Run, Script, Setup, TickScript, Watch};
 use crate::spec::Racer;
 use crate::transcript::{Line, Who};
@@ -16,7 +17,7 @@ const TICKS: i64 = 60;
 const SHIFT: i64 = 5;
 /// Of those pairs of ticks. A copy agrees when the step happens to be `SHIFT`.
 const KEPT_BEYOND_CHANCE: usize = 10;
-const SAMPLE_TICKS: usize = 150;
+const SAMPLE_BYTES: usize = 40_000;
 
 /// Reads a variable as a square.
 #[derive(Debug, Clone)]
@@ -47,6 +48,8 @@ struct Candidate {
     sometimes_keeps: bool,
     /// Whether a letter follows it in the sample, by steps that the racer's table does not have.
     strays: bool,
+    /// Whether each racer's letter left its trail in the sample.
+    shown: [bool; 2],
     counts_ticks: bool,
     named: [bool; 2],
     drawn: [bool; 2],
@@ -63,6 +66,7 @@ impl Candidate {
             (self.named[racer], 1.0),
             (self.drawn[racer], 1.0),
             (self.drawn.contains(&true), 3.0),
+            (self.shown.contains(&true), 2.0),
             (self.changes && self.fit[racer] > self.fit[1 - racer] + 0.02, 1.1),
             (self.moved_by[racer], 0.8),
         ];
@@ -84,15 +88,18 @@ pub fn locate(lab: &mut Lab, setup: &Setup, sample: &Run) -> Result<Option<([Gau
         (!varies(values), !lab.spec.racers.values().any(|racer| names(lab, path, racer)))
     });
 
+    let lines = lab.reader.lines(&sample.output[..sample.output.floor_char_boundary(SAMPLE_BYTES)]);
+    let trails = [0, 1].map(|racer| Trail::of(lab.spec, &lines, racer));
     let mut candidates = Vec::new();
     for (path, values) in likely.into_iter().take(MOST_CANDIDATES) {
         let direction = if values[0] > lab.spec.race.squares / 2 { -1 } else { 1 };
         let gauge = Gauge { path: (*path).clone(), direction, origin: values[0] };
-        let squares: Vec<i64> = values.iter().take(SAMPLE_TICKS).map(|&value| gauge.square(value)).collect();
+        let squares: Vec<i64> = values.iter().map(|&value| gauge.square(value)).collect();
         let changes = varies(&values[1..]) || values.len() < 4 && varies(values);
         let candidate = examine(lab, setup, gauge, changes)?;
-        let strays = !candidate.keeps_values && (0..2).any(|racer| strays(lab, sample, racer, &squares));
-        candidates.push(Candidate { strays, ..candidate });
+        let strays = !candidate.keeps_values && (0..2).any(|racer| strays(lab, sample, &lines, racer, &squares));
+        let shown = trails.each_ref().map(|trail| trail.as_ref().is_some_and(|trail| trail.shows(&squares)));
+        candidates.push(Candidate { strays, shown, ..candidate });
     }
     let Some(mut chosen) = best_pair(&candidates) else { return Ok(None) };
     let votes = |[a, b]: [usize; 2]| candidates[a].votes(0) + candidates[b].votes(1);
@@ -106,7 +113,7 @@ pub fn locate(lab: &mut Lab, setup: &Setup, sample: &Run) -> Result<Option<([Gau
         let candidate = pair[racer];
         let holds_state = candidate.keeps_values || candidate.sometimes_keeps || candidate.strays;
         let by_itself = holds_state && candidate.changes && !candidate.counts_ticks;
-        let stands_still = |racer: usize| columns_visited(lab, sample, racer) <= 3;
+        let stands_still = |racer: usize| columns_visited(&lines, racer) <= 3;
         if candidate.changes {
             by_itself || candidate.drawn.contains(&true) || candidate.keeps_values && candidate.named[racer]
         } else {
@@ -114,6 +121,11 @@ pub fn locate(lab: &mut Lab, setup: &Setup, sample: &Run) -> Result<Option<([Gau
                 || (candidate.named[racer] || candidate.drawn.contains(&true)) && stands_still(1 - racer)
         }
     };
+    // A lead or a total also keeps its value, but a letter that races by the rules goes its own way.
+    let unexplained = |racer: usize| trails[racer].is_some() && pair.iter().all(|candidate| !candidate.shown[racer]);
+    if unexplained(0) || unexplained(1) {
+        return Ok(None);
+    }
     if !(believable(0) && believable(1) && pair.iter().any(|one| one.keeps_values || one.sometimes_keeps)) {
         return Ok(None);
     }
@@ -166,6 +178,7 @@ fn examine(lab: &mut Lab, setup: &Setup, gauge: Gauge, changes: bool) -> Result<
         keeps_values,
         sometimes_keeps,
         strays: false,
+        shown: [false; 2],
         counts_ticks,
         named,
         drawn,
@@ -175,17 +188,12 @@ fn examine(lab: &mut Lab, setup: &Setup, gauge: Gauge, changes: bool) -> Result<
 }
 
 /// A variable that keeps nothing may only mirror the position of a correct program, but not if it moves like this.
-fn strays(lab: &Lab, sample: &Run, racer: usize, squares: &[i64]) -> bool {
+fn strays(lab: &Lab, sample: &Run, lines: &[Line], racer: usize, squares: &[i64]) -> bool {
     let (table, middle) = (lab.spec.racer(racer).step_odds(), 3..lab.spec.race.squares - 1);
     let illegal = |pair: &[i64]| pair[0] >= 1 && middle.contains(&pair[1]) && !table.contains_key(&(pair[1] - pair[0]));
-    squares.windows(2).any(illegal) && {
-        let lines = first_lines(lab, sample);
-        (0..2).any(|ahead| follows(sample, &lines, racer, &squares[ahead..]))
-    }
-}
-
-fn first_lines(lab: &Lab, run: &Run) -> Vec<Line> {
-    lab.reader.lines(&run.output[..run.output.floor_char_boundary(100_000)])
+    let drawn = lines.last().map_or(0, |last| sample.ticks.partition_point(|tick| tick.offset <= last.offset));
+    let squares = &squares[..drawn.min(squares.len())];
+    squares.windows(2).any(illegal) && (0..2).any(|ahead| follows(sample, lines, racer, &squares[ahead..]))
 }
 
 /// Whether, tick after tick, a racer's letter is drawn at a fixed distance from `squares`.
@@ -221,8 +229,7 @@ fn find_movers(lab: &mut Lab, setup: &Setup, candidates: &mut [Candidate]) -> Re
     Ok(())
 }
 
-fn columns_visited(lab: &Lab, run: &Run, racer: usize) -> usize {
-    let lines = first_lines(lab, run);
+fn columns_visited(lines: &[Line], racer: usize) -> usize {
     let marks = lines.iter().flat_map(|line| &line.track).flat_map(|track| &track.marks);
     marks.filter(|mark| mark.who == Who::Racer(racer)).map(|mark| mark.column).collect::<BTreeSet<_>>().len()
 }

@@ -34,7 +34,7 @@ pub fn examine(lab: &mut Lab, setup: &Setup, sample: &Sample) -> Result<Option<R
     lab.roles.draw = lab.roles.draw.or_else(|| drawing_method(lab, sample));
     let mut always_failing = Vec::new();
     let mut in_loop = None;
-    if setup.tick.is_some() && !moves_before_the_loop(&sample.run) {
+    if setup.tick.is_some() && !moves_before_the_loop(&sample.run) && !takes_several_rounds(&sample.run) {
         let setup = without_failing(lab, setup, &sample.run, &mut always_failing);
         if sample.run.ticks.len() >= SHORTEST_RACE || lab.roles.moves.contains(&None) {
             in_loop = course(lab, setup, &sample.run)?;
@@ -138,6 +138,13 @@ fn moves_before_the_loop(run: &Run) -> bool {
     };
     let moved = run.ticks.first().is_some_and(|tick| tick.offset > 0) && run.prelude.draws.len() > 1;
     moved && run.prelude.draws.iter().all(|draw| in_loop(draw.stack.last()))
+}
+
+/// Whether a tick is spread over rounds of the loop, some of which roll nothing, as in a state machine.
+fn takes_several_rounds(run: &Run) -> bool {
+    let racing = &run.ticks[..run.ticks.iter().rposition(|tick| !tick.draws.is_empty()).unwrap_or(0)];
+    let idle = racing.iter().filter(|tick| tick.draws.is_empty() && tick.faults.is_empty()).count();
+    idle >= SHORTEST_RACE && idle * 5 >= racing.len()
 }
 
 /// Leaves out members that fail in every tick: there is nothing more to learn from them, and hangs are slow.

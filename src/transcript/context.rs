@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Line;
 use super::messages::Said;
 use super::track::Label;
+use super::{Line, Track, Who};
 
 pub(super) struct Draft {
     pub line: Line,
@@ -13,6 +13,7 @@ pub(super) struct Draft {
 }
 
 pub(super) fn settle(mut drafts: Vec<Draft>) -> Vec<Line> {
+    drop_introduction(&mut drafts);
     drop_legends(&mut drafts);
     align_lanes(&mut drafts);
     let counts_frames = drafts.iter().filter(|draft| draft.said.counter.is_some()).nth(1).is_some();
@@ -24,6 +25,23 @@ pub(super) fn settle(mut drafts: Vec<Draft>) -> Vec<Line> {
         start = end;
     }
     drafts.into_iter().map(|draft| draft.line).collect()
+}
+
+/// A table or an example above the banner may look like a track. The start may be drawn there too, and stays.
+fn drop_introduction(drafts: &mut [Draft]) {
+    const MOST_EXAMPLES: usize = 4;
+    let banner = drafts.iter().position(|draft| draft.said.banner).unwrap_or(0);
+    let (introduction, race) = drafts.split_at_mut(banner);
+    let examples = introduction.iter().filter(|draft| draft.line.track.is_some()).count();
+    if examples > MOST_EXAMPLES || race.iter().all(|draft| draft.line.track.is_none()) {
+        return;
+    }
+    for draft in introduction {
+        let shows_start = |track: &Track| track.marks.iter().all(|mark| mark.who == Who::Both || mark.column == 0);
+        if draft.line.track.take_if(|track| !shows_start(track)).is_some() {
+            (draft.line.header, draft.label) = (false, None);
+        }
+    }
 }
 
 /// "Tortoise: T" is a lane only if the other tracks have that label too.

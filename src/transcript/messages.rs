@@ -20,6 +20,7 @@ pub(super) struct Said {
     pub counter: Option<i64>,
     /// The line ends with "the winner is".
     pub winner_follows: bool,
+    pub banner: bool,
 }
 
 pub(super) struct Messages {
@@ -103,6 +104,7 @@ impl Messages {
         }
         for sentence in self.tokens(&words).split_inclusive(|word| word.stop.is_some()) {
             let text = sentence.iter().fold(String::from(" "), |text, word| text + &word.text + " ");
+            said.banner |= text.contains(" BANNER ");
             if sentence.last().is_some_and(|word| word.stop != Some('?')) && !HEDGE.is_match(&text) {
                 said.hear(&text);
             }
