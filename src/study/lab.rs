@@ -50,20 +50,7 @@ impl<'a> Lab<'a> {
     }
 
     pub fn run_as_written(&mut self, script: &Script) -> Result<Run> {
-        let t0 = std::time::Instant::now(); // TRACE
         let run = self.probe.run(self.program, script)?;
-        if std::env::var_os("TRACE").is_some() {
-            eprintln!(
-                "{:6.1}ms ticks {} steps {} out {} keep {} {:?} apart {}",
-                t0.elapsed().as_secs_f64() * 1e3,
-                run.ticks.len(),
-                run.steps,
-                run.output.len(),
-                script.keep_output,
-                run.end,
-                script.setup.apart.len()
-            );
-        } // TRACE
         let cost = run.steps + STEPS_PER_RUN + STEPS_PER_DRAW * run.draws().count() as u64;
         self.steps_left = self.steps_left.checked_sub(cost).ok_or(Halt::Exhausted)?;
         Ok(run)
