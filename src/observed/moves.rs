@@ -115,7 +115,7 @@ pub fn check(case: &Case, steps: &Steps, finish: i64, found: &mut Findings) -> [
         let fault =
             stuck(case, racer).or_else(|| wrong_odds(case, steps, racer, &measured).filter(|_| !hidden_by_drawing));
         let sound = fault.is_none();
-        found.charges.extend(fault.map(|charge| charge.to_item(&rules.item)));
+        found.charges.extend(fault.map(|charge| charge.paid_by(&rules.item)));
         sound
     });
     if are_dependent(&steps.pairs) {

@@ -111,7 +111,7 @@ fn broken(case: &Case, card: &mut Scorecard) {
     let charge = match case.part(fault) {
         Part::Drawing => drawing::DRAWING_BROKEN.charge(failing(case.drawer())),
         Part::Move(racer) => {
-            moves::MOVE_BROKEN.charge(failing(case.mover(racer))).to_item(&case.spec.racer(racer).item)
+            moves::MOVE_BROKEN.charge(failing(case.mover(racer))).paid_by(&case.spec.racer(racer).item)
         }
         Part::Race => race::breaks(case, fault),
     };

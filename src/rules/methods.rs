@@ -46,6 +46,6 @@ pub fn judge(case: &Case, card: &mut Scorecard) {
                 continue;
             }
         };
-        card.add(charge.to_item(&method.item));
+        card.add(charge.paid_by(&method.item));
     }
 }

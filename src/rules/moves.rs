@@ -46,7 +46,7 @@ pub fn judge(case: &Case, racing: &Racing, racer: usize, card: &mut Scorecard) -
             .or_else(|| Some(wrong_odds(case, racer, odds, &rows(odds)).times(fewest.max(1) as f64)))
     };
     let sound = charge.is_none();
-    card.extend(charge.map(|charge| charge.to_item(&table.item).or_at(case.move_place(racer))));
+    card.extend(charge.map(|charge| charge.paid_by(&table.item).or_at(case.move_place(racer))));
     sound
 }
 

@@ -23,7 +23,7 @@ impl Rule {
 
 impl Charge {
     /// Picks the item that pays, for a rule that several items list.
-    pub fn to_item(mut self, item: &str) -> Self {
+    pub fn paid_by(mut self, item: &str) -> Self {
         self.item = Some(item.to_owned());
         self
     }

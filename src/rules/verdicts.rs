@@ -11,7 +11,7 @@ pub fn judge(case: &Case, track: &Track, endings: &[Ending], ends: &boundaries::
     let cut_off =
         |ending: &Ending| ending.race.run.fatal().is_some_and(|fault| case.part(fault) != Part::Race || ends.finish);
     let judged: Vec<&Ending> =
-        endings.iter().filter(|ending| !(ending.overshot && ends.overshoot) && !cut_off(ending)).collect();
+        endings.iter().filter(|ending| !(cut_off(ending) || ending.overshot && ends.overshoot)).collect();
     // With a wrong finish, the loop and the result may disagree about it. That is the same mistake.
     let failing = |kind: &dyn Fn(Kind) -> bool, fails: &dyn Fn(&Ending) -> bool| {
         let always =

@@ -129,8 +129,8 @@ impl<'a, 'b> Scenarios<'a, 'b> {
             ])
         };
         let leaps = [leaps(0), leaps(1)];
-        for racer in 0..2 {
-            let Some([far, by_one]) = leaps[racer] else { continue };
+        for (racer, own_leaps) in leaps.into_iter().enumerate() {
+            let Some([far, by_one]) = own_leaps else { continue };
             let (other, plan) = (1 - racer, self.plan());
             let last_ticks = [
                 ("*-overshoots", far, plan.land(other, self.middle())),
@@ -163,9 +163,9 @@ impl<'a, 'b> Scenarios<'a, 'b> {
             Some(path) => Leg { from: None, path },
             None => plan.land(racer, 2),
         };
-        for racer in 0..2 {
-            let Some(&longest) = slips[racer].iter().min_by_key(|path| path.value) else { continue };
-            let behind = slips[racer].iter().flat_map(|&path| [(path, 1), (path, -path.value)]);
+        for (racer, own_slips) in slips.iter().enumerate() {
+            let Some(&longest) = own_slips.iter().min_by_key(|path| path.value) else { continue };
+            let behind = own_slips.iter().flat_map(|&path| [(path, 1), (path, -path.value)]);
             let near = [-1, 1, 2].map(|aim| (longest, aim - longest.value));
             let mut plan = self.plan();
             for (path, from) in behind.chain(near).filter(|(_, from)| (1..self.finish[racer]).contains(from)) {
