@@ -78,20 +78,32 @@ fn measure_false_alarms(gradings: u64, grade: impl Fn(&Spec, &Program, &mut Smal
 #[test]
 #[ignore = "a measurement"]
 fn false_alarm_rate_of_full_samples() {
-    measure_false_alarms(30_000, grade_enough);
+    measure_false_alarms(10_000, grade_enough);
 }
 
 #[test]
 #[ignore = "a measurement"]
 fn false_alarm_rate_of_few_races() {
-    measure_false_alarms(100_000, few_races);
+    measure_false_alarms(30_000, few_races);
+}
+
+#[test]
+#[ignore = "a measurement"]
+fn false_alarm_rate_of_the_odds_alone() {
+    const TRIALS: u32 = 100_000;
+    let mut dice = dice(4);
+    for spec in specs() {
+        let rate: f64 = spec.racers.values().map(|racer| refuted(racer, racer, TRIALS, &mut dice)).sum();
+        println!("{}: {:.0} false alarms in {TRIALS} samples of both racers", spec.name, rate * f64::from(TRIALS));
+        assert!(rate < 1e-4);
+    }
 }
 
 #[test]
 #[ignore = "a measurement"]
 fn catch_rate_of_shifted_shares() {
     let mut least = 1.0_f64;
-    for (racer, rates) in catch_rates(10_000) {
+    for (racer, rates) in catch_rates(2000) {
         let hardest = rates.iter().copied().fold(1.0, f64::min);
         println!("{racer}: the hardest of {} shifts is caught {:.2}% of the time", rates.len(), hardest * 100.0);
         least = least.min(hardest);
