@@ -102,7 +102,13 @@ fn never_written(case: &Case, card: &mut Scorecard) {
     } else {
         race::RACE_MISSING.charge("No race is run: no loop ever moves the racers")
     };
-    forfeit(&racing_rules(), &case.shown_in_ordinary_run(charge.at(case.loop_place())), card);
+    let charge = case.shown_in_ordinary_run(charge.at(case.loop_place()));
+    let mut moves = case.study.roles.moves.iter().flatten().map(|&method| case.program.method(method));
+    if !prints_a_race && moves.any(|method| !method.takes_nothing() || !method.returns_nothing()) {
+        card.add(charge);
+        return leave_undecided("The moves take or return values, so they cannot be tested without a race.", card);
+    }
+    forfeit(&racing_rules(), &charge, card);
 }
 
 fn broken(case: &Case, card: &mut Scorecard) {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::case::{Edge, Part};
 use super::{Case, Charge, Rule, Scorecard};
 use crate::probe::{Fault, FaultKind};
-use crate::study::frames::Frame;
+use crate::study::frames::{Frame, State};
 use crate::study::{Layout, Race, Racing, Track};
 use crate::transcript::{Mark, Who};
 
@@ -140,8 +140,11 @@ fn charges(case: &Case, track: &Track, card: &mut Scorecard) -> Vec<Charge> {
     let shifted =
         measured.margin < 0 || measured.margin == 1 && measured.cell == 1 && !has_padded_border(case, &frames);
     let layout = Layout { margin: if shifted { 0 } else { measured.margin }, ..measured };
-    let wrong: Vec<(&Race, &Frame)> =
-        frames.iter().copied().filter(|(_, frame)| !is_right(case, layout, frame)).collect();
+    // A program that nearly always draws the newest squares is not taken to mean older ones where it does not.
+    let punctual = frames.iter().filter(|(_, frame)| shows(case, layout, frame, &frame.states[0])).count();
+    let meant = if punctual * 20 >= frames.len() * 19 { 1 } else { usize::MAX };
+    let is_right = |frame: &Frame| frame.states.iter().take(meant).any(|state| shows(case, layout, frame, state));
+    let wrong: Vec<(&Race, &Frame)> = frames.iter().copied().filter(|(_, frame)| !is_right(frame)).collect();
     let is_shared = |frame: &Frame| frame.states[0].at[0] == frame.states[0].at[1];
     let symptoms: Vec<_> = wrong
         .iter()
@@ -182,17 +185,15 @@ fn has_padded_border(case: &Case, frames: &[(&Race, &Frame)]) -> bool {
     tracks.next().is_some_and(|track| track.bordered && track.width as i64 != case.spec.race.squares)
 }
 
-fn is_right(case: &Case, layout: Layout, frame: &Frame) -> bool {
-    frame.states.iter().any(|state| {
-        let expected = layout.marks(state.at);
-        let on_the_square = |mark: &Mark| layout.square_at(mark.column) == state.at[0];
-        let side_by_side = frame.in_lanes
-            && (case.spec.output.lanes || frame.marks.iter().any(|mark| mark.who == Who::Both))
-            && state.at[0] == state.at[1]
-            && frame.marks.len() == 2
-            && frame.marks.iter().all(on_the_square);
-        side_by_side || expected.len() == frame.marks.len() && expected.iter().all(|mark| frame.marks.contains(mark))
-    })
+fn shows(case: &Case, layout: Layout, frame: &Frame, state: &State) -> bool {
+    let expected = layout.marks(state.at);
+    let on_the_square = |mark: &Mark| layout.square_at(mark.column) == state.at[0];
+    let side_by_side = frame.in_lanes
+        && (case.spec.output.lanes || frame.marks.iter().any(|mark| mark.who == Who::Both))
+        && state.at[0] == state.at[1]
+        && frame.marks.len() == 2
+        && frame.marks.iter().all(on_the_square);
+    side_by_side || expected.len() == frame.marks.len() && expected.iter().all(|mark| frame.marks.contains(mark))
 }
 
 /// What is wrong with a frame in which the racers are apart.

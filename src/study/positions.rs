@@ -121,9 +121,11 @@ pub fn locate(lab: &mut Lab, setup: &Setup, sample: &Run) -> Result<Option<([Gau
                 || (candidate.named[racer] || candidate.drawn.contains(&true)) && stands_still(1 - racer)
         }
     };
-    // A lead or a total also keeps its value, but a letter that races by the rules goes its own way.
-    let unexplained = |racer: usize| trails[racer].is_some() && pair.iter().all(|candidate| !candidate.shown[racer]);
-    if unexplained(0) || unexplained(1) {
+    // A lead or a total also keeps its value, but letters that race by the rules go their own way.
+    if let [Some(first), Some(second)] = &trails
+        && let long = [first, second].map(Trail::is_long_enough)
+        && (0..2).any(|racer| long[racer] && pair.iter().all(|candidate| !candidate.shown[racer]))
+    {
         return Ok(None);
     }
     if !(believable(0) && believable(1) && pair.iter().any(|one| one.keeps_values || one.sometimes_keeps)) {

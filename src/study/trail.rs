@@ -1,14 +1,14 @@
 //! How a letter moves in an unsteered race. A variable that is taken for a position must have moved the same way.
 
-use std::collections::BTreeSet;
-
 use super::layout::WIDEST_CELL;
 use crate::spec::Spec;
-use crate::transcript::{Line, Who};
+use crate::transcript::{Line, Track, Who};
 
 /// So many steps in a row do not agree by chance.
 const STRETCH: usize = 8;
 const FEWEST_STRETCHES: usize = 8;
+/// The last step is cut short by the finish, and an example may precede the first.
+const MOST_ODD_STEPS: usize = 2;
 
 pub struct Trail {
     /// Without the ticks in which it stood still, so that it does not matter when or how often the track is drawn.
@@ -16,20 +16,29 @@ pub struct Trail {
 }
 
 impl Trail {
-    /// `None` unless the letter moves as a racer may, for long enough to tell. Then the drawing may be at fault.
+    /// `None` unless the letter moves just as its racer may.
     pub fn of(spec: &Spec, lines: &[Line], racer: usize) -> Option<Trail> {
-        let column = |line: &Line| {
-            let mark = line.track.as_ref()?.marks.iter().find(|mark| mark.who != Who::Racer(1 - racer))?;
-            Some(mark.column as i64)
+        let tracks = || lines.iter().filter_map(|line| line.track.as_ref());
+        let only_mark = |track: &Track| {
+            let mut marks = track.marks.iter().filter(|mark| mark.who != Who::Racer(1 - racer));
+            marks.next().copied().filter(|_| marks.next().is_none())
         };
-        let columns = steps(lines.iter().filter_map(column));
-        let legal: BTreeSet<i64> = spec.racers.values().flat_map(|racer| racer.step_odds().into_keys()).collect();
-        let in_squares = |cell: i64| {
-            let fitting = columns.iter().filter(|&step| step % cell == 0 && legal.contains(&(step / cell)));
-            (fitting.count() * 10 >= columns.len() * 8).then(|| columns.iter().map(|step| step / cell).collect())
+        let marks = || tracks().filter_map(only_mark);
+        if marks().filter(|mark| mark.who != Who::Both).count() * 4 < tracks().count() {
+            return None;
+        }
+        let columns: Vec<i64> = marks().map(|mark| mark.column as i64).collect();
+        let (table, wall) = (spec.racer(racer).step_odds(), columns.iter().min()?);
+        let fits = |cell: &i64| {
+            let is_legal = |step: i64| step == 0 || step % cell == 0 && table.contains_key(&(step / cell));
+            columns.windows(2).filter(|pair| pair[1] != *wall && !is_legal(pair[1] - pair[0])).count() <= MOST_ODD_STEPS
         };
-        let trail = Trail { steps: (1..=WIDEST_CELL).rev().find_map(in_squares)? };
-        (trail.stretches().count() >= FEWEST_STRETCHES).then_some(trail)
+        let cell = (1..=WIDEST_CELL).find(fits)?;
+        Some(Trail { steps: steps(columns.iter().map(|column| column / cell)) })
+    }
+
+    pub fn is_long_enough(&self) -> bool {
+        self.stretches().count() >= FEWEST_STRETCHES
     }
 
     /// Whether a variable that went through these squares is what the letter shows.
@@ -38,7 +47,7 @@ impl Trail {
         let squares = || squares.iter().copied();
         let views = [steps(squares()), steps(squares().map(|at| at.max(1))), steps(squares().filter(|&at| at >= 1))];
         let seen = |stretch: &&[i64]| views.iter().any(|view| view.windows(STRETCH).any(|other| other == *stretch));
-        self.stretches().filter(seen).count() * 8 >= self.stretches().count()
+        self.is_long_enough() && self.stretches().filter(seen).count() * 8 >= self.stretches().count()
     }
 
     /// Each goes both ways, which a running total of jumps or slips does not.
