@@ -5,6 +5,7 @@ mod common;
 
 use std::fs;
 use std::net::TcpListener;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -293,7 +294,15 @@ fn nothing_outlives_an_interrupted_or_killed_check() {
     let source = before(RACE, &ignoring_errors(&format!(r#"new java.io.File("busy").createNewFile(); {LONG_SUM}"#)));
     for signal in [Signal::INT, Signal::TERM, Signal::KILL] {
         let desk = Desk::new();
-        let check = desk.command(&source).stdout(Stdio::piped()).spawn().unwrap();
+        let mut command = desk.command(&source);
+        // A shell's background job inherits an ignored Ctrl-C, and racecheck rightly keeps it so.
+        let heed_ctrl_c = || {
+            // SAFETY: one system call, between fork and exec.
+            unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
+            Ok(())
+        };
+        // SAFETY: the closure neither allocates nor locks.
+        let check = unsafe { command.pre_exec(heed_ctrl_c) }.stdout(Stdio::piped()).spawn().unwrap();
         wait_until("the program runs", || desk.run_folders().iter().any(|folder| folder.join("busy").exists()));
         kill_process(Pid::from_child(&check), signal).unwrap();
         let done = check.wait_with_output().unwrap();
