@@ -4,22 +4,11 @@
 #[doc(hidden)]
 pub mod cli;
 
-mod class;
-mod error;
-mod grader;
-mod java;
-mod ludo;
-mod observed;
-mod package;
-mod probe;
-mod race;
-mod report;
-mod rules;
-mod sandbox;
-mod source;
-mod spec;
-mod study;
-mod submission;
-mod transcript;
+mod core;
+mod course;
+mod engine;
+mod games;
+mod kinds;
+mod render;
 
-pub use race::api::*;
+pub use games::port::api::*;

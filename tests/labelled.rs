@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use common::{grade_all, in_package};
+use common::{digest, grade_all, in_package};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -52,11 +52,12 @@ fn assert_verdicts(parent: &str, label: fn(&Path) -> Expected) {
         java.map(|file| fs::read_to_string(file).unwrap()).collect()
     };
 
-    let mut wrong = Vec::new();
+    let (mut wrong, mut digests) = (Vec::new(), String::new());
     for spec in folders.values().map(|(expected, _)| expected.spec.as_deref()).collect::<BTreeSet<_>>() {
         let chosen = folders.iter().filter(|(_, (expected, _))| expected.spec.as_deref() == spec);
         for (name, report) in grade_all(spec, chosen.map(|(name, (_, folder))| (name.clone(), sources(folder)))) {
             let (expected, _) = &folders[&name];
+            digests += &digest(&name, &report);
             let mistakes = mistakes(&report, expected);
             if !mistakes.is_empty() {
                 wrong.push(format!("{name}: {mistakes:#?}, labelled {:#?}", expected.why));
@@ -64,6 +65,7 @@ fn assert_verdicts(parent: &str, label: fn(&Path) -> Expected) {
         }
     }
     assert!(wrong.is_empty(), "{} of {} verdicts are wrong:\n{}", wrong.len(), folders.len(), wrong.join("\n"));
+    insta::assert_snapshot!(parent.replace("fixtures/", ""), digests);
 }
 
 /// Each way in which a report differs from its label.

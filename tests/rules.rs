@@ -5,7 +5,7 @@ mod common;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
-use common::{edited, findings, grade_all, in_package};
+use common::{digest, edited, findings, grade_all, in_package};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -51,14 +51,16 @@ impl Case {
 
 fn assert_graded_as_labelled(file: &str) {
     let cases = cases(file);
-    let mut wrong = Vec::new();
+    let (mut wrong, mut digests) = (Vec::new(), String::new());
     for spec in cases.values().map(|case| case.spec.as_deref()).collect::<BTreeSet<_>>() {
         let chosen = cases.iter().filter(|(_, case)| case.spec.as_deref() == spec);
         for (name, report) in grade_all(spec, chosen.map(|(name, case)| (name.clone(), vec![case.source()]))) {
+            digests += &digest(&name, &report);
             wrong.extend(cases[&name].mistake(&report).map(|mistake| format!("{name} {mistake}")));
         }
     }
     assert!(wrong.is_empty(), "{} of {} are wrong:\n{}", wrong.len(), cases.len(), wrong.join("\n"));
+    insta::assert_snapshot!(file, digests);
 }
 
 macro_rules! fixture_files {

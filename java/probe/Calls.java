@@ -7,7 +7,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** Stand-ins for library calls that roll dice, wait, read the clock or exit. src/probe/redirect.rs lists them. */
+/** Stand-ins for library calls that roll dice, wait, read the clock or exit. src/engine/probe/redirect.rs lists them. */
 public final class Calls {
     /** A wait is free, but a loop of nothing but waits should still run out of steps soon. */
     static final int STEPS_PER_WAIT = 200;

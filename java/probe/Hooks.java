@@ -1,6 +1,6 @@
 package racecheck;
 
-/** What the rewritten classes call as they run. src/probe/instrument.rs inserts the calls. */
+/** What the rewritten classes call as they run. src/engine/probe/instrument.rs inserts the calls. */
 public final class Hooks {
     private Hooks() {}
 

@@ -44,6 +44,16 @@ final class Keyboard extends InputStream {
 
     private String answer() {
         Log log = run.log;
+        int read = log.reads.records;
+        synchronized (log) {
+            log.reads.record().putInt(log.output.length).putInt(log.draws.records).putInt(log.stack(Run.frames()));
+        }
+        if (run.script.typed != null) {
+            if (read >= run.script.typed.length) {
+                throw run.end(Log.AWAITS_INPUT);
+            }
+            return run.script.typed[read];
+        }
         String prompt = run.capture.since(outputSeen).strip().toLowerCase(Locale.ROOT);
         boolean sameQuestion = outputSeen == log.output.length && drawsSeen == log.draws.records;
         unheard = sameQuestion ? unheard + 1 : 0;

@@ -7,7 +7,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 
-/** What one run did, in the form that src/probe/run.rs reads. Threads take turns by locking it. */
+/** What one run did, in the form that src/engine/probe/run.rs reads. Threads take turns by locking it. */
 final class Log {
     static final int RETURNED = 0;
     static final int CUT_SHORT = 1;
@@ -15,6 +15,7 @@ final class Log {
     static final int RESTARTED = 3;
     static final int ASKED_TO_REPLAY = 4;
     static final int WAITS_FOR_A_TIMER = 5;
+    static final int AWAITS_INPUT = 6;
 
     private static final int MOST_NOTED = 64;
 
@@ -22,6 +23,7 @@ final class Log {
     final Wire variables = new Wire();
     final Wire ticks = new Wire();
     final Wire draws = new Wire();
+    final Wire reads = new Wire();
     final Wire results = new Wire();
     final int[] visits;
     int ending = RETURNED;
@@ -92,7 +94,7 @@ final class Log {
         for (int count : visits) {
             reply.putInt(count);
         }
-        for (Wire list : new Wire[] {stacks, variables, ticks, draws, results, lines, faults, seeds, limits}) {
+        for (Wire list : new Wire[] {stacks, variables, ticks, draws, results, lines, faults, seeds, limits, reads}) {
             reply.putList(list);
         }
         reply.putInt(output.length);

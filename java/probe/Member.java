@@ -45,7 +45,7 @@ final class Member {
         int used = 0;
         for (int i = 0; i < types.length; i++) {
             if (types[i] == String[].class) {
-                arguments[i] = new String[0];
+                arguments[i] = run.script.arguments.clone();
             } else if (types[i].isAssignableFrom(SecureDice.class)) {
                 arguments[i] = new SecureDice();
             } else {

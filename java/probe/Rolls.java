@@ -62,7 +62,9 @@ final class Rolls {
     }
 
     private long face(long address, long faces) {
-        if (scripted == null) {
+        if (run.log.draws.records < run.script.faces.length) {
+            return run.script.faces[run.log.draws.records] % faces;
+        } else if (scripted == null) {
             return (mix(mix(run.script.seed) + run.log.draws.records) >>> 1) % faces;
         }
         for (int i = 0; i < scripted.faces.length; i += 2) {

@@ -3,7 +3,7 @@ package racecheck;
 import java.io.DataInputStream;
 import java.io.IOException;
 
-/** What to run, and with which dice. The fields are explained in src/probe/script.rs, which writes them. */
+/** What to run, and with which dice. The fields are explained in src/engine/probe/script.rs, which writes them. */
 final class Script {
     static final long NO_VALUE = Long.MIN_VALUE;
 
@@ -26,6 +26,10 @@ final class Script {
     final long maxSteps;
     final int maxOutput;
     final int maxThreads;
+    final String[] arguments;
+    final long[] faces;
+    /** Null if the answers are to be guessed. */
+    final String[] typed;
     final Tick[] ticks;
 
     Script(DataInputStream in) throws IOException {
@@ -39,10 +43,7 @@ final class Script {
         idealOrder = in.readInt();
         raceClass = Wire.text(in);
         watchAll = in.readInt() != 0;
-        watched = new String[in.readInt()];
-        for (int i = 0; i < watched.length; i++) {
-            watched[i] = Wire.text(in);
-        }
+        watched = Wire.texts(in);
         keepOutput = in.readInt() != 0;
         clock = in.readLong();
         seed = in.readLong();
@@ -51,6 +52,9 @@ final class Script {
         maxSteps = in.readLong();
         maxOutput = in.readInt();
         maxThreads = in.readInt();
+        arguments = Wire.texts(in);
+        faces = Wire.longs(in);
+        typed = in.readInt() == 0 ? null : Wire.texts(in);
         ticks = new Tick[in.readInt()];
         for (int i = 0; i < ticks.length; i++) {
             ticks[i] = new Tick(in);

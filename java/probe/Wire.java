@@ -22,6 +22,14 @@ final class Wire {
         return new String(bytes(in), StandardCharsets.UTF_8);
     }
 
+    static String[] texts(DataInputStream in) throws IOException {
+        String[] texts = new String[in.readInt()];
+        for (int i = 0; i < texts.length; i++) {
+            texts[i] = text(in);
+        }
+        return texts;
+    }
+
     static int[] ints(DataInputStream in) throws IOException {
         int[] values = new int[in.readInt()];
         for (int i = 0; i < values.length; i++) {

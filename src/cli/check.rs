@@ -9,12 +9,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{Exit, complain, print};
-use crate::error::{Error, Result};
-use crate::grader::Grader;
-use crate::observed;
-use crate::report::{Feedback, Report, gradescope, json};
-use crate::spec::Spec;
-use crate::submission::{SourceFile, Submission};
+use crate::core::SourceFile;
+use crate::core::error::{Error, Result};
+use crate::core::report::Report;
+use crate::engine::submission::Submission;
+use crate::kinds;
+use crate::kinds::Grader;
+use crate::kinds::Spec;
+use crate::render::{Feedback, gradescope, json};
 use values::MinScore;
 
 const USAGE: &str = "\
@@ -113,12 +115,12 @@ impl Arguments {
     fn grade(&self, spec: &Spec) -> Result<(Report, Vec<SourceFile>)> {
         if let Some(path) = &self.transcript {
             let (name, text) = transcript::read(path)?;
-            return Ok((observed::grade_transcript(spec, &name, &text)?, Vec::new()));
+            return Ok((kinds::grade_transcript(spec, &name, &text)?, Vec::new()));
         }
         let Some(path) = &self.path else {
-            return Ok((observed::grade_command(spec, &self.command, self.budget)?, Vec::new()));
+            return Ok((kinds::grade_command(spec, &self.command, self.budget)?, Vec::new()));
         };
-        let opened = Submission::open(path, spec);
+        let opened = Submission::open(path, &spec.sought());
         // On Gradescope, a student who uploads the wrong file sees nothing but the results.
         if let Err(Error::Input(why)) = &opened
             && self.format == Format::Gradescope

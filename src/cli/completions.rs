@@ -4,7 +4,7 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 
 use super::{Exit, Racecheck, print};
-use crate::error::Result;
+use crate::core::error::Result;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -5,11 +5,11 @@ use std::io::Write;
 use indexmap::IndexSet;
 
 use super::Exit;
-use crate::error::{Error, Result};
-use crate::java::{self, Compiled, Compiler, Jdk};
-use crate::sandbox::Protection;
-use crate::spec::Limits;
-use crate::submission::SourceFile;
+use crate::core::Limits;
+use crate::core::SourceFile;
+use crate::core::error::{Error, Result};
+use crate::engine::java::{self, Compiled, Compiler, Jdk};
+use crate::engine::sandbox::Protection;
 
 #[derive(clap::Args)]
 pub struct Arguments {}

@@ -12,7 +12,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
 use super::{Exit, complain};
-use crate::error::Error;
+use crate::core::error::Error;
 use crate::{JavaRandom, TortoiseAndHare};
 
 const EXAMPLES: &str = "\

@@ -8,10 +8,10 @@ use indicatif::{ProgressBar, ProgressStyle};
 use jiff::civil::DateTime;
 
 use super::Exit;
-use crate::class::{self, Counted, gradebook};
-use crate::error::{Error, Result};
-use crate::report::printable;
-use crate::spec::Spec;
+use crate::core::error::{Error, Result};
+use crate::course::{self, Counted, gradebook};
+use crate::kinds::Spec;
+use crate::render::printable;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -33,7 +33,7 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME|FILE", default_value = Spec::DEFAULT)]
     spec: String,
     /// The deadline as the LMS shows it, such as "2024-12-12 23:59"
-    #[arg(long, value_name = "TIME", value_parser = class::dates::deadline)]
+    #[arg(long, value_name = "TIME", value_parser = course::dates::deadline)]
     due: Option<DateTime>,
     /// Which of a student's attempts counts
     #[arg(long, value_name = "WHICH", default_value = "latest")]
@@ -70,7 +70,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let spec = Spec::load(&arguments.spec)?;
-    if let Err(missing) = crate::sandbox::confines_files_and_network()
+    if let Err(missing) = crate::engine::sandbox::confines_files_and_network()
         && !arguments.unconfined
     {
         return Err(Error::Input(format!(
@@ -80,7 +80,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     }
     let style = ProgressStyle::with_template("Grading {wide_bar} {pos}/{len}, {eta} left").expect("a valid template");
     let progress = ProgressBar::no_length().with_style(style);
-    let summary = class::grade(&arguments.options(), &spec, &progress);
+    let summary = course::grade(&arguments.options(), &spec, &progress);
     progress.finish_and_clear();
     // Errors quote file names and cells, which students may have chosen.
     let summary = summary.map_err(|error| match error {
@@ -94,7 +94,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
 }
 
 impl Arguments {
-    fn options(&self) -> class::Options {
+    fn options(&self) -> course::Options {
         let gradebook = self.gradebook.clone().map(|path| gradebook::Options {
             path,
             column: self.column.clone(),
@@ -102,7 +102,7 @@ impl Arguments {
             feedback: self.feedback,
             keep_grades: self.keep_grades,
         });
-        class::Options {
+        course::Options {
             download: self.download.clone(),
             out: self.out.clone(),
             due: self.due,

@@ -16,8 +16,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::error::{Error, Result};
-use crate::report::{log_line, printable};
+use crate::core::error::{Error, Result};
+use crate::render::{log_line, printable};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -66,7 +66,7 @@ enum Exit {
 
 /// The `racecheck` program.
 pub fn racecheck() -> ExitCode {
-    crate::sandbox::init();
+    crate::engine::sandbox::init();
     let outcome = match Racecheck::parse().command {
         Command::Check(arguments) => check::run(&arguments),
         Command::Replay(arguments) => replay::run(&arguments),

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use super::{Exit, print};
-use crate::error::{Error, Result};
-use crate::package;
-use crate::report::printable;
-use crate::spec::Spec;
+use crate::core::error::{Error, Result};
+use crate::course::package;
+use crate::kinds::Spec;
+use crate::render::printable;
 
 const EXAMPLES: &str = "\
 Examples:

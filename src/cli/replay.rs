@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 
 use super::{Exit, print};
-use crate::error::{Error, Result};
-use crate::grader::{Evidence, Grader};
-use crate::report::printable;
-use crate::rules::Case;
-use crate::source::Facts;
-use crate::spec::Spec;
-use crate::submission::Submission;
+use crate::core::error::{Error, Result};
+use crate::engine::source::Facts;
+use crate::engine::submission::Submission;
+use crate::kinds::Spec;
+use crate::kinds::{Evidence, Grader};
+use crate::render::printable;
 
 #[derive(clap::Args)]
 #[command(
@@ -27,10 +26,10 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let spec = Spec::load(&arguments.spec)?;
-    let submission = Submission::open(&arguments.path, &spec)?;
-    let facts = Facts::read(&submission, &spec);
-    let (program, study) = match Grader::new(&spec)?.examine(&submission, &facts)? {
-        Evidence::Studied(program, study) => (program, study),
+    let submission = Submission::open(&arguments.path, &spec.sought())?;
+    let facts = Facts::read(&submission, &spec.sought());
+    let study = match Grader::new(&spec)?.examine(&submission, &facts)? {
+        Evidence::Studied(_, study) => study,
         Evidence::Halted(_, reason) => return Err(Error::Input(format!("there is no run to replay. {reason}"))),
         Evidence::Rejected(_) => {
             return Err(Error::Input("the program does not compile; `racecheck check` shows why".to_owned()));
@@ -47,12 +46,14 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     };
     print(&run.output.lines().map(|line| printable(line) + "\n").collect::<String>())?;
 
-    let case = Case { spec: &spec, facts: &facts, program: &program, study: &study };
     if let Some(fault) = run.faults().next() {
         let line =
             fault.place.as_ref().map_or(String::new(), |place| format!(" at {} line {}", place.file, place.line));
         let sequel = if run.fatal().is_some() { "" } else { "; the run went on without the rest of that method" };
-        anstream::eprintln!("note: {}", printable(&format!("the program {}{line}{sequel}", case.trouble(fault))));
+        anstream::eprintln!(
+            "note: {}",
+            printable(&format!("the program {}{line}{sequel}", fault.describe(&spec.limits)))
+        );
     } else if !run.finished() {
         anstream::eprintln!("note: the run was stopped here; the program itself would go on");
     }

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::{Exit, print};
-use crate::error::Result;
-use crate::grader::Grader;
-use crate::report::{Feedback, printable};
-use crate::spec::Spec;
-use crate::submission::Submission;
+use crate::core::error::Result;
+use crate::engine::submission::Submission;
+use crate::kinds::Grader;
+use crate::kinds::Spec;
+use crate::render::{Feedback, printable};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -67,11 +67,11 @@ fn list() -> Result<()> {
 
 fn verify(name_or_path: &str, solution: Option<&Path>) -> Result<Exit> {
     let spec = Spec::load(name_or_path)?;
-    let racers = format!("{} against {}", spec.racer(0).name, spec.racer(1).name);
+    let racers = format!("{} against {}", spec.racers[0].name, spec.racers[1].name);
     print(&printable(&format!("{name_or_path} is a valid spec: {racers}, {}.\n", summary(&spec))))?;
     let Some(solution) = solution else { return Ok(Exit::Success) };
 
-    let submission = Submission::open(solution, &spec)?;
+    let submission = Submission::open(solution, &spec.sought())?;
     let report = Grader::new(&spec)?.grade(&submission)?;
     let path = solution.to_string_lossy();
     let feedback = Feedback { path: &path, spec: name_or_path, ..Feedback::new(&report, &submission.files) };

@@ -78,6 +78,22 @@ pub fn check_source(source: &str, more_arguments: &[&str]) -> Value {
     check(&path, more_arguments)
 }
 
+/// What a report says, short enough to compare with its snapshot.
+pub fn digest(name: &str, report: &Value) -> String {
+    let mut text = format!("{name}: {} of {}\n", report["score"], report["max"]);
+    for item in report["items"].as_array().unwrap() {
+        for found in item["findings"].as_array().unwrap() {
+            let [rule, message] = ["rule", "message"].map(|field| found[field].as_str().unwrap());
+            text += &format!("  -{} {rule}, line {}: {message}\n", found["points"], found["line"]);
+        }
+        if let Some(reason) = item["undecided_reason"].as_str() {
+            text += &format!("  ?{} {}: {reason}\n", item["undecided"], item["id"].as_str().unwrap());
+        }
+    }
+    let review = report["review"].as_array().unwrap().iter();
+    review.fold(text, |text, reason| text + "  review: " + reason.as_str().unwrap() + "\n")
+}
+
 /// Every finding of a report, notes included.
 pub fn findings(report: &Value) -> Vec<&Value> {
     report["items"].as_array().unwrap().iter().flat_map(|item| item["findings"].as_array().unwrap()).collect()

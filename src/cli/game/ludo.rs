@@ -7,8 +7,8 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::{Stop, delay};
-use crate::JavaRandom;
-use crate::ludo::{Classic, Game, Plain, Rules, Simulation, View};
+use crate::games::ludo::{Classic, Game, Plain, Rules, Simulation, View};
+use crate::games::port::api::JavaRandom;
 
 const EXAMPLES: &str = "\
 Examples:

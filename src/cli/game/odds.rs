@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 
 use super::Stop;
-use crate::race::odds::Odds;
-use crate::spec::Spec;
+use crate::games::port::odds::Odds;
+use crate::kinds::Spec;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -33,7 +33,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<(), Stop> {
     let spec = Spec::load(&arguments.spec)?;
     let limit = arguments.max_iterations.or(spec.race.tick_limits.first().map(|&limit| limit as u64));
-    let odds = Odds::of(&spec, limit)?;
+    let odds = Odds::of(spec.race.squares, [0, 1].map(|racer| spec.racers[racer].step_odds()), limit)?;
     if arguments.json {
         writeln!(out, "{:#}", as_json(&spec, limit, &odds))?;
     } else {

@@ -1,0 +1,88 @@
+//! A plain folder, with a file, a folder or a zip for each student.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Listed, Roster};
+use crate::kinds::Spec;
+
+/// An instructor's own files, by extension or by name.
+const NOT_HANDED_IN: [&str; 11] =
+    ["csv", "tsv", "xls", "xlsx", "ods", "toml", "md", "json", "readme", "notes", "instructions"];
+/// Folders that show their parent to be one project.
+const PROJECT_PARTS: [&str; 5] = ["src", "bin", "out", "build", "target"];
+
+pub fn read(listed: &[Listed], spec: &Spec) -> Result<Roster, String> {
+    if !listed.iter().any(|file| may_be_program(&file.path)) {
+        return Err("it holds no .java or .zip file".into());
+    }
+    let mut top = String::new();
+    while let Some(wrapper) = wrapper(listed, &top, spec) {
+        top = wrapper;
+    }
+    let mut roster = Roster::default();
+    let mut origins: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+    for file in listed {
+        let Some(path) = file.path.strip_prefix(&top) else { continue };
+        let (origin, id, saved_as) = match path.split_once('/') {
+            Some((folder, rest)) => (folder, folder, rest),
+            None if is_instructors(path) => continue,
+            None => (path, stem(path), path),
+        };
+        if !id.is_empty() && !id.starts_with('.') {
+            roster.hand_in(id, id, file, saved_as);
+            origins.entry(id).or_default().insert(origin);
+        }
+    }
+    match Vec::from_iter(origins.keys())[..] {
+        [] => return Err("it has no file, folder or zip for any student".into()),
+        [id] if id.starts_with("gradebook_") || id.starts_with("submissions") => {
+            return Err(format!("name the download in it, {id}, instead"));
+        }
+        ref ids if ids.iter().all(|id| is_project_part(id, spec)) => {
+            return Err("it is one program; grade that with `racecheck check`".into());
+        }
+        _ => {}
+    }
+    for (id, origins) in origins.into_iter().filter(|(_, origins)| origins.len() > 1) {
+        let origins = Vec::from_iter(origins).join(" and ");
+        roster.student(id, id).attempts[0].doubts.push(format!("{origins} were taken as one submission."));
+    }
+    Ok(roster)
+}
+
+pub fn may_be_program(path: &str) -> bool {
+    let path = path.to_lowercase();
+    [".java", ".java.txt", ".zip"].iter().any(|ending| path.ends_with(ending))
+}
+
+/// The one folder below `top`, if it holds the class rather than one student's work.
+fn wrapper(listed: &[Listed], top: &str, spec: &Spec) -> Option<String> {
+    let children = |folder: &str| -> BTreeSet<&str> {
+        let names = listed.iter().filter_map(|file| file.path.strip_prefix(folder)?.split_inclusive('/').next());
+        names.filter(|name| !name.starts_with('.') && !is_instructors(name)).collect()
+    };
+    let [only] = Vec::from_iter(children(top))[..] else { return None };
+    let folder = format!("{top}{}/", only.strip_suffix('/')?);
+    let inside = children(&folder);
+    let is_project = inside.iter().any(|name| is_project_part(stem(name.trim_end_matches('/')), spec));
+    (!is_project && (inside.len() > 1 || wrapper(listed, &folder, spec).is_some())).then_some(folder)
+}
+
+fn is_project_part(name: &str, spec: &Spec) -> bool {
+    PROJECT_PARTS.contains(&name) || spec.class.as_ref().is_some_and(|class| class.name == name)
+}
+
+fn is_instructors(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let own = |part: Option<&str>| part.is_some_and(|part| NOT_HANDED_IN.contains(&part));
+    !may_be_program(&name) && (own(name.split('.').next()) || own(name.rsplit('.').next()))
+}
+
+/// Without its extension, or both of `.java.txt` and `.tar.gz`. Other dots are part of a user name.
+fn stem(name: &str) -> &str {
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    match stem.rsplit_once('.') {
+        Some((inner, extension)) if ["java", "tar"].contains(&extension.to_lowercase().as_str()) => inner,
+        _ => stem,
+    }
+}

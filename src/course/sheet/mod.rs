@@ -1,0 +1,227 @@
+//! A table saved as text, which can be written back with some cells changed and every other byte as it was.
+//!
+//! The `csv` crate cannot tell where a field lies in its file, so the cells are split here.
+
+use std::borrow::Cow;
+use std::io::{self, Read, Write};
+use std::ops::Range;
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16LE};
+
+use crate::core::error::{Error, Result};
+
+const MAX_MB: u64 = 64;
+/// Of two that fit equally well, the later is taken.
+const SEPARATORS: [u8; 4] = *b"|,;\t";
+/// How far down the header may be, below titles and empty rows.
+const HEADER_WITHIN: usize = 50;
+
+type IsHeader<'a> = &'a dyn Fn(&[String]) -> bool;
+
+pub struct Sheet {
+    /// The file as the user named it.
+    pub name: String,
+    /// The file's bytes; those of UTF-16 as UTF-8.
+    bytes: Vec<u8>,
+    utf16: Option<&'static Encoding>,
+    pub separator: u8,
+    pub header: Row,
+    /// The rows below the header, empty ones aside.
+    pub rows: Vec<Row>,
+}
+
+#[derive(Default)]
+pub struct Row {
+    /// As a spreadsheet numbers it.
+    pub number: usize,
+    cells: Vec<Range<usize>>,
+    unclosed_quote: bool,
+}
+
+impl Sheet {
+    /// The first of `is_header` that knows some row by its cells decides. `wanted` describes that row to the user.
+    pub fn open(path: &Path, is_header: &[IsHeader], wanted: &str) -> Result<Sheet> {
+        let name = path.display().to_string();
+        let mut bytes = Vec::new();
+        std::fs::File::open(path)
+            .and_then(|file| file.take((MAX_MB << 20) + 1).read_to_end(&mut bytes))
+            .map_err(|error| Error::Input(format!("cannot read {name}: {error}")))?;
+        Self::parse(name, bytes, is_header, wanted)
+    }
+
+    fn parse(name: String, bytes: Vec<u8>, is_header: &[IsHeader], wanted: &str) -> Result<Sheet> {
+        let utf16 = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding).filter(|encoding| *encoding != UTF_8);
+        let bytes = match utf16 {
+            Some(encoding) => encoding.decode_without_bom_handling(&bytes).0.into_owned().into_bytes(),
+            None => bytes,
+        };
+        if let Some(what) = why_no_table(&bytes) {
+            return Err(Error::Input(format!("{name} {what}")));
+        }
+        let widest = |is_header: &IsHeader| {
+            let found = SEPARATORS.into_iter().filter_map(|separator| {
+                let mut top = split(&bytes, separator).take(HEADER_WITHIN);
+                top.find(|row| is_header(&row.texts(&bytes))).map(|header| (separator, header))
+            });
+            // A heading may hold another separator, so the rows below have a say too.
+            found.max_by_key(|(separator, header)| {
+                let rows = split(&bytes, *separator).skip(header.number - 1).take(HEADER_WITHIN);
+                rows.map(|row| row.cells.len().min(header.cells.len())).sum::<usize>()
+            })
+        };
+        let Some((separator, header)) = is_header.iter().find_map(widest) else {
+            return Err(Error::Input(format!("{name} has no header row with {wanted}")));
+        };
+        let mut rows: Vec<Row> = split(&bytes, separator).skip(header.number).collect();
+        rows.retain(|row| row.texts(&bytes).iter().any(|text| !text.is_empty()));
+        let sheet = Sheet { name, bytes, utf16, separator, header, rows };
+        sheet.rows.iter().try_for_each(|row| sheet.check_shape(row))?;
+        Ok(sheet)
+    }
+
+    fn check_shape(&self, row: &Row) -> Result<()> {
+        if row.unclosed_quote {
+            Err(self.error(row, "a quotation mark is opened and not closed at the end of its cell"))
+        } else if (self.header.cells.len()..row.cells.len()).any(|column| !self.cell(row, column).is_empty()) {
+            let separator = char::from(self.separator);
+            Err(self
+                .error(row, &format!("more cells than the header has; put text that holds {separator:?} in quotes")))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn headings(&self) -> Vec<String> {
+        self.header.texts(&self.bytes)
+    }
+
+    /// Trimmed, and empty past the row's end.
+    pub fn cell(&self, row: &Row, column: usize) -> String {
+        row.cells.get(column).map_or_else(String::new, |cell| text(&self.bytes[cell.clone()]))
+    }
+
+    /// A cell's text in the file's own encoding, to be written back.
+    pub fn undecoded(&self, row: &Row, column: usize) -> Vec<u8> {
+        row.cells.get(column).map_or_else(Vec::new, |cell| unquoted(&self.bytes[cell.clone()]))
+    }
+
+    pub fn place(&self, row: &Row) -> String {
+        format!("{}, row {}", self.name, row.number)
+    }
+
+    pub fn error(&self, row: &Row, what: &str) -> Error {
+        Error::Input(format!("{}: {what}", self.place(row)))
+    }
+
+    /// Writes the file again. `changes` gives the new cells of the row with that index, from left to right.
+    pub fn write(
+        &self,
+        out: &mut dyn Write,
+        mut changes: impl FnMut(usize) -> io::Result<Vec<(usize, Vec<u8>)>>,
+    ) -> io::Result<()> {
+        let mut put = |bytes: &[u8]| out.write_all(&self.encoded(bytes));
+        let is_quoted = |cell: &Range<usize>| self.bytes[cell.clone()].trim_ascii_start().starts_with(b"\"");
+        let mut done = 0;
+        for (index, row) in self.rows.iter().enumerate() {
+            let end = row.cells.last().map_or(done, |cell| cell.end);
+            let all_quoted = row.cells.iter().all(|cell| cell.is_empty() || is_quoted(cell));
+            let mut width = row.cells.len();
+            for (column, value) in changes(index)? {
+                let cell = row.cells.get(column).cloned().unwrap_or(end..end);
+                put(&self.bytes[done..cell.start])?;
+                put(&vec![self.separator; (column + 1).saturating_sub(width)])?;
+                let needs_quotes = value.iter().any(|byte| [b'"', b'\r', b'\n', self.separator].contains(byte));
+                if all_quoted || is_quoted(&cell) || needs_quotes {
+                    let doubled = Vec::from_iter(value.split(|byte| *byte == b'"')).join(&b"\"\""[..]);
+                    put(&[b"\"", &doubled[..], b"\""].concat())?;
+                } else {
+                    put(&value)?;
+                }
+                (done, width) = (cell.end, width.max(column + 1));
+            }
+        }
+        put(&self.bytes[done..])
+    }
+
+    fn encoded<'a>(&self, bytes: &'a [u8]) -> Cow<'a, [u8]> {
+        let Some(encoding) = self.utf16 else { return bytes.into() };
+        let order = if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
+        String::from_utf8_lossy(bytes).encode_utf16().flat_map(order).collect()
+    }
+}
+
+impl Row {
+    fn texts(&self, bytes: &[u8]) -> Vec<String> {
+        self.cells.iter().map(|cell| text(&bytes[cell.clone()])).collect()
+    }
+}
+
+fn why_no_table(bytes: &[u8]) -> Option<String> {
+    let what = if bytes.len() as u64 > MAX_MB << 20 {
+        return Some(format!("is over the limit of {MAX_MB} MB"));
+    } else if UTF_8.decode(bytes).0.trim().is_empty() {
+        return Some("is empty".into());
+    } else if bytes.starts_with(b"\xd0\xcf\x11\xe0") {
+        "a binary Excel workbook (.xls)"
+    } else if bytes.starts_with(b"PK\x03\x04") {
+        "a workbook (.xlsx, .ods or .numbers) or another zip"
+    } else if bytes.starts_with(b"%PDF") {
+        "a PDF"
+    } else if bytes.contains(&0) {
+        "binary, or UTF-16 without a byte-order mark"
+    } else {
+        return None;
+    };
+    Some(format!("is {what}, not a text table; save it as CSV UTF-8, or use the file as it was downloaded"))
+}
+
+fn text(cell: &[u8]) -> String {
+    UTF_8.decode(&unquoted(cell)).0.trim().to_owned()
+}
+
+fn unquoted(cell: &[u8]) -> Vec<u8> {
+    let Some(inner) = cell.trim_ascii().strip_prefix(b"\"").and_then(|inner| inner.strip_suffix(b"\"")) else {
+        return cell.to_vec();
+    };
+    let mut is_second_mark = false;
+    let kept = inner.iter().copied().filter(|byte| {
+        let kept = !(is_second_mark && *byte == b'"');
+        is_second_mark = kept && *byte == b'"';
+        kept
+    });
+    kept.collect()
+}
+
+fn split(bytes: &[u8], separator: u8) -> impl Iterator<Item = Row> {
+    let mut at = Encoding::for_bom(bytes).map_or(0, |(_, length)| length);
+    let run = move |from: usize, goes_on: &dyn Fn(u8) -> bool| {
+        from + bytes[from..].iter().take_while(|byte| goes_on(**byte)).count()
+    };
+    (1..).map_while(move |number| {
+        bytes.get(at)?;
+        let mut row = Row { number, ..Row::default() };
+        loop {
+            let mut inside = run(at, &|byte| byte == b' ');
+            let quoted = bytes.get(inside) == Some(&b'"');
+            // A doubled quotation mark closes the text and opens it again.
+            while bytes.get(inside) == Some(&b'"') {
+                let close = run(inside + 1, &|byte| byte != b'"');
+                row.unclosed_quote |= close == bytes.len();
+                inside = bytes.len().min(close + 1);
+            }
+            let end = run(inside, &|byte| ![separator, b'\r', b'\n'].contains(&byte));
+            // Text after the closing mark, lines further down: a stray mark has swallowed rows.
+            row.unclosed_quote |=
+                quoted && !bytes[inside..end].trim_ascii().is_empty() && bytes[at..inside].contains(&b'\n');
+            row.cells.push(at..end);
+            at = bytes.len().min(end + if bytes[end..].starts_with(b"\r\n") { 2 } else { 1 });
+            if bytes.get(end) != Some(&separator) {
+                return Some(row);
+            }
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests;

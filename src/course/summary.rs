@@ -1,0 +1,144 @@
+//! What the instructor is told about a run, in the terminal and on the class page.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+
+use super::download::Download;
+use super::grade::{Grade, Status};
+use super::gradebook::Filled;
+use super::review::Review;
+use super::words::{count, points, some_of};
+use super::{Options, dates};
+use crate::render::printable;
+
+/// The class page lists them all.
+const NAMES_IN_TERMINAL: usize = 20;
+
+#[derive(Default)]
+pub struct Summary {
+    /// Sentences about the class and how it was graded.
+    pub(super) facts: Vec<String>,
+    pub(super) lists: Vec<(&'static str, Vec<String>)>,
+    pub(super) warnings: Vec<String>,
+    /// The files to open next, and what each is for.
+    files: Vec<(String, String)>,
+    out: PathBuf,
+    to_review: usize,
+    /// How many students the checker itself failed on.
+    pub failures: usize,
+}
+
+impl Summary {
+    pub(super) fn new(options: &Options, download: &Download, review: &Review, grades: &[Grade]) -> Self {
+        let mut statuses: BTreeMap<Status, usize> = BTreeMap::new();
+        grades.iter().for_each(|grade| *statuses.entry(grade.status).or_default() += 1);
+        let mut summary = Summary {
+            out: options.out.clone(),
+            to_review: grades.iter().filter(|grade| grade.needs_review()).count(),
+            failures: statuses.get(&Status::Error).copied().unwrap_or(0),
+            ..Summary::default()
+        };
+        let mut statuses = Vec::from_iter(statuses);
+        statuses.sort_by_key(|(status, _)| *status != Status::Graded);
+        let statuses = Vec::from_iter(statuses.iter().map(|(status, n)| format!("{n} {}", status.name()))).join(", ");
+        let students = count(grades.len(), "student");
+        summary.facts.push(format!("{students}, from {}: {statuses}.", download.platform.download()));
+        let scores: Vec<f64> = grades.iter().filter_map(|grade| grade.score).collect();
+        if !scores.is_empty() {
+            let (mean, median) = (scores.iter().sum::<f64>() / scores.len() as f64, median(scores));
+            summary.facts.push(format!("The mean score is {} and the median {}.", points(mean), points(median)));
+        }
+        summary.add_lateness(options, download, grades);
+        summary.facts.extend(review.applied.iter().map(|overrides| format!("Applied {overrides}.")));
+        if download.assignments.len() > 1 {
+            let titles = some_of(&download.assignments, 5);
+            summary.warnings.push(format!("The download mixes assignments, taken as attempts at one: {titles}."));
+        }
+        summary.warnings.extend(review.overrides.warnings.iter().cloned());
+        summary.warnings.extend(grades.iter().flat_map(|grade| grade.warnings.iter().cloned()));
+        if !download.strays.is_empty() {
+            summary.lists.push(("Files that belong to nobody", download.strays.clone()));
+        }
+        summary
+    }
+
+    fn add_lateness(&mut self, options: &Options, download: &Download, grades: &[Grade]) {
+        let times = || grades.iter().filter_map(|grade| grade.submitted);
+        let late = grades.iter().filter(|grade| grade.days_late > Some(0)).count();
+        match (options.due, times().min().zip(times().max())) {
+            (Some(_), None) => self.warnings.push(format!(
+                "There are no submission times in {}, so --due takes nothing off. Set days_late in review.csv.",
+                download.platform.download()
+            )),
+            (Some(due), Some((first, last))) => {
+                self.facts.push(format!("Due {} by the LMS's clock: {late} late.", dates::show(due)));
+                let is_far = |from, to| jiff::civil::DateTime::duration_until(from, to).as_hours() > 28 * 24;
+                if due < first || is_far(last, due) {
+                    let (first, last) = (dates::show(first), dates::show(last));
+                    self.warnings.push(format!("Is --due right? The submissions run from {first} to {last}."));
+                }
+            }
+            (None, Some(_)) => self.facts.push("Without --due, lateness is not counted.".into()),
+            (None, None) => {}
+        }
+    }
+
+    pub(super) fn add_gradebook(&mut self, upload: &str, filled: Filled, warnings: &[String]) {
+        self.facts.push(format!("Gradebook: {}.", filled.summary));
+        self.files.push((upload.to_owned(), "the gradebook, to upload".into()));
+        self.lists.extend(filled.lists);
+        self.warnings.extend_from_slice(warnings);
+    }
+
+    /// Adds what depends on earlier runs. It stays off the class page, so that a resumed run ends with the same files.
+    pub(super) fn add_run(&mut self, checked: usize, questions: String, gone: &[String], warnings: Vec<String>) {
+        self.facts.push(format!("{} checked in this run.", count(checked, "submission")));
+        self.warnings.extend(warnings);
+        if !gone.is_empty() {
+            self.lists.push(("No longer in the download, so their reports were removed", gone.to_vec()));
+        }
+        let to_review = format!("{} to review", count(self.to_review, "student"));
+        let mut files = vec![
+            ("index.html".to_owned(), format!("the class at a glance, with {to_review}")),
+            ("grades.csv".to_owned(), "every student's scores".to_owned()),
+            ("students".to_owned(), "the reports to hand back".to_owned()),
+        ];
+        if self.to_review > 0 {
+            files.insert(1, (questions, "what needs you: fill in values, then run this command again".to_owned()));
+        }
+        self.files.splice(0..0, files);
+    }
+
+    /// Safe for a terminal.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.warnings.iter().map(|warning| one_line(warning))
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.facts.iter().try_for_each(|fact| writeln!(out, "{}", one_line(fact)))?;
+        for (heading, names) in &self.lists {
+            writeln!(out, "\n{heading}:")?;
+            // The dash keeps a name such as `::error` from being a command to a CI log.
+            names.iter().take(NAMES_IN_TERMINAL).try_for_each(|name| writeln!(out, "  - {}", one_line(name)))?;
+            if names.len() > NAMES_IN_TERMINAL {
+                writeln!(out, "  and {} more", names.len() - NAMES_IN_TERMINAL)?;
+            }
+        }
+        let paths = Vec::from_iter(self.files.iter().map(|(name, _)| self.out.join(name).display().to_string()));
+        let width = paths.iter().map(|path| path.chars().count()).max().unwrap_or(0);
+        writeln!(out)?;
+        paths.iter().zip(&self.files).try_for_each(|(path, (_, purpose))| writeln!(out, "{path:width$}  {purpose}"))
+    }
+}
+
+fn one_line(text: &str) -> String {
+    printable(text).replace('\n', " ")
+}
+
+fn median(mut scores: Vec<f64>) -> f64 {
+    scores.sort_by(f64::total_cmp);
+    f64::midpoint(scores[(scores.len() - 1) / 2], scores[scores.len() / 2])
+}

@@ -1,0 +1,3 @@
+//! Works out exact chances from the faces of dice.
+
+pub mod pieces;

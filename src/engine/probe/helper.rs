@@ -1,0 +1,38 @@
+//! The probe's Java half.
+
+use crate::engine::java::Helper;
+
+macro_rules! java_sources {
+    ($($name:literal),*) => {
+        &[$((concat!($name, ".java"), include_str!(concat!("../../../java/probe/", $name, ".java")))),*]
+    };
+}
+
+pub const HELPER: Helper = Helper {
+    name: "probe",
+    main_class: "racecheck.Probe",
+    sources: java_sources![
+        "Calls",
+        "Capture",
+        "Dice",
+        "Fault",
+        "Frames",
+        "Hooks",
+        "Keyboard",
+        "Log",
+        "Member",
+        "Probe",
+        "Program",
+        "Rehearsal",
+        "Rolls",
+        "Run",
+        "Script",
+        "SecureDice",
+        "Stop",
+        "Supervisor",
+        "Variable",
+        "Variables",
+        "Wire"
+    ],
+    training_argument: Some("rehearse"),
+};

@@ -1,0 +1,110 @@
+//! Runs a compiled program with its dice under control. It reports what happened and judges nothing.
+
+mod code;
+mod helper;
+mod instrument;
+mod powers;
+mod program;
+mod redirect;
+mod run;
+mod script;
+#[cfg(test)]
+mod tests;
+mod wire;
+
+use std::io::{Read, Write};
+
+pub use powers::{Power, PowerUse};
+pub use program::{Method, PointId, Program, SiteId, Unreadable};
+pub use run::{Draw, Effect, End, Fault, FaultKind, Run, Stack, Tick};
+pub use script::{Address, Dice, Faces, Limits, Rest, Script, Setup, TickScript, Watch};
+
+use crate::core::error::Result;
+use crate::engine::java::Jdk;
+use crate::engine::sandbox::{Child, Ending};
+
+use helper::HELPER;
+use wire::Writer;
+
+const READY: u8 = 0;
+const LOAD: u8 = 1;
+const RUN: u8 = 2;
+/// Room in a reply for everything but the output.
+const REPLY_OVERHEAD: u64 = 64 << 20;
+
+/// Why the probe can tell no more.
+#[derive(Debug)]
+pub enum Halt {
+    /// The JVM ended before it was given any of the program.
+    NeverStarted(Ending),
+    /// The JVM ended, for instance at a limit.
+    Ended(Ending),
+    /// Something other than the probe wrote to its pipe.
+    Garbled,
+    Unreadable(Unreadable),
+    /// The program has used up the steps that one grading may take.
+    Exhausted,
+}
+
+/// A JVM of its own for one student's code.
+pub struct Probe {
+    jvm: Child,
+    limits: crate::core::Limits,
+    /// The race loop for which the classes in the JVM were rewritten, once there are any.
+    loaded: Option<Option<PointId>>,
+}
+
+impl Probe {
+    /// Needs no classes yet, so the JVM can start while the compiler works.
+    pub fn start(jdk: &Jdk, limits: &crate::core::Limits) -> Result<Probe> {
+        Ok(Probe { jvm: jdk.start(&HELPER, limits)?, limits: limits.clone(), loaded: None })
+    }
+
+    pub fn run(&mut self, program: &Program, script: &Script) -> std::result::Result<Run, Halt> {
+        if self.loaded.is_none() && !self.is_ready() {
+            return Err(Halt::NeverStarted(self.jvm.finish()));
+        }
+        let mut request = Writer::default();
+        if self.loaded != Some(script.setup.tick) {
+            request.byte(LOAD);
+            program.write(script.setup.tick, &mut request).map_err(Halt::Unreadable)?;
+            self.loaded = Some(script.setup.tick);
+        }
+        let token: i64 = rand::random();
+        request.byte(RUN).long(token);
+        script.write(program, &self.limits, &mut request);
+        self.jvm.expecting_reply(true);
+        let reply = self.exchange(&request.into_bytes(), token);
+        self.jvm.expecting_reply(false);
+        match reply {
+            Ok(reply) => reply.and_then(|bytes| Run::read(&bytes, program)).ok_or(Halt::Garbled),
+            Err(_) => Err(Halt::Ended(self.jvm.finish())),
+        }
+    }
+
+    fn is_ready(&mut self) -> bool {
+        let mut greeting = [0];
+        self.jvm.stdout.as_mut().is_some_and(|output| output.read_exact(&mut greeting).is_ok()) && greeting == [READY]
+    }
+
+    /// `None` if what comes back is not the probe's reply.
+    fn exchange(&mut self, request: &[u8], token: i64) -> std::io::Result<Option<Vec<u8>>> {
+        let (Some(input), Some(output)) = (&mut self.jvm.stdin, &mut self.jvm.stdout) else {
+            return Err(std::io::ErrorKind::BrokenPipe.into());
+        };
+        input.write_all(request)?;
+        let (mut echoed, mut length) = ([0; 8], [0; 4]);
+        output.read_exact(&mut echoed)?;
+        if i64::from_be_bytes(echoed) != token {
+            return Ok(None);
+        }
+        output.read_exact(&mut length)?;
+        let length = u32::from_be_bytes(length);
+        if u64::from(length) > (self.limits.output_mb << 20) + REPLY_OVERHEAD {
+            return Ok(None);
+        }
+        let mut reply = vec![0; length as usize];
+        output.read_exact(&mut reply)?;
+        Ok(Some(reply))
+    }
+}

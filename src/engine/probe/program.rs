@@ -1,0 +1,237 @@
+//! A compiled submission, and the map of its methods, loops and calls.
+
+use ristretto_classfile::attributes::{Attribute, Instruction};
+use ristretto_classfile::{ClassFile, MethodAccessFlags};
+
+use super::code::{self, Callee};
+use super::wire::Writer;
+use super::{Fault, PowerUse, instrument, powers, redirect};
+use crate::core::Place;
+use crate::engine::java::ClassBytes;
+
+/// A method's entry or a loop's head. The loops inside a point are numbered right after it.
+pub type PointId = usize;
+/// A call.
+pub type SiteId = usize;
+
+/// The classes cannot be rewritten, for instance because a method would grow too long.
+#[derive(Debug)]
+pub struct Unreadable(pub String);
+
+impl From<ristretto_classfile::Error> for Unreadable {
+    fn from(error: ristretto_classfile::Error) -> Self {
+        Unreadable(error.to_string())
+    }
+}
+
+#[derive(Debug)]
+pub struct Program {
+    /// With its package.
+    pub race_class: String,
+    pub methods: Vec<Method>,
+    pub points: Vec<Point>,
+    pub sites: Vec<Site>,
+    pub powers: Vec<PowerUse>,
+    /// Whether it can read a clock that the probe does not control.
+    pub reads_real_clock: bool,
+    classes: Vec<ClassFile<'static>>,
+}
+
+#[derive(Debug)]
+pub struct Method {
+    pub point: PointId,
+    pub class: String,
+    pub name: String,
+    pub descriptor: String,
+    pub is_static: bool,
+    /// Made by the compiler, such as a lambda's body.
+    pub synthetic: bool,
+    pub writes_fields: bool,
+    /// Whether the program's code calls it anywhere.
+    pub called: bool,
+    pub(super) sites: std::ops::Range<SiteId>,
+}
+
+#[derive(Debug)]
+pub struct Point {
+    pub parent: Option<PointId>,
+    pub place: Place,
+    method: usize,
+    pub(super) instructions: (usize, usize),
+}
+
+#[derive(Debug)]
+pub struct Site {
+    /// The innermost point around it.
+    pub point: PointId,
+    pub place: Place,
+    pub(super) instruction: usize,
+}
+
+impl Method {
+    pub fn is_constructor(&self) -> bool {
+        self.name == "<init>"
+    }
+
+    pub fn takes_nothing(&self) -> bool {
+        self.descriptor.starts_with("()")
+    }
+
+    pub fn returns_nothing(&self) -> bool {
+        self.descriptor.ends_with(")V")
+    }
+
+    /// Whether the student named it.
+    pub fn is_named(&self) -> bool {
+        !self.synthetic && !self.name.starts_with('<')
+    }
+}
+
+impl Program {
+    /// `race_class` is a name without its package.
+    pub fn read(classes: &[ClassBytes], race_class: &str) -> Result<Program, Unreadable> {
+        let is_race = |class: &&ClassBytes| class.name.rsplit(['.', '$']).next() == Some(race_class);
+        let mut program = Program {
+            race_class: classes
+                .iter()
+                .find(is_race)
+                .or(classes.first())
+                .map(|class| class.name.clone())
+                .unwrap_or_default(),
+            methods: Vec::new(),
+            points: Vec::new(),
+            sites: Vec::new(),
+            powers: Vec::new(),
+            reads_real_clock: false,
+            classes: Vec::new(),
+        };
+        let mut callees: Vec<Callee> = Vec::new();
+        for class in classes {
+            let class = ClassFile::from_bytes(&class.bytes)?;
+            callees.extend(code::callees(&class.constant_pool).into_iter().map(|(_, callee)| callee));
+            program.add(&class)?;
+            program.classes.push(class);
+        }
+        if program.sites.len().max(program.points.len()) > i16::MAX as usize {
+            return Err(Unreadable(format!("it has more than {} calls or loops", i16::MAX)));
+        }
+        for method in &mut program.methods {
+            method.called =
+                callees.iter().any(|callee| callee.name == method.name && callee.descriptor == method.descriptor);
+        }
+        program.reads_real_clock = callees.iter().any(redirect::reads_real_clock);
+        Ok(program)
+    }
+
+    /// The method that a point is, or is in.
+    pub fn method(&self, point: PointId) -> &Method {
+        &self.methods[self.points[point].method]
+    }
+
+    /// The methods on a stack, outermost first.
+    pub fn methods_on<'a>(&'a self, stack: &'a [SiteId]) -> impl DoubleEndedIterator<Item = PointId> + 'a {
+        stack.iter().map(|&site| self.method(self.sites[site].point).point)
+    }
+
+    /// The methods and loops around the calls on a stack, outermost first.
+    pub fn points_on(&self, stack: &[SiteId]) -> Vec<PointId> {
+        let around =
+            |&site: &SiteId| std::iter::successors(Some(self.sites[site].point), |&point| self.points[point].parent);
+        let mut points: Vec<PointId> = stack.iter().rev().flat_map(around).collect();
+        points.reverse();
+        points
+    }
+
+    /// The methods that were running when `fault` struck, outermost first.
+    pub fn methods_at(&self, fault: &Fault) -> Vec<PointId> {
+        self.methods_on(&fault.stack).chain(fault.point.map(|point| self.method(point).point)).collect()
+    }
+
+    pub fn place_of(&self, stack: &[SiteId]) -> Option<Place> {
+        stack.last().map(|&site| self.sites[site].place.clone())
+    }
+
+    /// The first point that is not inside `point`.
+    pub(super) fn end_of(&self, point: PointId) -> PointId {
+        (point + 1..self.points.len())
+            .find(|&later| self.points[later].parent.is_none_or(|parent| parent < point))
+            .unwrap_or(self.points.len())
+    }
+
+    fn add(&mut self, class: &ClassFile) -> Result<(), Unreadable> {
+        let pool = &class.constant_pool;
+        let class_name = class.class_name()?.to_rust_string().replace('/', ".");
+        let file = class.attributes.iter().find_map(|attribute| match attribute {
+            Attribute::SourceFile { source_file_index, .. } => code::text(pool, *source_file_index).ok(),
+            _ => None,
+        });
+        let file = file.unwrap_or_default();
+        self.powers.extend(powers::used_by(class, &file));
+        for method in &class.methods {
+            let Some(Attribute::Code { code, attributes, .. }) =
+                method.attributes.iter().find(|a| matches!(a, Attribute::Code { .. }))
+            else {
+                continue;
+            };
+            let place = |index: usize| Place { file: file.clone(), line: code::line_at(attributes, index) };
+            let (entry, first_site) = (self.points.len(), self.sites.len());
+            let innermost = |points: &[Point], index: usize| {
+                (entry..points.len())
+                    .rfind(|&point| (points[point].instructions.0..=points[point].instructions.1).contains(&index))
+            };
+            for instructions in [(0, code.len())].into_iter().chain(code::loops(code)) {
+                let parent = innermost(&self.points, instructions.0);
+                self.points.push(Point {
+                    parent,
+                    place: place(instructions.0),
+                    method: self.methods.len(),
+                    instructions,
+                });
+            }
+            for (index, instruction) in code.iter().enumerate() {
+                let callee = code::called(instruction).and_then(|index| code::callee(pool, index));
+                // Building a string neither draws nor prints, and is most of what a drawing loop does.
+                if callee.is_some_and(|callee| !callee.owner.starts_with("java/lang/String")) {
+                    let point = innermost(&self.points, index).unwrap_or(entry);
+                    self.sites.push(Site { point, place: place(index), instruction: index });
+                }
+            }
+            self.methods.push(Method {
+                point: entry,
+                class: class_name.clone(),
+                name: code::text(pool, method.name_index)?,
+                descriptor: code::text(pool, method.descriptor_index)?,
+                is_static: method.access_flags.contains(MethodAccessFlags::STATIC),
+                synthetic: method.access_flags.contains(MethodAccessFlags::SYNTHETIC),
+                writes_fields: code
+                    .iter()
+                    .any(|each| matches!(each, Instruction::Putfield(_) | Instruction::Putstatic(_))),
+                called: false,
+                sites: first_site..self.sites.len(),
+            });
+        }
+        Ok(())
+    }
+
+    /// The classes with their hooks in place, and their names. `tick` is the head of the race loop.
+    pub(super) fn rewrite(&self, tick: Option<PointId>) -> Result<Vec<(String, Vec<u8>)>, Unreadable> {
+        let mut methods = self.methods.iter();
+        let rewrite = |class: &ClassFile<'static>| {
+            let mut class = class.clone();
+            instrument::add_hooks(&mut class, self, &mut methods, tick)?;
+            redirect::to_stand_ins(&mut class, self)?;
+            let mut bytes = Vec::new();
+            class.to_bytes(&mut bytes)?;
+            Ok((class.class_name()?.to_rust_string().replace('/', "."), bytes))
+        };
+        self.classes.iter().map(rewrite).collect()
+    }
+
+    pub(super) fn write(&self, tick: Option<PointId>, out: &mut Writer) -> Result<(), Unreadable> {
+        let ends: Vec<PointId> = (0..self.points.len()).map(|point| self.end_of(point)).collect();
+        out.list(&self.rewrite(tick)?, |out, (name, bytes)| out.bytes(name).bytes(bytes));
+        out.list(&self.points, |out, point| out.maybe(point.parent)).list(&ends, |out, &end| out.count(end));
+        out.list(&self.sites, |out, site| out.count(site.point));
+        Ok(())
+    }
+}

@@ -1,0 +1,252 @@
+//! What one run did. java/probe/Log.java writes it.
+
+use std::rc::Rc;
+
+use super::script::NO_VALUE;
+use super::wire::Reader;
+use super::{Address, PointId, Program, SiteId};
+use crate::core::Place;
+
+/// The calls in progress, outermost first.
+pub type Stack = Rc<[SiteId]>;
+
+#[derive(Debug, Clone)]
+pub struct Run {
+    pub end: End,
+    pub steps: u64,
+    pub several_threads_drew: bool,
+    /// How often each point was passed.
+    pub visits: Vec<usize>,
+    /// The paths of the watched variables.
+    pub variables: Vec<String>,
+    /// What happened before the first tick.
+    pub prelude: Tick,
+    /// From each arrival at the head of the race loop to the next. The last may hold only the loop's test.
+    pub ticks: Vec<Tick>,
+    pub output: String,
+    /// The call that began each line, by the line's offset.
+    pub line_starts: Vec<(usize, Stack)>,
+    /// The seeds of the generators that were used, and where each was given.
+    pub seeds: Vec<(i64, Stack)>,
+    /// The different arguments that the random helper got.
+    pub limits: Vec<[i64; 2]>,
+    pub questions: Vec<Question>,
+}
+
+/// The program asks for a line of input.
+#[derive(Debug, Clone)]
+pub struct Question {
+    /// How much had been printed.
+    pub offset: usize,
+    /// How many dice had been rolled.
+    pub draws: usize,
+    pub stack: Stack,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum End {
+    /// By itself, or through `System.exit`.
+    Returned,
+    /// The script had seen enough.
+    CutShort,
+    Faulted,
+    /// The race loop was entered a second time.
+    Restarted,
+    AskedToReplay,
+    WaitsForATimer,
+    /// It asked for a line that the script does not have.
+    AwaitsInput,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Tick {
+    /// How much had been printed when it began.
+    pub offset: usize,
+    /// The watched variables as it began, before the script changed any.
+    pub values: Vec<Option<i64>>,
+    pub draws: Vec<Draw>,
+    pub faults: Vec<Fault>,
+    /// What a member called apart returned.
+    pub result: Option<i64>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Draw {
+    pub address: Address,
+    pub faces: u64,
+    pub face: u64,
+    pub stack: Stack,
+    /// How much had been printed.
+    pub offset: usize,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Fault {
+    pub kind: FaultKind,
+    pub effect: Effect,
+    /// The loop that spins, or else the method that was running.
+    pub point: Option<PointId>,
+    pub stack: Stack,
+    /// The exception's class and message.
+    pub exception: String,
+    pub message: String,
+    pub place: Option<Place>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FaultKind {
+    Crash,
+    Hang,
+    Flood,
+    Recursion,
+    Memory,
+    Threads,
+    Blocked,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    Fatal,
+    /// A contained method returned instead.
+    Contained,
+    /// It ended a thread that was not running the race.
+    Background,
+}
+
+impl Fault {
+    /// What it does, to follow the name of who does it.
+    pub fn describe(&self, limits: &crate::core::Limits) -> String {
+        match self.kind {
+            FaultKind::Crash => {
+                let exception = self.exception.rsplit('.').next().unwrap_or_default();
+                let detail = if self.message.is_empty() { String::new() } else { format!(" ({})", self.message) };
+                format!("crashes with {exception}{detail}")
+            }
+            FaultKind::Hang => "never ends: a loop goes round until it is stopped".to_owned(),
+            FaultKind::Flood => "prints without end".to_owned(),
+            FaultKind::Recursion => "calls itself without end (StackOverflowError)".to_owned(),
+            FaultKind::Memory => format!("runs out of memory at the limit of {} MB", limits.heap_mb),
+            FaultKind::Threads => "starts too many threads".to_owned(),
+            FaultKind::Blocked => "waits for something that never comes".to_owned(),
+        }
+    }
+}
+
+impl Run {
+    pub fn all_ticks(&self) -> impl Iterator<Item = &Tick> {
+        [&self.prelude].into_iter().chain(&self.ticks)
+    }
+
+    pub fn draws(&self) -> impl Iterator<Item = &Draw> {
+        self.all_ticks().flat_map(|tick| &tick.draws)
+    }
+
+    pub fn faults(&self) -> impl Iterator<Item = &Fault> {
+        self.all_ticks().flat_map(|tick| &tick.faults)
+    }
+
+    pub fn fatal(&self) -> Option<&Fault> {
+        self.faults().find(|fault| fault.effect == Effect::Fatal)
+    }
+
+    /// Whether the program came to an end of its own.
+    pub fn finished(&self) -> bool {
+        matches!(self.end, End::Returned | End::Restarted | End::AskedToReplay)
+    }
+
+    /// The calls that printed the line at `offset`.
+    pub fn printed_by(&self, offset: usize) -> &[SiteId] {
+        let started = self.line_starts.partition_point(|(start, _)| *start <= offset);
+        started.checked_sub(1).map_or(&[], |index| &self.line_starts[index].1)
+    }
+
+    pub(super) fn read(bytes: &[u8], program: &Program) -> Option<Run> {
+        use End::*;
+        let input = &mut Reader(bytes);
+        let end = *[Returned, CutShort, Faulted, Restarted, AskedToReplay, WaitsForATimer, AwaitsInput]
+            .get(input.count()?)?;
+        let (steps, several_threads_drew) = (input.long()?.max(0) as u64, input.int()? != 0);
+        let visits =
+            input.list(|input| Some(input.int()? as u32 as usize)).filter(|all| all.len() == program.points.len())?;
+        let stacks = input.list(|input| read_stack(input, program))?;
+        let stack = |input: &mut Reader| stacks.get(input.count()?).cloned();
+        let variables = input.list(Reader::text)?;
+
+        let mut ticks = vec![Tick::default()];
+        ticks.extend(input.list(|input| {
+            let offset = input.count()?;
+            let values = input.list(|input| Some(Some(input.long()?).filter(|&value| value != NO_VALUE)))?;
+            // No racer is that far out, and sums of positions must not overflow.
+            let values: Vec<_> = values.into_iter().map(|value| value.map(|v| v.clamp(-(1 << 40), 1 << 40))).collect();
+            (values.len() == variables.len()).then(|| Tick { offset, values, ..Tick::default() })
+        })?);
+        input.list(|input| {
+            let (tick, address, faces, face) =
+                (input.count()?, input.long()?, input.long()? as u64, input.long()? as u64);
+            let draw = Draw { address, faces, face, stack: stack(input)?, offset: input.count()? };
+            ticks.get_mut(tick).filter(|_| face < faces).map(|tick| tick.draws.push(draw))
+        })?;
+        input.list(|input| ticks.get_mut(input.count()?).map(|tick| tick.result = input.long()))?;
+        let line_starts = input.list(|input| Some((input.count()?, stack(input)?)))?;
+        input.list(|input| {
+            let tick = ticks.get_mut(input.count()?)?;
+            read_fault(input, program).map(|fault| tick.faults.push(fault))
+        })?;
+        let seeds = input.list(|input| Some((input.long()?, stack(input)?)))?;
+        let limits = input.list(|input| Some([input.int()?.into(), input.int()?.into()]))?;
+        let questions = input
+            .list(|input| Some(Question { offset: input.count()?, draws: input.count()?, stack: stack(input)? }))?;
+        let output = same_length_text(input.bytes()?);
+        let prelude = ticks.remove(0);
+        Some(Run {
+            end,
+            steps,
+            several_threads_drew,
+            visits,
+            variables,
+            prelude,
+            ticks,
+            output,
+            line_starts,
+            seeds,
+            limits,
+            questions,
+        })
+    }
+}
+
+/// Offsets count bytes, so each byte that is not UTF-8 becomes one char: an apostrophe, as in Windows-1252 it most likely was.
+fn same_length_text(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|_| '\''));
+    }
+    text
+}
+
+fn read_stack(input: &mut Reader, program: &Program) -> Option<Stack> {
+    let sites = input.list(Reader::int)?;
+    Some(
+        sites
+            .into_iter()
+            .filter_map(|site| usize::try_from(site).ok())
+            .filter(|&site| site < program.sites.len())
+            .collect(),
+    )
+}
+
+fn read_fault(input: &mut Reader, program: &Program) -> Option<Fault> {
+    use FaultKind::*;
+    let effect = [Effect::Fatal, Effect::Contained, Effect::Background][input.below(3)?];
+    let kind = *[Crash, Hang, Flood, Recursion, Memory, Threads, Blocked].get(input.count()?)?;
+    let point = usize::try_from(input.int()?).ok().filter(|&point| point < program.points.len());
+    let stack = read_stack(input, program)?;
+    let (exception, message, file, line) = (input.text()?, input.text()?, input.text()?, input.int()?);
+    let thrown_at =
+        u32::try_from(line).ok().filter(|&line| line > 0 && kind != Recursion).map(|line| Place { file, line });
+    let last_call =
+        stack.last().filter(|_| matches!(kind, Recursion | Blocked)).map(|&site| program.sites[site].place.clone());
+    let place = thrown_at.or(last_call).or_else(|| point.map(|point| program.points[point].place.clone()));
+    Some(Fault { kind, effect, point, stack, exception, message, place })
+}

@@ -1,0 +1,4 @@
+//! The races that we ship.
+
+pub mod ludo;
+pub mod port;

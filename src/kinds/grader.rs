@@ -1,0 +1,106 @@
+//! Takes one Java submission from its sources to its report.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::time::Duration;
+
+use super::race::{self, Referee, Study};
+use super::{Spec, running, style};
+use crate::core::Scorecard;
+use crate::core::error::{Error, Result};
+use crate::core::report::Report;
+use crate::engine::java::{CompileError, Compiled, Compiler, Jdk};
+use crate::engine::probe::{Halt, Probe, Program};
+use crate::engine::sandbox::{Cause, Ending};
+use crate::engine::source::Facts;
+use crate::engine::submission::Submission;
+
+/// Runs `command` from the current folder, as often as `budget` allows, and grades its output.
+pub fn grade_command(spec: &Spec, command: &[OsString], budget: Duration) -> Result<Report> {
+    race::grade_command(&spec.race_spec(), command, budget)
+}
+
+pub fn grade_transcript(spec: &Spec, name: &str, text: &str) -> Result<Report> {
+    race::grade_transcript(&spec.race_spec(), name, text)
+}
+
+/// Holds what submissions may share: the JDK and a warm compiler. Safe to use from several threads.
+pub struct Grader<'a> {
+    spec: &'a Spec,
+    jdk: Jdk,
+    compiler: Compiler,
+    referee: Referee,
+}
+
+/// How far a submission could be taken.
+pub enum Evidence {
+    Rejected(Vec<CompileError>),
+    /// With the reason, which is no fault that a rule can price.
+    Halted(Option<Program>, String),
+    Studied(Program, Box<Study>),
+}
+
+impl<'a> Grader<'a> {
+    pub fn new(spec: &'a Spec) -> Result<Self> {
+        let jdk = Jdk::find()?;
+        Ok(Self { spec, compiler: Compiler::new(&jdk, &spec.limits)?, jdk, referee: Referee::new(spec.race_spec()) })
+    }
+
+    pub fn grade(&self, submission: &Submission) -> Result<Report> {
+        let facts = Facts::read(submission, &self.spec.sought());
+        let mut card = Scorecard::new(self.spec.rubric());
+        submission.notes.iter().for_each(|note| card.note(note));
+        let read_source = |card: &mut Scorecard, names| {
+            card.extend(style::charges(&facts, self.spec.class.as_ref(), self.spec.race.squares, &names))
+        };
+        match self.examine(submission, &facts)? {
+            Evidence::Rejected(errors) => {
+                read_source(&mut card, BTreeMap::new());
+                running::does_not_compile(&errors, &mut card);
+            }
+            Evidence::Halted(program, reason) => {
+                read_source(&mut card, BTreeMap::new());
+                program.iter().for_each(|program| running::review_powers(program, &mut card));
+                running::leave_undecided(&reason, &mut card);
+            }
+            Evidence::Studied(program, study) => {
+                read_source(&mut card, self.referee.method_names(&facts, &program, &study));
+                running::review_powers(&program, &mut card);
+                self.referee.judge(&facts, &program, &study, &mut card);
+            }
+        }
+        Ok(card.finish())
+    }
+
+    pub fn examine(&self, submission: &Submission, facts: &Facts) -> Result<Evidence> {
+        // Its JVM starts up while the compiler works.
+        let probe = Probe::start(&self.jdk, &self.spec.limits)?;
+        let classes = match self.compiler.compile(&submission.files)? {
+            Compiled::Classes(classes) => classes,
+            Compiled::Errors(errors) => return Ok(Evidence::Rejected(errors)),
+        };
+        let program = match Program::read(&classes, facts.race_class().map_or("", |class| &class.name)) {
+            Ok(program) => program,
+            Err(unreadable) => return Ok(Evidence::Halted(None, self.explain(Halt::Unreadable(unreadable))?)),
+        };
+        Ok(match self.referee.study(&program, probe) {
+            Ok(study) => Evidence::Studied(program, Box::new(study)),
+            Err(halt) => Evidence::Halted(Some(program), self.explain(halt)?),
+        })
+    }
+
+    fn explain(&self, halt: Halt) -> Result<String> {
+        Ok(match halt {
+            Halt::NeverStarted(ending) => {
+                return Err(Error::Machine(format!("the JVM of {} did not start: {ending}", self.jdk.home.display())));
+            }
+            Halt::Ended(Ending { cause: Cause::Limit(limit), .. }) => {
+                format!("The program was stopped at {}.", limit.describe(&self.spec.limits))
+            }
+            Halt::Ended(_) => "The program ended the JVM that was testing it.".to_owned(),
+            Halt::Garbled => "The program wrote to the checker's own channel.".to_owned(),
+            Halt::Unreadable(why) => format!("The compiled program cannot be prepared for testing: {}.", why.0),
+            Halt::Exhausted => "The program does too much work to be tested in full.".to_owned(),
+        })
+    }
+}

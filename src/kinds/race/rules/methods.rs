@@ -1,0 +1,51 @@
+//! The methods that the assignment requires.
+
+use std::collections::BTreeMap;
+
+use super::{Case, Rule, Scorecard};
+use crate::kinds::race::study::Shape;
+
+pub static RULES: &[&Rule] = &[&METHOD_MISSING, &METHOD_NAME];
+
+pub static METHOD_MISSING: Rule = Rule {
+    id: "method-missing",
+    about: "A required method is absent, and no other method does its job alone.",
+    hint: "Give this job a method of its own, with the name that the assignment asks for.",
+};
+
+pub static METHOD_NAME: Rule = Rule {
+    id: "method-name",
+    about: "A required method is misspelt or has another name. It is still graded in full.",
+    hint: "Names must match the assignment letter for letter.",
+};
+
+/// The student's name for each required method that was found.
+pub fn names(case: &Case) -> BTreeMap<String, String> {
+    let required = case.spec.class.iter().flat_map(|class| &class.methods);
+    let found =
+        required.filter_map(|(wanted, method)| Some((wanted, case.study.roles.doing(case.spec, &method.does)?)));
+    found.map(|(wanted, point)| (wanted.clone(), case.program.method(point).name.clone())).collect()
+}
+
+pub fn judge(case: &Case, card: &mut Scorecard) {
+    let names = names(case);
+    // Methods are found by what they do only in a race that can be steered.
+    let searched = matches!(case.study.shape, Shape::Steerable(_) | Shape::Fixed);
+    for (wanted, method) in case.spec.class.iter().flat_map(|class| &class.methods) {
+        let charge = match names.get(wanted) {
+            Some(name) if name == wanted => continue,
+            Some(name) => METHOD_NAME
+                .charge(crate::core::Witness::PROVEN, format!("The method is named {name}, not {wanted}"))
+                .compare(wanted, name)
+                .at(case.facts.method_place(name)),
+            None if searched => METHOD_MISSING
+                .charge(crate::core::Witness::PROVEN, format!("There is no method {wanted}"))
+                .at(case.facts.race_class().map(|class| class.place.clone())),
+            None => {
+                card.undecided(&method.item, &format!("No method is named {wanted}; another may do its job."));
+                continue;
+            }
+        };
+        card.add(charge.paid_by(&method.item));
+    }
+}

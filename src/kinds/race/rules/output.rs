@@ -1,0 +1,234 @@
+//! Rules for the wording of the output.
+
+use super::{Charge, Rule};
+use crate::kinds::race::spec::RaceSpec;
+use crate::kinds::race::transcript::words::{letters, plain_apostrophes, resembles, unsigned};
+use crate::kinds::race::transcript::{Line, Reader, Verdict};
+
+pub const RULES: &[&Rule] = &[&WORDING, &LINE_MISSING, &WRONG_TIME, &FRAME_MISSING, &FRAME_HEADER, &FRAME_RULER];
+
+pub static WORDING: Rule = Rule {
+    id: "wording",
+    about: "A line of the banner, a result, the timeout or the time line differs in its words, case or punctuation. \
+            Any apostrophe, spacing, line breaks and extra lines are free, as is `=`, `:` or nothing in the time line.",
+    hint: "Compare your text with the assignment's, character by character: capitals and punctuation count.",
+};
+
+pub static LINE_MISSING: Rule = Rule {
+    id: "line-missing",
+    about: "A line of the banner, or the time line, is never printed. A banner that is wholly absent is charged once. \
+            A missing result belongs to the rules of the race.",
+    hint: "Hold your output next to the assignment's sample, and find the line that yours lacks.",
+};
+
+pub static WRONG_TIME: Rule = Rule {
+    id: "wrong-time",
+    about: "The time that is printed is not the number of ticks in which the racers moved.",
+    hint: "Check what your counter starts at, and that it goes up exactly once each time both racers move.",
+};
+
+pub static FRAME_MISSING: Rule = Rule {
+    id: "frame-missing",
+    about: "The start (where the assignment asks for it) or a tick is not drawn. The final position may be left out.",
+    hint: "Check when the track is drawn: it should show the start, and then every tick.",
+};
+
+pub static FRAME_HEADER: Rule = Rule {
+    id: "frame-header",
+    about: "The numbered line above each frame is missing or has other words.",
+    hint: "The assignment's sample numbers each frame on a line above the track.",
+};
+
+pub static FRAME_RULER: Rule = Rule {
+    id: "frame-ruler",
+    about: "The line below each frame is missing, or has another character or length.",
+    hint: "The assignment's sample has a line as long as the track below each frame.",
+};
+
+/// One of the things that a program says when the race is over.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Message {
+    Verdict(Verdict),
+    Timeout,
+    Elapsed,
+}
+
+impl Message {
+    /// The expected text, with `N` for the time; empty if the assignment has no such message.
+    pub fn text(self, spec: &RaceSpec) -> String {
+        self.template(spec).replace("{ticks}", "N")
+    }
+
+    fn template(self, spec: &RaceSpec) -> &str {
+        match self {
+            Message::Verdict(Verdict::Winner(racer)) => &spec.racer(racer).wins,
+            Message::Verdict(Verdict::Tie) => &spec.output.tie,
+            Message::Timeout => spec.output.timeout.as_deref().unwrap_or_default(),
+            Message::Elapsed => spec.output.elapsed.as_deref().unwrap_or_default(),
+        }
+    }
+}
+
+/// One charge for each wrong or missing line of the banner, with the index of the line at fault.
+pub fn banner(spec: &RaceSpec, before_first_move: &[Line]) -> Vec<(Charge, Option<usize>)> {
+    let (lines, banner) = (before_first_move, &spec.output.banner);
+    if !banner.is_empty()
+        && banner_line(spec, lines).is_none()
+        && !banner.iter().any(|text| says(spec, text, lines, None))
+    {
+        let charge = LINE_MISSING
+            .charge(crate::core::Witness::PROVEN, format!("The banner is never printed; it begins \"{}\"", banner[0]));
+        return vec![(charge.compare(banner.join("\n"), "nothing like it before the race"), None)];
+    }
+    let faults = banner.iter().filter(|expected| !says(spec, expected, lines, None));
+    let charge = |expected: &String| {
+        let alike = |at: &usize| lines[*at].track.is_none() && resembles(&lines[*at].text, expected);
+        let likeness = |at: &usize| strsim::jaro(&letters(&lines[*at].text), &letters(expected));
+        match (0..lines.len()).filter(alike).max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+            Some(at) => (misworded(expected, expected, lines[at].text.trim()), Some(at)),
+            None => {
+                let charge = LINE_MISSING
+                    .charge(crate::core::Witness::PROVEN, format!("The banner lacks the line \"{expected}\""));
+                (charge.compare(expected, "no such line before the race"), None)
+            }
+        }
+    };
+    faults.map(charge).collect()
+}
+
+/// The first line that is recognisably of the banner.
+pub fn banner_line(spec: &RaceSpec, lines: &[Line]) -> Option<usize> {
+    let prose = |line: &Line| line.track.is_none() && !line.ruler && !line.header;
+    lines.iter().position(|line| prose(line) && spec.output.banner.iter().any(|text| resembles(&line.text, text)))
+}
+
+/// `None` if `message`, which was recognised in `ending[line]`, is exact.
+pub fn wording(spec: &RaceSpec, message: Message, ending: &[Line], line: usize) -> Option<Charge> {
+    let (template, printed) = (message.template(spec), ending.get(line)?);
+    let exact = template.is_empty() || says(spec, template, ending, Some(line));
+    (!exact).then(|| {
+        let time = printed.elapsed.map_or("N".into(), |time| time.to_string());
+        misworded(template, &template.replace("{ticks}", &time), printed.text.trim())
+    })
+}
+
+/// Notes on the lines above and below the frames of one race.
+pub fn frame_notes(spec: &RaceSpec, lines: &[Line]) -> Vec<Charge> {
+    let mut notes = Vec::new();
+    if lines.iter().all(|line| line.track.is_none()) {
+        return notes;
+    }
+    if let Some(template) = &spec.output.header {
+        let expected = template.replace("{ticks}", "N");
+        let headers = || lines.iter().filter(|line| line.header).take(8);
+        let exact = |line: &Line| squeeze(&line.text, true) == squeeze(&template.replace("{ticks}", "0"), true);
+        if !headers().any(exact) {
+            notes.push(match headers().next().map(|line| line.text.trim()) {
+                Some(text) => FRAME_HEADER
+                    .charge(
+                        crate::core::Witness::PROVEN,
+                        format!("The frames are headed \"{text}\"; expected \"{expected}\""),
+                    )
+                    .compare(expected, text),
+                None => FRAME_HEADER
+                    .charge(crate::core::Witness::PROVEN, format!("The frames have no \"{expected}\" line above them")),
+            });
+        }
+    }
+    if let Some(dash) = spec.output.ruler {
+        let expected = format!("a line of {} \"{dash}\"", spec.race.squares);
+        let rulers = || lines.iter().filter(|line| line.ruler).map(|line| line.text.trim());
+        if !rulers().any(|text| text.chars().filter(|&c| c == dash).count() as i64 == spec.race.squares) {
+            notes.push(match rulers().next_back() {
+                Some(text) => {
+                    let actual =
+                        format!("a line of {} \"{}\"", text.chars().count(), text.chars().nth(1).unwrap_or(dash));
+                    FRAME_RULER
+                        .charge(
+                            crate::core::Witness::PROVEN,
+                            format!("Below each frame is {actual}; expected {expected}"),
+                        )
+                        .compare(expected, actual)
+                }
+                None => FRAME_RULER
+                    .charge(crate::core::Witness::PROVEN, format!("The frames do not have {expected} below them")),
+            });
+        }
+    }
+    notes
+}
+
+fn misworded(template: &str, expected: &str, printed: &str) -> Charge {
+    let timed = template.contains("{ticks}");
+    let (wanted, got) = (squeeze(expected, timed), squeeze(printed, timed));
+    let bare = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>();
+    let marks = |text: &str| text.matches('!').count();
+    let difference = if wanted.to_lowercase() == got.to_lowercase() {
+        " (only the capitals differ)".to_owned()
+    } else if wanted.replace('!', "") == got.replace('!', "") && marks(&wanted) != marks(&got) {
+        format!(" (the number of \"!\" is {}, not {})", marks(&got), marks(&wanted))
+    } else if bare(&wanted) == bare(&got) {
+        " (only the punctuation differs)".to_owned()
+    } else if bare(&wanted).to_lowercase() == bare(&got).to_lowercase() {
+        " (the capitals and the punctuation differ)".to_owned()
+    } else {
+        String::new()
+    };
+    let printed: String = printed.chars().take(200).collect();
+    WORDING
+        .charge(crate::core::Witness::PROVEN, format!("You print \"{printed}\"; expected \"{expected}\"{difference}"))
+        .compare(expected, printed)
+}
+
+/// `text` without what is free: spacing, the kind of apostrophe and, if `timed`, the number and the sign before it.
+fn squeeze(text: &str, timed: bool) -> String {
+    let mut squeezed = String::new();
+    let text = if timed { &unsigned(text) } else { text };
+    let mut chars = plain_apostrophes(text).into_iter().filter(|c| !c.is_whitespace()).peekable();
+    while let Some(c) = chars.next() {
+        let in_number = squeezed.ends_with('0')
+            && (c.is_ascii_digit() || matches!(c, ',' | '.') && chars.peek().is_some_and(char::is_ascii_digit));
+        if !timed || !(in_number || matches!(c, '=' | ':')) {
+            squeezed.push(if timed && c.is_ascii_digit() { '0' } else { c });
+        }
+    }
+    squeezed
+}
+
+/// Whether `lines` hold `template` exactly, as a whole, and touching the line `through` if one is given.
+fn says(spec: &RaceSpec, template: &str, lines: &[Line], through: Option<usize>) -> bool {
+    let timed = template.contains("{ticks}");
+    let wanted = squeeze(&template.replace("{ticks}", "0"), timed);
+    let near = through.map_or(0..lines.len(), |line| line.saturating_sub(8)..lines.len().min(line + 9));
+    let (mut text, mut spans) = (String::new(), Vec::new());
+    for at in near {
+        let start = text.len();
+        text += &squeeze(&lines[at].text, timed);
+        spans.push((at, start..text.len()));
+    }
+    let stands_apart = |start: usize| {
+        let end = start + wanted.len();
+        let (first, first_span) = spans.iter().find(|(_, span)| span.contains(&start))?;
+        let (last, last_span) = spans.iter().find(|(_, span)| span.contains(&(end - 1)))?;
+        let (before, after) = (&text[first_span.start..start], &text[end..last_span.end]);
+        let opens = before.ends_with(['.', '!', '?', ':']) || lines[*first].track.is_some() || is_apart(spec, before);
+        let closes = !after.starts_with(['.', '!', '?', ',', ';', ':'])
+            && (wanted.ends_with(['.', '!', '?']) || is_apart(spec, after));
+        Some(opens && closes && through.is_none_or(|line| (*first..=*last).contains(&line)))
+    };
+    wanted.is_empty() || text.match_indices(&wanted).any(|(start, _)| stands_apart(start) == Some(true))
+}
+
+/// Whether `squeezed`, which shares a line with a message, is decoration or another message rather than added words.
+fn is_apart(spec: &RaceSpec, squeezed: &str) -> bool {
+    let text = letters(squeezed);
+    let output = &spec.output;
+    let results = spec.racers.values().map(|racer| &racer.wins).chain([&output.tie]);
+    let mut others = results.chain(&output.banner).chain(&output.timeout).chain(&output.elapsed).chain(&output.header);
+    text.is_empty()
+        || others.any(|other| {
+            let other = letters(other.split("{ticks}").next().unwrap_or_default());
+            !other.is_empty() && (text.contains(&other) || other.starts_with(&text) || other.ends_with(&text))
+        })
+        || Reader::new(spec).lines(squeezed).iter().any(Line::announces)
+}

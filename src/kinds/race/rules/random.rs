@@ -1,0 +1,142 @@
+//! The helper that draws a number between two limits, and the seeding of the generator.
+
+use super::case::{listed, percent};
+use super::{Case, Charge, Rule, Scorecard};
+use crate::engine::probe::{FaultKind, Limits};
+use crate::kinds::race::study::{BadSeed, Call, Helper};
+
+pub static RULES: &[&Rule] = &[&RANDOM_BROKEN, &RANDOM_UNUSED, &RANDOM_RANGE, &RANDOM_UNEVEN, &RANDOM_SEED];
+
+pub static RANDOM_BROKEN: Rule = Rule {
+    id: "random-broken",
+    about: "The helper ignores its arguments, is not random, crashes or hangs.",
+    hint: "The result must be random, and must depend on both limits.",
+};
+
+pub static RANDOM_UNUSED: Rule = Rule {
+    id: "random-unused",
+    about: "The helper is never called.",
+    hint: "Use the helper wherever a move needs a random number.",
+};
+
+pub static RANDOM_RANGE: Rule = Rule {
+    id: "random-range",
+    about: "The helper leaves out a value between its limits, or returns one outside them.",
+    hint: "Count how many values lie between the limits, both included, and compare that with how many your \
+        formula can give.",
+};
+
+pub static RANDOM_UNEVEN: Rule = Rule {
+    id: "random-uneven",
+    about: "The helper returns the right values with unequal chances.",
+    hint: "Rounding and remainders favour some values. Each value needs an equal share of the random range.",
+};
+
+pub static RANDOM_SEED: Rule = Rule {
+    id: "random-seed",
+    about: "The generator has a constant seed, or is seeded from the clock for each draw. Seeding once from the \
+        clock is free.",
+    hint: "The same seed always gives the same numbers. One generator without a seed is all that a race needs.",
+};
+
+pub fn judge(case: &Case, card: &mut Scorecard) {
+    if let (Some(point), Some(helper)) = (case.study.roles.random, &case.study.helper) {
+        let method = case.program.method(point);
+        let undecided = if helper.calls.is_empty() {
+            Some(format!("{} cannot be called on its own with two limits.", method.name))
+        } else {
+            helper
+                .is_home_made()
+                .then(|| format!("{} makes its own random numbers, which cannot be controlled.", method.name))
+        };
+        if !method.called {
+            card.add(
+                RANDOM_UNUSED
+                    .charge(crate::core::Witness::PROVEN, format!("{} is never called", method.name))
+                    .at(case.method_place(point)),
+            );
+        } else if let Some(reason) = undecided {
+            card.items_of(&[&RANDOM_RANGE]).iter().for_each(|item| card.undecided(item, &reason));
+        } else {
+            let charge = fault(case, &method.name, helper);
+            card.extend(charge.map(|charge| charge.or_at(case.method_place(point))));
+        }
+    }
+    card.extend(case.study.bad_seed.as_ref().map(|seed| {
+        match seed {
+            BadSeed::Constant(seed, given) => RANDOM_SEED
+                .charge(
+                    crate::core::Witness::PROVEN,
+                    format!("The generator always gets the seed {seed}, so every race is the same"),
+                )
+                .at(case.program.place_of(given)),
+            BadSeed::ForEachDraw(given) => RANDOM_SEED
+                .charge(
+                    crate::core::Witness::PROVEN,
+                    "A generator is seeded from the clock again and again, so draws within one instant come out alike",
+                )
+                .at(case.program.place_of(given)),
+        }
+    }));
+}
+
+fn fault(case: &Case, name: &str, helper: &Helper) -> Option<Charge> {
+    let tolerance = case.spec.tolerances.odds;
+    let wrong: Vec<&Call> = helper.calls.iter().filter(|call| !call.odds.fit(&call.expected(), tolerance)).collect();
+    let written = |call: &Call| match helper.order {
+        Limits::LowFirst => format!("{name}({}, {})", call.low, call.high),
+        Limits::HighFirst => format!("{name}({}, {})", call.high, call.low),
+    };
+    let returned = |call: &Call| -> Vec<i64> { call.odds.chances.keys().copied().collect() };
+    let compared = |charge: Charge, call: &Call| {
+        charge.compare(
+            format!("{}, each as often", listed(&Vec::from_iter(call.low..=call.high))),
+            listed(&returned(call)),
+        )
+    };
+    let first = *wrong.first()?;
+
+    if let Some((call, fault)) = wrong.iter().find_map(|call| Some((call, call.odds.fault.as_ref()?))) {
+        let always = helper.calls.iter().all(|call| call.odds.chances.is_empty());
+        let rule = if always || fault.kind != FaultKind::Crash { &RANDOM_BROKEN } else { &RANDOM_RANGE };
+        return Some(
+            rule.charge(crate::core::Witness::PROVEN, format!("{} {}", written(call), case.trouble(fault)))
+                .at(fault.place.clone()),
+        );
+    }
+    if helper.calls.iter().all(|call| call.odds.chances.len() == 1) {
+        let message = format!("{} always returns {}", written(first), listed(&returned(first)));
+        return Some(compared(RANDOM_BROKEN.charge(crate::core::Witness::PROVEN, message), first));
+    }
+    if helper.calls.iter().all(|call| returned(call) == returned(first)) {
+        let message =
+            format!("{name} ignores its arguments: it returns {} whatever the limits are", listed(&returned(first)));
+        return Some(compared(RANDOM_BROKEN.charge(crate::core::Witness::PROVEN, message), first));
+    }
+    for call in &wrong {
+        let outside: Vec<i64> =
+            returned(call).into_iter().filter(|value| !(call.low..=call.high).contains(value)).collect();
+        let absent: Vec<i64> = (call.low..=call.high).filter(|value| !call.odds.chances.contains_key(value)).collect();
+        let faults = [("can return", outside), ("never returns", absent)];
+        let faults = faults
+            .iter()
+            .filter(|(_, values)| !values.is_empty())
+            .map(|(verb, values)| format!("{verb} {}", listed(values)));
+        let faults = faults.collect::<Vec<_>>().join(", and ");
+        if !faults.is_empty() {
+            return Some(compared(
+                RANDOM_RANGE.charge(crate::core::Witness::PROVEN, format!("{} {faults}", written(call))),
+                call,
+            ));
+        }
+    }
+    let by_chance = |a: &(&i64, &f64), b: &(&i64, &f64)| a.1.total_cmp(b.1);
+    let (rare, common) = (first.odds.chances.iter().min_by(by_chance)?, first.odds.chances.iter().max_by(by_chance)?);
+    let actual = format!("{} in {} of calls but {} in {}", rare.0, percent(*rare.1), common.0, percent(*common.1));
+    let expected = format!("each value in {} of calls", percent(1.0 / first.odds.chances.len() as f64));
+    Some(
+        RANDOM_UNEVEN
+            .charge(crate::core::Witness::PROVEN, format!("{} returns {actual}", written(first)))
+            .compare(expected, actual),
+    )
+}

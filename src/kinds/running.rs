@@ -1,0 +1,59 @@
+//! Whether the program can be run at all.
+
+use crate::core::{Rule, Scorecard, Witness};
+use crate::engine::java::CompileError;
+use crate::engine::probe::{Power, Program};
+
+pub static RULES: &[&Rule] = &[&DOES_NOT_COMPILE];
+
+pub static DOES_NOT_COMPILE: Rule = Rule {
+    id: "does-not-compile",
+    about: "The compiler rejects the program. It keeps the items that can be read from source, loses the rest \
+        and is marked for review.",
+    hint: "Fix the first error and compile again: later errors often follow from it.",
+};
+
+/// The items that need a running program.
+pub fn items(card: &Scorecard) -> Vec<String> {
+    let is_read = |rule: &&Rule| super::style::RULES.iter().any(|read| read.id == rule.id);
+    card.items_of(&super::rules().filter(|rule| !is_read(rule)).collect::<Vec<_>>())
+}
+
+pub fn does_not_compile(errors: &[CompileError], card: &mut Scorecard) {
+    const SHOWN: usize = 5;
+    let located = |error: &CompileError| match &error.place {
+        Some(place) => format!("{}:{}: {}", place.file, place.line, error.message),
+        None => error.message.clone(),
+    };
+    let first = errors.first().map_or("", |error| error.message.lines().next().unwrap_or_default());
+    let words =
+        errors.iter().take(SHOWN).map(located).flat_map(|text| text.lines().map(String::from).collect::<Vec<_>>());
+    let more = errors.len().checked_sub(SHOWN + 1).map(|more| format!("... and {} more", more + 1));
+    let charge = DOES_NOT_COMPILE
+        .charge(Witness::PROVEN, format!("The program does not compile: {first}"))
+        .at(errors.first().and_then(|error| error.place.clone()))
+        .excerpt(words.chain(more).collect());
+    items(card).iter().for_each(|item| card.forfeit(item, charge.clone()));
+    card.review("The program does not compile.");
+}
+
+pub fn leave_undecided(reason: &str, card: &mut Scorecard) {
+    items(card).iter().for_each(|item| card.undecided(item, reason));
+}
+
+pub fn review_powers(program: &Program, card: &mut Scorecard) {
+    let mut powers: Vec<_> = program.powers.iter().collect();
+    powers.sort_by_key(|used| used.power);
+    powers.dedup_by_key(|used| used.power);
+    for used in powers {
+        let what = match used.power {
+            Power::Reflection => "reflection",
+            Power::NativeCode => "native code",
+            Power::Processes => "other processes",
+            Power::Network => "the network",
+            Power::Files => "files",
+        };
+        let place = used.place.as_ref().map_or(String::new(), |place| format!(", {} line {}", place.file, place.line));
+        card.review(format!("The program uses {what} ({}{place}), which the assignment has no need of.", used.through));
+    }
+}

@@ -1,0 +1,70 @@
+//! The assignment: every number, name and price that grading depends on.
+
+mod check_members;
+mod check_race;
+mod check_rubric;
+mod explain;
+mod layers;
+mod load;
+mod mistake;
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::core::{Class, Item, Late, Limits, Price, Rubric, Tolerances};
+use crate::engine::source::Sought;
+use crate::kinds::race::{Bounds, Output, RaceSpec, Racer};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Spec {
+    pub format: u32,
+    pub name: String,
+    pub title: String,
+    /// What the items' points must add up to.
+    pub total: Option<u32>,
+    pub race: Bounds,
+    /// Exactly two, by id. Code refers to them by index, 0 or 1.
+    pub racers: IndexMap<String, Racer>,
+    pub output: Output,
+    /// Absent when the assignment requires no members.
+    pub class: Option<Class>,
+    #[serde(default)]
+    pub tolerances: Tolerances,
+    #[serde(default)]
+    pub late: Late,
+    #[serde(default)]
+    pub limits: Limits,
+    pub items: IndexMap<String, Item>,
+    /// Replaces a rule's own hint, by rule id.
+    #[serde(default)]
+    pub hints: BTreeMap<String, String>,
+}
+
+impl Spec {
+    pub fn rubric(&self) -> Rubric<'_> {
+        Rubric { name: &self.name, items: &self.items, hints: &self.hints }
+    }
+
+    /// How to tell the assignment's program from a student's other files.
+    pub fn sought(&self) -> Sought {
+        let names = |racer: &Racer| racer.aliases.iter().chain([&racer.name]).cloned().collect();
+        Sought { class: self.class.clone(), subjects: self.racers.values().map(names).collect() }
+    }
+
+    pub fn race_spec(&self) -> RaceSpec {
+        let Spec { name, race, racers, output, class, tolerances, limits, items, hints, .. } = self.clone();
+        RaceSpec { name, race, racers, output, class, tolerances, limits, items, hints }
+    }
+
+    /// The items that pay for the racers' moves.
+    fn racer_items(&self) -> Vec<&String> {
+        self.racers.values().map(|racer| &racer.item).collect()
+    }
+
+    pub fn max_score(&self) -> u32 {
+        self.items.values().map(|item| item.points).sum()
+    }
+}

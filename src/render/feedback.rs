@@ -1,0 +1,245 @@
+//! A report arranged for reading. Every format but JSON shows this, so that they all say the same.
+
+use super::layout::{number, one_line, points};
+use super::{Finding, ItemReport, RacerOdds, Report, StepOdds};
+use crate::core::DEFAULT_SPEC;
+use crate::core::SourceFile;
+
+/// Where a line of output is cut off.
+const LONGEST_QUOTE: usize = 240;
+
+/// What a late penalty or an instructor made of the score.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Adjustment {
+    pub final_score: f64,
+    /// Why, a sentence each.
+    pub lines: Vec<String>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Feedback<'a> {
+    pub report: &'a Report,
+    pub files: &'a [SourceFile],
+    pub adjustment: Option<&'a Adjustment>,
+    /// The submission and the spec as `racecheck replay` needs them.
+    pub path: &'a str,
+    pub spec: &'a str,
+}
+
+/// A finding, once, with every item that it is listed under and what it costs there.
+pub struct Entry<'a> {
+    pub finding: &'a Finding,
+    pub costs: Vec<(&'a ItemReport, u32)>,
+}
+
+impl<'a> Feedback<'a> {
+    /// For a reader who stands in the folder that holds the sources.
+    pub fn new(report: &'a Report, files: &'a [SourceFile]) -> Self {
+        let path = if let [only] = files { &only.name } else { "." };
+        Self { report, files, adjustment: None, path, spec: &report.spec }
+    }
+
+    /// The grade that counts.
+    pub fn score(&self) -> f64 {
+        self.adjustment.map_or(f64::from(self.report.score), |adjustment| adjustment.final_score)
+    }
+
+    pub(super) fn headline(&self) -> String {
+        format!("{} / {}", number(self.score()), self.report.max)
+    }
+
+    /// The headline for a place where the summary does not follow it.
+    pub(super) fn score_line(&self) -> String {
+        match self.report.undecided {
+            0 => format!("Score: {}", self.headline()),
+            undecided => format!("Score: {}, with {} undecided", self.headline(), points(undecided)),
+        }
+    }
+
+    /// The sentences that go under the headline.
+    pub(super) fn summary(&self) -> Vec<String> {
+        let report = self.report;
+        let mut lines = Vec::new();
+        if self.score() != f64::from(report.score) {
+            lines.push(format!("The rubric gives {} / {}.", report.score, report.max));
+        }
+        lines.extend(self.adjustment.iter().flat_map(|adjustment| adjustment.lines.clone()));
+        if report.undecided > 0 {
+            lines.push(format!(
+                "{} undecided: not lost, but racecheck could not judge that part.",
+                points(report.undecided)
+            ));
+        } else if lines.is_empty() && report.score == report.max && !report.needs_review {
+            lines.push("Full marks. Well done!".to_owned());
+        }
+        lines
+    }
+
+    /// The findings that cost points, in the rubric's order.
+    pub(super) fn deductions(&self) -> Vec<Entry<'a>> {
+        self.entries().into_iter().filter(|entry| entry.points() > 0).collect()
+    }
+
+    /// The findings that cost nothing.
+    pub(super) fn remarks(&self) -> Vec<Entry<'a>> {
+        self.entries().into_iter().filter(|entry| entry.points() == 0).collect()
+    }
+
+    /// Each reason for undecided points, with the items that it holds up.
+    pub(super) fn undecided(&self) -> Vec<(&'a str, String)> {
+        let mut reasons = indexmap::IndexMap::<&str, Vec<_>>::new();
+        for item in self.report.items.iter().filter(|item| item.undecided > 0) {
+            let reason = item.undecided_reason.as_deref().unwrap_or("It could not be established.");
+            reasons.entry(reason).or_default().push((item, item.undecided));
+        }
+        reasons.into_iter().map(|(reason, items)| (reason, list_items(&items))).collect()
+    }
+
+    /// The reasons for review that [`Self::undecided`] does not give.
+    pub(super) fn review(&self) -> Vec<&'a str> {
+        let told = self.undecided();
+        self.report.review.iter().map(String::as_str).filter(|why| told.iter().all(|(told, _)| told != why)).collect()
+    }
+
+    pub(super) fn file(&self, finding: &Finding) -> Option<&'a SourceFile> {
+        self.files.iter().find(|file| Some(&file.name) == finding.file.as_ref())
+    }
+
+    pub(super) fn odds(&self, finding: &Finding) -> Option<&'a RacerOdds> {
+        self.report.odds.iter().find(|odds| Some(&odds.racer) == finding.racer.as_ref())
+    }
+
+    pub(super) fn replay_command(&self, finding: &Finding) -> Option<String> {
+        let path = if self.path.starts_with('-') { format!("./{}", self.path) } else { self.path.to_owned() };
+        let mut command = format!("racecheck replay {} {}", quote(&path), quote(finding.scenario.as_ref()?));
+        if self.spec != DEFAULT_SPEC {
+            command += if self.spec.starts_with('-') { " --spec=" } else { " --spec " };
+            command += &quote(self.spec);
+        }
+        Some(one_line(&command, usize::MAX))
+    }
+
+    fn entries(&self) -> Vec<Entry<'a>> {
+        let unpriced = |finding: &Finding| Finding { points: 0, ..finding.clone() };
+        let mut entries: Vec<Entry> = Vec::new();
+        for item in &self.report.items {
+            for finding in &item.findings {
+                match entries.iter_mut().find(|entry| unpriced(entry.finding) == unpriced(finding)) {
+                    Some(entry) => entry.costs.push((item, finding.points)),
+                    None => entries.push(Entry { finding, costs: vec![(item, finding.points)] }),
+                }
+            }
+        }
+        entries
+    }
+}
+
+impl Entry<'_> {
+    pub fn points(&self) -> u32 {
+        self.costs.iter().map(|(_, points)| points).sum()
+    }
+
+    pub fn title(&self) -> String {
+        match self.costs.as_slice() {
+            [(item, _)] => item.title.clone(),
+            several => format!("One cause, {} items", several.len()),
+        }
+    }
+
+    /// What each item loses, where the title does not say.
+    pub fn shared_cost(&self) -> Option<String> {
+        (self.costs.len() > 1).then(|| list_items(&self.costs))
+    }
+}
+
+impl ItemReport {
+    /// A question mark where a 0 would read as points lost.
+    pub(super) fn shown_score(&self) -> String {
+        if self.score == 0 && self.undecided > 0 { "?".to_owned() } else { self.score.to_string() }
+    }
+
+    pub(super) fn lost(&self) -> u32 {
+        self.max.saturating_sub(self.score + self.undecided)
+    }
+}
+
+impl Finding {
+    pub(super) fn place(&self) -> Option<String> {
+        let file = self.file.as_ref()?;
+        Some(self.line.map_or_else(|| file.clone(), |line| format!("{file}:{line}")))
+    }
+
+    /// Expected and found, with their labels.
+    pub(super) fn comparison(&self) -> Vec<(&'static str, &str)> {
+        let sides = [("Expected", self.expected.as_deref()), ("Found", self.actual.as_deref())];
+        let shown = |text| if str::trim(text).is_empty() { "(nothing)" } else { text };
+        sides.into_iter().filter_map(|(label, text)| Some((label, shown(text?)))).collect()
+    }
+
+    /// The short form, for a finding that costs nothing.
+    pub(super) fn remark(&self) -> String {
+        let place = self.place().map_or(String::new(), |place| format!("{place}; "));
+        format!("{} ({place}no points lost)", self.message)
+    }
+
+    pub(super) fn excerpt_lines(&self) -> Vec<String> {
+        let lines = self.excerpt.iter().flat_map(|lines| lines.split('\n'));
+        lines.map(|line| one_line(line.trim_end(), LONGEST_QUOTE)).collect()
+    }
+
+    /// Whose words the excerpt holds.
+    pub(super) fn excerpt_title(&self) -> &'static str {
+        if self.rule == "does-not-compile" { "The compiler says" } else { "Your program printed" }
+    }
+}
+
+impl RacerOdds {
+    pub(super) fn caption(&self) -> String {
+        match self.samples {
+            Some(samples) => format!("{}: the share of each step, in {samples} moves", self.racer),
+            None => format!("{}: the exact chance of each step", self.racer),
+        }
+    }
+
+    /// How a step differs from the table. A sample gets leeway, so that chance is not called a fault.
+    pub(super) fn verdict(&self, step: &StepOdds) -> Option<&'static str> {
+        let noise = |samples| 4.0 * (step.expected * (1.0 - step.expected) / samples as f64).sqrt();
+        if (step.measured - step.expected).abs() <= self.samples.map_or(0.00005, noise) {
+            None
+        } else if step.expected == 0.0 {
+            Some("should not happen")
+        } else if step.measured == 0.0 {
+            Some("never happens")
+        } else if step.measured > step.expected {
+            Some("too often")
+        } else {
+            Some("too seldom")
+        }
+    }
+}
+
+impl StepOdds {
+    pub(super) fn label(&self) -> String {
+        if self.step == 0 { "0".to_owned() } else { format!("{:+}", self.step) }
+    }
+}
+
+fn list_items(items: &[(&ItemReport, u32)]) -> String {
+    items.iter().map(|(item, points)| format!("{} ({points})", item.title)).collect::<Vec<_>>().join(", ")
+}
+
+/// One word for this platform's shell: PowerShell on Windows, else a POSIX shell.
+fn quote(word: &str) -> String {
+    let plain =
+        |letter: char| letter.is_alphanumeric() || "-_./:".contains(letter) || (cfg!(windows) && letter == '\\');
+    if !word.is_empty() && word.chars().all(plain) {
+        word.to_owned()
+    } else if cfg!(windows) {
+        // PowerShell takes curly quotes for straight ones.
+        let doubled =
+            ["'", "‘", "’", "‚", "‛"].iter().fold(word.to_owned(), |word, mark| word.replace(mark, &mark.repeat(2)));
+        format!("'{doubled}'")
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}

@@ -1,0 +1,129 @@
+//! The report as one page that needs no other file.
+
+use askama::Template;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use sha2::{Digest, Sha256};
+
+use super::feedback::Entry;
+use super::layout::{number, one_line, percent, points, printable};
+use super::listing::{self, Line};
+use super::{Feedback, Finding, ItemReport, RacerOdds, Replay, Report};
+use crate::core::SourceFile;
+
+/// Colours, type, cards and tables, for every page that we write.
+pub const STYLE: &str = include_str!("../../templates/report/base.css");
+const REPORT_STYLE: &str = include_str!("../../templates/report/report.css");
+const SCRIPT: &str = include_str!("../../templates/report/replay.js");
+
+/// Lines shown on each side of a fault.
+const CONTEXT: usize = 5;
+/// Lines of a file that are listed at the end.
+const LONGEST_LISTING: usize = 1500;
+
+/// A Content-Security-Policy under which a page fetches nothing, and runs only this inline style and script.
+pub fn security_policy(style: &str, script: &str) -> String {
+    let (style, script) = (source_hash(style), source_hash(script));
+    format!("default-src 'none'; style-src '{style}'; script-src '{script}'; base-uri 'none'; form-action 'none'")
+}
+
+fn source_hash(source: &str) -> String {
+    // Browsers hash what they have parsed, and they parse CRLF as LF.
+    let digest = Sha256::digest(source.replace("\r\n", "\n"));
+    format!("sha256-{}", BASE64_STANDARD.encode(digest))
+}
+
+impl Feedback<'_> {
+    pub fn html(&self, title: &str) -> String {
+        let style = [STYLE, REPORT_STYLE].concat();
+        let policy = security_policy(&style, SCRIPT);
+        let page = Page { feedback: self, report: self.report, deductions: self.deductions(), title, style, policy };
+        // Escaping leaves control characters and bidi marks alone, wherever they came from.
+        printable(&page.to_string().replace("\r\n", "\n"))
+    }
+}
+
+#[derive(Template)]
+#[template(path = "report/report.html")]
+struct Page<'a> {
+    feedback: &'a Feedback<'a>,
+    report: &'a Report,
+    deductions: Vec<Entry<'a>>,
+    title: &'a str,
+    style: String,
+    policy: String,
+}
+
+impl Page<'_> {
+    /// The number of the first deduction that `item` pays for.
+    fn first_deduction(&self, item: &ItemReport) -> Option<usize> {
+        let pays = |entry: &Entry| entry.costs.iter().any(|(payer, _)| payer.id == item.id);
+        self.deductions.iter().position(pays).map(|index| index + 1)
+    }
+
+    /// The number of the first deduction that points at a line.
+    fn deduction_at(&self, file: &SourceFile, line: &Line) -> Option<usize> {
+        let points_here = |entry: &Entry| entry.finding.file.as_ref() == Some(&file.name) && is_at(entry.finding, line);
+        self.deductions.iter().position(points_here).map(|index| index + 1)
+    }
+
+    fn context(&self, finding: &Finding) -> Vec<Line> {
+        let (Some(file), Some(line)) = (self.feedback.file(finding), finding.line) else { return Vec::new() };
+        let mut lines = listing::lines(file, (line as usize).saturating_sub(CONTEXT + 1)..line as usize + CONTEXT);
+        listing::dedent(&mut lines);
+        lines
+    }
+
+    /// The odds that no deduction shows.
+    fn other_odds(&self) -> Vec<&RacerOdds> {
+        let shown =
+            |odds: &RacerOdds| self.deductions.iter().any(|entry| entry.finding.racer.as_ref() == Some(&odds.racer));
+        self.report.odds.iter().filter(|odds| !shown(odds)).collect()
+    }
+}
+
+fn is_at(finding: &Finding, line: &Line) -> bool {
+    finding.line.is_some_and(|number| number as usize == line.number)
+}
+
+impl SourceFile {
+    fn listing(&self) -> Vec<Line> {
+        listing::lines(self, 0..LONGEST_LISTING)
+    }
+
+    fn unlisted_lines(&self) -> usize {
+        self.text.lines().count().saturating_sub(LONGEST_LISTING)
+    }
+}
+
+impl RacerOdds {
+    /// A bar's length, as a percentage of the longest.
+    fn bar(&self, chance: &f64) -> String {
+        let longest = self.steps.iter().map(|step| step.expected.max(step.measured)).fold(f64::MIN_POSITIVE, f64::max);
+        number(100.0 * chance / longest)
+    }
+}
+
+impl Replay {
+    /// How far along the drawn track a square lies, in percent. Squares off the track stop just past its ends.
+    fn place(&self, square: i64) -> String {
+        number(((square as f64 - 1.0) / (self.squares - 1).max(1) as f64 * 100.0).clamp(-3.0, 103.0))
+    }
+
+    /// For each tick, both racers' places and a sentence.
+    fn frames(&self) -> Vec<([String; 2], String)> {
+        let racer = |index: usize, square: i64| {
+            let off = if (1..=self.squares).contains(&square) { "" } else { " (off the track)" };
+            format!("{} on {square}{off}", self.names[index])
+        };
+        let frame = |tick: &super::ReplayTick| {
+            let [first, second] = tick.squares;
+            let words = format!("Tick {}: {}, {}", tick.tick, racer(0, first), racer(1, second));
+            ([self.place(first), self.place(second)], printable(&words))
+        };
+        self.ticks.iter().map(frame).collect()
+    }
+
+    fn frames_json(&self) -> String {
+        serde_json::json!(self.frames()).to_string()
+    }
+}

@@ -1,0 +1,66 @@
+//! Holds the arrows between the layers of docs/architecture.md one-way.
+
+mod common;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use common::in_package;
+
+/// Each layer, and those that it may use. A longer name comes before one that it starts with.
+const LAYERS: &[(&str, &[&str])] = &[
+    ("core", &[]),
+    ("engine", &["core"]),
+    ("kinds/style", &["core", "engine"]),
+    ("kinds/race", &["core", "engine"]),
+    ("kinds/reference", &["core", "engine"]),
+    ("kinds", &["core", "engine", "kinds/style", "kinds/race", "kinds/reference"]),
+    ("repair", &["core", "engine", "kinds"]),
+    ("render", &["core"]),
+    ("course", &["core", "engine", "kinds", "repair", "render"]),
+    ("games", &["core"]),
+    ("cli", &["core", "engine", "kinds", "repair", "render", "course", "games"]),
+];
+
+fn layer_of(path: &str) -> Option<&'static (&'static str, &'static [&'static str])> {
+    LAYERS.iter().find(|(layer, _)| format!("{path}/").starts_with(&format!("{layer}/")))
+}
+
+fn sources(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    entries.flat_map(|path| if path.is_dir() { sources(&path) } else { vec![path] }).collect()
+}
+
+/// The paths in a file's product code that lead to a layer that it may not use. Tests may use any.
+fn trespasses(file: &str, text: &str) -> Vec<String> {
+    let (own, allowed) = layer_of(file).unwrap_or_else(|| panic!("{file} is in no layer"));
+    let module: Vec<&str> = file.trim_end_matches(".rs").trim_end_matches("/mod").split('/').collect();
+    let product = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+    let paths = regex::Regex::new(r"\b(crate::|(?:super::)+)([\w:]*)").unwrap();
+    let target = |found: regex::Captures| {
+        let up = found[1].matches("super").count();
+        let base = &module[..if up == 0 { 0 } else { module.len().saturating_sub(up) }];
+        base.iter().copied().chain(found[2].split("::")).collect::<Vec<_>>().join("/")
+    };
+    let forbidden = |path: &String| layer_of(path).is_none_or(|(layer, _)| layer != own && !allowed.contains(layer));
+    paths.captures_iter(product).map(target).filter(forbidden).collect()
+}
+
+#[test]
+fn each_layer_uses_only_those_below_it() {
+    let mut wrong = Vec::new();
+    for path in sources(&in_package("src")) {
+        let file = path.strip_prefix(in_package("src")).unwrap().to_str().unwrap().replace('\\', "/");
+        if file.ends_with(".rs") && !file.contains("tests") && file != "lib.rs" && !file.starts_with("bin/") {
+            let found = trespasses(&file, &fs::read_to_string(&path).unwrap());
+            wrong.extend(found.iter().map(|target| format!("{file} uses {target}")));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn an_arrow_upwards_or_sideways_is_found() {
+    assert_eq!(trespasses("engine/probe/run.rs", "use crate::kinds::Spec; use crate::core::Place;"), ["kinds/Spec"]);
+    assert_eq!(trespasses("kinds/race/mod.rs", "use super::style::RULES;"), ["kinds/style/RULES"]);
+}
