@@ -13,7 +13,7 @@ use clap_complete::Shell;
 
 use super::{Exit, complain};
 use crate::core::error::Error;
-use crate::{JavaRandom, TortoiseAndHare};
+use crate::games::port::api::{JavaRandom, TortoiseAndHare};
 
 const EXAMPLES: &str = "\
 Examples:
