@@ -135,7 +135,7 @@ fn each_mistake_is_named_and_underlined() {
         ("output.elapsed = \"Time\"", "{ticks}", "\"Time\""),
         ("items.race.points = 15", "add up to 105, not to the total of 100", "15"),
         ("items.race.rules.races-on = 11", "more than the 10 points", "11"),
-        ("items.race.rules.races-on = 1.5", "a price is a whole number", "1.5"),
+        ("items.race.rules.races-on = 1.25", "points are whole or half", "1.25"),
         ("items.race.rules.race-on = 1", "did you mean `races-on`?", "race-on"),
         ("items.race.rules.wording = 1", "listed by both", "wording"),
         ("hints.wordnig = \"Look again.\"", "did you mean `wording`?", "wordnig"),

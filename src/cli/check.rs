@@ -63,7 +63,7 @@ pub struct Arguments {
     /// How to write the report
     #[arg(long, value_enum, ignore_case = true, default_value = "text")]
     format: Format,
-    /// Gradescope's submission_metadata.json, for the late penalty
+    /// Gradescope's submission_metadata.json, for the late penalty and the total
     #[arg(long, value_name = "FILE")]
     metadata: Option<PathBuf>,
 }
@@ -80,10 +80,10 @@ enum Format {
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let spec = Spec::load(&arguments.spec)?;
-    let days_late = arguments.days_late(&spec)?;
+    let terms = arguments.terms(&spec)?;
     let (report, files) = arguments.grade(&spec)?;
 
-    let penalty = gradescope::late_penalty(&report, days_late, &spec.late);
+    let penalty = terms.adjustment(&report, &spec.late);
     let mut feedback =
         Feedback { adjustment: penalty.as_ref(), spec: &arguments.spec, ..Feedback::new(&report, &files) };
     // Gradescope's folders are not the student's.
@@ -104,7 +104,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         append_step_summary(&feedback);
     }
 
-    let needed = arguments.min_score.of(report.max);
+    let needed = arguments.min_score.of(report.max.into());
     if needed > f64::from(report.max) {
         complain("warning", &format!("--min-score {needed} is out of reach: full marks here are {}", report.max));
     }
@@ -132,13 +132,13 @@ impl Arguments {
         Ok((Grader::new(spec)?.grade(&submission)?, submission.files))
     }
 
-    fn days_late(&self, spec: &Spec) -> Result<u32> {
-        let Some(path) = &self.metadata else { return Ok(0) };
+    fn terms(&self, spec: &Spec) -> Result<gradescope::Terms> {
+        let Some(path) = &self.metadata else { return Ok(gradescope::Terms::default()) };
         if self.format != Format::Gradescope {
             return Err(Error::Input("--metadata goes with --format gradescope".into()));
         }
         let text = std::fs::read_to_string(path).map_err(|error| error.to_string());
-        text.and_then(|text| gradescope::days_late(&text, &spec.late))
+        text.and_then(|text| gradescope::Terms::read(&text, &spec.late))
             .map_err(|why| Error::Input(format!("cannot read the dates in {}: {why}", path.display())))
     }
 

@@ -76,7 +76,7 @@ fn verify(name_or_path: &str, solution: Option<&Path>) -> Result<Exit> {
     let path = solution.to_string_lossy();
     let feedback = Feedback { path: &path, spec: name_or_path, ..Feedback::new(&report, &submission.files) };
     print(&format!("\n{}", feedback.styled_text()))?;
-    if report.score == report.max {
+    if report.is_faultless() {
         return Ok(Exit::Success);
     }
     print("\nThe solution does not get full marks, so it or the spec needs a change.\n")?;

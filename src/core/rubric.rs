@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::Points;
+
 /// The part of a spec that prices findings.
 #[derive(Clone, Copy)]
 pub struct Rubric<'a> {
@@ -19,14 +21,18 @@ pub struct Rubric<'a> {
 #[serde(deny_unknown_fields)]
 pub struct Item {
     pub title: String,
-    pub points: u32,
+    pub points: Points,
+    /// A person grades it. Its rules only leave notes for them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub manual: bool,
+    #[serde(default)]
     pub rules: IndexMap<String, Price>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(untagged, expecting = "a price is a whole number of points, \"all\" or \"off\"")]
+#[serde(untagged, expecting = "a price is a number of whole or half points, \"all\" or \"off\"")]
 pub enum Price {
-    Points(u32),
+    Points(Points),
     Word(PriceWord),
 }
 
@@ -40,7 +46,7 @@ pub enum PriceWord {
 
 impl Item {
     /// What one finding of `rule` costs here, or `None` if this item does not apply the rule.
-    pub fn price(&self, rule: &str) -> Option<u32> {
+    pub fn price(&self, rule: &str) -> Option<Points> {
         match self.rules.get(rule)? {
             Price::Points(points) => Some(*points),
             Price::Word(PriceWord::All) => Some(self.points),

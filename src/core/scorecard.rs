@@ -1,7 +1,10 @@
 //! Prices charges by the spec and adds them up to a report.
 
-use super::report::{ItemReport, RacerOdds, Report, SCHEMA};
-use super::{Charge, Guess, Rubric, Rule};
+use super::report::{ItemReport, RacerOdds, Report};
+use super::{Charge, Guess, Points, Rubric, Rule};
+
+const MANUAL: &str = "Your instructor grades this part.";
+const FORFEITED: &str = "The program could not be tested on this.";
 
 /// Starts at full marks on every item.
 pub struct Scorecard<'a> {
@@ -19,9 +22,9 @@ impl<'a> Scorecard<'a> {
             title: item.title.clone(),
             score: item.points,
             max: item.points,
-            undecided: 0,
-            undecided_reason: None,
-            findings: Vec::new(),
+            manual: item.manual,
+            undecided_reason: item.manual.then(|| MANUAL.to_owned()),
+            ..ItemReport::default()
         });
         Self { rubric, items: items.collect(), review: Vec::new(), notes: Vec::new(), odds: Vec::new() }
     }
@@ -44,14 +47,16 @@ impl<'a> Scorecard<'a> {
             return;
         };
         if let Some(price) = self.rubric.items.get(&item).and_then(|item| item.price(charge.rule.id)) {
-            let points = ((f64::from(price) * charge.times).round() as u32).max(price.min(1));
-            self.take(&item, points, charge);
+            self.take(&item, price.times(charge.times), charge);
         }
     }
 
     /// Takes all that is left of an item, whatever rules it lists: for behaviour that is not there to judge.
     pub fn forfeit(&mut self, item: &str, charge: Charge) {
-        self.take(item, u32::MAX, charge);
+        let Some(report) = self.items.iter_mut().find(|report| report.id == item) else { return };
+        report.unjudged = Some(FORFEITED.to_owned());
+        let all = report.max;
+        self.take(item, all, charge);
     }
 
     /// Leaves what is not charged of an item undecided.
@@ -80,31 +85,30 @@ impl<'a> Scorecard<'a> {
 
     pub fn finish(mut self) -> Report {
         for item in &mut self.items {
-            item.undecided_reason.take_if(|_| item.score == 0);
+            item.unjudged = item.undecided_reason.take_if(|_| item.score == 0).or(item.unjudged.take());
             if let Some(reason) = &item.undecided_reason {
                 item.undecided = std::mem::take(&mut item.score);
                 push_new(&mut self.review, reason.clone());
             }
         }
-        let total = |points: fn(&ItemReport) -> u32| self.items.iter().map(points).sum();
-        Report {
-            schema: SCHEMA,
+        let mut report = Report {
             spec: self.rubric.name.to_owned(),
-            score: total(|item| item.score),
-            max: total(|item| item.max),
-            undecided: total(|item| item.undecided),
             needs_review: !self.review.is_empty(),
             review: self.review,
             notes: self.notes,
             items: self.items,
             odds: self.odds,
-        }
+            ..Report::default()
+        };
+        report.add_up();
+        report
     }
 
-    fn take(&mut self, item: &str, points: u32, charge: Charge) {
+    fn take(&mut self, item: &str, price: Points, charge: Charge) {
         let Some(item) = self.items.iter_mut().find(|report| report.id == item) else { return };
         let mut finding = charge.finding;
-        finding.points = points.min(item.score);
+        finding.price = if item.manual { Points::ZERO } else { price };
+        finding.points = finding.price.min(item.score);
         item.score -= finding.points;
         if let Some(hint) = self.rubric.hints.get(charge.rule.id) {
             finding.hint.clone_from(hint);

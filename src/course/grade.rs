@@ -154,7 +154,7 @@ impl Policy<'_> {
             };
             lines.push(format!("Your instructor's comment{about}: {}", decision.comment));
         }
-        (!lines.is_empty()).then_some(Adjustment { final_score, lines })
+        (!lines.is_empty()).then_some(Adjustment { final_score, lines, ..Adjustment::default() })
     }
 
     /// An extension is given for work yet to come; any other decision is about the work that was seen.

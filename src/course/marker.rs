@@ -204,7 +204,7 @@ impl From<Error> for Unchecked {
 fn settled(report: &Report, grade: &Grade) -> Report {
     let mut shown = report.clone();
     if grade.score.is_some() && (grade.accepted || !grade.needs_review()) {
-        (shown.undecided, shown.needs_review, shown.review) = (0, false, Vec::new());
+        (shown.undecided, shown.needs_review, shown.review) = (Default::default(), false, Vec::new());
         for reason in shown.items.iter_mut().filter_map(|item| item.undecided_reason.as_mut()) {
             *reason = format!("{} Your instructor has decided these points.", sentence(reason));
         }

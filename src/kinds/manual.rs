@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::core::Rule;
+use crate::core::{Points, Rule};
 use crate::kinds::Spec;
 
 const INTRODUCTION: &str = "\
@@ -24,7 +24,7 @@ fn price(spec: &Spec, rule: &Rule) -> String {
     let prices = spec.items.iter().filter_map(|(id, item)| Some((id, item.points, item.price(rule.id)?)));
     let prices: Vec<String> = prices
         .map(|(id, points, price)| match price {
-            0 => "note".to_owned(),
+            Points::ZERO => "note".to_owned(),
             price if price >= points => format!("all of `{id}`"),
             price => format!("{price} of `{id}`"),
         })

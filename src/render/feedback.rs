@@ -1,19 +1,31 @@
 //! A report arranged for reading. Every format but JSON shows this, so that they all say the same.
 
 use super::layout::{number, one_line, points};
-use super::{Finding, ItemReport, RacerOdds, Report, StepOdds};
-use crate::core::DEFAULT_SPEC;
-use crate::core::SourceFile;
+use super::{Finding, ItemReport, RacerOdds, Report, Ruling, StepOdds};
+use crate::core::{DEFAULT_SPEC, Points, SourceFile};
 
 /// Where a line of output is cut off.
 const LONGEST_QUOTE: usize = 240;
 
 /// What a late penalty or an instructor made of the score.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Adjustment {
     pub final_score: f64,
     /// Why, a sentence each.
     pub lines: Vec<String>,
+    /// The work does not count.
+    pub excused: bool,
+    /// What the gradebook's column is out of.
+    pub out_of: Option<f64>,
+    pub comments: Vec<Comment>,
+}
+
+/// An instructor's words on one line of the source.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Comment {
+    pub file: String,
+    pub line: u32,
+    pub text: String,
 }
 
 #[derive(Clone, Copy)]
@@ -29,7 +41,7 @@ pub struct Feedback<'a> {
 /// A finding, once, with every item that it is listed under and what it costs there.
 pub struct Entry<'a> {
     pub finding: &'a Finding,
-    pub costs: Vec<(&'a ItemReport, u32)>,
+    pub costs: Vec<(&'a ItemReport, Points)>,
 }
 
 impl<'a> Feedback<'a> {
@@ -45,13 +57,32 @@ impl<'a> Feedback<'a> {
     }
 
     pub(super) fn headline(&self) -> String {
-        format!("{} / {}", number(self.score()), self.report.max)
+        self.no_score().map_or_else(|| format!("{} / {}", number(self.score()), self.report.max), str::to_owned)
+    }
+
+    /// What stands in place of a score, where a 0 would read as a failure.
+    pub(super) fn no_score(&self) -> Option<&'static str> {
+        if self.adjustment.is_some_and(|adjustment| adjustment.excused) {
+            Some("Excused")
+        } else {
+            (self.report.undecided > 0 && self.report.undecided == self.report.max).then_some("Not graded yet")
+        }
+    }
+
+    /// What a point of the rubric is worth in the gradebook.
+    pub(super) fn scale(&self) -> f64 {
+        let out_of = self.adjustment.and_then(|adjustment| adjustment.out_of);
+        out_of.filter(|_| self.report.max > 0).map_or(1.0, |total| total / f64::from(self.report.max))
+    }
+
+    pub(super) fn comments(&self) -> &'a [Comment] {
+        self.adjustment.map_or(&[], |adjustment| &adjustment.comments)
     }
 
     /// The headline for a place where the summary does not follow it.
     pub(super) fn score_line(&self) -> String {
         match self.report.undecided {
-            0 => format!("Score: {}", self.headline()),
+            Points::ZERO => format!("Score: {}", self.headline()),
             undecided => format!("Score: {}, with {} undecided", self.headline(), points(undecided)),
         }
     }
@@ -60,7 +91,8 @@ impl<'a> Feedback<'a> {
     pub(super) fn summary(&self) -> Vec<String> {
         let report = self.report;
         let mut lines = Vec::new();
-        if self.score() != f64::from(report.score) {
+        let has_no_sum = report.items.iter().any(|item| item.ruling == Some(Ruling::InTotal));
+        if self.no_score().is_none() && !has_no_sum && self.score() != f64::from(report.score) {
             lines.push(format!("The rubric gives {} / {}.", report.score, report.max));
         }
         lines.extend(self.adjustment.iter().flat_map(|adjustment| adjustment.lines.clone()));
@@ -71,6 +103,10 @@ impl<'a> Feedback<'a> {
             ));
         } else if lines.is_empty() && report.score == report.max && !report.needs_review {
             lines.push("Full marks. Well done!".to_owned());
+        }
+        if self.no_score().is_none() && self.scale() != 1.0 {
+            let [score, max] = [self.score(), report.max.into()].map(|points| number(points * self.scale()));
+            lines.push(format!("In the gradebook this is {score} / {max}."));
         }
         lines
     }
@@ -120,7 +156,7 @@ impl<'a> Feedback<'a> {
     }
 
     fn entries(&self) -> Vec<Entry<'a>> {
-        let unpriced = |finding: &Finding| Finding { points: 0, ..finding.clone() };
+        let unpriced = |finding: &Finding| Finding { points: Points::ZERO, price: Points::ZERO, ..finding.clone() };
         let mut entries: Vec<Entry> = Vec::new();
         for item in &self.report.items {
             for finding in &item.findings {
@@ -135,8 +171,8 @@ impl<'a> Feedback<'a> {
 }
 
 impl Entry<'_> {
-    pub fn points(&self) -> u32 {
-        self.costs.iter().map(|(_, points)| points).sum()
+    pub fn points(&self) -> Points {
+        self.costs.iter().map(|(_, points)| *points).sum()
     }
 
     pub fn title(&self) -> String {
@@ -155,11 +191,27 @@ impl Entry<'_> {
 impl ItemReport {
     /// A question mark where a 0 would read as points lost.
     pub(super) fn shown_score(&self) -> String {
-        if self.score == 0 && self.undecided > 0 { "?".to_owned() } else { self.score.to_string() }
+        match self.ruling {
+            Some(Ruling::InTotal) => "-".to_owned(),
+            None if self.score == 0 && self.undecided > 0 => "?".to_owned(),
+            _ => self.score.to_string(),
+        }
     }
 
-    pub(super) fn lost(&self) -> u32 {
-        self.max.saturating_sub(self.score + self.undecided)
+    pub(super) fn lost(&self) -> Points {
+        match self.ruling {
+            Some(Ruling::InTotal) => self.findings.iter().map(|finding| finding.points).sum(),
+            _ => self.max - self.score - self.undecided,
+        }
+    }
+
+    /// An instructor's hand in its score.
+    pub(super) fn decision(&self) -> Option<&'static str> {
+        match self.ruling {
+            Some(Ruling::Scored) => Some("set by your instructor"),
+            Some(Ruling::InTotal) => Some("part of the total"),
+            None => self.findings.iter().any(|finding| finding.waived).then_some("points given back"),
+        }
     }
 }
 
@@ -179,7 +231,8 @@ impl Finding {
     /// The short form, for a finding that costs nothing.
     pub(super) fn remark(&self) -> String {
         let place = self.place().map_or(String::new(), |place| format!("{place}; "));
-        format!("{} ({place}no points lost)", self.message)
+        let cost = if self.waived { "waived by your instructor" } else { "no points lost" };
+        format!("{} ({place}{cost})", self.message)
     }
 
     pub(super) fn excerpt_lines(&self) -> Vec<String> {
@@ -220,11 +273,11 @@ impl RacerOdds {
 
 impl StepOdds {
     pub(super) fn label(&self) -> String {
-        if self.step == 0 { "0".to_owned() } else { format!("{:+}", self.step) }
+        self.label.clone().unwrap_or_else(|| if self.step == 0 { "0".to_owned() } else { format!("{:+}", self.step) })
     }
 }
 
-fn list_items(items: &[(&ItemReport, u32)]) -> String {
+fn list_items(items: &[(&ItemReport, Points)]) -> String {
     items.iter().map(|(item, points)| format!("{} ({points})", item.title)).collect::<Vec<_>>().join(", ")
 }
 

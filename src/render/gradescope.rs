@@ -1,18 +1,17 @@
-//! Gradescope's results.json, and the lateness that its metadata gives.
+//! Gradescope's results.json, and the lateness and total that its metadata gives.
 
-use jiff::Timestamp;
+use jiff::{Timestamp, ToSpan};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::layout::{number, one_line, printable};
 use super::{Adjustment, Feedback, Report, json};
-use crate::core::Late;
-use crate::core::late;
+use crate::core::{Late, Points, late};
 
 /// What `racecheck check --format gradescope` writes.
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Results {
-    /// After any late penalty, and without undecided points.
+    /// After any late penalty, scaled to the assignment's total, and without undecided points.
     score: f64,
     output: String,
     output_format: Text,
@@ -27,8 +26,8 @@ pub(super) struct Results {
 struct Test {
     name: String,
     number: String,
-    score: u32,
-    max_score: u32,
+    score: Points,
+    max_score: Points,
     status: Status,
     output: String,
     output_format: Text,
@@ -37,7 +36,7 @@ struct Test {
 
 #[derive(Serialize, JsonSchema)]
 struct ExtraData {
-    undecided: u32,
+    undecided: Points,
     needs_review: bool,
 }
 
@@ -71,11 +70,12 @@ impl Results {
 impl Feedback<'_> {
     pub fn gradescope(&self) -> String {
         let report = self.report;
+        let scaled = |points: f64| Points::nearest(points * self.scale());
         let tests = report.items.iter().enumerate().map(|(index, item)| Test {
             name: one_line(&item.title, 200) + if item.undecided > 0 { " (undecided)" } else { "" },
             number: (index + 1).to_string(),
-            score: item.score,
-            max_score: item.max,
+            score: scaled(item.score.into()),
+            max_score: scaled(item.max.into()),
             status: if item.score == item.max { Status::Passed } else { Status::Failed },
             output: self.item_text(item),
             output_format: Text::Text,
@@ -86,21 +86,21 @@ impl Feedback<'_> {
             output += "\nThis score is not final. Ask your instructor to settle the undecided points.\n";
         }
         let extra_data = ExtraData { undecided: report.undecided, needs_review: report.needs_review };
-        Results::render(self.score(), output, tests.collect(), extra_data)
+        Results::render(scaled(self.score()).into(), output, tests.collect(), extra_data)
     }
 }
 
 /// The results for an upload that holds no program.
 pub fn refusal(why: &str) -> String {
     let output = format!("There was no program to grade.\n\n{}\n\nFix this and submit again.\n", printable(why));
-    Results::render(0.0, output, Vec::new(), ExtraData { undecided: 0, needs_review: true })
+    Results::render(0.0, output, Vec::new(), ExtraData { undecided: Points::ZERO, needs_review: true })
 }
 
-/// The part of submission_metadata.json that tells lateness.
+/// The part of submission_metadata.json that bears on the score.
 #[derive(Deserialize)]
 struct Metadata {
     created_at: String,
-    assignment: Dates,
+    assignment: Assignment,
     #[serde(default)]
     users: Vec<User>,
 }
@@ -108,28 +108,51 @@ struct Metadata {
 #[derive(Deserialize)]
 struct User {
     /// This student's own dates, after an extension.
-    assignment: Option<Dates>,
+    assignment: Option<Assignment>,
 }
 
 #[derive(Deserialize)]
-struct Dates {
+struct Assignment {
     due_date: Option<String>,
+    /// A number, or one in quotes.
+    #[serde(default)]
+    total_points: serde_json::Value,
 }
 
-/// How many days late the submission that `metadata` describes is. The latest due date in it counts.
-pub fn days_late(metadata: &str, policy: &Late) -> Result<u32, String> {
-    let metadata: Metadata = serde_json::from_str(metadata).map_err(|error| error.to_string())?;
-    let time = |text: &String| text.parse::<Timestamp>().map_err(|error| format!("{text:?} is no time: {error}"));
-    let dates = metadata.users.iter().filter_map(|user| user.assignment.as_ref()).chain([&metadata.assignment]);
-    let due: Vec<_> = dates.filter_map(|dates| dates.due_date.as_ref()).map(time).collect::<Result<_, _>>()?;
-    let submitted = time(&metadata.created_at)?;
-    Ok(due.into_iter().max().map_or(0, |due| late::days_late(submitted, due, policy)))
+/// What Gradescope says of one submission.
+#[derive(Default)]
+pub struct Terms {
+    pub days_late: u32,
+    pub total: Option<f64>,
 }
 
-pub fn late_penalty(report: &Report, days: u32, policy: &Late) -> Option<Adjustment> {
-    let earned = f64::from(report.score);
-    let final_score = late::apply(earned, f64::from(report.max), days, policy);
-    let unit = if days == 1 { "day" } else { "days" };
-    let line = format!("Submitted {days} {unit} late, which takes {} off the score.", number(earned - final_score));
-    (days > 0).then(|| Adjustment { final_score, lines: vec![line] })
+impl Terms {
+    /// The latest due date in `metadata` counts. A due minute lasts to its end, as it does for `grade`.
+    pub fn read(metadata: &str, policy: &Late) -> Result<Terms, String> {
+        let metadata: Metadata = serde_json::from_str(metadata).map_err(|error| error.to_string())?;
+        let time = |text: &String| text.parse::<Timestamp>().map_err(|error| format!("{text:?} is no time: {error}"));
+        let own = metadata.users.iter().filter_map(|user| user.assignment.as_ref());
+        let dates = own.chain([&metadata.assignment]).filter_map(|assignment| assignment.due_date.as_ref());
+        let due = dates.map(time).collect::<Result<Vec<_>, _>>()?.into_iter().max();
+        let last_second = |due: Timestamp| due.checked_add((59 * i64::from(due.as_second() % 60 == 0)).seconds());
+        let submitted = time(&metadata.created_at)?;
+        let days_late = due.map_or(0, |due| late::days_late(submitted, last_second(due).unwrap_or(due), policy));
+        let total = &metadata.assignment.total_points;
+        let total = total.as_f64().or_else(|| total.as_str()?.trim().parse().ok());
+        Ok(Terms { days_late, total: total.filter(|total| total.is_finite() && *total > 0.0) })
+    }
+
+    pub fn adjustment(&self, report: &Report, policy: &Late) -> Option<Adjustment> {
+        let (earned, days) = (f64::from(report.score), self.days_late);
+        let final_score = late::apply(earned, f64::from(report.max), days, policy);
+        let unit = if days == 1 { "day" } else { "days" };
+        let line = format!("Submitted {days} {unit} late, which takes {} off the score.", number(earned - final_score));
+        let lines = Vec::from_iter((days > 0).then_some(line));
+        (days > 0 || self.total.is_some()).then(|| Adjustment {
+            final_score,
+            lines,
+            out_of: self.total,
+            ..Adjustment::default()
+        })
+    }
 }

@@ -21,9 +21,9 @@ impl Feedback<'_> {
 
     fn test_case(&self, item: &ItemReport) -> TestCase {
         let text = self.item_text(item);
-        let mut status = match (item.lost(), item.undecided) {
-            (0, 0) => TestCaseStatus::success(),
-            (0, _) => TestCaseStatus::skipped(),
+        let mut status = match (item.lost() > 0, item.undecided > 0) {
+            (false, false) => TestCaseStatus::success(),
+            (false, true) => TestCaseStatus::skipped(),
             _ => TestCaseStatus::non_success(NonSuccessKind::Failure),
         };
         let charged = item.findings.iter().find(|finding| finding.points > 0);

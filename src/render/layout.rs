@@ -86,7 +86,7 @@ pub fn percent(chance: f64) -> String {
     if chance > 0.0 && chance < 0.00005 { "<0.01%".to_owned() } else { format!("{:.2}%", chance * 100.0) }
 }
 
-pub fn points(count: u32) -> String {
+pub fn points(count: crate::core::Points) -> String {
     if count == 1 { "1 point".to_owned() } else { format!("{count} points") }
 }
 

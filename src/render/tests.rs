@@ -16,11 +16,13 @@ const AWKWARD: &str =
 /// A report and its one file, with `text` wherever there is room for text.
 fn filled_with(text: &str) -> (Report, Vec<SourceFile>) {
     let (own, some) = (|| text.to_owned(), || Some(text.to_owned()));
-    let ticks = vec![ReplayTick { tick: 0, squares: [1, 1] }, ReplayTick { tick: 1, squares: [-4, 101] }];
-    let finding = |points| Finding {
-        certainty: Default::default(),
+    let ticks = vec![
+        ReplayTick { tick: 0, squares: [1, 1], line: None },
+        ReplayTick { tick: 1, squares: [-4, 101], line: some() },
+    ];
+    let finding = |points: u32| Finding {
         rule: format!("{points}{text}"),
-        points,
+        points: points.into(),
         message: own(),
         hint: own(),
         file: some(),
@@ -31,22 +33,23 @@ fn filled_with(text: &str) -> (Report, Vec<SourceFile>) {
         excerpt: vec![own(), text.repeat(9)],
         replay: Some(Replay { squares: 100, names: [own(), own()], letters: ['<', '&'], ticks: ticks.clone() }),
         racer: some(),
+        ..Finding::default()
     };
-    let item = |id: &str, score, undecided, findings| ItemReport {
+    let item = |id: &str, score: u32, undecided: u32, findings| ItemReport {
         id: id.to_owned(),
         title: own(),
-        score,
-        max: 5,
-        undecided,
+        score: score.into(),
+        max: 5.into(),
+        undecided: undecided.into(),
         undecided_reason: some().filter(|_| undecided > 0),
         findings,
+        ..ItemReport::default()
     };
     let report = Report {
-        schema: SCHEMA,
         spec: own(),
-        score: 7,
-        max: 15,
-        undecided: 5,
+        score: 7.into(),
+        max: 15.into(),
+        undecided: 5.into(),
         needs_review: true,
         review: vec![own(), format!("Also {text}")],
         notes: vec![own()],
@@ -54,8 +57,10 @@ fn filled_with(text: &str) -> (Report, Vec<SourceFile>) {
         odds: vec![RacerOdds {
             racer: own(),
             samples: None,
-            steps: vec![StepOdds { step: 1, expected: 0.5, measured: 0.0 }],
+            steps: vec![StepOdds { step: 1, label: None, expected: 0.5, measured: 0.0 }],
+            moves: Vec::new(),
         }],
+        ..Report::default()
     };
     (report, vec![SourceFile { name: own(), saved_as: own(), text: text.replace('\n', " ") }])
 }
@@ -144,16 +149,30 @@ fn the_replay_command_survives_a_shell() {
 fn lateness_on_gradescope_follows_the_latest_due_date() {
     let days = |due: &str, users: &str| {
         let created = r#""created_at": "2024-12-13T00:30:32.365935-08:00""#;
-        gradescope::days_late(
+        gradescope::Terms::read(
             &format!(r#"{{{created}, "assignment": {{"due_date": {due}}}{users}}}"#),
             &Late::default(),
         )
+        .map(|terms| terms.days_late)
     };
     let due = r#""2024-12-12T23:59:00.000000-05:00""#;
     assert_eq!(days(due, ""), Ok(1));
     assert_eq!(days(due, r#", "users": [{"assignment": {"due_date": "2024-12-14T00:00:00Z"}}, {}]"#), Ok(0));
     assert_eq!(days("null", ""), Ok(0));
     assert!(days(r#""Thursday""#, "").unwrap_err().contains("Thursday"));
+}
+
+#[test]
+fn gradescope_scales_to_its_total_and_lets_the_due_minute_end() {
+    let metadata = r#"{"created_at": "2024-12-12T23:59:20-05:00",
+        "assignment": {"due_date": "2024-12-12T23:59:00.000000-05:00", "total_points": "30.0"}}"#;
+    let (report, files) = filled_with("x");
+    let adjustment = gradescope::Terms::read(metadata, &Late::default()).unwrap().adjustment(&report, &Late::default());
+    let feedback = Feedback { adjustment: adjustment.as_ref(), ..Feedback::new(&report, &files) };
+    let results: Value = serde_json::from_str(&feedback.gradescope()).unwrap();
+    assert_eq!(results["score"], 14.0);
+    assert_eq!([&results["tests"][0]["score"], &results["tests"][0]["max_score"]], [4, 10]);
+    assert!(results["output"].as_str().unwrap().contains("In the gradebook this is 14 / 30."));
 }
 
 #[test]

@@ -24,6 +24,7 @@ impl Feedback<'_> {
         let mut page = Page { feedback: self, text: String::new() };
         page.score();
         page.table();
+        page.comments();
         page.deductions();
         page.open_questions();
         page.notes();
@@ -125,8 +126,19 @@ impl Page<'_> {
             if item.undecided > 0 {
                 marks.push(paint(OPEN, &format!("{} undecided", item.undecided)));
             }
+            marks.extend(item.decision().map(|decision| paint(HELP, decision)));
             let marks = if marks.is_empty() { paint(GOOD, "ok") } else { marks.join(", ") };
             self.line(&format!("{INDENT}{title:<width$}  {:>3} / {:<3} {marks}", item.shown_score(), item.max));
+        }
+    }
+
+    fn comments(&mut self) {
+        if !self.feedback.comments().is_empty() {
+            self.heading("Your instructor's comments");
+        }
+        for comment in self.feedback.comments() {
+            self.source(&Finding { file: Some(comment.file.clone()), line: Some(comment.line), ..Finding::default() });
+            self.paragraph(INDENT, PLAIN, &comment.text);
         }
     }
 

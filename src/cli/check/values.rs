@@ -25,10 +25,10 @@ pub enum MinScore {
 
 impl MinScore {
     /// In points, where `max` is full marks.
-    pub fn of(self, max: u32) -> f64 {
+    pub fn of(self, max: f64) -> f64 {
         match self {
             Self::Points(points) => points,
-            Self::Percent(percent) => percent * f64::from(max) / 100.0,
+            Self::Percent(percent) => percent * max / 100.0,
         }
     }
 }
@@ -64,7 +64,7 @@ mod tests {
 
     #[test]
     fn a_minimum_is_points_or_a_share() {
-        let needed = |typed: &str| typed.parse::<MinScore>().ok().map(|minimum| minimum.of(50));
+        let needed = |typed: &str| typed.parse::<MinScore>().ok().map(|minimum| minimum.of(50.0));
         assert_eq!(["35", "70%", "70 %", "35,0"].map(needed), [Some(35.0); 4]);
         assert_eq!(needed("MAX"), Some(50.0));
         assert_eq!(["-1", "NaN", "inf", "%", "most"].map(needed), [None; 5]);

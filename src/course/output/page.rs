@@ -98,8 +98,9 @@ impl Page<'_> {
 
     /// Each item's score, and whether it falls short.
     fn items(&self, grade: &Grade) -> Vec<(String, bool)> {
-        let cell =
-            |(score, max): (&Option<f64>, u32)| (self.score(score), score.is_some_and(|score| score < max.into()));
+        let cell = |(score, max): (&Option<f64>, crate::core::Points)| {
+            (self.score(score), score.is_some_and(|score| score < max.into()))
+        };
         grade.items.iter().zip(self.spec.items.values().map(|item| item.points)).map(cell).collect()
     }
 

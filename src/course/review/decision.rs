@@ -98,7 +98,7 @@ impl Subject {
             let count = number(lower.trim_end_matches("days").trim_end_matches("day"))?;
             (count.fract() == 0.0 && range.contains(&(count as u32))).then_some(Value::Count(count as u32))
         };
-        let points = |max: u32| {
+        let points = |max: crate::core::Points| {
             let points = number(text).filter(|points| *points <= f64::from(max));
             points.map(Value::Points).ok_or(format!("points from 0 to {max}, with at most two decimals"))
         };

@@ -4,9 +4,10 @@ use indexmap::IndexMap;
 
 use super::mistake::{KeyPath, Mistake, Mistakes, keys};
 use super::{Price, Spec};
+use crate::core::Points;
 use crate::kinds::{rules, style};
 
-const MAX_POINTS: u32 = 10_000;
+const MAX_POINTS: Points = Points::whole(10_000);
 const MAX_ITEMS: usize = 100;
 
 pub fn check(spec: &Spec, mistakes: &mut Mistakes) {
@@ -23,7 +24,17 @@ fn points(spec: &Spec, mistakes: &mut Mistakes) {
     for (id, item) in &spec.items {
         mistakes.id(id, keys!["items", id]);
         mistakes.line(&item.title, keys!["items", id, "title"]);
-        sound &= mistakes.within(item.points, 0..=MAX_POINTS, "an item's points", keys!["items", id, "points"]);
+        sound &=
+            mistakes.within(item.points, Points::ZERO..=MAX_POINTS, "an item's points", keys!["items", id, "points"]);
+        let prices = item.rules.keys().filter_map(|rule| match item.rules[rule] {
+            Price::Points(price) => Some((price, keys!["items", id, "rules", rule])),
+            Price::Word(_) => None,
+        });
+        for (points, path) in prices.chain([(item.points, keys!["items", id, "points"])]) {
+            if !points.is_multiple_of(Points::HALF) {
+                mistakes.add(Mistake::new(format!("points are whole or half, not {points}")).at(path));
+            }
+        }
         // An item of no points turns all its rules into notes.
         let dear = item
             .rules
@@ -93,7 +104,11 @@ fn idle_items(spec: &Spec, mistakes: &mut Mistakes) {
     for (id, item) in &spec.items {
         let applied: Vec<&String> = item.rules.keys().filter(|rule| item.price(rule).is_some()).collect();
         let (message, help) = match applied[..] {
-            [] if item.points > 0 => ("applies no rule, so everyone would get its points", "list a rule"),
+            _ if item.manual => continue,
+            [] if item.points > 0 => (
+                "applies no rule, so everyone would get its points",
+                "list a rule, set manual = true to grade it yourself",
+            ),
             [_, ..] if spec.class.is_none() && applied.iter().all(|rule| style::needs_class(rule)) => {
                 ("judges required members, but the spec has no [class]", "describe the class")
             }

@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::core::{Class, Item, Late, Limits, Price, Rubric, Tolerances};
+use crate::core::{Class, Item, Late, Limits, Points, Price, Rubric, Tolerances};
 use crate::engine::source::Sought;
 use crate::kinds::race::{Bounds, Output, RaceSpec, Racer};
 
@@ -24,7 +24,7 @@ pub struct Spec {
     pub name: String,
     pub title: String,
     /// What the items' points must add up to.
-    pub total: Option<u32>,
+    pub total: Option<Points>,
     pub race: Bounds,
     /// Exactly two, by id. Code refers to them by index, 0 or 1.
     pub racers: IndexMap<String, Racer>,
@@ -64,7 +64,7 @@ impl Spec {
         self.racers.values().map(|racer| &racer.item).collect()
     }
 
-    pub fn max_score(&self) -> u32 {
+    pub fn max_score(&self) -> Points {
         self.items.values().map(|item| item.points).sum()
     }
 }

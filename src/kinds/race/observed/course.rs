@@ -158,7 +158,7 @@ impl<'a> Course<'a> {
         for (at, spots) in self.spots[..=last].iter().enumerate() {
             squares = [0, 1].map(|racer| spots[racer].rank(spec).unwrap_or(squares[racer]));
             if at % stride == 0 || at + 10 > last {
-                ticks.push(ReplayTick { tick: at + first_tick, squares });
+                ticks.push(ReplayTick { tick: at + first_tick, squares, line: None });
             }
         }
         let racers = [spec.racer(0), spec.racer(1)];

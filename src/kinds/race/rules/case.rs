@@ -169,7 +169,8 @@ impl Case<'_> {
         let turns = race.turns.iter().take(tick.map_or(0, |tick| tick + 1)).map(|turn| turn.after);
         let all: Vec<[i64; 2]> = [race.start].into_iter().chain(turns).collect();
         let moving = (0..all.len()).filter(|&tick| tick == 0 || tick + 1 == all.len() || all[tick] != all[tick - 1]);
-        let mut ticks: Vec<ReplayTick> = moving.map(|tick| ReplayTick { tick, squares: all[tick] }).collect();
+        let mut ticks: Vec<ReplayTick> =
+            moving.map(|tick| ReplayTick { tick, squares: all[tick], line: None }).collect();
         ticks.drain(
             (REPLAY_TICKS / 2).min(ticks.len())
                 ..ticks.len().saturating_sub(REPLAY_TICKS / 2).max((REPLAY_TICKS / 2).min(ticks.len())),

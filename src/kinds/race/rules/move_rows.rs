@@ -65,6 +65,7 @@ pub fn odds_table(racer: &Racer, measured: &BTreeMap<i64, f64>, samples: Option<
     let steps: BTreeSet<i64> = expected.keys().chain(measured.keys()).copied().collect();
     let rows = steps.into_iter().map(|step| StepOdds {
         step,
+        label: None,
         expected: chance(&expected, step),
         measured: chance(measured, step),
     });
@@ -72,6 +73,7 @@ pub fn odds_table(racer: &Racer, measured: &BTreeMap<i64, f64>, samples: Option<
         racer: racer.name.clone(),
         samples,
         steps: rows.filter(|row| row.expected + row.measured > 0.0).collect(),
+        moves: Vec::new(),
     }
 }
 

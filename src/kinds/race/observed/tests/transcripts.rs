@@ -51,7 +51,7 @@ proptest! {
             let runs = [&*near_miss, &noise].map(|text| Run::new(&Reader::new(spec), text, end.clone()));
             let _ = grade_transcript(spec, "saved.txt", &format!("{near_miss}{noise}"));
             for item in report(spec, &runs, 0).items {
-                let charged: u32 = item.findings.iter().map(|finding| finding.points).sum();
+                let charged: crate::core::Points = item.findings.iter().map(|finding| finding.points).sum();
                 prop_assert_eq!(item.score + item.undecided + charged, item.max);
             }
         }
