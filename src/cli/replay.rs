@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::{Exit, print};
+use super::{Exit, complain, print};
 use crate::core::error::{Error, Result};
 use crate::engine::source::Facts;
 use crate::engine::submission::Submission;
 use crate::kinds::Spec;
 use crate::kinds::{Evidence, Grader};
-use crate::render::printable;
+use crate::render::{log_line, printable};
 
 #[derive(clap::Args)]
 #[command(
@@ -44,18 +44,15 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
             names.join(", ")
         )));
     };
-    print(&run.output.lines().map(|line| printable(line) + "\n").collect::<String>())?;
+    print(&run.output.lines().map(|line| log_line(&printable(line)) + "\n").collect::<String>())?;
 
     if let Some(fault) = run.faults().next() {
         let line =
             fault.place.as_ref().map_or(String::new(), |place| format!(" at {} line {}", place.file, place.line));
         let sequel = if run.fatal().is_some() { "" } else { "; the run went on without the rest of that method" };
-        anstream::eprintln!(
-            "note: {}",
-            printable(&format!("the program {}{line}{sequel}", fault.describe(&spec.limits)))
-        );
+        complain("note", &format!("the program {}{line}{sequel}", fault.describe(&spec.limits)));
     } else if !run.finished() {
-        anstream::eprintln!("note: the run was stopped here; the program itself would go on");
+        complain("note", "the run was stopped here; the program itself would go on");
     }
     Ok(Exit::Success)
 }

@@ -67,7 +67,8 @@ fn list() -> Result<()> {
 
 fn verify(name_or_path: &str, solution: Option<&Path>) -> Result<Exit> {
     let spec = Spec::load(name_or_path)?;
-    let racers = format!("{} against {}", spec.racers[0].name, spec.racers[1].name);
+    let race = spec.race_spec()?;
+    let racers = format!("{} against {}", race.racers[0].name, race.racers[1].name);
     print(&printable(&format!("{name_or_path} is a valid spec: {racers}, {}.\n", summary(&spec))))?;
     let Some(solution) = solution else { return Ok(Exit::Success) };
 
@@ -84,7 +85,9 @@ fn verify(name_or_path: &str, solution: Option<&Path>) -> Result<Exit> {
 }
 
 fn summary(spec: &Spec) -> String {
+    let points = format!("{} points in {} items", spec.max_score(), spec.items.len());
+    let Ok(spec) = spec.race_spec() else { return points };
     let limits: Vec<String> = spec.race.tick_limits.iter().map(usize::to_string).collect();
     let limit = if limits.is_empty() { "no tick limit".to_owned() } else { format!("{} ticks", limits.join(" or ")) };
-    format!("{} squares, {limit}, {} points in {} items", spec.race.squares, spec.max_score(), spec.items.len())
+    format!("{} squares, {limit}, {points}", spec.race.squares)
 }

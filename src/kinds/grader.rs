@@ -17,11 +17,11 @@ use crate::engine::submission::Submission;
 
 /// Runs `command` from the current folder, as often as `budget` allows, and grades its output.
 pub fn grade_command(spec: &Spec, command: &[OsString], budget: Duration) -> Result<Report> {
-    race::grade_command(&spec.race_spec(), command, budget)
+    race::grade_command(&spec.race_spec()?, command, budget)
 }
 
 pub fn grade_transcript(spec: &Spec, name: &str, text: &str) -> Result<Report> {
-    race::grade_transcript(&spec.race_spec(), name, text)
+    race::grade_transcript(&spec.race_spec()?, name, text)
 }
 
 /// Holds what submissions may share: the JDK and a warm compiler. Safe to use from several threads.
@@ -43,7 +43,7 @@ pub enum Evidence {
 impl<'a> Grader<'a> {
     pub fn new(spec: &'a Spec) -> Result<Self> {
         let jdk = Jdk::find()?;
-        Ok(Self { spec, compiler: Compiler::new(&jdk, &spec.limits)?, jdk, referee: Referee::new(spec.race_spec()) })
+        Ok(Self { spec, compiler: Compiler::new(&jdk, &spec.limits)?, jdk, referee: Referee::new(spec.race_spec()?) })
     }
 
     pub fn grade(&self, submission: &Submission) -> Result<Report> {
@@ -51,7 +51,7 @@ impl<'a> Grader<'a> {
         let mut card = Scorecard::new(self.spec.rubric());
         submission.notes.iter().for_each(|note| card.note(note));
         let read_source = |card: &mut Scorecard, names| {
-            card.extend(style::charges(&facts, self.spec.class.as_ref(), self.spec.race.squares, &names))
+            card.extend(style::charges(&facts, self.spec.class.as_ref(), self.spec.track_length(), &names))
         };
         match self.examine(submission, &facts)? {
             Evidence::Rejected(errors) => {

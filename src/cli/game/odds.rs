@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::Stop;
 use crate::games::port::odds::Odds;
 use crate::kinds::Spec;
+use crate::kinds::race::RaceSpec;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -31,7 +32,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<(), Stop> {
-    let spec = Spec::load(&arguments.spec)?;
+    let spec = Spec::load(&arguments.spec)?.race_spec()?;
     let limit = arguments.max_iterations.or(spec.race.tick_limits.first().map(|&limit| limit as u64));
     let odds = Odds::of(spec.race.squares, [0, 1].map(|racer| spec.racers[racer].step_odds()), limit)?;
     if arguments.json {
@@ -42,7 +43,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<(), Stop> {
     Ok(())
 }
 
-fn as_json(spec: &Spec, limit: Option<u64>, odds: &Odds) -> Value {
+fn as_json(spec: &RaceSpec, limit: Option<u64>, odds: &Odds) -> Value {
     let by_racer = |chances: [f64; 2]| spec.racers.keys().zip(chances).collect::<Value>();
     json!({
         "schema": 1,
@@ -57,7 +58,7 @@ fn as_json(spec: &Spec, limit: Option<u64>, odds: &Odds) -> Value {
     })
 }
 
-fn write_table(spec: &Spec, limit: Option<u64>, odds: &Odds, out: &mut impl Write) -> io::Result<()> {
+fn write_table(spec: &RaceSpec, limit: Option<u64>, odds: &Odds, out: &mut impl Write) -> io::Result<()> {
     let names = || spec.racers.values().map(|racer| &racer.name);
     let mut rows: Vec<_> = names().map(|name| format!("{name} finishes")).zip(odds.finishes_alone).collect();
     rows.push(("Tie".into(), odds.tie));

@@ -180,7 +180,7 @@ mod tests {
 
     #[test]
     fn each_selector_value_gives_the_steps_of_its_row_in_the_spec() {
-        let spec = Spec::load("csc221").unwrap().race_spec();
+        let spec = Spec::load("csc221").unwrap().race_spec().unwrap();
         for racer in 0..2 {
             let rows = spec.racer(racer).moves.iter();
             let expected: Vec<BTreeSet<i64>> =
@@ -196,7 +196,7 @@ mod tests {
     #[test]
     fn steps_come_as_often_as_the_spec_says() {
         const MOVES: i64 = 200_000;
-        let spec = Spec::load("csc221").unwrap().race_spec();
+        let spec = Spec::load("csc221").unwrap().race_spec().unwrap();
         for racer in 0..2 {
             let mut shares = BTreeMap::<i64, f64>::new();
             for seed in 0..MOVES {
@@ -210,7 +210,7 @@ mod tests {
 
     #[test]
     fn the_constants_are_those_of_the_spec() {
-        let race = Spec::load("csc221").unwrap().race;
+        let race = Spec::load("csc221").unwrap().race_spec().unwrap().race;
         assert_eq!(i64::from(TortoiseAndHare::MAX_MOVES), race.squares);
         assert_eq!(TortoiseAndHare::MAX_ITERATIONS as usize, race.tick_limits[0]);
     }

@@ -6,6 +6,6 @@ use crate::kinds::Spec;
 
 impl RaceSpec {
     pub fn load(name_or_path: &str) -> Result<RaceSpec> {
-        Ok(Spec::load(name_or_path)?.race_spec())
+        Spec::load(name_or_path)?.race_spec()
     }
 }

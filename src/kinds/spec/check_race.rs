@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::mistake::{KeyPath, Mistake, Mistakes, keys};
-use super::{Racer, Spec};
+use crate::kinds::race::{RaceSpec, Racer};
 
 const SQUARES: RangeInclusive<i64> = 5..=1000;
 const TICKS: RangeInclusive<usize> = 1..=100_000;
@@ -13,7 +13,7 @@ const MAX_ROWS: usize = 20;
 /// A race that is likely to outlast this many ticks is taken to have no end.
 const ENDLESS: f64 = 1e6;
 
-pub fn check(spec: &Spec, mistakes: &mut Mistakes) {
+pub fn check(spec: &RaceSpec, mistakes: &mut Mistakes) {
     let before = mistakes.0.len();
     mistakes.within(spec.race.squares, SQUARES, "the number of squares", keys!["race", "squares"]);
     mistakes.within(
@@ -75,7 +75,7 @@ fn moves(id: &str, racer: &Racer, mistakes: &mut Mistakes) {
 
 /// A racer that drifts backwards takes about e^(θ × squares) ticks to finish, where θ > 0 solves E[e^(θ × step)] = 1.
 /// That mean is below 1 only short of the solution, so one evaluation tells whether the time is past `ENDLESS`.
-fn has_an_end(spec: &Spec, mistakes: &mut Mistakes) {
+fn has_an_end(spec: &RaceSpec, mistakes: &mut Mistakes) {
     let theta = ENDLESS.ln() / spec.race.squares as f64;
     let stuck = |racer: &Racer| {
         racer.step_odds().iter().map(|(step, chance)| chance * (theta * *step as f64).exp()).sum::<f64>() < 1.0
@@ -94,7 +94,7 @@ fn has_an_end(spec: &Spec, mistakes: &mut Mistakes) {
     }
 }
 
-fn names(spec: &Spec, mistakes: &mut Mistakes) {
+fn names(spec: &RaceSpec, mistakes: &mut Mistakes) {
     let mut names = Vec::new();
     for (id, racer) in &spec.racers {
         mistakes.id(id, keys!["racers", id]);
@@ -113,7 +113,7 @@ fn names(spec: &Spec, mistakes: &mut Mistakes) {
     mistakes.distinct(&names, "give both racers the same name");
 }
 
-fn letters(spec: &Spec, mistakes: &mut Mistakes) {
+fn letters(spec: &RaceSpec, mistakes: &mut Mistakes) {
     let mut marks: Vec<_> =
         spec.racers.iter().map(|(id, racer)| (racer.letter.to_string(), keys!["racers", id, "letter"])).collect();
     marks.push((spec.output.shared.clone(), keys!["output", "shared"]));
@@ -126,7 +126,7 @@ fn letters(spec: &Spec, mistakes: &mut Mistakes) {
     mistakes.distinct(&marks, "are the same, so a frame could not be read");
 }
 
-fn messages(spec: &Spec, mistakes: &mut Mistakes) {
+fn messages(spec: &RaceSpec, mistakes: &mut Mistakes) {
     let output = &spec.output;
     let mut lines: Vec<_> = spec.racers.iter().map(|(id, racer)| (&racer.wins, keys!["racers", id, "wins"])).collect();
     let others = [

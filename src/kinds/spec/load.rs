@@ -118,7 +118,13 @@ fn build(chain: &[Layer]) -> Result<Spec> {
     let spec = Spec::deserialize(Deserializer::from(Spanned::new(WHOLE_SPEC, table.clone())))
         .map_err(|error| to_error(&[explain(error.message(), error.span().unwrap_or(WHOLE_SPEC), &table)], chain))?;
     let mut mistakes = Mistakes::default();
-    check_race::check(&spec, &mut mistakes);
+    match spec.race_spec() {
+        Ok(race) => check_race::check(&race, &mut mistakes),
+        Err(_) => {
+            let missing = format!("missing field `{}`", if spec.race.is_none() { "race" } else { "output" });
+            return Err(to_error(&[explain(&missing, WHOLE_SPEC, &table)], chain));
+        }
+    }
     check_rubric::check(&spec, &mut mistakes);
     check_members::check(&spec, &mut mistakes);
     for mistake in &mut mistakes.0 {

@@ -13,6 +13,7 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use crate::core::error::{Error, Result};
 use crate::core::{Class, Item, Late, Limits, Points, Price, Rubric, Tolerances};
 use crate::engine::source::Sought;
 use crate::kinds::race::{Bounds, Output, RaceSpec, Racer};
@@ -25,10 +26,14 @@ pub struct Spec {
     pub title: String,
     /// What the items' points must add up to.
     pub total: Option<Points>,
-    pub race: Bounds,
-    /// Exactly two, by id. Code refers to them by index, 0 or 1.
-    pub racers: IndexMap<String, Racer>,
-    pub output: Output,
+    /// Whether students are refused the small fixes.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub withhold_fixes: bool,
+    /// With `racers` and `output`, for a race of two. [`Spec::race_spec`] gives all three.
+    race: Option<Bounds>,
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    racers: IndexMap<String, Racer>,
+    output: Option<Output>,
     /// Absent when the assignment requires no members.
     pub class: Option<Class>,
     #[serde(default)]
@@ -54,9 +59,18 @@ impl Spec {
         Sought { class: self.class.clone(), subjects: self.racers.values().map(names).collect() }
     }
 
-    pub fn race_spec(&self) -> RaceSpec {
-        let Spec { name, race, racers, output, class, tolerances, limits, items, hints, .. } = self.clone();
-        RaceSpec { name, race, racers, output, class, tolerances, limits, items, hints }
+    /// An error for any other kind of assignment.
+    pub fn race_spec(&self) -> Result<RaceSpec> {
+        let (Some(race), Some(output)) = (self.race.clone(), self.output.clone()) else {
+            return Err(Error::Input(format!("this needs a spec with a [race], and {} has none", self.name)));
+        };
+        let Spec { name, racers, class, tolerances, limits, items, hints, .. } = self.clone();
+        Ok(RaceSpec { name, race, racers, output, class, tolerances, limits, items, hints })
+    }
+
+    /// What the class's `track_constant` must be.
+    pub(super) fn track_length(&self) -> i64 {
+        self.race.as_ref().map_or(0, |race| race.squares)
     }
 
     /// The items that pay for the racers' moves.
