@@ -30,10 +30,10 @@ pub struct Spec {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub withhold_fixes: bool,
     /// With `racers` and `output`, for a race of two. [`Spec::race_spec`] gives all three.
-    race: Option<Bounds>,
+    pub race: Option<Bounds>,
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
-    racers: IndexMap<String, Racer>,
-    output: Option<Output>,
+    pub racers: IndexMap<String, Racer>,
+    pub output: Option<Output>,
     /// Absent when the assignment requires no members.
     pub class: Option<Class>,
     #[serde(default)]
