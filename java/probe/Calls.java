@@ -17,7 +17,7 @@ public final class Calls {
 
     private Calls() {}
 
-    public static double random() { return (double) Rolls.roll(Rolls.DOUBLE_FACES) / Rolls.DOUBLE_FACES; }
+    public static double random() { return (double) Rolls.roll(Rolls.DOUBLE_FACES, Log.UNSEEDED) / Rolls.DOUBLE_FACES; }
     public static void shuffle(List<?> list) { Collections.shuffle(list, new Dice()); }
     public static Dice getDefault() { return new Dice(); }
     public static Dice of(String algorithm) { return new Dice(); }
@@ -55,7 +55,18 @@ public final class Calls {
         return start.concat(end);
     }
 
-    public static void exit(int status) { throw Run.frames().run.end(Log.RETURNED); }
+    /** On a busy machine a real yield can take milliseconds. */
+    public static void yield() {
+        if (Run.frames().run.threaded) {
+            Thread.yield();
+        }
+    }
+
+    public static void exit(int status) {
+        Frames frames = Run.frames();
+        throw frames.run.exit(frames);
+    }
+
     public static void exit(Runtime runtime, int status) { exit(status); }
     public static void halt(Runtime runtime, int status) { exit(status); }
 

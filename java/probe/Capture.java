@@ -7,6 +7,8 @@ import java.nio.charset.StandardCharsets;
 /** System.out and System.err: keeps what is printed, and which call began each line. */
 final class Capture extends PrintStream {
     private static final int RECENT_BYTES = 200;
+    /** Noting who began a line takes more room than a short line does. */
+    private static final int MOST_LINES = 1 << 20;
 
     private final Run run;
     private final Wire output;
@@ -34,12 +36,12 @@ final class Capture extends PrintStream {
         if (run.stopped) {
             throw Stop.RUN;
         }
-        if (output.length + count > run.script.maxOutput) {
+        if (output.length + count > run.script.maxOutput || run.log.lines.records > MOST_LINES) {
             Frames frames = Run.frames();
             throw frames.spinning(Fault.FLOOD, frames.pointAt(frames.depth));
         }
         if (atLineStart && run.script.keepOutput) {
-            run.log.lineStarts(Run.frames());
+            run.log.lineStarts(output.length, Run.frames());
         }
         output.reserve(count);
     }
@@ -58,8 +60,21 @@ final class Capture extends PrintStream {
         if (count > 0) {
             synchronized (run.log) {
                 makeRoom(count);
+                if (!atLineStart && run.script.keepOutput) {
+                    noteNextLine(bytes, from, count);
+                }
                 output.putRaw(bytes, from, count);
                 atLineStart = bytes[from + count - 1] == '\n';
+            }
+        }
+    }
+
+    /** Text that ends another call's line begins the next one itself. */
+    private void noteNextLine(byte[] bytes, int from, int count) {
+        for (int i = 1; i < count; i++) {
+            if (bytes[from + i - 1] == '\n') {
+                run.log.lineStarts(output.length + i, Run.frames());
+                return;
             }
         }
     }

@@ -15,8 +15,10 @@ public class Dice extends Random {
 
     /** False while Random's constructor runs, which seeds every generator. */
     private final boolean built;
+    boolean used;
     private long seed;
     private int seededAt = -1;
+    private int generator = Log.UNSEEDED;
 
     public Dice() {
         super(0);
@@ -38,7 +40,7 @@ public class Dice extends Random {
         }
     }
 
-    private void remember(long chosen) {
+    final void remember(long chosen) {
         Frames frames = Run.frames();
         seed = chosen;
         synchronized (frames.run.log) {
@@ -48,11 +50,12 @@ public class Dice extends Random {
 
     /** A seed is reported once it has been used: controlled dice would otherwise hide a bad one. */
     private long roll(long faces) {
+        used = true;
         if (seededAt >= 0) {
-            Run.frames().run.log.seed(seed, seededAt);
+            generator = Run.frames().run.log.seed(seed, seededAt);
             seededAt = -1;
         }
-        return Rolls.roll(faces);
+        return Rolls.roll(faces, generator);
     }
 
     private static void require(boolean valid, String complaint) {

@@ -26,6 +26,7 @@ final class Frames {
     int[] repeats = new int[64];
     private long[] hashBelow = new long[64];
     private final int[] rounds;
+    private final Trial trial;
     private long stepsGiven;
     private int containedDepth;
     private int containedHangs;
@@ -38,6 +39,7 @@ final class Frames {
         this.run = run;
         this.thread = thread;
         rounds = new int[run.program.parent.length];
+        trial = run.script.trial;
         site[0] = -1;
         method[0] = -1;
         progress();
@@ -100,6 +102,9 @@ final class Frames {
         for (int inner = run.program.end[point] - 1; inner > point; inner--) {
             rounds[inner] = 0;
         }
+        if (trial.end > 0 && trial.covers(this, point)) {
+            return;
+        }
         if (--stepsLeft < 0 || run.stopped) {
             boolean printing = !isBackground() && run.log.output.length - outputAtLastProgress > 10_000;
             throw spinning(printing ? Fault.FLOOD : Fault.HANG, point);
@@ -111,6 +116,7 @@ final class Frames {
     }
 
     void leave(int point) {
+        trial.elsewhere(this);
         // A constructor that threw has no handler to take its frame off.
         while (depth > 0 && method[depth--] != point) {
             continue;
@@ -205,6 +211,19 @@ final class Frames {
 
     long stackHash() {
         return Rolls.mix(hashBelow[depth] + site[depth]);
+    }
+
+    /** Names a question by the calls that ask it, leaving out the rounds of a recursion. */
+    long question() {
+        long[] hashAtEntry = new long[rounds.length];
+        long hash = 1;
+        for (int level = 1; level <= depth; level++) {
+            if (hashAtEntry[method[level]] == 0) {
+                hashAtEntry[method[level]] = hash;
+            }
+            hash = Rolls.mix(hashAtEntry[method[level]] + site[level]);
+        }
+        return hash;
     }
 
     /** The calls in progress, outermost first, without the middle of a deep recursion. */

@@ -10,6 +10,13 @@ public final class Hooks {
         frames.run.entered(method);
     }
 
+    /** When a class is first used must not change the addresses of the dice around it. */
+    public static void initialise(int method) {
+        Frames frames = Run.frames();
+        frames.repeats[frames.depth]--;
+        frames.enter(method);
+    }
+
     public static void leave(int method) {
         Run.frames().leave(method);
     }
@@ -49,7 +56,7 @@ public final class Hooks {
         run.log.limits(first, second);
         long span = ((long) second - first) * run.script.idealOrder;
         if (run.script.idealOrder != 0 && span >= 0) {
-            run.replacedResult = (int) (Math.min(first, second) + Rolls.roll(span + 1));
+            run.replacedResult = (int) (Math.min(first, second) + Rolls.roll(span + 1, Log.UNSEEDED));
             throw Stop.METHOD;
         }
     }
@@ -62,9 +69,10 @@ public final class Hooks {
         return result;
     }
 
-    public static void offer(String name, int value) {
-        offer(name, Integer.valueOf(value));
-    }
+    public static void offer(String name, int value) { offer(name, Integer.valueOf(value)); }
+    public static void offer(String name, long value) { offer(name, Long.valueOf(value)); }
+    public static void offer(String name, float value) { offer(name, Float.valueOf(value)); }
+    public static void offer(String name, double value) { offer(name, Double.valueOf(value)); }
 
     /** Shows a local variable to the probe before a tick. */
     public static void offer(String name, Object value) {
@@ -77,7 +85,13 @@ public final class Hooks {
     }
 
     /** The value that a local variable is to have after a tick. */
-    public static int take(String name) {
-        return (Integer) Run.frames().run.variables.locals.get(name);
+    private static Object take(String name) {
+        return Run.frames().run.variables.locals.get(name);
     }
+
+    public static Integer takeInteger(String name) { return (Integer) take(name); }
+    public static int takeInt(String name) { return (Integer) take(name); }
+    public static long takeLong(String name) { return (Long) take(name); }
+    public static float takeFloat(String name) { return (Float) take(name); }
+    public static double takeDouble(String name) { return (Double) take(name); }
 }

@@ -17,6 +17,8 @@ final class Log {
     static final int WAITS_FOR_A_TIMER = 5;
     static final int AWAITS_INPUT = 6;
 
+    static final int UNSEEDED = -1;
+
     private static final int MOST_NOTED = 64;
 
     final Wire output = new Wire();
@@ -25,15 +27,17 @@ final class Log {
     final Wire draws = new Wire();
     final Wire reads = new Wire();
     final Wire results = new Wire();
+    final Wire lines = new Wire();
+    final Wire exits = new Wire();
     final int[] visits;
     int ending = RETURNED;
     long steps;
     boolean severalThreadsDrew;
+    boolean outlastedTrial;
 
     private final Program program;
     private final Wire stacks = new Wire();
     private final Map<Long, Integer> stackNumbers = new HashMap<>();
-    private final Wire lines = new Wire();
     private final Wire faults = new Wire();
     private final Wire seeds = new Wire();
     private final Wire limits = new Wire();
@@ -60,8 +64,8 @@ final class Log {
         return number;
     }
 
-    synchronized void lineStarts(Frames frames) {
-        lines.record().putInt(output.length).putInt(stack(frames));
+    synchronized void lineStarts(int offset, Frames frames) {
+        lines.record().putInt(offset).putInt(stack(frames));
     }
 
     /** Keeps only a sample of what endless printing wrote from {@code start} on. */
@@ -77,10 +81,12 @@ final class Log {
         fault.write(faults.record().putInt(ticks.records).putInt(effect), program);
     }
 
-    synchronized void seed(long seed, int stack) {
-        if (seeds.records < MOST_NOTED) {
-            seeds.record().putLong(seed).putInt(stack);
+    /** The seed's number, if it is noted. */
+    synchronized int seed(long seed, int stack) {
+        if (seeds.records == MOST_NOTED) {
+            return UNSEEDED;
         }
+        return seeds.record().putLong(seed).putInt(stack).records - 1;
     }
 
     synchronized void limits(int first, int second) {
@@ -90,11 +96,12 @@ final class Log {
     }
 
     synchronized void send(DataOutputStream out) throws IOException {
-        Wire reply = new Wire().putInt(ending).putLong(steps).putInt(severalThreadsDrew ? 1 : 0).putInt(visits.length);
+        Wire reply = new Wire().putInt(ending).putLong(steps).putInt(severalThreadsDrew ? 1 : 0);
+        reply.putInt(outlastedTrial ? 1 : 0).putInt(visits.length);
         for (int count : visits) {
             reply.putInt(count);
         }
-        for (Wire list : new Wire[] {stacks, variables, ticks, draws, results, lines, faults, seeds, limits, reads}) {
+        for (Wire list : new Wire[] {stacks, variables, ticks, draws, results, lines, faults, seeds, limits, reads, exits}) {
             reply.putList(list);
         }
         reply.putInt(output.length);

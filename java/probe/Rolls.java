@@ -6,6 +6,7 @@ final class Rolls {
     static final long FLOAT_FACES = 1L << 24;
 
     private static final int MOST_IN_A_TICK = 3000;
+    private static final int MOST_HANDOVERS = 3;
     private static final double GOLDEN_SECTION = 0.6180339887498949;
 
     private final Run run;
@@ -13,6 +14,7 @@ final class Rolls {
     private int inThisTick;
     private int unscripted;
     private Frames roller;
+    private int handovers;
 
     Rolls(Run run) {
         this.run = run;
@@ -26,10 +28,10 @@ final class Rolls {
     }
 
     /** A number from 0 up to, but not including, {@code faces}. */
-    static long roll(long faces) {
+    static long roll(long faces, int generator) {
         Frames frames = Run.frames();
         synchronized (frames.run.log) {
-            return frames.run.rolls.roll(frames, faces);
+            return frames.run.rolls.roll(frames, faces, generator);
         }
     }
 
@@ -43,7 +45,7 @@ final class Rolls {
         return inThisTick > 0;
     }
 
-    private long roll(Frames frames, long faces) {
+    private long roll(Frames frames, long faces, int generator) {
         Log log = run.log;
         run.beforeDraw();
         if (!run.ticking()) {
@@ -52,12 +54,12 @@ final class Rolls {
             inThisTick = 0;
             throw frames.spinning(Fault.HANG, frames.pointAt(frames.depth));
         }
-        log.severalThreadsDrew |= roller != null && roller != frames;
+        log.severalThreadsDrew |= roller != null && roller != frames && ++handovers > MOST_HANDOVERS;
         roller = frames;
         long address = frames.address();
         long face = face(address, faces);
         log.draws.record().putInt(log.ticks.records).putLong(address).putLong(faces).putLong(face);
-        log.draws.putInt(log.stack(frames)).putInt(log.output.length);
+        log.draws.putInt(log.stack(frames)).putInt(log.output.length).putInt(generator);
         return face;
     }
 

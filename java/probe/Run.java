@@ -31,6 +31,8 @@ final class Run implements Runnable {
     final Map<Class<?>, Object> objects = new ConcurrentHashMap<>();
     Frames main;
     volatile boolean stopped;
+    /** Whether the program has made a thread. */
+    volatile boolean threaded;
     long nanosPassed;
     int replacedResult;
     /** The tick in which the keyboard was last read. */
@@ -76,6 +78,7 @@ final class Run implements Runnable {
     }
 
     private Run admitThread() {
+        threaded = true;
         if (Thread.activeCount() > script.maxThreads) {
             Frames frames = frames();
             throw fail(new Fault(Fault.THREADS, frames.sites(frames.depth - 1), frames.pointAt(frames.depth), null));
@@ -157,6 +160,15 @@ final class Run implements Runnable {
         return Stop.RUN;
     }
 
+    Stop exit(Frames frames) {
+        synchronized (log) {
+            if (!stopped && !launching) {
+                log.exits.record().putInt(log.ticks.records).putInt(log.stack(frames));
+            }
+            return end(Log.RETURNED);
+        }
+    }
+
     Stop fail(Fault fault) {
         synchronized (log) {
             if (!stopped && !launching) {
@@ -195,11 +207,13 @@ final class Run implements Runnable {
         if (ticking() && program.parent[script.tickPoint] >= 0 && frames.rounds(script.tickPoint) == 1) {
             if (askedInTick == log.ticks.records) {
                 throw end(Log.ASKED_TO_REPLAY);
-            } else if (rolls.rolledInThisTick() || log.output.length > outputAtTick) {
+            } else if (!script.resumes && (rolls.rolledInThisTick() || log.output.length > outputAtTick)) {
                 throw end(Log.RESTARTED);
+            } else if (!rolls.rolledInThisTick()) {
+                // An outer loop has only sent it round again, so the tick that its last test began goes on.
+                frames.raceDepth = frames.depth;
+                return;
             }
-            // An outer loop has only sent it round again, so the tick that its last test began goes on.
-            return;
         }
         if (ticking() || frames.rounds(script.tickPoint) > script.idleRounds) {
             tick(frames);

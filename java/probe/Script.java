@@ -2,6 +2,8 @@ package racecheck;
 
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
 
 /** What to run, and with which dice. The fields are explained in src/engine/probe/script.rs, which writes them. */
 final class Script {
@@ -30,6 +32,9 @@ final class Script {
     final long[] faces;
     /** Null if the answers are to be guessed. */
     final String[] typed;
+    final boolean resumes;
+    final Map<Long, String> answers;
+    final Trial trial;
     final Tick[] ticks;
 
     Script(DataInputStream in) throws IOException {
@@ -55,6 +60,12 @@ final class Script {
         arguments = Wire.texts(in);
         faces = Wire.longs(in);
         typed = in.readInt() == 0 ? null : Wire.texts(in);
+        resumes = in.readInt() != 0;
+        answers = in.readInt() == 0 ? null : new HashMap<>();
+        for (int left = answers == null ? 0 : in.readInt(); left > 0; left--) {
+            answers.put(in.readLong(), Wire.text(in));
+        }
+        trial = new Trial(in);
         ticks = new Tick[in.readInt()];
         for (int i = 0; i < ticks.length; i++) {
             ticks[i] = new Tick(in);

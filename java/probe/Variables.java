@@ -17,6 +17,9 @@ import java.util.Set;
 final class Variables {
     private static final int MOST_VARIABLES = 200;
     private static final int MOST_ELEMENTS = 8;
+    /** Longer rows of numbers, such as a track, come after everything else and have room of their own. */
+    private static final int LONGEST_ROW = 128;
+    private static final int MOST_ROWS = 4;
     private static final int MOST_DEPTH = 5;
 
     final Map<String, Object> locals = new LinkedHashMap<>();
@@ -25,6 +28,7 @@ final class Variables {
     private final Map<String, Variable> numbers = new LinkedHashMap<>();
     private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
     private final Deque<Variable> unvisited = new ArrayDeque<>();
+    private final List<Variable> rows = new ArrayList<>();
     private Variable[] watched;
 
     Variables(Run run) {
@@ -77,13 +81,31 @@ final class Variables {
             unvisited.add(new Variable("local:" + name, frame, name));
         }
         visitAll();
+        for (Variable row : rows.subList(0, Math.min(rows.size(), MOST_ROWS))) {
+            for (int i = 0, length = length(row.get()); i < length; i++) {
+                Variable element = element(row, i);
+                numbers.put(element.path, element);
+            }
+        }
+    }
+
+    private static int length(Object row) {
+        return row instanceof List ? ((List<?>) row).size() : Array.getLength(row);
+    }
+
+    private static Variable element(Variable row, int index) {
+        return new Variable(row.path + "[" + index + "]", row, index);
+    }
+
+    private boolean isNumber(Object value) {
+        return value instanceof Number && !isStudents(value.getClass());
     }
 
     private void visitAll() {
         while (!unvisited.isEmpty() && numbers.size() < MOST_VARIABLES) {
             Variable variable = unvisited.poll();
             Object value = variable.get();
-            if (value instanceof Number && !isStudents(value.getClass())) {
+            if (isNumber(value)) {
                 numbers.put(variable.path, variable);
             } else if (value != null && variable.depth < MOST_DEPTH && seen.add(value)) {
                 addParts(variable, value);
@@ -104,9 +126,13 @@ final class Variables {
                 }
             }
         } else if (value instanceof List || value.getClass().isArray()) {
-            int length = value instanceof List ? ((List<?>) value).size() : Array.getLength(value);
+            int length = length(value);
             for (int i = 0; i < length && length <= MOST_ELEMENTS; i++) {
-                unvisited.add(new Variable(variable.path + "[" + i + "]", variable, i));
+                unvisited.add(element(variable, i));
+            }
+            boolean numeric = value instanceof Number[] || length > 0 && isNumber(element(variable, 0).get());
+            if (numeric && length > MOST_ELEMENTS && length <= LONGEST_ROW) {
+                rows.add(variable);
             }
         }
     }

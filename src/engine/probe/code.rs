@@ -76,16 +76,90 @@ pub fn retarget(
     Some(())
 }
 
+/// Where the instruction at index `at` may jump to.
+pub fn targets(instruction: &Instruction, at: usize) -> Vec<usize> {
+    let mut targets = Vec::new();
+    retarget(&mut instruction.clone(), at, at, |target| {
+        targets.push(target);
+        Some(target)
+    });
+    targets
+}
+
+/// How many operands a conditional jump takes.
+pub fn compared(instruction: &Instruction) -> Option<usize> {
+    use Instruction::*;
+    match instruction {
+        Ifeq(_) | Ifne(_) | Iflt(_) | Ifge(_) | Ifgt(_) | Ifle(_) | Ifnull(_) | Ifnonnull(_) => Some(1),
+        _ => (If_icmpeq(0).code()..=If_acmpne(0).code()).contains(&instruction.code()).then_some(2),
+    }
+}
+
+pub fn returns(instruction: &Instruction) -> bool {
+    use Instruction::*;
+    matches!(instruction, Return | Ireturn | Lreturn | Freturn | Dreturn | Areturn)
+}
+
+fn constant<'p, 'c>(pool: &'p ConstantPool<'c>, instruction: &Instruction) -> Option<&'p Constant<'c>> {
+    match *instruction {
+        Instruction::Ldc(index) => pool.get(index.into()),
+        Instruction::Ldc_w(index) | Instruction::Ldc2_w(index) => pool.get(index),
+        _ => None,
+    }
+}
+
+/// The string that an instruction loads.
+pub fn literal(pool: &ConstantPool, instruction: &Instruction) -> Option<String> {
+    let Constant::String(index) = constant(pool, instruction)? else { return None };
+    text(pool, *index).ok()
+}
+
+/// The int, char or long that an instruction loads.
+pub fn whole_number(pool: &ConstantPool, instruction: &Instruction) -> Option<i64> {
+    use Instruction::*;
+    let past = |zero: Instruction| Some(i64::from(instruction.code()) - i64::from(zero.code()));
+    match (instruction, constant(pool, instruction)) {
+        (Iconst_m1 | Iconst_0 | Iconst_1 | Iconst_2 | Iconst_3 | Iconst_4 | Iconst_5, _) => past(Iconst_0),
+        (Lconst_0 | Lconst_1, _) => past(Lconst_0),
+        (&Bipush(number), _) => Some(number.into()),
+        (&Sipush(number), _) => Some(number.into()),
+        (_, Some(&Constant::Integer(number))) => Some(number.into()),
+        (_, Some(&Constant::Long(number))) => Some(number),
+        _ => None,
+    }
+}
+
+/// Any number that an instruction loads.
+pub fn number(pool: &ConstantPool, instruction: &Instruction) -> Option<f64> {
+    use Instruction::*;
+    match (instruction, constant(pool, instruction)) {
+        (Fconst_0 | Dconst_0, _) => Some(0.0),
+        (Fconst_1 | Dconst_1, _) => Some(1.0),
+        (Fconst_2, _) => Some(2.0),
+        (_, Some(&Constant::Float(number))) => Some(number.into()),
+        (_, Some(&Constant::Double(number))) => Some(number),
+        _ => whole_number(pool, instruction).map(|number| number as f64),
+    }
+}
+
+/// The values that have a `case` of their own.
+pub fn cases(instruction: &Instruction) -> Vec<i64> {
+    match instruction {
+        Instruction::Tableswitch(switch) => {
+            let cases = (i64::from(switch.low)..).zip(&switch.offsets);
+            cases.filter(|(_, offset)| **offset != switch.default).map(|(case, _)| case).collect()
+        }
+        Instruction::Lookupswitch(switch) => switch.pairs.keys().map(|&case| case.into()).collect(),
+        _ => Vec::new(),
+    }
+}
+
 /// The first and last instruction of each loop, outer ones first.
 pub fn loops(code: &[Instruction]) -> Vec<(usize, usize)> {
     let mut last_by_head = std::collections::BTreeMap::new();
     for (index, instruction) in code.iter().enumerate() {
-        retarget(&mut instruction.clone(), index, index, |head| {
-            if head <= index {
-                last_by_head.insert(head, index);
-            }
-            Some(head)
-        });
+        last_by_head
+            .extend(targets(instruction, index).into_iter().filter(|&to| to <= index).map(|head| (head, index)));
     }
     let mut loops: Vec<(usize, usize)> = last_by_head.into_iter().collect();
     // javac lets an inner loop's exit jump straight to the outer head, so an outer loop can seem to end first.

@@ -30,6 +30,7 @@ pub const HELPER: Helper = Helper {
         "SecureDice",
         "Stop",
         "Supervisor",
+        "Trial",
         "Variable",
         "Variables",
         "Wire"

@@ -1,14 +1,16 @@
 //! Inserts the calls to java/probe/Hooks.java that count steps, follow calls and show the race loop's variables.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use ristretto_classfile::attributes::{Attribute, ExceptionTableEntry, Instruction, StackFrame, VerificationType};
 use ristretto_classfile::{ClassFile, ConstantPool, FieldAccessFlags};
 
-use super::{Method, PointId, Program, Unreadable, code};
+use super::{Method, PointId, Program, Unreadable, code, delays};
 
 /// The most that a hook puts on the operand stack.
 const HOOK_OPERANDS: u16 = 3;
+const OBJECT: &str = "Ljava/lang/Object;";
+const INTEGER: &str = "Ljava/lang/Integer;";
 
 /// `methods` yields this class's methods next.
 pub fn add_hooks<'p>(
@@ -16,12 +18,14 @@ pub fn add_hooks<'p>(
     program: &'p Program,
     methods: &mut impl Iterator<Item = &'p Method>,
     tick: Option<PointId>,
+    cut: &'p BTreeSet<PointId>,
 ) -> Result<(), Unreadable> {
     // The probe may have to set a position that a record or other immutable object holds.
     for field in class.fields.iter_mut().filter(|field| !field.access_flags.contains(FieldAccessFlags::STATIC)) {
         field.access_flags.remove(FieldAccessFlags::FINAL);
     }
-    let mut editor = Editor { pool: &mut class.constant_pool, hooks: HashMap::new(), code: Vec::new(), program, tick };
+    let mut editor =
+        Editor { pool: &mut class.constant_pool, hooks: HashMap::new(), code: Vec::new(), program, tick, cut };
     let bodies = class
         .methods
         .iter_mut()
@@ -31,11 +35,13 @@ pub fn add_hooks<'p>(
 
 struct Editor<'a> {
     pool: &'a mut ConstantPool<'static>,
-    hooks: HashMap<(&'static str, &'static str), u16>,
+    hooks: HashMap<(&'static str, String), u16>,
     /// The method being written.
     code: Vec<Instruction>,
     program: &'a Program,
     tick: Option<PointId>,
+    /// The delay loops.
+    cut: &'a BTreeSet<PointId>,
 }
 
 /// Where each original instruction went.
@@ -58,6 +64,8 @@ impl Editor<'_> {
     fn rewrite(&mut self, body: &mut Attribute, method: &Method) -> Result<(), Unreadable> {
         let Attribute::Code { max_stack, code, exception_table, attributes, .. } = body else { return Ok(()) };
         let old_offsets = code::byte_offsets(code)?;
+        let cut = self.cut.range(method.point..self.program.end_of(method.point));
+        delays::cut(code, cut.map(|&point| self.program.points[point].instructions));
         let catches_errors = |entry: &&ExceptionTableEntry| {
             let caught = self.pool.try_get_class(entry.catch_type).ok().and_then(|name| name.as_str());
             matches!(caught, Some("java/lang/Throwable" | "java/lang/Error"))
@@ -126,7 +134,7 @@ impl Editor<'_> {
     ) -> Result<Moves, Unreadable> {
         use Instruction::*;
         let program = self.program;
-        self.numbered_hook(method.point, "enter", "(I)V")?;
+        self.numbered_hook(method.point, if method.name == "<clinit>" { "initialise" } else { "enter" }, "(I)V")?;
         if method.descriptor == "(II)I" {
             let first = u8::from(!method.is_static);
             self.code.extend([Iload(first), Iload(first + 1)]);
@@ -151,7 +159,7 @@ impl Editor<'_> {
             if let Some(site) = sites.next_if(|&site| program.sites[site].instruction == index) {
                 self.numbered_hook(site, "site", "(I)V")?;
             }
-            if matches!(instruction, Return | Ireturn | Lreturn | Freturn | Dreturn | Areturn) {
+            if code::returns(instruction) {
                 self.numbered_hook(method.point, "leave", "(I)V")?;
             }
             moves.itself.push(self.code.len());
@@ -189,20 +197,25 @@ impl Editor<'_> {
         {
             let descriptor = code::text(self.pool, local.descriptor_index)?;
             let name = Ldc_w(self.pool.add_string(code::text(self.pool, local.name_index)?)?);
-            if matches!(descriptor.as_str(), "I" | "S" | "B") {
-                self.code.extend([name.clone(), Iload_w(local.index)]);
-                self.hook("offer", "(Ljava/lang/String;I)V")?;
-                numbers.push((name, local.index));
-            } else if descriptor.starts_with(['L', '[']) {
-                self.code.extend([name, Aload_w(local.index)]);
-                self.hook("offer", "(Ljava/lang/String;Ljava/lang/Object;)V")?;
-            }
+            let slot = local.index;
+            let (load, passed_as, take) = match descriptor.as_str() {
+                "I" | "S" | "B" => (Iload_w(slot), "I", Some(("takeInt", "I", Istore_w(slot)))),
+                "J" => (Lload_w(slot), "J", Some(("takeLong", "J", Lstore_w(slot)))),
+                "F" => (Fload_w(slot), "F", Some(("takeFloat", "F", Fstore_w(slot)))),
+                "D" => (Dload_w(slot), "D", Some(("takeDouble", "D", Dstore_w(slot)))),
+                INTEGER => (Aload_w(slot), OBJECT, Some(("takeInteger", INTEGER, Astore_w(slot)))),
+                other if other.starts_with(['L', '[']) => (Aload_w(slot), OBJECT, None),
+                _ => continue,
+            };
+            self.code.extend([name.clone(), load]);
+            self.hook("offer", &format!("(Ljava/lang/String;{passed_as})V"))?;
+            numbers.extend(take.map(|take| (name, take)));
         }
         self.hook("tick", "()V")?;
-        for (name, slot) in numbers {
+        for (name, (take, result, store)) in numbers {
             self.code.push(name);
-            self.hook("take", "(Ljava/lang/String;)I")?;
-            self.code.push(Istore_w(slot));
+            self.hook(take, &format!("(Ljava/lang/String;){result}"))?;
+            self.code.push(store);
         }
         Ok(())
     }
@@ -230,12 +243,13 @@ impl Editor<'_> {
         self.hook(name, descriptor)
     }
 
-    fn hook(&mut self, name: &'static str, descriptor: &'static str) -> Result<(), Unreadable> {
-        if !self.hooks.contains_key(&(name, descriptor)) {
+    fn hook(&mut self, name: &'static str, descriptor: &str) -> Result<(), Unreadable> {
+        let key = (name, descriptor.to_owned());
+        if !self.hooks.contains_key(&key) {
             let class = self.pool.add_class("racecheck/Hooks")?;
-            self.hooks.insert((name, descriptor), self.pool.add_method_ref(class, name, descriptor)?);
+            self.hooks.insert(key.clone(), self.pool.add_method_ref(class, name, descriptor)?);
         }
-        self.code.push(Instruction::Invokestatic(self.hooks[&(name, descriptor)]));
+        self.code.push(Instruction::Invokestatic(self.hooks[&key]));
         Ok(())
     }
 }

@@ -1,17 +1,22 @@
 //! Runs a compiled program with its dice under control. It reports what happened and judges nothing.
 
 mod code;
+mod counting;
+mod delays;
 mod helper;
 mod instrument;
 mod powers;
+#[allow(dead_code)] // Until the kinds read all that it tells.
 mod program;
 mod redirect;
+#[allow(dead_code)]
 mod run;
 mod script;
 #[cfg(test)]
 mod tests;
 mod wire;
 
+use std::collections::BTreeSet;
 use std::io::{Read, Write};
 
 pub use powers::{Power, PowerUse};
@@ -23,6 +28,7 @@ use crate::core::error::Result;
 use crate::engine::java::Jdk;
 use crate::engine::sandbox::{Child, Ending};
 
+use delays::{Delays, Trial};
 use helper::HELPER;
 use wire::Writer;
 
@@ -50,29 +56,52 @@ pub enum Halt {
 pub struct Probe {
     jvm: Child,
     limits: crate::core::Limits,
-    /// The race loop for which the classes in the JVM were rewritten, once there are any.
-    loaded: Option<Option<PointId>>,
+    /// The race loop and the number of delays for which the classes in the JVM were rewritten, once there are any.
+    loaded: Option<(Option<PointId>, usize)>,
+    delays: Delays,
 }
 
 impl Probe {
     /// Needs no classes yet, so the JVM can start while the compiler works.
     pub fn start(jdk: &Jdk, limits: &crate::core::Limits) -> Result<Probe> {
-        Ok(Probe { jvm: jdk.start(&HELPER, limits)?, limits: limits.clone(), loaded: None })
+        Ok(Probe { jvm: jdk.start(&HELPER, limits)?, limits: limits.clone(), loaded: None, delays: Delays::default() })
     }
 
     pub fn run(&mut self, program: &Program, script: &Script) -> std::result::Result<Run, Halt> {
+        loop {
+            let cut = self.delays.cut.clone();
+            let run = self.run_once(program, script, &cut, &Trial::default())?;
+            if !script.setup.skips_delays {
+                return Ok(run);
+            }
+            let mut delays = std::mem::take(&mut self.delays);
+            let found = delays.learn(program, &run, |trial| self.run_once(program, script, &cut, trial));
+            self.delays = delays;
+            if !found? {
+                return Ok(run);
+            }
+        }
+    }
+
+    fn run_once(
+        &mut self,
+        program: &Program,
+        script: &Script,
+        cut: &BTreeSet<PointId>,
+        trial: &Trial,
+    ) -> std::result::Result<Run, Halt> {
         if self.loaded.is_none() && !self.is_ready() {
             return Err(Halt::NeverStarted(self.jvm.finish()));
         }
         let mut request = Writer::default();
-        if self.loaded != Some(script.setup.tick) {
+        if self.loaded != Some((script.setup.tick, cut.len())) {
             request.byte(LOAD);
-            program.write(script.setup.tick, &mut request).map_err(Halt::Unreadable)?;
-            self.loaded = Some(script.setup.tick);
+            program.write(script.setup.tick, cut, &mut request).map_err(Halt::Unreadable)?;
+            self.loaded = Some((script.setup.tick, cut.len()));
         }
         let token: i64 = rand::random();
         request.byte(RUN).long(token);
-        script.write(program, &self.limits, &mut request);
+        script.write(program, &self.limits, trial, &mut request);
         self.jvm.expecting_reply(true);
         let reply = self.exchange(&request.into_bytes(), token);
         self.jvm.expecting_reply(false);

@@ -1,9 +1,13 @@
 //! A compiled submission, and the map of its methods, loops and calls.
 
+use std::collections::BTreeSet;
+
+use indexmap::IndexSet;
 use ristretto_classfile::attributes::{Attribute, Instruction};
 use ristretto_classfile::{ClassFile, MethodAccessFlags};
 
 use super::code::{self, Callee};
+use super::delays::Idle;
 use super::wire::Writer;
 use super::{Fault, PowerUse, instrument, powers, redirect};
 use crate::core::Place;
@@ -34,6 +38,10 @@ pub struct Program {
     pub powers: Vec<PowerUse>,
     /// Whether it can read a clock that the probe does not control.
     pub reads_real_clock: bool,
+    /// Its string literals, in the order of the code, each once.
+    pub texts: Vec<String>,
+    /// The same for the ints, chars and longs that it loads or switches on.
+    pub numbers: Vec<i64>,
     classes: Vec<ClassFile<'static>>,
 }
 
@@ -58,6 +66,7 @@ pub struct Point {
     pub place: Place,
     method: usize,
     pub(super) instructions: (usize, usize),
+    pub(super) idle: Option<Idle>,
 }
 
 #[derive(Debug)]
@@ -103,6 +112,8 @@ impl Program {
             sites: Vec::new(),
             powers: Vec::new(),
             reads_real_clock: false,
+            texts: Vec::new(),
+            numbers: Vec::new(),
             classes: Vec::new(),
         };
         let mut callees: Vec<Callee> = Vec::new();
@@ -120,6 +131,8 @@ impl Program {
                 callees.iter().any(|callee| callee.name == method.name && callee.descriptor == method.descriptor);
         }
         program.reads_real_clock = callees.iter().any(redirect::reads_real_clock);
+        program.texts = IndexSet::<String>::from_iter(program.texts).into_iter().collect();
+        program.numbers = IndexSet::<i64>::from_iter(program.numbers).into_iter().collect();
         Ok(program)
     }
 
@@ -186,10 +199,17 @@ impl Program {
                     place: place(instructions.0),
                     method: self.methods.len(),
                     instructions,
+                    idle: parent.and_then(|_| Idle::of(code, pool, instructions)),
                 });
             }
+            let mut hashed = false;
             for (index, instruction) in code.iter().enumerate() {
                 let callee = code::called(instruction).and_then(|index| code::callee(pool, index));
+                self.texts.extend(code::literal(pool, instruction));
+                self.numbers.extend(code::whole_number(pool, instruction));
+                // A switch on strings begins with one on their hashes.
+                self.numbers.extend(code::cases(instruction).into_iter().filter(|_| !hashed));
+                hashed = callee.as_ref().is_some_and(|callee| callee.name == "hashCode");
                 // Building a string neither draws nor prints, and is most of what a drawing loop does.
                 if callee.is_some_and(|callee| !callee.owner.starts_with("java/lang/String")) {
                     let point = innermost(&self.points, index).unwrap_or(entry);
@@ -213,12 +233,16 @@ impl Program {
         Ok(())
     }
 
-    /// The classes with their hooks in place, and their names. `tick` is the head of the race loop.
-    pub(super) fn rewrite(&self, tick: Option<PointId>) -> Result<Vec<(String, Vec<u8>)>, Unreadable> {
+    /// The classes with their hooks in place, and their names. `tick` is the head of the race loop; `cut` are delays.
+    pub(super) fn rewrite(
+        &self,
+        tick: Option<PointId>,
+        cut: &BTreeSet<PointId>,
+    ) -> Result<Vec<(String, Vec<u8>)>, Unreadable> {
         let mut methods = self.methods.iter();
         let rewrite = |class: &ClassFile<'static>| {
             let mut class = class.clone();
-            instrument::add_hooks(&mut class, self, &mut methods, tick)?;
+            instrument::add_hooks(&mut class, self, &mut methods, tick, cut)?;
             redirect::to_stand_ins(&mut class, self)?;
             let mut bytes = Vec::new();
             class.to_bytes(&mut bytes)?;
@@ -227,9 +251,14 @@ impl Program {
         self.classes.iter().map(rewrite).collect()
     }
 
-    pub(super) fn write(&self, tick: Option<PointId>, out: &mut Writer) -> Result<(), Unreadable> {
+    pub(super) fn write(
+        &self,
+        tick: Option<PointId>,
+        cut: &BTreeSet<PointId>,
+        out: &mut Writer,
+    ) -> Result<(), Unreadable> {
         let ends: Vec<PointId> = (0..self.points.len()).map(|point| self.end_of(point)).collect();
-        out.list(&self.rewrite(tick)?, |out, (name, bytes)| out.bytes(name).bytes(bytes));
+        out.list(&self.rewrite(tick, cut)?, |out, (name, bytes)| out.bytes(name).bytes(bytes));
         out.list(&self.points, |out, point| out.maybe(point.parent)).list(&ends, |out, &end| out.count(end));
         out.list(&self.sites, |out, site| out.count(site.point));
         Ok(())

@@ -42,6 +42,7 @@ fn stand_in(callee: &Callee, program: &Program) -> Option<StandIn> {
         | ("java/util/Collections", "shuffle", "Ljava/util/List;")
         | ("java/lang/System", "exit" | "nanoTime" | "currentTimeMillis" | "console", _)
         | ("java/util/concurrent/locks/LockSupport", "parkNanos", "J") => same(),
+        ("java/lang/Thread", "yield", "") => same(),
         // A subclass of Thread calls the sleep that it inherits under its own name.
         (_, "sleep", "J" | "JI" | "Ljava/time/Duration;")
             if owner == "java/lang/Thread"

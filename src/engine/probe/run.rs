@@ -14,6 +14,7 @@ pub type Stack = Rc<[SiteId]>;
 pub struct Run {
     pub end: End,
     pub steps: u64,
+    /// Whether threads took turns at the dice. Handing the race to another thread is no turn-taking.
     pub several_threads_drew: bool,
     /// How often each point was passed.
     pub visits: Vec<usize>,
@@ -31,11 +32,15 @@ pub struct Run {
     /// The different arguments that the random helper got.
     pub limits: Vec<[i64; 2]>,
     pub questions: Vec<Question>,
+    /// Whether the loops on trial came to the end of a long stint.
+    pub(super) outlasted_trial: bool,
 }
 
 /// The program asks for a line of input.
 #[derive(Debug, Clone)]
 pub struct Question {
+    /// The same whenever the same calls ask, however deep a recursion has gone.
+    pub address: Address,
     /// How much had been printed.
     pub offset: usize,
     /// How many dice had been rolled.
@@ -68,6 +73,8 @@ pub struct Tick {
     pub faults: Vec<Fault>,
     /// What a member called apart returned.
     pub result: Option<i64>,
+    /// The calls in progress when `System.exit` or `halt` ended the run.
+    pub exit: Option<Stack>,
 }
 
 #[derive(Debug, Clone)]
@@ -78,6 +85,8 @@ pub struct Draw {
     pub stack: Stack,
     /// How much had been printed.
     pub offset: usize,
+    /// The index in the run's seeds of the one that it came from.
+    pub generator: Option<usize>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -113,7 +122,38 @@ pub enum Effect {
     Background,
 }
 
+/// What the JVM throws when a stand-in lacks something, or when it has no screen or native library.
+const GAPS: [&str; 16] = [
+    "AbstractMethodError",
+    "BootstrapMethodError",
+    "ClassCircularityError",
+    "ClassFormatError",
+    "IllegalAccessError",
+    "IncompatibleClassChangeError",
+    "InstantiationError",
+    "LinkageError",
+    "NoClassDefFoundError",
+    "NoSuchFieldError",
+    "NoSuchMethodError",
+    "UnsatisfiedLinkError",
+    "UnsupportedClassVersionError",
+    "VerifyError",
+    "HeadlessException",
+    "AWTError",
+];
+
 impl Fault {
+    /// Whether it comes from a gap in the stand-ins or in this JVM, and not from the program.
+    pub fn is_a_gap(&self) -> bool {
+        // An exception that wraps another has that one's name and message as its own message.
+        let words = format!("{} {}", self.exception, self.message);
+        if let Some((_, class)) = words.split_once("Could not initialize class ") {
+            return ["java.", "javax.", "sun.", "racecheck."].iter().any(|package| class.starts_with(package));
+        }
+        let ours = words.contains("racecheck.") || words.contains("racecheck/");
+        ours && !words.contains("NullPointerException") || GAPS.iter().any(|gap| words.contains(&format!(".{gap}")))
+    }
+
     /// What it does, to follow the name of who does it.
     pub fn describe(&self, limits: &crate::core::Limits) -> String {
         match self.kind {
@@ -166,6 +206,7 @@ impl Run {
         let end = *[Returned, CutShort, Faulted, Restarted, AskedToReplay, WaitsForATimer, AwaitsInput]
             .get(input.count()?)?;
         let (steps, several_threads_drew) = (input.long()?.max(0) as u64, input.int()? != 0);
+        let outlasted_trial = input.int()? != 0;
         let visits =
             input.list(|input| Some(input.int()? as u32 as usize)).filter(|all| all.len() == program.points.len())?;
         let stacks = input.list(|input| read_stack(input, program))?;
@@ -183,7 +224,8 @@ impl Run {
         input.list(|input| {
             let (tick, address, faces, face) =
                 (input.count()?, input.long()?, input.long()? as u64, input.long()? as u64);
-            let draw = Draw { address, faces, face, stack: stack(input)?, offset: input.count()? };
+            let (stack, offset, generator) = (stack(input)?, input.count()?, usize::try_from(input.int()?).ok());
+            let draw = Draw { address, faces, face, stack, offset, generator };
             ticks.get_mut(tick).filter(|_| face < faces).map(|tick| tick.draws.push(draw))
         })?;
         input.list(|input| ticks.get_mut(input.count()?).map(|tick| tick.result = input.long()))?;
@@ -194,8 +236,18 @@ impl Run {
         })?;
         let seeds = input.list(|input| Some((input.long()?, stack(input)?)))?;
         let limits = input.list(|input| Some([input.int()?.into(), input.int()?.into()]))?;
-        let questions = input
-            .list(|input| Some(Question { offset: input.count()?, draws: input.count()?, stack: stack(input)? }))?;
+        let questions = input.list(|input| {
+            Some(Question {
+                address: input.long()?,
+                offset: input.count()?,
+                draws: input.count()?,
+                stack: stack(input)?,
+            })
+        })?;
+        input.list(|input| ticks.get_mut(input.count()?).map(|tick| tick.exit = stack(input)))?;
+        if ticks.iter().flat_map(|tick| &tick.draws).any(|draw| draw.generator >= Some(seeds.len())) {
+            return None;
+        }
         let output = same_length_text(input.bytes()?);
         let prelude = ticks.remove(0);
         Some(Run {
@@ -211,6 +263,7 @@ impl Run {
             seeds,
             limits,
             questions,
+            outlasted_trial,
         })
     }
 }

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::delays::Trial;
 use super::wire::Writer;
 use super::{PointId, Program};
 
-/// Names one draw within a tick by the calls that lead to it.
+/// Names a question, or one draw within a tick, by the calls that lead to it.
 pub type Address = i64;
 
 pub type Faces = BTreeMap<Address, u64>;
@@ -34,6 +35,13 @@ pub struct Setup {
     pub random_helper: Option<PointId>,
     /// Puts a correct helper in its place, for calls with the limits in this order.
     pub ideal: Option<Limits>,
+    /// Whether the race goes on when its loop is entered again: in a new tick, if the last one has rolled dice.
+    pub resumes: bool,
+    /// The line to type for each question, unless the script has its own. Any other question ends the run, and so
+    /// does one that keeps coming back before a die is rolled.
+    pub answers: Option<BTreeMap<Address, String>>,
+    /// Whether a long loop that only passes the time is cut to one round, for this and all later runs.
+    pub skips_delays: bool,
 }
 
 /// The order in which the random helper takes its limits.
@@ -138,7 +146,7 @@ impl Script {
         }
     }
 
-    pub(super) fn write(&self, program: &Program, limits: &crate::core::Limits, out: &mut Writer) {
+    pub(super) fn write(&self, program: &Program, limits: &crate::core::Limits, trial: &Trial, out: &mut Writer) {
         let setup = &self.setup;
         for members in [&setup.launch, &setup.apart] {
             out.list(members, |out, &point| {
@@ -162,6 +170,11 @@ impl Script {
         if let Some(typed) = &self.typed {
             out.list(typed, |out, line| out.bytes(line));
         }
+        out.int(setup.resumes.into()).int(setup.answers.is_some().into());
+        if let Some(answers) = &setup.answers {
+            out.list(&Vec::from_iter(answers), |out, (address, line)| out.long(**address).bytes(line));
+        }
+        out.count(trial.loops.start).count(trial.loops.end).count(trial.long).count(trial.most_rounds);
         let repeats: Vec<&[TickScript]> = self.ticks.chunk_by(PartialEq::eq).collect();
         out.list(&repeats, |out, same| same[0].write(out.count(same.len())));
     }

@@ -1,81 +1,68 @@
-//! No bytes make the class rewriter panic.
+//! Small programs, many to a JVM.
 
-use std::sync::LazyLock;
-
-use proptest::prelude::*;
-use proptest::sample::Index;
-use proptest::test_runner::RngSeed;
+mod damage;
+mod delays;
+mod runs;
 
 use super::*;
 use crate::core::SourceFile;
-use crate::engine::java::{ClassBytes, Compiled, Compiler};
+use crate::engine::java::{Compiled, Compiler};
 
-const SOURCE: &str = r#"
-import java.util.Random;
-import java.util.function.IntSupplier;
-
-public class Race extends Random {
-    Race() throws InterruptedException {
-        IntSupplier die = new Random()::nextInt;
-        for (int tick = 0, at = 1; at < 100; tick++) {
-            switch (between(die.getAsInt(), 9)) {
-                case 0: case 1: case 2: at += Math.random() * 3; break;
-                default: System.out.println(new String(tick > 5 ? "late" + at : "early"));
-            }
-            try { Thread.sleep(1); } finally { at++; }
-        }
-        System.exit(0);
-    }
-
-    int between(int low, int high) { return low + nextInt(high - low + 1); }
-}"#;
-
-static CLASS: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let file = SourceFile { name: "Race.java".into(), saved_as: "Race.java".into(), text: SOURCE.into() };
-    let compiler = Compiler::new(&Jdk::find().unwrap(), &crate::core::Limits::default()).unwrap();
-    match compiler.compile(&[file]).unwrap() {
-        Compiled::Classes(mut classes) => classes.remove(0).bytes,
-        Compiled::Errors(errors) => panic!("{errors:?}"),
-    }
-});
-
-/// The class, rewritten for a race loop at `tick`, as far as it has that many points.
-fn rewritten(bytes: Vec<u8>, tick: usize) -> std::result::Result<Vec<u8>, Unreadable> {
-    let program = Program::read(&[ClassBytes { name: "Race".into(), bytes }], "Race")?;
-    Ok(program.rewrite(tick.checked_rem(program.points.len()))?.remove(0).1)
+/// One class, each of whose static methods is a program.
+struct Programs {
+    program: Program,
+    probe: Probe,
 }
 
-#[test]
-fn a_rewritten_class_calls_the_hooks_and_reads_as_a_class() {
-    let bytes = rewritten(CLASS.clone(), 1).unwrap();
-    assert!(String::from_utf8_lossy(&bytes).contains("racecheck/Hooks"));
-    assert!(Program::read(&[ClassBytes { name: "Race".into(), bytes }], "Race").is_ok());
-}
+impl Programs {
+    fn new(members: &str) -> Programs {
+        Programs::on(&Jdk::find().unwrap(), members)
+    }
 
-proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 3000,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
-
-    #[test]
-    fn a_damaged_class_is_rewritten_or_refused(
-        damage in prop::collection::vec(any::<(Index, u8)>(), 1..4),
-        tick in 0..8_usize,
-    ) {
-        let mut bytes = CLASS.clone();
-        damage.into_iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = byte);
-        match rewritten(bytes, tick) {
-            Ok(class) => prop_assert!(class.starts_with(&CLASS[..4])),
-            Err(Unreadable(why)) => prop_assert!(!why.is_empty()),
+    /// The members start on line 1.
+    fn on(jdk: &Jdk, members: &str) -> Programs {
+        let packages = "java.io java.security java.time java.util java.util.concurrent javax.swing";
+        let imports: String = packages.split(' ').map(|package| format!("import {package}.*; ")).collect();
+        let text = format!("{imports}public class Race {{ {members} }}");
+        let limits = crate::core::Limits { cpu_seconds: 60, ..Default::default() };
+        let probe = Probe::start(jdk, &limits).unwrap();
+        let file = SourceFile { name: "Race.java".into(), saved_as: "Race.java".into(), text };
+        match Compiler::new(jdk, &limits).unwrap().compile(&[file]).unwrap() {
+            Compiled::Classes(classes) => Programs { program: Program::read(&classes, "Race").unwrap(), probe },
+            Compiled::Errors(errors) => panic!("{errors:?}"),
         }
     }
 
-    #[test]
-    fn a_class_that_goes_on_with_noise_is_refused(kept in any::<Index>(), noise in any::<Vec<u8>>()) {
-        let start = &CLASS[..kept.index(CLASS.len() / 2)];
-        prop_assert!(rewritten([start, &noise].concat(), 0).is_err());
+    fn point(&self, method: &str) -> PointId {
+        self.program.methods.iter().find(|each| each.name == method).unwrap_or_else(|| panic!("no {method}")).point
+    }
+
+    fn setup(&self, method: &str) -> Setup {
+        Setup { launch: vec![self.point(method)], ..Setup::default() }
+    }
+
+    /// With the method's `nth` loop, counted from 1, as the race loop.
+    fn racing(&self, method: &str, nth: usize) -> Setup {
+        Setup { tick: Some(self.point(method) + nth), ..self.setup(method) }
+    }
+
+    fn script(setup: Setup) -> Script {
+        Script { max_ticks: 100, ..Script::new(setup, &crate::core::Limits::default()) }
+    }
+
+    fn play(&mut self, script: &Script) -> Run {
+        self.probe.run(&self.program, script).unwrap()
+    }
+
+    fn run(&mut self, setup: Setup) -> Run {
+        self.play(&Programs::script(setup))
+    }
+
+    fn call(&mut self, method: &str) -> Run {
+        self.run(self.setup(method))
+    }
+
+    fn line_of(&self, stack: &[SiteId]) -> u32 {
+        self.program.place_of(stack).unwrap().line
     }
 }

@@ -65,8 +65,13 @@ fn test_in_order(lab: &mut Lab, helper: PointId, survey: &Survey, order: Limits)
         Question { values: arguments.map(Some).to_vec(), pinned: Faces::new(), slot: 0 }
     };
     let questions: Vec<Question> = limits.iter().map(question).collect();
-    let setup =
-        Setup { launch: survey.setup.launch.clone(), apart: vec![helper], contained: vec![helper], ..Setup::default() };
+    let setup = Setup {
+        launch: survey.setup.launch.clone(),
+        apart: vec![helper],
+        contained: vec![helper],
+        skips_delays: true,
+        ..Setup::default()
+    };
     let read = |tick: &Tick, _: Option<&Tick>| {
         let fault = tick.faults.first().cloned();
         Trial { draws: tick.draws.clone(), results: [tick.result.filter(|_| fault.is_none()), None], fault }

@@ -57,7 +57,7 @@ pub fn survey(lab: &mut Lab, ideal: Option<Limits>) -> Result<Survey> {
     }
     let mut fallback: Option<Survey> = None;
     for launch in ways {
-        let setup = Setup { launch, random_helper: lab.roles.random, ideal, ..Setup::default() };
+        let setup = Setup { launch, random_helper: lab.roles.random, ideal, skips_delays: true, ..Setup::default() };
         for seed in 1..=SEEDS {
             let run = lab.run(Script { seed, max_draws: DRAWS, ..lab.script(&setup, Vec::new()) })?;
             let (tick, drew) = (race_loop(lab, &run), run.draws().next().is_some());
