@@ -66,6 +66,9 @@ pub struct Arguments {
     /// Gradescope's submission_metadata.json, for the late penalty and the total
     #[arg(long, value_name = "FILE")]
     metadata: Option<PathBuf>,
+    /// When Gradescope shows students their results
+    #[arg(long, value_enum, value_name = "WHEN", default_value = "visible")]
+    visibility: gradescope::Visibility,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -79,6 +82,9 @@ enum Format {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
+    if arguments.visibility != gradescope::Visibility::Visible && arguments.format != Format::Gradescope {
+        return Err(Error::Input("--visibility goes with --format gradescope".into()));
+    }
     let spec = Spec::load(&arguments.spec)?;
     let terms = arguments.terms(&spec)?;
     let (report, files) = arguments.grade(&spec)?;
@@ -98,7 +104,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         Format::Html => feedback.html(&spec.title),
         Format::Junit => feedback.junit(),
         Format::Github => feedback.github(|name| in_workspace(&arguments.find(name, &files)?)),
-        Format::Gradescope => feedback.gradescope(),
+        Format::Gradescope => feedback.gradescope(arguments.visibility),
     })?;
     if arguments.format == Format::Github {
         append_step_summary(&feedback);

@@ -6,12 +6,13 @@ use super::{Exit, print};
 use crate::core::error::{Error, Result};
 use crate::course::package;
 use crate::kinds::Spec;
+use crate::render::gradescope::Visibility;
 use crate::render::printable;
 
 const EXAMPLES: &str = "\
 Examples:
   racecheck package gradescope --out autograder.zip
-  racecheck package gradescope --out autograder.zip --spec fall.toml
+  racecheck package gradescope --out autograder.zip --spec fall.toml --visibility after_published
   racecheck package gradescope --out autograder.zip --binary linux/racecheck";
 
 #[derive(clap::Args)]
@@ -29,6 +30,9 @@ pub struct Arguments {
     /// A Linux x86-64 build of racecheck to pack; needed on any other system [default: this program]
     #[arg(long, value_name = "FILE")]
     binary: Option<PathBuf>,
+    /// When students see their results
+    #[arg(long, value_enum, value_name = "WHEN", default_value = "visible")]
+    visibility: Visibility,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -37,12 +41,12 @@ enum Platform {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let Arguments { platform: Platform::Gradescope, out, spec, binary } = arguments;
+    let Arguments { platform: Platform::Gradescope, out, spec, binary, visibility } = arguments;
     if !out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) {
         return Err(Error::Input(format!("--out must end in .zip, and {} does not", out.display())));
     }
     let binary = binary.clone().map_or_else(std::env::current_exe, Ok)?;
-    package::gradescope(spec, &binary, out)?;
+    package::gradescope(spec, &binary, *visibility, out)?;
     let out = printable(&out.to_string_lossy());
     print(&format!("Wrote {out}. In Gradescope, upload it under Configure Autograder.\n"))?;
     Ok(Exit::Success)

@@ -16,8 +16,8 @@ pub(super) struct Results {
     output: String,
     output_format: Text,
     test_output_format: Text,
-    visibility: Visible,
-    /// One for each rubric item; none if there was no program to grade.
+    visibility: Visibility,
+    /// One for each rubric item, after a summary if they are hidden; none if there was no program to grade.
     tests: Vec<Test>,
     extra_data: ExtraData,
 }
@@ -31,7 +31,7 @@ struct Test {
     status: Status,
     output: String,
     output_format: Text,
-    visibility: Visible,
+    visibility: Visibility,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -54,21 +54,36 @@ enum Text {
     Text,
 }
 
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum Visible {
+/// When students see their results.
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+#[value(rename_all = "snake_case")]
+pub enum Visibility {
     Visible,
+    AfterDueDate,
+    AfterPublished,
+}
+
+impl Visibility {
+    /// What students read in place of results that are hidden.
+    fn notice(self) -> Option<&'static str> {
+        match self {
+            Visibility::Visible => None,
+            Visibility::AfterDueDate => Some("Your program was received. Its results are shown after the due date.\n"),
+            Visibility::AfterPublished => Some("Your program was received. Its results are shown with the grades.\n"),
+        }
+    }
 }
 
 impl Results {
-    fn render(score: f64, output: String, tests: Vec<Test>, extra_data: ExtraData) -> String {
-        let (output_format, test_output_format, visibility) = (Text::Text, Text::Text, Visible::Visible);
+    fn render(score: f64, output: String, tests: Vec<Test>, extra_data: ExtraData, visibility: Visibility) -> String {
+        let (output_format, test_output_format) = (Text::Text, Text::Text);
         json::pretty(&Self { score, output, output_format, test_output_format, visibility, tests, extra_data })
     }
 }
 
 impl Feedback<'_> {
-    pub fn gradescope(&self) -> String {
+    pub fn gradescope(&self, visibility: Visibility) -> String {
         let report = self.report;
         let scaled = |points: f64| Points::nearest(points * self.scale());
         let tests = report.items.iter().enumerate().map(|(index, item)| Test {
@@ -79,21 +94,39 @@ impl Feedback<'_> {
             status: if item.score == item.max { Status::Passed } else { Status::Failed },
             output: self.item_text(item),
             output_format: Text::Text,
-            visibility: Visible::Visible,
+            visibility,
         });
         let mut output = self.overview_text();
         if report.undecided > 0 {
             output += "\nThis score is not final. Ask your instructor to settle the undecided points.\n";
         }
+        // Gradescope promises to hide only tests, so the overview, which tells the score, becomes one.
+        let summary = visibility.notice().map(|notice| Test {
+            name: "Summary".into(),
+            number: "0".into(),
+            score: Points::ZERO,
+            max_score: Points::ZERO,
+            status: Status::Passed,
+            output: std::mem::replace(&mut output, notice.into()),
+            output_format: Text::Text,
+            visibility,
+        });
+        let tests = summary.into_iter().chain(tests);
         let extra_data = ExtraData { undecided: report.undecided, needs_review: report.needs_review };
-        Results::render(scaled(self.score()).into(), output, tests.collect(), extra_data)
+        Results::render(scaled(self.score()).into(), output, tests.collect(), extra_data, visibility)
     }
 }
 
-/// The results for an upload that holds no program.
+/// The results for an upload that holds no program. They are never hidden, since the student has to act.
 pub fn refusal(why: &str) -> String {
     let output = format!("There was no program to grade.\n\n{}\n\nFix this and submit again.\n", printable(why));
-    Results::render(0.0, output, Vec::new(), ExtraData { undecided: Points::ZERO, needs_review: true })
+    Results::render(
+        0.0,
+        output,
+        Vec::new(),
+        ExtraData { undecided: Points::ZERO, needs_review: true },
+        Visibility::Visible,
+    )
 }
 
 /// The part of submission_metadata.json that bears on the score.

@@ -80,7 +80,7 @@ fn assert_stays_text(text: &str) {
     let json = json::render(&report);
     assert_inert(&json);
     assert_eq!(serde_json::from_str::<Report>(&json).unwrap(), report);
-    assert_inert(&feedback.gradescope());
+    assert_inert(&feedback.gradescope(gradescope::Visibility::Visible));
 
     // The score, a deduction, an undecided item, a reason for review and a note: no command more or less.
     let github = feedback.github(|name| Some(name.to_owned()));
@@ -169,7 +169,7 @@ fn gradescope_scales_to_its_total_and_lets_the_due_minute_end() {
     let (report, files) = filled_with("x");
     let adjustment = gradescope::Terms::read(metadata, &Late::default()).unwrap().adjustment(&report, &Late::default());
     let feedback = Feedback { adjustment: adjustment.as_ref(), ..Feedback::new(&report, &files) };
-    let results: Value = serde_json::from_str(&feedback.gradescope()).unwrap();
+    let results: Value = serde_json::from_str(&feedback.gradescope(gradescope::Visibility::Visible)).unwrap();
     assert_eq!(results["score"], 14.0);
     assert_eq!([&results["tests"][0]["score"], &results["tests"][0]["max_score"]], [4, 10]);
     assert!(results["output"].as_str().unwrap().contains("In the gradebook this is 14 / 30."));

@@ -64,6 +64,7 @@ fn a_wrong_call_is_exit_2_and_names_its_cause() {
         ("check A.java --min-score -1", "such as 90"),
         ("check A.java --format pdf", "junit"),
         ("check A.java --spec csc999", "csc221"),
+        ("check A.java --visibility after_published", "goes with --format gradescope"),
         ("check A.java --metadata dates.json", "goes with --format gradescope"),
         ("check A.java --metadata dates.json --format gradescope", "cannot read the dates in dates.json"),
         ("package gradescope --out A.java", "must end in .zip"),

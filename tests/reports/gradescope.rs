@@ -93,6 +93,26 @@ fn the_package_grades_lateness_wrong_files_and_its_own_failure() {
 }
 
 #[test]
+fn hidden_results_tell_no_score_but_a_wrong_file_is_told_at_once() {
+    let autograder = Autograder::unpacked(&["--visibility", "after_published"]);
+    fs::copy(autograder.path("source/run_autograder"), autograder.path("run_autograder")).unwrap();
+    // The tests' own cache, which spares building the helpers again.
+    let script = fs::read_to_string(autograder.path("run_autograder")).unwrap();
+    fs::write(autograder.path("run_autograder"), script.replace("export RACECHECK_CACHE", "UNUSED")).unwrap();
+    let program = save_faulty(&autograder.path("submission"));
+
+    let results = autograder.run(ON_TIME).unwrap();
+    let tests = results["tests"].as_array().unwrap();
+    assert!(tests.iter().chain([&results]).all(|part| part["visibility"] == "after_published"));
+    assert_eq!(results["score"], 93.0);
+    assert!(!results["output"].as_str().unwrap().contains(char::is_numeric), "{}", results["output"]);
+    assert!(tests[0]["output"].as_str().unwrap().contains("93 / 100"));
+
+    fs::write(program, "%PDF-1.4").unwrap();
+    assert_eq!(autograder.run(ON_TIME).unwrap()["visibility"], "visible");
+}
+
+#[test]
 fn a_binary_that_needs_a_newer_glibc_takes_it_along() {
     // A small program that passes for a racecheck built on a newer system.
     let folder = tempfile::tempdir().unwrap();

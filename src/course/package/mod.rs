@@ -5,17 +5,19 @@ mod portable;
 use std::io::Write;
 use std::path::Path;
 
+use clap::ValueEnum;
 use zip::write::SimpleFileOptions;
 
 use crate::core::error::{Error, Result};
 use crate::kinds::Spec;
+use crate::render::gradescope::Visibility;
 
 const SETUP: &str = include_str!("gradescope/setup.sh");
 const RUN_AUTOGRADER: &str = include_str!("gradescope/run_autograder");
 const SPEC_FILE: &str = "assignment.toml";
 
 /// Writes the zip to `out`, whole or not at all. `binary` is a Linux build of racecheck.
-pub fn gradescope(spec_name_or_path: &str, binary: &Path, out: &Path) -> Result<()> {
+pub fn gradescope(spec_name_or_path: &str, binary: &Path, visibility: Visibility, out: &Path) -> Result<()> {
     let spec = Spec::standalone_text(spec_name_or_path)?;
     let mut files = portable::files(binary)?;
 
@@ -25,9 +27,11 @@ pub fn gradescope(spec_name_or_path: &str, binary: &Path, out: &Path) -> Result<
         files.push((SPEC_FILE.to_owned(), spec.into_bytes()));
     }
     let spec_argument = built_in.unwrap_or(SPEC_FILE);
+    let visibility = visibility.to_possible_value().expect("no value is skipped");
     for (name, script) in [("setup.sh", SETUP), ("run_autograder", RUN_AUTOGRADER)] {
         // A checkout on Windows may have given the scripts CRLF.
-        files.push((name.to_owned(), script.replace("\r\n", "\n").replace("@SPEC@", spec_argument).into_bytes()));
+        let script = script.replace("\r\n", "\n").replace("@SPEC@", spec_argument);
+        files.push((name.to_owned(), script.replace("@VISIBILITY@", visibility.get_name()).into_bytes()));
     }
     write_zip(&files, out).map_err(|error| Error::Input(format!("cannot write {}: {error}", out.display())))
 }
