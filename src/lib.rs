@@ -10,5 +10,6 @@ mod engine;
 mod games;
 mod kinds;
 mod render;
+mod repair;
 
 pub use games::port::api::*;

@@ -22,8 +22,8 @@ import javax.tools.ToolProvider;
  * Compiles one submission after another, each with a fresh javac context, and runs none of their code.
  *
  * <p>Numbers are 32-bit big-endian. Bytes and UTF-8 texts follow their length, and lists their count.
- * A request is a list of (file name, source). Its reply is a list of errors (file name, line or 0, message)
- * and then a list of classes (binary name, bytes).
+ * A request is a list of (file name, source). Its reply is a list of errors (file name, line or 0, message,
+ * code, position) and then a list of classes (binary name, bytes).
  */
 public final class CompileServer {
     private static final int OUT_OF_HEAP = 3;
@@ -81,6 +81,8 @@ public final class CompileServer {
             writeText(out, source == null ? "" : source.getName());
             out.writeInt(source == null ? 0 : (int) Math.max(0, error.getLineNumber()));
             writeText(out, error.getMessage(Locale.ROOT));
+            writeText(out, String.valueOf(error.getCode()));
+            out.writeInt((int) Math.max(0, error.getPosition()));
         }
         out.writeInt(files.classes.size());
         for (Map.Entry<String, byte[]> compiled : files.classes.entrySet()) {

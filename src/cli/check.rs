@@ -2,6 +2,7 @@
 
 mod transcript;
 mod values;
+mod watch;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -16,7 +17,8 @@ use crate::engine::submission::Submission;
 use crate::kinds;
 use crate::kinds::Grader;
 use crate::kinds::Spec;
-use crate::render::{Feedback, gradescope, json};
+use crate::render::{Feedback, cited, file_named, gradescope, json};
+use crate::repair;
 use values::MinScore;
 
 const USAGE: &str = "\
@@ -27,6 +29,8 @@ racecheck check [OPTIONS] <PATH>
 const EXAMPLES: &str = "\
 Examples:
   racecheck check TortoiseAndHare.java
+  racecheck check TortoiseAndHare.java --fix
+  racecheck check TortoiseAndHare.java --watch
   racecheck check project.zip --format html > report.html
   racecheck check src --format github --min-score 90
   racecheck check --spec deitel -- python3 race.py
@@ -63,6 +67,12 @@ pub struct Arguments {
     /// How to write the report
     #[arg(long, value_enum, ignore_case = true, default_value = "text")]
     format: Format,
+    /// Add to each finding an edit that a regrade has verified, where one is found
+    #[arg(long, conflicts_with_all = ["command", "transcript"])]
+    fix: bool,
+    /// Check again at every save, until Ctrl-C
+    #[arg(long, conflicts_with_all = ["command", "transcript", "metadata"])]
+    watch: bool,
     /// Gradescope's submission_metadata.json, for the late penalty and the total
     #[arg(long, value_name = "FILE")]
     metadata: Option<PathBuf>,
@@ -87,17 +97,20 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     }
     let spec = Spec::load(&arguments.spec)?;
     let terms = arguments.terms(&spec)?;
+    if arguments.fix && spec.withhold_fixes {
+        complain("warning", super::fix::WITHHELD);
+    }
+    if let Some(path) = arguments.path.as_ref().filter(|_| arguments.watch) {
+        if arguments.format != Format::Text {
+            return Err(Error::Input("--watch goes with --format text".into()));
+        }
+        return watch::run(arguments, path, &spec);
+    }
     let (report, files) = arguments.grade(&spec)?;
+    let report = cited(&report, &files);
 
     let penalty = terms.adjustment(&report, &spec.late);
-    let mut feedback =
-        Feedback { adjustment: penalty.as_ref(), spec: &arguments.spec, ..Feedback::new(&report, &files) };
-    // Gradescope's folders are not the student's.
-    if let Some(path) = arguments.path.as_deref().and_then(Path::to_str)
-        && arguments.format != Format::Gradescope
-    {
-        feedback.path = path;
-    }
+    let feedback = arguments.feedback(Feedback { adjustment: penalty.as_ref(), ..Feedback::new(&report, &files) });
     print(&match arguments.format {
         Format::Text => feedback.styled_text(),
         Format::Json => json::render(&report),
@@ -135,7 +148,26 @@ impl Arguments {
             print(&gradescope::refusal(why))?;
         }
         let submission = opened?;
-        Ok((Grader::new(spec)?.grade(&submission)?, submission.files))
+        Ok((self.graded(&Grader::new(spec)?, &submission)?, submission.files))
+    }
+
+    fn graded(&self, grader: &Grader, submission: &Submission) -> Result<Report> {
+        let mut report = repair::grade(grader, submission)?;
+        if self.fix && !grader.spec().withhold_fixes {
+            repair::add_fixes(grader, submission, &mut report)?;
+        }
+        Ok(report)
+    }
+
+    /// Gives a report's commands the path and the spec as they were typed.
+    fn feedback<'a>(&'a self, feedback: Feedback<'a>) -> Feedback<'a> {
+        match self.path.as_deref().and_then(Path::to_str) {
+            // Gradescope's folders are not the student's.
+            _ if self.format == Format::Gradescope => {
+                Feedback { spec: self.spec.rsplit(['/', '\\']).next().unwrap_or(&self.spec), ..feedback }
+            }
+            path => Feedback { path: path.unwrap_or(feedback.path), spec: &self.spec, ..feedback },
+        }
     }
 
     fn terms(&self, spec: &Spec) -> Result<gradescope::Terms> {
@@ -151,7 +183,7 @@ impl Arguments {
     /// Where the file that a finding names lies on the disk. One inside a zip lies nowhere.
     fn find(&self, name: &str, files: &[SourceFile]) -> Option<PathBuf> {
         let Some(path) = &self.path else { return self.transcript.clone() };
-        let saved_as = &files.iter().find(|file| file.name == name)?.saved_as;
+        let saved_as = &file_named(files, name)?.saved_as;
         let folder = if path.is_dir() { path } else { path.parent()? };
         let zipped = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"));
         (!zipped).then(|| folder.join(saved_as))

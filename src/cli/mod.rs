@@ -3,6 +3,7 @@
 mod check;
 mod completions;
 mod doctor;
+mod fix;
 mod game;
 mod grade;
 mod package;
@@ -41,6 +42,8 @@ struct Racecheck {
 enum Command {
     /// Grade one submission
     Check(check::Arguments),
+    /// Write a copy with the fixes that a regrade has verified
+    Fix(fix::Arguments),
     /// Print the run behind a finding
     Replay(replay::Arguments),
     /// Grade a whole class from an LMS download
@@ -69,6 +72,7 @@ pub fn racecheck() -> ExitCode {
     crate::engine::sandbox::init();
     let outcome = match Racecheck::parse().command {
         Command::Check(arguments) => check::run(&arguments),
+        Command::Fix(arguments) => fix::run(&arguments),
         Command::Replay(arguments) => replay::run(&arguments),
         Command::Grade(arguments) => grade::run(&arguments),
         Command::Spec(arguments) => spec::run(&arguments),

@@ -11,6 +11,7 @@ pub mod report;
 mod rubric;
 mod rule;
 mod scorecard;
+mod urgency;
 
 pub use certainty::{Certainty, Grounds, Guess, Witness};
 pub use late::{Late, LateBase};
@@ -21,6 +22,7 @@ pub use points::Points;
 pub use rubric::{Item, Price, Rubric};
 pub use rule::{Charge, Rule};
 pub use scorecard::Scorecard;
+pub use urgency::Urgency;
 
 /// The spec that applies when none is named.
 pub const DEFAULT_SPEC: &str = "csc221";

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use super::race::{self, Referee, Study};
 use super::{Spec, running, style};
-use crate::core::Scorecard;
 use crate::core::error::{Error, Result};
 use crate::core::report::Report;
+use crate::core::{Scorecard, SourceFile};
 use crate::engine::java::{CompileError, Compiled, Compiler, Jdk};
 use crate::engine::probe::{Halt, Probe, Program};
 use crate::engine::sandbox::{Cause, Ending};
@@ -30,6 +31,8 @@ pub struct Grader<'a> {
     jdk: Jdk,
     compiler: Compiler,
     referee: Referee,
+    /// A probe that was started ahead of need.
+    spare: Mutex<Option<Probe>>,
 }
 
 /// How far a submission could be taken.
@@ -43,7 +46,33 @@ pub enum Evidence {
 impl<'a> Grader<'a> {
     pub fn new(spec: &'a Spec) -> Result<Self> {
         let jdk = Jdk::find()?;
-        Ok(Self { spec, compiler: Compiler::new(&jdk, &spec.limits)?, jdk, referee: Referee::new(spec.race_spec()?) })
+        Ok(Self {
+            spec,
+            compiler: Compiler::new(&jdk, &spec.limits)?,
+            jdk,
+            spare: Mutex::default(),
+            referee: Referee::new(spec.race_spec()?),
+        })
+    }
+
+    pub fn spec(&self) -> &'a Spec {
+        self.spec
+    }
+
+    pub fn compile(&self, files: &[SourceFile]) -> Result<Compiled> {
+        self.compiler.compile(files)
+    }
+
+    /// Starts the JVM for the next program now.
+    pub fn warm_up(&self) -> Result<()> {
+        let probe = self.probe()?;
+        *self.spare.lock().expect("see `probe`") = probe.idling();
+        Ok(())
+    }
+
+    fn probe(&self) -> Result<Probe> {
+        let spare = self.spare.lock().expect("no thread panics while it holds the spare").take();
+        spare.and_then(Probe::idling).map_or_else(|| Probe::start(&self.jdk, &self.spec.limits), Ok)
     }
 
     pub fn grade(&self, submission: &Submission) -> Result<Report> {
@@ -74,7 +103,7 @@ impl<'a> Grader<'a> {
 
     pub fn examine(&self, submission: &Submission, facts: &Facts) -> Result<Evidence> {
         // Its JVM starts up while the compiler works.
-        let probe = Probe::start(&self.jdk, &self.spec.limits)?;
+        let probe = self.probe()?;
         let classes = match self.compiler.compile(&submission.files)? {
             Compiled::Classes(classes) => classes,
             Compiled::Errors(errors) => return Ok(Evidence::Rejected(errors)),

@@ -4,7 +4,7 @@ mod grader;
 #[cfg(test)]
 mod manual;
 pub mod race;
-mod running;
+pub mod running;
 mod spec;
 pub mod style;
 

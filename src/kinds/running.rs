@@ -1,5 +1,7 @@
 //! Whether the program can be run at all.
 
+use super::Spec;
+use crate::core::report::{Finding, Report};
 use crate::core::{Rule, Scorecard, Witness};
 use crate::engine::java::CompileError;
 use crate::engine::probe::{Power, Program};
@@ -9,13 +11,14 @@ pub static RULES: &[&Rule] = &[&DOES_NOT_COMPILE];
 pub static DOES_NOT_COMPILE: Rule = Rule {
     id: "does-not-compile",
     about: "The compiler rejects the program. It keeps the items that can be read from source, loses the rest \
-        and is marked for review.",
+        and is marked for review. If an item lists this rule and small mends make the program compile, the mended \
+        copy is graded in its place, and pays that price.",
     hint: "Fix the first error and compile again: later errors often follow from it.",
 };
 
 /// The items that need a running program.
 pub fn items(card: &Scorecard) -> Vec<String> {
-    let is_read = |rule: &&Rule| super::style::RULES.iter().any(|read| read.id == rule.id);
+    let is_read = |rule: &&Rule| super::style::RULES.iter().chain(RULES).any(|read| read.id == rule.id);
     card.items_of(&super::rules().filter(|rule| !is_read(rule)).collect::<Vec<_>>())
 }
 
@@ -33,8 +36,28 @@ pub fn does_not_compile(errors: &[CompileError], card: &mut Scorecard) {
         .charge(Witness::PROVEN, format!("The program does not compile: {first}"))
         .at(errors.first().and_then(|error| error.place.clone()))
         .excerpt(words.chain(more).collect());
-    items(card).iter().for_each(|item| card.forfeit(item, charge.clone()));
+    let untested = items(card);
+    untested.iter().for_each(|item| card.forfeit(item, charge.clone()));
+    for item in card.items_of(RULES).iter().filter(|item| !untested.contains(item)) {
+        card.add(charge.clone().paid_by(item));
+    }
     card.review("The program does not compile.");
+}
+
+/// The grade of a mended copy less the price of the mending, if the spec has one.
+pub fn priced_repair(spec: &Spec, rejected: &Report, mended: &Report) -> Option<Report> {
+    let (id, price) = spec.items.iter().find_map(|(id, item)| Some((id, item.price(DOES_NOT_COMPILE.id)?)))?;
+    let refusal =
+        rejected.items.iter().flat_map(|item| &item.findings).find(|found| found.rule == DOES_NOT_COMPILE.id)?;
+    let mut report = mended.clone();
+    let item = report.items.iter_mut().find(|item| item.id == *id)?;
+    let points = price.min(item.score + item.undecided);
+    item.undecided -= points - item.score;
+    item.score -= points;
+    item.undecided_reason.take_if(|_| item.undecided == 0);
+    item.findings.push(Finding { points, price, ..refusal.clone() });
+    report.add_up();
+    Some(report)
 }
 
 pub fn leave_undecided(reason: &str, card: &mut Scorecard) {

@@ -1,8 +1,8 @@
 //! A report arranged for reading. Every format but JSON shows this, so that they all say the same.
 
 use super::layout::{number, one_line, points};
-use super::{Finding, ItemReport, RacerOdds, Report, Ruling, StepOdds};
-use crate::core::{DEFAULT_SPEC, Points, SourceFile};
+use super::{Finding, ItemReport, Mended, RacerOdds, Report, Ruling, StepOdds};
+use crate::core::{Certainty, DEFAULT_SPEC, Points, SourceFile, Urgency};
 
 /// Where a line of output is cut off.
 const LONGEST_QUOTE: usize = 240;
@@ -47,7 +47,7 @@ pub struct Entry<'a> {
 impl<'a> Feedback<'a> {
     /// For a reader who stands in the folder that holds the sources.
     pub fn new(report: &'a Report, files: &'a [SourceFile]) -> Self {
-        let path = if let [only] = files { &only.name } else { "." };
+        let path = if let [only] = files { only.own_name() } else { "." };
         Self { report, files, adjustment: None, path, spec: &report.spec }
     }
 
@@ -111,14 +111,51 @@ impl<'a> Feedback<'a> {
         lines
     }
 
-    /// The findings that cost points, in the rubric's order.
+    /// The faults, in the order in which they are best fixed.
     pub(super) fn deductions(&self) -> Vec<Entry<'a>> {
-        self.entries().into_iter().filter(|entry| entry.points() > 0).collect()
+        let mut faults: Vec<Entry> = self.entries().into_iter().filter(Entry::is_fault).collect();
+        faults.sort_by_key(|entry| entry.finding.urgency());
+        faults
+    }
+
+    /// The first of several faults, and why it is.
+    pub(super) fn start_here(&self) -> Option<(Entry<'a>, &'static str)> {
+        let mut faults = self.deductions();
+        let first = (faults.len() > 1).then(|| faults.swap_remove(0))?;
+        let why = match first.finding.urgency() {
+            Urgency::Compiling => "Nothing can be run until the program compiles.",
+            Urgency::Stops => "This keeps your program from running to its end.",
+            Urgency::Hides => "Other parts depend on this one, so it may hide other faults.",
+            Urgency::Behaviour | Urgency::Wording => {
+                "Get what the program does right before its form and its comments."
+            }
+            Urgency::Form | Urgency::Comments => "Only the form of the code and its comments are left.",
+        };
+        Some((first, why))
+    }
+
+    /// The copy that compiles, and what it is worth.
+    pub(super) fn mended(&self) -> Option<(&'a Mended, String)> {
+        let mended = self.report.mended.as_deref()?;
+        let score = Feedback::new(&mended.report, self.files).score_line().replace("Score: ", "");
+        let rest = match self.hidden_deductions().len() {
+            0 => "",
+            1 => " The fault below is in that copy too.",
+            _ => " The faults below are in that copy too.",
+        };
+        Some((mended, format!("With that, your program compiles and would score {score}.{rest}")))
+    }
+
+    /// The faults that show only in the copy that compiles.
+    pub(super) fn hidden_deductions(&self) -> Vec<Entry<'a>> {
+        let (Some(mended), told) = (self.report.mended.as_deref(), self.entries()) else { return Vec::new() };
+        let is_told = |entry: &Entry| told.iter().any(|told| told.finding.message == entry.finding.message);
+        Feedback { report: &mended.report, ..*self }.deductions().into_iter().filter(|entry| !is_told(entry)).collect()
     }
 
     /// The findings that cost nothing.
     pub(super) fn remarks(&self) -> Vec<Entry<'a>> {
-        self.entries().into_iter().filter(|entry| entry.points() == 0).collect()
+        self.entries().into_iter().filter(|entry| !entry.is_fault()).collect()
     }
 
     /// Each reason for undecided points, with the items that it holds up.
@@ -138,11 +175,17 @@ impl<'a> Feedback<'a> {
     }
 
     pub(super) fn file(&self, finding: &Finding) -> Option<&'a SourceFile> {
-        self.files.iter().find(|file| Some(&file.name) == finding.file.as_ref())
+        super::file_named(self.files, finding.file.as_ref()?)
+    }
+
+    /// A file's name as the student has it.
+    pub(super) fn own_name(&self, name: &'a str) -> &'a str {
+        self.files.iter().find(|file| file.name == name).map_or(name, SourceFile::own_name)
     }
 
     pub(super) fn odds(&self, finding: &Finding) -> Option<&'a RacerOdds> {
-        self.report.odds.iter().find(|odds| Some(&odds.racer) == finding.racer.as_ref())
+        let of_copy = self.report.mended.iter().flat_map(|mended| &mended.report.odds);
+        self.report.odds.iter().chain(of_copy).find(|odds| Some(&odds.racer) == finding.racer.as_ref())
     }
 
     pub(super) fn replay_command(&self, finding: &Finding) -> Option<String> {
@@ -175,6 +218,14 @@ impl Entry<'_> {
         self.costs.iter().map(|(_, points)| *points).sum()
     }
 
+    fn is_fault(&self) -> bool {
+        self.points() > 0 || self.costs.iter().any(|(item, _)| item.caps(self.finding))
+    }
+
+    pub fn cost(&self) -> String {
+        cost(self.points())
+    }
+
     pub fn title(&self) -> String {
         match self.costs.as_slice() {
             [(item, _)] => item.title.clone(),
@@ -188,7 +239,17 @@ impl Entry<'_> {
     }
 }
 
+/// What a fault takes, which is nothing if others have taken all of its item.
+pub(super) fn cost(taken: Points) -> String {
+    if taken > 0 { format!("-{}", points(taken)) } else { "item already at 0".to_owned() }
+}
+
 impl ItemReport {
+    /// Whether a finding would cost points, if the item had any left.
+    pub(super) fn caps(&self, finding: &Finding) -> bool {
+        finding.points == 0 && finding.price > 0 && !finding.waived && self.ruling.is_none()
+    }
+
     /// A question mark where a 0 would read as points lost.
     pub(super) fn shown_score(&self) -> String {
         match self.ruling {
@@ -228,6 +289,14 @@ impl Finding {
         sides.into_iter().filter_map(|(label, text)| Some((label, shown(text?)))).collect()
     }
 
+    /// What it rests on, unless that is proof.
+    pub(super) fn grounds(&self) -> Option<&'static str> {
+        (self.certainty == Certainty::Tested).then_some(
+            "This was found by statistics on many runs, not proven. They accuse a correct program less than once in \
+             10,000 gradings.",
+        )
+    }
+
     /// The short form, for a finding that costs nothing.
     pub(super) fn remark(&self) -> String {
         let place = self.place().map_or(String::new(), |place| format!("{place}; "));
@@ -248,10 +317,15 @@ impl Finding {
 
 impl RacerOdds {
     pub(super) fn caption(&self) -> String {
+        let (noun, trials) = (self.noun(), if self.noun() == "step" { "moves" } else { "runs" });
         match self.samples {
-            Some(samples) => format!("{}: the share of each step, in {samples} moves", self.racer),
-            None => format!("{}: the exact chance of each step", self.racer),
+            Some(samples) => format!("{}: the share of each {noun}, in {samples} {trials}", self.racer),
+            None => format!("{}: the exact chance of each {noun}", self.racer),
         }
+    }
+
+    pub(super) fn noun(&self) -> &'static str {
+        if self.steps.iter().any(|step| step.label.is_some()) { "outcome" } else { "step" }
     }
 
     /// How a step differs from the table. A sample gets leeway, so that chance is not called a fault.

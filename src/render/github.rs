@@ -1,6 +1,6 @@
 //! The report for GitHub Actions: annotations, a log and a step summary.
 
-use super::layout::{one_line, points, printable};
+use super::layout::{one_line, printable};
 use super::{Feedback, Finding};
 
 /// GitHub drops a summary of more than 1 MiB, and a character may take four bytes.
@@ -22,7 +22,7 @@ impl Feedback<'_> {
 
         let mut log = unplaced("notice", "racecheck", &self.score_line());
         for entry in self.deductions() {
-            log += &annotate("error", &format!("{} (-{})", entry.title(), points(entry.points())), entry.finding);
+            log += &annotate("error", &format!("{} ({})", entry.title(), entry.cost()), entry.finding);
         }
         for (reason, items) in self.undecided() {
             log += &unplaced("warning", "Undecided", &format!("{reason}\n{items}"));

@@ -5,9 +5,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use sha2::{Digest, Sha256};
 
 use super::feedback::Entry;
-use super::layout::{number, one_line, percent, points, printable};
+use super::layout::{diff_lines, narrowest, number, one_line, percent, printable, prose, share};
 use super::listing::{self, Line};
-use super::{Feedback, Finding, ItemReport, RacerOdds, Replay, Report};
+use super::{Feedback, Finding, ItemReport, RacerOdds, Replay, ReplayTick, Report};
 use crate::core::SourceFile;
 
 /// Colours, type, cards and tables, for every page that we write.
@@ -19,6 +19,8 @@ const SCRIPT: &str = include_str!("../../templates/report/replay.js");
 const CONTEXT: usize = 5;
 /// Lines of a file that are listed at the end.
 const LONGEST_LISTING: usize = 1500;
+/// The columns of output that a phone shows.
+const SLIM: usize = 36;
 
 /// A Content-Security-Policy under which a page fetches nothing, and runs only this inline style and script.
 pub fn security_policy(style: &str, script: &str) -> String {
@@ -62,7 +64,7 @@ impl Page<'_> {
 
     /// The number of the first deduction that points at a line.
     fn deduction_at(&self, file: &SourceFile, line: &Line) -> Option<usize> {
-        let points_here = |entry: &Entry| entry.finding.file.as_ref() == Some(&file.name) && is_at(entry.finding, line);
+        let points_here = |entry: &Entry| self.feedback.file(entry.finding) == Some(file) && is_at(entry.finding, line);
         self.deductions.iter().position(points_here).map(|index| index + 1)
     }
 
@@ -103,24 +105,55 @@ impl RacerOdds {
     }
 }
 
+fn slim(lines: &[String]) -> String {
+    narrowest(lines, SLIM).join("\n")
+}
+
+/// One tick of a replay, as templates/report/replay.js reads it.
+#[derive(serde::Serialize)]
+struct Frame {
+    places: [String; 2],
+    words: String,
+    skipped: String,
+    /// What the program drew, in full and for a phone.
+    wide: String,
+    slim: String,
+}
+
 impl Replay {
     /// How far along the drawn track a square lies, in percent. Squares off the track stop just past its ends.
     fn place(&self, square: i64) -> String {
         number(((square as f64 - 1.0) / (self.squares - 1).max(1) as f64 * 100.0).clamp(-3.0, 103.0))
     }
 
-    /// For each tick, both racers' places and a sentence.
-    fn frames(&self) -> Vec<([String; 2], String)> {
+    fn frames(&self) -> Vec<Frame> {
         let racer = |index: usize, square: i64| {
             let off = if (1..=self.squares).contains(&square) { "" } else { " (off the track)" };
             format!("{} on {square}{off}", self.names[index])
         };
-        let frame = |tick: &super::ReplayTick| {
+        let befores = [None].into_iter().chain(self.ticks.iter().map(|tick| Some(tick.tick)));
+        let frame = |(tick, before): (&ReplayTick, Option<usize>)| {
             let [first, second] = tick.squares;
-            let words = format!("Tick {}: {}, {}", tick.tick, racer(0, first), racer(1, second));
-            ([self.place(first), self.place(second)], printable(&words))
+            let skipped = match before.map(|before| (before + 1, tick.tick.saturating_sub(before + 1))) {
+                Some((only, 1)) => format!("Tick {only} is skipped."),
+                Some((from, 2..)) => format!("Ticks {from} to {} are skipped.", tick.tick - 1),
+                _ => String::new(),
+            };
+            let drawn: Vec<String> =
+                tick.line.iter().flat_map(|rows| rows.lines()).map(|row| one_line(row.trim_end(), 240)).collect();
+            Frame {
+                places: [self.place(first), self.place(second)],
+                words: printable(&format!("Tick {}: {}, {}", tick.tick, racer(0, first), racer(1, second))),
+                skipped,
+                wide: drawn.join("\n"),
+                slim: slim(&drawn),
+            }
         };
-        self.ticks.iter().map(frame).collect()
+        self.ticks.iter().zip(befores).map(frame).collect()
+    }
+
+    fn has_lines(&self) -> bool {
+        self.ticks.iter().any(|tick| tick.line.is_some())
     }
 
     fn frames_json(&self) -> String {

@@ -1,5 +1,11 @@
 //! Makes other people's text safe to show, and fits it to a page.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+const LONGEST_DIFF_LINE: usize = 400;
+
 /// Spells out control characters and the marks that hide or reorder text. Line feeds and tabs stay.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
@@ -63,18 +69,72 @@ pub const GAP: &str = "[..]";
 /// Fits frames into `width` by leaving out, from all lines alike, columns in which nothing happens.
 /// Returns `None` if they fit already, or if that would not be enough.
 pub fn narrow(lines: &[String], width: usize) -> Option<Vec<String>> {
-    let rows: Vec<Vec<char>> = lines.iter().map(|line| line.chars().collect()).collect();
-    let widest = rows.iter().map(Vec::len).max().filter(|&widest| widest > width)?;
-    let quiet: Vec<usize> =
-        (1..widest).filter(|&column| rows.iter().all(|row| row.get(column) == row.get(column - 1))).collect();
-    let stretch = quiet.chunk_by(|left, right| left + 1 == *right).max_by_key(|stretch| stretch.len())?;
-    let cut = widest - width + GAP.len();
-    let start = stretch[0] + stretch.len().checked_sub(cut)? / 2;
-    let shorten = |row: &Vec<char>| match row.get(start + cut..) {
-        Some(rest) => row[..start].iter().copied().chain(GAP.chars()).chain(rest.iter().copied()).collect(),
-        None => row.iter().collect(),
-    };
-    Some(rows.iter().map(shorten).collect())
+    let fits = |lines: &[String]| lines.iter().all(|line| line.chars().count() <= width);
+    Some(narrowest(lines, width)).filter(|narrowed| !fits(lines) && fits(narrowed))
+}
+
+/// Frames brought as near to `width` as leaving out such columns can, the longest stretch first.
+pub fn narrowest(lines: &[String], width: usize) -> Vec<String> {
+    let mut rows: Vec<Vec<char>> = lines.iter().map(|line| line.chars().collect()).collect();
+    loop {
+        let widest = rows.iter().map(Vec::len).max().unwrap_or(0);
+        // A track may have cells of two columns.
+        let repeats =
+            |column: usize, by: usize| rows.iter().all(|row| row.get(column) == row.get(column.wrapping_sub(by)));
+        let quiet: Vec<usize> = (1..widest)
+            .filter(|&column| repeats(column, 1) || (repeats(column, 2) && repeats(column + 1, 2)))
+            .collect();
+        let stretch =
+            quiet.chunk_by(|left, right| left + 1 == *right).max_by_key(|stretch| stretch.len()).unwrap_or_default();
+        let cut = (widest + GAP.len()).saturating_sub(width).min(stretch.len());
+        if cut <= GAP.len() {
+            return rows.into_iter().map(String::from_iter).collect();
+        }
+        let start = stretch[0] + (stretch.len() - cut) / 2;
+        for row in rows.iter_mut().filter(|row| row.len() >= start + cut) {
+            row.splice(start..start + cut, GAP.chars());
+        }
+    }
+}
+
+/// The pieces of a sentence, each with whether it is code that stood between backticks. Quoted words are left alone.
+pub fn prose(text: &str) -> Vec<(bool, &str)> {
+    static SPAN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#""[^"]*"|`([^`\n]+)`"#).expect("the pattern is valid"));
+    let (mut pieces, mut done) = (Vec::new(), 0);
+    for code in SPAN.captures_iter(text).filter_map(|found| found.get(1)) {
+        pieces.extend([(false, &text[done..code.start() - 1]), (true, code.as_str())]);
+        done = code.end() + 1;
+    }
+    pieces.push((false, &text[done..]));
+    pieces
+}
+
+/// The lines of a unified diff for a beginner, each with its kind: `where`, `added`, `removed` or `same`.
+pub fn diff_lines(diff: &str) -> Vec<(&'static str, String)> {
+    let (mut lines, mut file, mut left) = (Vec::new(), "", 0usize);
+    for line in diff.lines().filter(|line| !line.starts_with('\\')) {
+        let shown = one_line(line, LONGEST_DIFF_LINE);
+        if let Some(ranges) = line.strip_prefix("@@ -") {
+            let old = ranges.split(' ').next().unwrap_or_default();
+            let (first, count) = old.split_once(',').unwrap_or((old, "1"));
+            left = count.parse().unwrap_or(0);
+            lines.push(("where", one_line(&format!("{file}:{first}"), LONGEST_DIFF_LINE)));
+        } else if left == 0 && (line.starts_with("--- a/") || line.starts_with("+++ b/")) {
+            file = &line["--- a/".len()..];
+        } else if line.starts_with('+') {
+            lines.push(("added", shown));
+        } else {
+            left = left.saturating_sub(1);
+            lines.push((if line.starts_with('-') { "removed" } else { "same" }, shown));
+        }
+    }
+    lines
+}
+
+/// A chance as a table in a handout would give it.
+pub fn share(chance: f64) -> String {
+    format!("{}%", number(chance * 100.0))
 }
 
 /// A number with at most two decimals and no trailing zeros.
@@ -117,6 +177,16 @@ mod tests {
         let narrowed = ["Tick 7", "        T   [..]   H", "            [..]  B", "------------[..]----"];
         assert_eq!(narrow(&lines, 20).unwrap(), narrowed);
         assert_eq!(narrow(&lines, 30), None);
-        assert_eq!(narrow(&["ab".repeat(20)], 20), None);
+        assert_eq!(narrow(&["abc".repeat(20)], 20), None);
+    }
+
+    #[test]
+    fn letters_far_apart_both_stay_in_sight() {
+        assert_eq!(narrowest(&[format!("{:>33}{:>33}{:>34}", "T", "H", "|")], 17), [" [..]T [..]H [..]|"]);
+    }
+
+    #[test]
+    fn backticks_mark_code_but_not_in_quoted_output() {
+        assert_eq!(prose("Use `a` for \"`b`\" and `"), [(false, "Use "), (true, "a"), (false, " for \"`b`\" and `")]);
     }
 }

@@ -1,5 +1,6 @@
 //! A view of a report for each format.
 
+mod citing;
 mod feedback;
 mod github;
 pub mod gradescope;
@@ -11,8 +12,11 @@ mod listing;
 #[cfg(test)]
 mod tests;
 pub mod text;
+mod way_out;
 
 use crate::core::report::*;
 
+pub use citing::{cited, file_named};
 pub use feedback::{Adjustment, Feedback};
 pub use layout::{log_line, printable};
+pub use way_out::{FixLog, Save};

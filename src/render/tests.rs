@@ -33,6 +33,7 @@ fn filled_with(text: &str) -> (Report, Vec<SourceFile>) {
         excerpt: vec![own(), text.repeat(9)],
         replay: Some(Replay { squares: 100, names: [own(), own()], letters: ['<', '&'], ticks: ticks.clone() }),
         racer: some(),
+        fix: Some(Fix { diff: format!("+{}", text.replace('\n', " ")), summary: own(), points: points.into() }),
         ..Finding::default()
     };
     let item = |id: &str, score: u32, undecided: u32, findings| ItemReport {
@@ -58,7 +59,7 @@ fn filled_with(text: &str) -> (Report, Vec<SourceFile>) {
             racer: own(),
             samples: None,
             steps: vec![StepOdds { step: 1, label: None, expected: 0.5, measured: 0.0 }],
-            moves: Vec::new(),
+            moves: vec![MoveRow { name: own(), chance: 0.5, step: own() }],
         }],
         ..Report::default()
     };
@@ -106,7 +107,9 @@ fn assert_stays_text(text: &str) {
     let (harmless, harmless_files) = filled_with("x");
     let markup = |html: &str| {
         // Source is coloured by what it says.
-        let spans = regex::Regex::new(r#"<span class="(comment|literal|keyword)">|</span>"#).unwrap();
+        let spans =
+            regex::Regex::new(r#"<span class="(comment|literal|keyword)">|</span>|<code class="typed">|</code>"#)
+                .unwrap();
         spans.replace_all(html, "").matches(['<', '>', '"']).collect::<String>()
     };
     assert_eq!(markup(&html), markup(&Feedback::new(&harmless, &harmless_files).html("x")));
@@ -133,6 +136,68 @@ fn one_cause_under_several_items_is_told_once() {
     let text = unstyled(&Feedback::new(&report, &files).styled_text());
     assert_eq!(text.matches("Hint:").count(), 1);
     assert!(text.contains("-6 points") && text.contains("Same (3), Same (3)"), "{text}");
+}
+
+/// A report of one item, which has each of these faults.
+fn charged_with(faults: &[(&str, &str, u32)]) -> Report {
+    let finding = |&(rule, message, points): &(&str, &str, u32)| Finding {
+        rule: rule.into(),
+        message: message.into(),
+        points: points.into(),
+        price: 3.into(),
+        ..Finding::default()
+    };
+    let item = ItemReport { max: 6.into(), findings: faults.iter().map(finding).collect(), ..ItemReport::default() };
+    Report { max: 6.into(), items: vec![item], ..Report::default() }
+}
+
+#[test]
+fn what_stops_the_program_comes_first_and_comments_last() {
+    let report = charged_with(&[
+        ("javadoc-missing", "Fifth", 1),
+        ("wording", "Fourth, \"crash\"", 1),
+        ("move-odds", "Third", 1),
+        ("random-range", "Second", 1),
+        ("overshoot", "First, a crash", 1),
+    ]);
+    let text = Feedback::new(&report, &[]).plain_text();
+    assert!(text.contains("Start here\n   First, a crash\n"), "{text}");
+    assert!(
+        ["First", "Second", "Third", "Fourth", "Fifth"].map(|word| text.rfind(word).unwrap()).is_sorted(),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_fault_in_an_item_with_no_points_left_is_still_a_fault() {
+    let report = charged_with(&[("tick-limit", "Paid", 6), ("wrong-winner", "Capped", 0)]);
+    let feedback = Feedback::new(&report, &[]);
+    for shown in [feedback.plain_text(), feedback.html("x"), feedback.item_text(&report.items[0])] {
+        assert!(shown.contains("item already at 0") && !shown.to_lowercase().contains("no points lost"), "{shown}");
+    }
+}
+
+#[test]
+fn a_tested_finding_says_so_and_backticks_are_not_shown() {
+    let mut report = charged_with(&[("move-odds", "Look at `switch`", 3)]);
+    assert!(!Feedback::new(&report, &[]).plain_text().contains("not proven"));
+    report.items[0].findings[0].certainty = crate::core::Certainty::Tested;
+    let feedback = Feedback::new(&report, &[]);
+    for shown in [feedback.plain_text(), feedback.html("x").split("<script>").next().unwrap().to_owned()] {
+        assert!(shown.contains("not proven") && !shown.contains('`'), "{shown}");
+    }
+}
+
+#[test]
+fn a_file_is_cited_by_the_name_that_the_student_gave_it() {
+    let mut report = charged_with(&[("does-not-compile", "See Race.java, not MyRace.java.", 3)]);
+    report.items[0].findings[0].file = Some("Race.java".into());
+    let files = [SourceFile { name: "Race.java".into(), saved_as: "src/Race-2.java".into(), text: String::new() }];
+    let finding = cited(&report, &files).items.remove(0).findings.remove(0);
+    assert_eq!(
+        (finding.file.as_deref(), &*finding.message),
+        (Some("Race-2.java"), "See Race-2.java, not MyRace.java.")
+    );
 }
 
 #[test]

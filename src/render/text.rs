@@ -3,29 +3,31 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
 
-use super::feedback::Entry;
-use super::layout::{GAP, log_line, narrow, one_line, percent, points, unstyled, wrap};
+use super::feedback::{Entry, cost};
+use super::layout::{GAP, log_line, narrow, one_line, percent, points, prose, share, unstyled, wrap};
 use super::{Feedback, Finding, ItemReport, RacerOdds};
 
 /// Fixed, so that a report is the same bytes in every window.
-const WIDTH: usize = 80;
-const INDENT: &str = "   ";
+pub(super) const WIDTH: usize = 80;
+pub(super) const INDENT: &str = "   ";
 
-const PLAIN: Style = Style::new();
-const BOLD: Style = Style::new().bold();
-const FAINT: Style = Style::new().dimmed();
-const GOOD: Style = AnsiColor::Green.on_default();
-const LOST: Style = AnsiColor::Red.on_default();
+pub(super) const PLAIN: Style = Style::new();
+pub(super) const BOLD: Style = Style::new().bold();
+pub(super) const FAINT: Style = Style::new().dimmed();
+pub(super) const GOOD: Style = AnsiColor::Green.on_default();
+pub(super) const LOST: Style = AnsiColor::Red.on_default();
 const OPEN: Style = AnsiColor::Yellow.on_default();
-const HELP: Style = AnsiColor::Cyan.on_default();
+pub(super) const HELP: Style = AnsiColor::Cyan.on_default();
 
 impl Feedback<'_> {
     pub fn styled_text(&self) -> String {
-        let mut page = Page { feedback: self, text: String::new() };
+        let mut page = Page::on(self);
         page.score();
+        page.start_here(true);
         page.table();
         page.comments();
-        page.deductions();
+        page.entries(&self.deductions(), 0);
+        page.mended();
         page.open_questions();
         page.notes();
         // After a long report the table has scrolled away.
@@ -41,8 +43,10 @@ impl Feedback<'_> {
 
     /// What belongs to no one item.
     pub(super) fn overview_text(&self) -> String {
-        let mut page = Page { feedback: self, text: String::new() };
+        let mut page = Page::on(self);
         page.score();
+        page.start_here(false);
+        page.mended();
         page.open_questions();
         page.notes();
         unstyled(&page.text)
@@ -50,59 +54,72 @@ impl Feedback<'_> {
 
     /// One finding in full, for formats that have a place of their own for it.
     pub(super) fn finding_text(&self, finding: &Finding) -> String {
-        let mut page = Page { feedback: self, text: String::new() };
+        let mut page = Page::on(self);
         page.finding(finding);
         unstyled(&page.text)
     }
 
     /// All that there is to say of one item.
     pub(super) fn item_text(&self, item: &ItemReport) -> String {
-        let mut page = Page { feedback: self, text: String::new() };
+        let mut page = Page::on(self);
         for finding in &item.findings {
-            page.heading(&if finding.points == 0 {
-                "No points lost".into()
-            } else {
-                format!("-{}", points(finding.points))
-            });
+            let is_fault = finding.points > 0 || item.caps(finding);
+            page.heading(&if is_fault { cost(finding.points) } else { "No points lost".into() });
             page.finding(finding);
         }
         if let Some(reason) = item.undecided_reason.as_ref().filter(|_| item.undecided > 0) {
             page.heading(&format!("{} undecided", points(item.undecided)));
-            page.paragraph(INDENT, PLAIN, reason);
+            page.prose(INDENT, PLAIN, reason);
         }
         unstyled(page.text.trim_start())
     }
 }
 
-fn paint(style: Style, text: &str) -> String {
+pub(super) fn paint(style: Style, text: &str) -> String {
     format!("{style}{text}{style:#}")
 }
 
-struct Page<'a> {
-    feedback: &'a Feedback<'a>,
-    text: String,
+fn plain(text: &str) -> String {
+    prose(text)
+        .into_iter()
+        .map(|(is_code, piece)| if is_code { format!("\"{piece}\"") } else { piece.to_owned() })
+        .collect()
 }
 
-impl Page<'_> {
-    fn line(&mut self, line: &str) {
+pub(super) struct Page<'a> {
+    pub feedback: &'a Feedback<'a>,
+    pub text: String,
+}
+
+impl<'a> Page<'a> {
+    pub(super) fn on(feedback: &'a Feedback<'a>) -> Self {
+        Page { feedback, text: String::new() }
+    }
+
+    pub(super) fn line(&mut self, line: &str) {
         self.text += &log_line(line.trim_end());
         self.text.push('\n');
     }
 
-    fn heading(&mut self, title: &str) {
+    pub(super) fn heading(&mut self, title: &str) {
         self.line("");
         self.line(&paint(BOLD, title));
     }
 
     /// Wrapped text that hangs from `lead`.
-    fn paragraph(&mut self, lead: &str, style: Style, text: &str) {
+    pub(super) fn paragraph(&mut self, lead: &str, style: Style, text: &str) {
         let hang = " ".repeat(unstyled(lead).chars().count());
         for (index, line) in wrap(text, WIDTH - hang.len()).iter().enumerate() {
             self.line(&format!("{}{}", if index == 0 { lead } else { &hang }, paint(style, line)));
         }
     }
 
-    fn field(&mut self, label: &str, style: Style, text: &str) {
+    /// A paragraph of the checker's own words, in which code may stand between backticks.
+    pub(super) fn prose(&mut self, lead: &str, style: Style, text: &str) {
+        self.paragraph(lead, style, &plain(text));
+    }
+
+    pub(super) fn field(&mut self, label: &str, style: Style, text: &str) {
         self.paragraph(&format!("{INDENT}{}", paint(style, &format!("{label:<10}"))), PLAIN, text);
     }
 
@@ -110,7 +127,7 @@ impl Page<'_> {
         let feedback = self.feedback;
         let spec = paint(FAINT, &format!("({})", one_line(&feedback.report.spec, 40)));
         self.line(&format!("{}  {spec}", paint(BOLD, &format!("Score: {}", feedback.headline()))));
-        feedback.summary().iter().for_each(|line| self.paragraph("", PLAIN, line));
+        feedback.summary().iter().for_each(|line| self.prose("", PLAIN, line));
     }
 
     fn table(&mut self) {
@@ -137,15 +154,17 @@ impl Page<'_> {
             self.heading("Your instructor's comments");
         }
         for comment in self.feedback.comments() {
-            self.source(&Finding { file: Some(comment.file.clone()), line: Some(comment.line), ..Finding::default() });
+            let file = Some(self.feedback.own_name(&comment.file).to_owned());
+            self.source(&Finding { file, line: Some(comment.line), ..Finding::default() });
             self.paragraph(INDENT, PLAIN, &comment.text);
         }
     }
 
-    fn deductions(&mut self) {
-        for (index, entry) in self.feedback.deductions().iter().enumerate() {
+    /// Faults in full, numbered on from `before`.
+    pub(super) fn entries(&mut self, entries: &[Entry], before: usize) {
+        for (index, entry) in (before..).zip(entries) {
             let title = paint(BOLD, &format!("{}. {}", index + 1, one_line(&entry.title(), 44)));
-            let cost = paint(LOST.bold(), &format!("-{}", points(entry.points())));
+            let cost = paint(LOST.bold(), &entry.cost());
             self.line("");
             self.line(&paint(FAINT, &"_".repeat(WIDTH)));
             self.line(&format!(
@@ -161,7 +180,7 @@ impl Page<'_> {
     }
 
     fn finding(&mut self, finding: &Finding) {
-        self.paragraph(INDENT, PLAIN, &finding.message);
+        self.prose(INDENT, PLAIN, &finding.message);
         self.source(finding);
         let comparison = finding.comparison();
         if !comparison.is_empty() {
@@ -178,9 +197,14 @@ impl Page<'_> {
         if !finding.hint.is_empty() || replay.is_some() {
             self.line("");
         }
-        self.field("Hint:", HELP, &finding.hint);
+        self.field("Tested:", HELP, finding.grounds().unwrap_or_default());
+        self.field("Hint:", HELP, &plain(&finding.hint));
         if let Some(command) = replay {
             self.line(&format!("{INDENT}{} {command}", paint(HELP, "Watch it:")));
+        }
+        // The mending of a program that does not compile has a section of its own.
+        if let Some(fix) = finding.fix.as_ref().filter(|_| self.feedback.report.mended.is_none()) {
+            self.fix(fix);
         }
     }
 
@@ -222,11 +246,20 @@ impl Page<'_> {
     fn odds(&mut self, odds: &RacerOdds) {
         self.line("");
         self.paragraph(INDENT, PLAIN, &odds.caption());
-        self.line(&paint(FAINT, &format!("{INDENT}{:>6}{:>11}{:>10}", "step", "expected", "yours")));
-        for step in &odds.steps {
-            let row =
-                format!("{INDENT}{:>6}{:>11}{:>10}", step.label(), percent(step.expected), percent(step.measured));
+        let labels: Vec<String> = odds.steps.iter().map(|step| one_line(&step.label(), 36)).collect();
+        let width = labels.iter().map(|label| label.chars().count()).fold(6, usize::max);
+        self.line(&paint(FAINT, &format!("{INDENT}{:>width$}{:>11}{:>10}", odds.noun(), "expected", "yours")));
+        for (step, label) in odds.steps.iter().zip(labels) {
+            let row = format!("{INDENT}{label:>width$}{:>11}{:>10}", percent(step.expected), percent(step.measured));
             self.line(&odds.verdict(step).map_or(row.clone(), |verdict| paint(LOST, &format!("{row}   {verdict}"))));
+        }
+        if !odds.moves.is_empty() {
+            self.line("");
+            self.line(&format!("{INDENT}The assignment's table:"));
+        }
+        for row in &odds.moves {
+            let (name, step) = (one_line(&row.name, 20), one_line(&row.step, 40));
+            self.line(&format!("{INDENT}{:>6}  {name:<12} {step}", share(row.chance)));
         }
     }
 
@@ -236,13 +269,13 @@ impl Page<'_> {
             self.heading("Undecided");
         }
         for (reason, items) in undecided {
-            self.paragraph(" - ", OPEN, reason);
+            self.prose(" - ", OPEN, reason);
             self.paragraph(INDENT, PLAIN, &items);
         }
         if !review.is_empty() {
             self.heading("For a person to review");
         }
-        review.iter().for_each(|reason| self.paragraph(" - ", OPEN, reason));
+        review.iter().for_each(|reason| self.prose(" - ", OPEN, reason));
     }
 
     fn notes(&mut self) {
@@ -251,9 +284,9 @@ impl Page<'_> {
             self.heading("Notes");
         }
         for Entry { finding, .. } in remarks {
-            self.paragraph(" - ", PLAIN, &finding.remark());
-            self.paragraph(INDENT, FAINT, &finding.hint);
+            self.prose(" - ", PLAIN, &finding.remark());
+            self.prose(INDENT, FAINT, &finding.hint);
         }
-        notes.iter().for_each(|note| self.paragraph(" - ", PLAIN, note));
+        notes.iter().for_each(|note| self.prose(" - ", PLAIN, note));
     }
 }

@@ -1,23 +1,26 @@
-// Each replay stands at its last frame without this script. It adds the button and the slider.
+// Each replay stands at its last frame without this script. It adds the buttons and the slider.
 for (const replay of document.querySelectorAll(".replay")) {
-  /** @type {[string[], string][]} */
+  /** @type {{places: string[], words: string, skipped: string, wide: string, slim: string}[]} */
   const frames = JSON.parse(replay.getAttribute("data-frames") ?? "[]");
-  const button = replay.querySelector("button");
+  const [button, back, forward] = replay.querySelectorAll("button");
   const slider = replay.querySelector("input");
-  const words = replay.querySelector("output");
-  if (!button || !slider || !words || frames.length < 2) continue;
+  if (!slider || frames.length < 2) continue;
 
   const last = frames.length - 1;
   let timer = 0;
 
   /** @param {number} index */
   const show = (index) => {
-    const [places, sentence] = frames[index];
+    const { places, words, skipped, wide, slim } = frames[index];
     replay.querySelectorAll(".racer").forEach((racer, lane) => {
       racer.setAttribute("x", `${places[lane]}%`);
     });
-    words.textContent = sentence;
+    for (const [part, text] of Object.entries({ output: words, ".skipped": skipped, ".wide": wide, ".slim": slim })) {
+      replay.querySelector(part)?.replaceChildren(text);
+    }
     slider.valueAsNumber = index;
+    back.disabled = index === 0;
+    forward.disabled = index === last;
   };
   const pause = () => {
     clearInterval(timer);
@@ -33,12 +36,16 @@ for (const replay of document.querySelectorAll(".replay")) {
     timer = setInterval(advance, Math.min(250, 8000 / last));
     button.textContent = "Pause";
   };
+  /** @param {number} by */
+  const step = (by) => {
+    pause();
+    show(slider.valueAsNumber + by);
+  };
 
   button.addEventListener("click", () => (timer ? pause() : play()));
-  slider.addEventListener("input", () => {
-    pause();
-    show(slider.valueAsNumber);
-  });
+  back.addEventListener("click", () => step(-1));
+  forward.addEventListener("click", () => step(1));
+  slider.addEventListener("input", () => step(0));
   slider.max = String(last);
   show(last);
   replay.querySelector(".controls")?.removeAttribute("hidden");

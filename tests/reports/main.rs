@@ -6,10 +6,13 @@ mod browser;
 mod common;
 
 mod command_line;
+mod fixes;
 mod formats;
 mod gradescope;
 mod page;
 mod repeatable;
+#[cfg(unix)]
+mod watch;
 
 use std::path::{Path, PathBuf};
 

@@ -42,10 +42,14 @@ pub struct ClassBytes {
     pub bytes: Vec<u8>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct CompileError {
     pub place: Option<Place>,
     pub message: String,
+    /// The compiler's name for this kind of error, such as `compiler.err.expected`.
+    pub code: String,
+    /// Where it is in its file, in UTF-16 units.
+    pub position: u32,
 }
 
 pub struct Compiler {
@@ -125,17 +129,16 @@ impl Compiler {
         }
         let ending = jvm.finish();
         let message = match ending.cause {
-            Cause::Limit(Limit::Cpu) => format!(
-                "compiling passed the limit of {} s of CPU time (limits.compiler_cpu_seconds)",
-                self.limits.cpu_seconds
-            ),
+            Cause::Limit(Limit::Cpu) => {
+                format!("compiling passed the limit of {} s of CPU time", self.limits.cpu_seconds)
+            }
             Cause::Limit(Limit::Memory) | Cause::Exited(OUT_OF_HEAP) => {
-                format!("compiling passed the limit of {} MB of memory (limits.compiler_heap_mb)", self.limits.heap_mb)
+                format!("compiling passed the limit of {} MB of memory", self.limits.heap_mb)
             }
             Cause::Exited(OUT_OF_STACK) => "the code is nested too deeply for the compiler's stack limit".into(),
             _ => return Err(Error::Machine(format!("the compiler of {} failed: {ending}", self.jdk.home.display()))),
         };
-        Ok(Compiled::Errors(vec![CompileError { place: None, message }]))
+        Ok(Compiled::Errors(vec![CompileError { message, ..CompileError::default() }]))
     }
 
     fn start(&self) -> Result<Child> {
@@ -158,7 +161,12 @@ fn exchange(jvm: &mut Child, files: &[SourceFile]) -> io::Result<Compiled> {
     let mut reply = Reply(BufReader::new(output));
     let errors = reply.list(|reply| {
         let (file, line, message) = (reply.text()?, reply.number()?, reply.text()?);
-        Ok(CompileError { place: (line > 0).then_some(Place { file, line }), message })
+        Ok(CompileError {
+            place: (line > 0).then_some(Place { file, line }),
+            message,
+            code: reply.text()?,
+            position: reply.number()?,
+        })
     })?;
     let classes = reply.list(|reply| Ok(ClassBytes { name: reply.text()?, bytes: reply.bytes()? }))?;
     Ok(if errors.is_empty() { Compiled::Classes(classes) } else { Compiled::Errors(errors) })

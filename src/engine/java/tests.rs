@@ -44,7 +44,7 @@ fn a_source_that_exhausts_the_compiler_costs_only_itself() {
     let nested = format!("class A {{ int n = {}1{}; }}", "(".repeat(200_000), ")".repeat(200_000));
     let doubling: String = (0..40).map(|n| format!("final String s{} = s{n} + s{n};", n + 1)).collect();
     let doubling = format!("class A {{ void m() {{ final String s0 = \"ab\"; {doubling} }} }}");
-    for (source, cause) in [(nested, "nested too deeply"), (doubling, "limits.compiler_heap_mb")] {
+    for (source, cause) in [(nested, "nested too deeply"), (doubling, "MB of memory")] {
         let message = compile(&compiler, &[("A.java", &source)]).unwrap_err();
         assert!(message.contains(cause), "{message}");
         assert_eq!(compile(&compiler, &[("A.java", "class A {}")]).unwrap(), ["A"]);

@@ -67,6 +67,12 @@ impl Probe {
         Ok(Probe { jvm: jdk.start(&HELPER, limits)?, limits: limits.clone(), loaded: None, delays: Delays::default() })
     }
 
+    /// Lets it wait for a program as long as it takes, unless it has ended.
+    pub fn idling(mut self) -> Option<Probe> {
+        self.jvm.expecting_reply(false);
+        self.jvm.try_finish().is_none().then_some(self)
+    }
+
     pub fn run(&mut self, program: &Program, script: &Script) -> std::result::Result<Run, Halt> {
         loop {
             let cut = self.delays.cut.clone();

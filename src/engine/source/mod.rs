@@ -11,8 +11,10 @@ pub mod tokens;
 mod tree;
 
 pub use fingerprint::fingerprint;
+pub use mend::mend;
 pub use model::{ClassFacts, Construct, Doc, FileFacts, MethodFacts, VariableFacts};
 pub use names::{best_name, near_name};
+pub use tree::parse_as_it_is;
 
 use crate::core::Class;
 use crate::core::Place;

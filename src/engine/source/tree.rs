@@ -35,7 +35,7 @@ pub fn parse(text: &str) -> Option<Parsed<'_>> {
     )
 }
 
-fn parse_as_it_is(text: &str) -> Option<Tree> {
+pub fn parse_as_it_is(text: &str) -> Option<Tree> {
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_java_orchard::LANGUAGE.into()).ok()?;
     let mut reports = 0;

@@ -7,10 +7,12 @@ mod decode;
 mod disk;
 mod kind;
 mod limits;
+mod original;
 #[cfg(test)]
 mod tests;
 
 pub use disk::read_folder;
+pub use original::original_bytes;
 
 use std::path::Path;
 

@@ -1,0 +1,132 @@
+//! Names that the compiler does not know: missing imports, needless ones, and slips of spelling.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::Spot;
+use crate::engine::source::near_name;
+use crate::engine::source::tokens::{Kind, Token, tokens};
+use crate::repair::edit::{Patch, line_end};
+
+/// The classes that first-year programs import.
+const PACKAGES: [(&str, &str); 7] = [
+    (
+        "java.util",
+        "Random Scanner Arrays ArrayList List Map HashMap Set HashSet Collections LinkedList Locale SplittableRandom InputMismatchException",
+    ),
+    ("java.security", "SecureRandom"),
+    ("java.util.concurrent", "ThreadLocalRandom TimeUnit"),
+    ("java.util.stream", "IntStream Collectors Stream"),
+    ("java.io", "IOException BufferedReader InputStreamReader PrintWriter PrintStream"),
+    ("java.text", "DecimalFormat NumberFormat"),
+    ("javax.swing", "JOptionPane"),
+];
+const WELL_KNOWN: &str = "System String StringBuilder Math Thread Integer out in print println printf random nextInt nextDouble \
+    nextLine length equals equalsIgnoreCase append repeat sleep exit max min abs fill charAt toString parseInt int double char \
+    boolean void true false null if else while for do switch case default break return new public private static final class import";
+const MOST_SPELLINGS: usize = 3;
+
+static UNKNOWN: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"symbol: +\w+ ([\w$]+)|^package ([\w$]+)").expect("the pattern is valid"));
+
+pub fn mends(spot: &Spot) -> Vec<Patch> {
+    if spot.on_line().next().is_some_and(|first| first.text == "import") && !spot.error.code.contains("expected") {
+        return import_line(spot);
+    } else if spot.error.code.contains("unreported.exception") {
+        return declared_exception(spot).into_iter().collect();
+    }
+    let unknown = UNKNOWN.captures(&spot.error.message).and_then(|found| found.get(1).or(found.get(2)));
+    match unknown.map(|name| name.as_str()) {
+        Some(name) => imported(spot, name).into_iter().chain(respelt(spot, name, near_name)).collect(),
+        None => {
+            let names = spot.on_line().filter(|token| {
+                token.kind == Kind::Name && token.text.starts_with(char::is_uppercase) || token.start == spot.offset
+            });
+            names.flat_map(|name| respelt(spot, name.text, str::eq_ignore_ascii_case)).take(MOST_SPELLINGS).collect()
+        }
+    }
+}
+
+fn classes() -> impl Iterator<Item = (&'static str, &'static str)> {
+    PACKAGES.iter().flat_map(|(package, classes)| classes.split(' ').map(move |class| (*package, class)))
+}
+
+fn imported(spot: &Spot, name: &str) -> Option<Patch> {
+    let (package, _) = classes().find(|(_, class)| *class == name)?;
+    let line = format!("import {package}.{name};");
+    let edit = match spot.tokens.iter().rfind(|token| matches!(token.text, "import" | "package")) {
+        Some(last) => spot.edit(line_end(spot.text, last.start)..line_end(spot.text, last.start), format!("\n{line}")),
+        None => spot.edit(0..0, line + "\n"),
+    };
+    Some(Patch::new(format!("Import {package}.{name}."), [edit]))
+}
+
+/// An import that this JDK lacks is either needless or misspelt.
+fn import_line(spot: &Spot) -> Vec<Patch> {
+    let line: Vec<&Token> = spot.on_line().collect();
+    let Some(end) =
+        line.iter().position(|token| token.text == ";" && token.start >= spot.offset).filter(|end| *end > 1)
+    else {
+        return Vec::new();
+    };
+    let first = line[..end].iter().rfind(|token| token.text == "import").unwrap_or(&line[0]);
+    let (range, path) = (first.start..line[end].end(), spot.text[first.end()..line[end].start].trim());
+    let whole = if spot.text[spot.line()].trim().len() == range.len() {
+        spot.line().start..(spot.line().end + 1).min(spot.text.len())
+    } else {
+        range.clone()
+    };
+    let removal = Patch::new(format!("Remove the import of {path}, which this JDK lacks."), [spot.edit(whole, "")]);
+    let meant = classes()
+        .map(|(package, class)| (format!("{package}.{class}"), class))
+        .find(|(_, class)| class.eq_ignore_ascii_case(line[end - 1].text));
+    let package = PACKAGES.iter().map(|(package, _)| format!("{package}.*")).find(|all| near_name(all, path));
+    let right = meant.map(|(path, _)| path).or(package);
+    let respelt = right.map(|right| {
+        Patch::new(format!("Import {right}, not {path}."), [spot.edit(range, format!("import {right};"))])
+    });
+    respelt.into_iter().chain([removal]).collect()
+}
+
+/// Writes a known name in place of one that is `alike`: where the compiler stopped, or else everywhere.
+fn respelt(spot: &Spot, name: &str, alike: fn(&str, &str) -> bool) -> Vec<Patch> {
+    let own = spot
+        .files
+        .iter()
+        .flat_map(|file| tokens(&file.text))
+        .filter(|token| token.kind == Kind::Name)
+        .map(|token| token.text);
+    let known: indexmap::IndexSet<&str> =
+        own.chain(WELL_KNOWN.split(' ')).chain(classes().map(|(_, class)| class)).collect();
+    let mut spellings: Vec<&str> = known.into_iter().filter(|known| *known != name && alike(known, name)).collect();
+    spellings.sort_by_key(|known| strsim::osa_distance(&known.to_lowercase(), &name.to_lowercase()));
+    let here = spot.on_line().filter(|token| token.text == name).min_by_key(|token| token.start.abs_diff(spot.offset));
+    let mentions: Vec<&Token> = spot.tokens.iter().filter(|token| token.text == name).collect();
+    let places = [mentions.clone()].into_iter().chain(here.filter(|_| mentions.len() > 1).map(|here| vec![here]));
+    let patch = |spelling: &str, places: &[&Token]| {
+        Patch::new(
+            format!("Write {spelling}, not {name}."),
+            places.iter().map(|token| spot.edit(token.start..token.end(), spelling)),
+        )
+    };
+    places
+        .rev()
+        .flat_map(|places| {
+            spellings.iter().take(MOST_SPELLINGS).map(|spelling| patch(spelling, &places)).collect::<Vec<_>>()
+        })
+        .collect()
+}
+
+/// Adds `throws` to the method around the call, as `Thread.sleep` asks for.
+fn declared_exception(spot: &Spot) -> Option<Patch> {
+    let exception = spot.error.message.split([' ', ';']).nth(2)?.trim_start_matches("java.lang.");
+    let code = crate::repair::code::Code::parse(spot.files.to_vec())?;
+    let method =
+        code.routines().filter(|method| method.file() == spot.file && method.range().contains(&spot.offset)).last()?;
+    let edit = match method.children().find(|part| part.is("throws")) {
+        Some(list) => list.suffix(format!(", {exception}")),
+        None => method.get("parameters")?.suffix(format!(" throws {exception}")),
+    };
+    Some(Patch::new(format!("Declare that {} may throw {exception}.", method.word("name")), [edit]))
+}

@@ -1,0 +1,382 @@
+//! The letters on the track.
+
+use super::Case;
+use super::race::Race;
+use crate::repair::code::Node;
+use crate::repair::edit::{Edit, Patch, escaped, if_then};
+use crate::repair::meaning::Test;
+
+pub fn remedies(case: &Case, race: &Race) -> Vec<Patch> {
+    let drawing = Drawing::of(race);
+    let patches = match case.finding.rule.as_str() {
+        "letters-swapped" => vec![drawing.swapped()],
+        "shared-square" => vec![
+            drawing.own_mark(),
+            drawing.shared_first(),
+            drawing.shared_in_place(),
+            drawing.shared_added(),
+            drawing.shared_last(),
+        ],
+        "letter-repeated" => vec![drawing.own_letters(), drawing.wiped(), drawing.chained(), drawing.exact_tests()],
+        "letter-missing" | "letter-misplaced" | "drawing-crash" | "overshoot" => {
+            [drawing.own_letters(), drawing.all_squares(), drawing.long_enough(), drawing.chained(), drawing.gap()]
+                .into_iter()
+                .chain([-1, 1].map(|by| drawing.shifted(by)))
+                .collect()
+        }
+        "drawing-broken" => vec![drawing.advancing(), drawing.all_squares(), drawing.printed(), drawing.own_letters()],
+        _ => Vec::new(),
+    };
+    patches.into_iter().flatten().collect()
+}
+
+struct Drawing<'a, 'b> {
+    race: &'b Race<'a>,
+    nodes: Vec<Node<'a>>,
+}
+
+impl<'a, 'b> Drawing<'a, 'b> {
+    fn of(race: &'b Race<'a>) -> Self {
+        let mut parts = race.drawing();
+        if parts.is_empty() {
+            parts.extend(race.code.routines().filter(|method| race.shows(*method) && !method.draws()));
+        }
+        Drawing { race, nodes: parts.into_iter().flat_map(Node::downwards).collect() }
+    }
+
+    /// The letters that are drawn, and not merely compared.
+    fn letters(&self) -> impl Iterator<Item = (Node<'a>, usize)> {
+        let drawn = self.nodes.iter().filter(|node| {
+            !node
+                .upwards()
+                .any(|outer| outer.role() == "condition" && outer.text().len() < 200 && outer.bare().sides().is_some())
+        });
+        drawn.filter_map(|node| Some((*node, self.race.letter(*node)?)))
+    }
+
+    fn mark(&self) -> Option<Node<'a>> {
+        self.nodes.iter().copied().find(|node| self.race.is_shared_mark(*node))
+    }
+
+    /// The mark for a shared square, in the quotes of `like` if it fits them.
+    fn mark_like(&self, like: Node) -> String {
+        let mark = escaped(&self.race.terms.output.shared);
+        if like.definition().unwrap_or(like).is("character_literal") && mark.chars().count() == 1 {
+            format!("'{mark}'")
+        } else {
+            format!("\"{mark}\"")
+        }
+    }
+
+    /// The loops over the squares, each with its test.
+    fn loops(&self) -> impl Iterator<Item = (Node<'a>, Test<'a>)> {
+        self.nodes
+            .iter()
+            .filter(|node| node.is_loop())
+            .filter_map(|cells| Some((*cells, Test::read(cells.condition()?)?)))
+    }
+
+    /// The cells of an array that letters are put in.
+    fn cells(&self) -> impl Iterator<Item = Node<'a>> {
+        let marks = self.letters().map(|(letter, _)| letter).chain(self.mark());
+        marks.filter_map(|mark| mark.upwards().find_map(Node::target)).filter(|cell| cell.is("array_access"))
+    }
+
+    fn swapped(&self) -> Option<Patch> {
+        let of = |racer: usize| self.letters().find(|(_, whose)| *whose == racer).map(|(letter, _)| letter.text());
+        let texts = [of(0)?, of(1)?];
+        Some(Patch::new(
+            "Exchange the two letters.",
+            self.letters().map(|(letter, racer)| letter.replace(texts[1 - racer])),
+        ))
+    }
+
+    /// The racers whose squares decide whether a text is drawn.
+    fn deciders(&self, text: Node<'a>) -> [bool; 2] {
+        let cell = text.upwards().take(2).find_map(Node::target).filter(|cell| cell.is("array_access"));
+        let tests = text
+            .guard()
+            .and_then(Node::condition)
+            .filter(|test| test.terms("&&").iter().all(|term| term.word("operator") == "=="));
+        let named: Vec<usize> =
+            cell.into_iter().chain(tests).flat_map(Node::downwards).filter_map(|node| self.race.owner(node)).collect();
+        [0, 1].map(|racer| named.contains(&racer))
+    }
+
+    fn texts(&self) -> impl Iterator<Item = Node<'a>> {
+        self.nodes.iter().copied().filter(|node| {
+            node.is_text() && node.text().chars().any(char::is_alphanumeric) && !node.text().contains('%')
+        })
+    }
+
+    /// Gives each racer's square its own letter.
+    fn own_letters(&self) -> Option<Patch> {
+        let edits =
+            self.texts().filter(|text| text.text().len() == 3 && !self.race.is_shared_mark(*text)).filter_map(|text| {
+                let racer = (0..2).find(|racer| self.deciders(text) == [*racer == 0, *racer == 1])?;
+                let letter = text.text().replace(text.quoted()?, &self.race.terms.racer(racer).letter.to_string());
+                (letter != text.text()).then(|| text.replace(letter))
+            });
+        Some(Patch::new("Draw each racer with its own letter.", edits))
+    }
+
+    fn words(&self) -> String {
+        format!("Draw {} on a square that both racers share.", self.race.terms.output.shared)
+    }
+
+    fn own_mark(&self) -> Option<Patch> {
+        let wrong = self
+            .texts()
+            .find(|text| self.deciders(*text) == [true; 2])
+            .or(self.mark().map(|mark| mark.definition().unwrap_or(mark)))?;
+        let is_wrong = wrong.quoted()?.replace("\\n", "").trim() != self.race.terms.output.shared;
+        is_wrong.then(|| Patch::new(self.words(), [wrong.replace(self.mark_like(wrong))]))
+    }
+
+    /// The first test of the choice between the letters.
+    fn first_choice(&self) -> Option<(Node<'a>, Node<'a>, usize)> {
+        self.letters().find_map(|(letter, racer)| Some((letter.guard()?, letter, racer)))
+    }
+
+    fn shared_first(&self) -> Option<Patch> {
+        let (own, (first, ..)) = (self.mark()?.guard()?, self.first_choice()?);
+        let parts = ["condition", "consequence"].into_iter().filter_map(|part| first.get(part).zip(own.get(part)));
+        let edits = parts.flat_map(|(one, other)| [one.replace(other.text()), other.replace(one.text())]);
+        (first.holds(own) && first != own).then(|| Patch::new("Test for a shared square first.", edits))
+    }
+
+    fn level(&self, site: Node<'a>) -> Option<String> {
+        Some(self.race.pair(site)?.map(Node::text).join(" == "))
+    }
+
+    /// Chooses between the mark and the letter that would be seen.
+    fn shared_added(&self) -> Option<Patch> {
+        let in_array = self
+            .letters()
+            .filter(|(letter, _)| {
+                letter.upwards().take(2).any(|set| set.target().is_some_and(|cell| cell.is("array_access")))
+            })
+            .last();
+        let (letter, _) = in_array.or_else(|| self.letters().next())?;
+        let (level, mark) = (self.level(letter)?, self.mark_like(letter));
+        let words = self.words();
+        if let Some(choice) = letter.guard().filter(|choice| choice.is("if_statement") && in_array.is_none()) {
+            let arm = choice
+                .get("consequence")?
+                .statements()
+                .into_iter()
+                .map(|line| line.lifted().replace(letter.text(), &mark));
+            let condition = format!("{} && {level}", choice.condition()?.text());
+            let added = choice.prefix(
+                choice.laid_out(&format!("{} else ", if_then(&condition, &arm.collect::<Vec<_>>().join("\n")))),
+            );
+            return Some(Patch::new(words, self.joined(choice).into_iter().chain([added])));
+        }
+        if mark.starts_with('"') && letter.definition().unwrap_or(letter).is("character_literal") && in_array.is_some()
+        {
+            return self.long_mark_in_array(letter, &level);
+        }
+        let plain = if mark.starts_with('"') && letter.is("character_literal") {
+            letter.text().replace('\'', "\"")
+        } else {
+            letter.text().to_owned()
+        };
+        let choice = format!("{level} ? {mark} : {plain}");
+        let stands_alone =
+            letter.parent().is_some_and(|outer| matches!(outer.kind(), "argument_list" | "assignment_expression"));
+        Some(Patch::new(words, [letter.replace(if stands_alone { choice } else { format!("({choice})") })]))
+    }
+
+    /// A mark of several letters does not fit one cell of `char`s, so that row is printed another way.
+    fn long_mark_in_array(&self, letter: Node<'a>, level: &str) -> Option<Patch> {
+        let set = letter.statement()?;
+        let (cell, print) =
+            (set.child()?.target()?, set.following().find(|later| later.downwards().any(Node::is_print))?);
+        let row = format!(
+            "System.out.println(new String({}, 0, {}) + {});",
+            cell.word("array"),
+            cell.word("index"),
+            self.mark_like(letter)
+        );
+        let code = format!("{} else {{\n\t{}\n}}", if_then(level, &row), print.lifted().replace('\n', "\n\t"));
+        Some(Patch::new(self.words(), [print.replace(print.laid_out(&code))]))
+    }
+
+    /// For a mark that is printed at the margin, or after the letters, and not on the square.
+    fn shared_in_place(&self) -> Option<Patch> {
+        let mark =
+            self.mark().filter(|mark| mark.upwards().all(|outer| self.loops().all(|(cells, _)| cells != outer)))?;
+        let [position, _] = self.race.pair(mark).filter(|_| mark.upwards().take(3).any(Node::is_print))?;
+        let indent = format!("\" \".repeat({}) + ", position.plus(-self.race.origin()));
+        Some(Patch::new(self.words(), [mark.prefix(indent)]))
+    }
+
+    /// For a mark that is put in an array and then covered by the letters, or tested apart from them.
+    fn shared_last(&self) -> Option<Patch> {
+        let own = self.mark()?.guard().filter(|own| own.is("if_statement"))?;
+        match self.letters().last()?.0.statement().filter(|last| own.precedes(*last) && self.cells().next().is_some()) {
+            Some(last) => Some(Patch::new(self.words(), [own.remove(), last.insert_after(&own.lifted())])),
+            None => Some(Patch::new("Draw only one thing on each square.", self.joined(own.chain_head()))),
+        }
+    }
+
+    /// Puts `else` before the tests that directly follow a choice.
+    fn joined(&self, choice: Node<'a>) -> Vec<Edit> {
+        let is_open = |link: Node| {
+            std::iter::successors(Some(link), |link| link.get("alternative"))
+                .last()
+                .is_some_and(|last| last.is("if_statement"))
+        };
+        let later =
+            choice.following().take_while(|next| next.is("if_statement") && next.previous().is_some_and(is_open));
+        later.map(|next| next.prefix("else ")).collect()
+    }
+
+    fn chained(&self) -> Option<Patch> {
+        let first = self
+            .mark()
+            .and_then(Node::guard)
+            .into_iter()
+            .chain(self.first_choice().map(|(choice, ..)| choice))
+            .min_by_key(|choice| choice.range().start)?;
+        Some(Patch::new("Draw only one thing on each square.", self.joined(first.chain_head())))
+    }
+
+    fn exact_tests(&self) -> Option<Patch> {
+        let tests =
+            self.letters().filter_map(|(letter, _)| letter.guard()?.condition()).flat_map(|test| test.terms("&&"));
+        let loose = tests.filter(|test| {
+            test.is_comparison() && test.children().any(Node::is_counter) && test.word("operator").contains(['<', '>'])
+        });
+        Some(Patch::new(
+            "Draw a letter only on its racer's square.",
+            loose.filter_map(|test| Some(test.get("operator")?.replace("=="))),
+        ))
+    }
+
+    /// Clears the letters of the last frame from an array that is kept.
+    fn wiped(&self) -> Option<Patch> {
+        let sets_letter = |set: &Node| set.get("right").is_some_and(|value| self.race.letter(value).is_some());
+        let array = self
+            .race
+            .code
+            .all("assignment_expression")
+            .filter(sets_letter)
+            .find_map(|set| set.target()?.get("array"))?;
+        let is_filler = |text: &Node| {
+            text.is_text()
+                && text.quoted().is_some_and(|inside| inside.len() == 1 && !inside.contains(char::is_alphabetic))
+        };
+        let fills = |statement: &Node| {
+            statement.is("expression_statement") && statement.downwards().any(|name| name.key() == array.key())
+        };
+        let filler = self.race.code.nodes().filter(fills).flat_map(Node::downwards).find(is_filler)?;
+        let arrays =
+            if array.source().contains("import java.util.Arrays") || array.source().contains("import java.util.*") {
+                "Arrays"
+            } else {
+                "java.util.Arrays"
+            };
+        let code = format!("{arrays}.fill({}, {});", array.text(), filler.text());
+        let first = match self.cells().next() {
+            Some(cell) => cell.upwards().find(|outer| outer.parent().is_some_and(|body| body.role() == "body"))?,
+            None => self.race.tick().into_iter().find(|statement| statement.draws())?,
+        };
+        Some(Patch::new("Clear the old letters before the new ones are put in.", [first.insert_before(&code)]))
+    }
+
+    /// Makes the loop over the squares run from the first to the last.
+    fn all_squares(&self) -> Option<Patch> {
+        let (cells, test) = self.loops().find(|(cells, _)| self.letters().any(|(letter, _)| cells.holds(letter)))?;
+        let first = test.subject.values().into_iter().find(|value| value.number().is_some())?;
+        let (origin, end) = (self.race.origin(), self.race.origin() + self.race.terms.race.squares);
+        let start = (first.number() != Some(origin)).then(|| first.replace(origin.to_string()));
+        let stop = match end - test.threshold() {
+            _ if !test.operator.starts_with('<') => {
+                Some(test.node.replace(format!("{} <= {}", test.subject.text(), self.race.spell(end - 1, cells))))
+            }
+            0 => None,
+            by => Some(test.shift(by)),
+        };
+        Some(Patch::new("Draw every square from the first to the last.", start.into_iter().chain(stop)))
+    }
+
+    fn long_enough(&self) -> Option<Patch> {
+        let cell = self.cells().next()?;
+        let length = cell.values().into_iter().find_map(|array| array.get("dimensions")?.child())?;
+        let offset = cell
+            .get("index")?
+            .sides()
+            .and_then(|(_, sign, by)| Some(if sign == "-" { -by.number()? } else { by.number()? }));
+        let lacking = self.race.finish() + offset.unwrap_or(0) + 1 - length.number()?;
+        (lacking > 0).then(|| Patch::new("Give the array a cell for the last square.", [length.shift(lacking)]))
+    }
+
+    /// Moves every letter by one cell.
+    fn shifted(&self, by: i64) -> Option<Patch> {
+        let indices = self.cells().filter_map(|cell| cell.get("index"));
+        let gaps = self.nodes.iter().filter(|call| call.word("name") == "repeat").flat_map(|call| call.arguments());
+        let bounds =
+            self.nodes.iter().filter(|cells| cells.is_loop()).filter_map(|cells| cells.condition()?.get("right"));
+        let counts = gaps.chain(bounds).filter(|count| {
+            count.downwards().filter(|part| self.race.is_position(*part)).count() == 1 && count.word("operator") != "-"
+                || count.get("right").is_some_and(|by| by.number().is_some())
+        });
+        let words = format!("Draw the letters one cell to the {}.", if by < 0 { "left" } else { "right" });
+        Some(Patch::new(
+            words,
+            indices.chain(counts).filter(|place| place.number().is_none()).map(|place| place.shift(by)),
+        ))
+    }
+
+    /// For a second run of spaces that is counted from the start, and not from the first letter.
+    fn gap(&self) -> Option<Patch> {
+        let spaces = self.nodes.iter().filter(|cells| cells.is("for_statement") && !self.race.shows(**cells));
+        let mut bounds =
+            spaces.filter_map(|cells| cells.condition()?.get("right")).filter(|bound| bound.number().is_none());
+        let (first, second) = (bounds.next()?, bounds.next()?);
+        Some(Patch::new(
+            "Count the second gap from the first letter.",
+            [second.suffix(format!(" - {}", first.as_term()))],
+        ))
+    }
+
+    /// Makes the loop over the squares go on to the next one in every round.
+    fn advancing(&self) -> Option<Patch> {
+        let words = "Go on to the next square in every round of the loop.";
+        let loops = self.nodes.iter().filter(|cells| cells.is_loop());
+        loops.into_iter().find_map(|cells| {
+            let index = cells.condition().filter(|test| test.word("operator").starts_with('<'))?.get("left")?;
+            let (step, body) = (format!("{}++", index.text()), cells.get("body")?);
+            if let Some(update) = cells.get("update") {
+                return (update.increment() != Some(1)).then(|| Patch::new(words, [update.replace(step)]));
+            }
+            let steps: Vec<Node> = body
+                .downwards()
+                .filter(|write| write.target().is_some_and(|target| target.key() == index.key()))
+                .filter_map(Node::statement)
+                .collect();
+            let is_sound = steps
+                .iter()
+                .any(|step| step.parent() == Some(body) && step.child().and_then(Node::increment) == Some(1));
+            (!is_sound && body.is("block")).then(|| {
+                Patch::new(words, steps.iter().map(|step| step.remove()).chain([body.append(&format!("{step};"))]))
+            })
+        })
+    }
+
+    /// Prints a row that is put together and then forgotten.
+    fn printed(&self) -> Option<Patch> {
+        let statement = self.letters().next()?.0.statement()?;
+        let row = statement.child().and_then(|change| change.target().or(change.get("object")))?.variable()?;
+        let body = statement.routine()?.get("body")?;
+        let is_printed = body
+            .downwards()
+            .filter(|call| call.is_print())
+            .flat_map(Node::downwards)
+            .any(|name| name.text() == row.text());
+        let last = body.statements().into_iter().rfind(|line| self.race.shows(*line))?;
+        (!is_printed && row.text() != "out")
+            .then(|| Patch::new("Print the row.", [last.insert_after(&format!("System.out.println({});", row.text()))]))
+    }
+}

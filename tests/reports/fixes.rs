@@ -1,0 +1,115 @@
+//! `check --fix`, `fix`, and programs that nearly compile.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use predicates::str::contains;
+use serde_json::Value;
+
+use crate::common::{check, check_source, findings, racecheck, reference_with};
+use crate::{following, stdout};
+
+const SHORT_JUMP: (&str, &str) = ("randomBetween(1, 5)", "randomBetween(1, 4)");
+const WRONG_WORDS: (&str, &str) = ("Hare wins. Yuch!", "Hare wins!");
+const NO_SEMICOLON: (&str, &str) = ("iteration++;", "iteration++");
+
+fn save(folder: &Path, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
+    let path = folder.join(name);
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(&path, bytes).unwrap();
+    path
+}
+
+fn finding<'a>(report: &'a Value, rule: &str) -> &'a Value {
+    findings(report)
+        .into_iter()
+        .find(|finding| finding["rule"] == rule)
+        .unwrap_or_else(|| panic!("no {rule}: {report}"))
+}
+
+/// The lines that a diff adds.
+fn added(diff: &Value) -> Vec<&str> {
+    let lines = diff.as_str().unwrap().lines().skip(2);
+    lines.filter_map(|line| line.strip_prefix('+')).map(str::trim).collect()
+}
+
+#[test]
+fn each_finding_gets_its_own_fix_and_a_comment_gets_none() {
+    let folder = tempfile::tempdir().unwrap();
+    let source = reference_with(&[SHORT_JUMP, WRONG_WORDS, ("/** Starts one race. */", "")]);
+    let path = save(folder.path(), "Race (2).java", &source);
+    let run = |format| stdout(racecheck().arg("check").arg(&path).args(["--fix", "--format", format]).assert().code(1));
+
+    let report = following("report", &run("json"));
+    let (odds, words) = (finding(&report, "move-odds"), finding(&report, "wording"));
+    assert_eq!(added(&odds["fix"]["diff"]), ["harePosition += randomBetween(1, 5);"]);
+    assert_eq!(added(&words["fix"]["diff"]), ["System.out.println(\"Hare wins. Yuch!\");"]);
+    assert_eq!([&odds["fix"]["points"], &words["fix"]["points"]], [&odds["points"], &words["points"]]);
+    assert!(finding(&report, "javadoc-missing")["fix"].is_null());
+    assert_eq!(odds["file"], "Race (2).java");
+    assert!(source.lines().nth(odds["line"].as_u64().unwrap() as usize - 1).unwrap().contains(SHORT_JUMP.1));
+
+    let text = run("text");
+    assert_eq!(text.split_whitespace().collect::<String>().matches("verifiedbyregrading").count(), 2, "{text}");
+    assert!(!text.contains("TortoiseAndHare.java"), "{text}");
+    assert_eq!(fs::read_to_string(&path).unwrap(), source);
+}
+
+#[test]
+fn a_slip_is_named_at_its_line_and_no_fix_is_shown_unasked() {
+    let slip = "return low + (int) Math.random() * (high - low + 1);";
+    let source = reference_with(&[("return low + random.nextInt(high - low + 1);", slip)]);
+    let report = check_source(&source, &[]);
+    let named = findings(&report).into_iter().find(|found| found["hint"].as_str().unwrap().contains("cast (int)"));
+    let line = named.unwrap_or_else(|| panic!("{report}"))["line"].as_u64().unwrap();
+    assert_eq!(source.lines().nth(line as usize - 1).unwrap().trim(), slip);
+    assert!(findings(&report).iter().all(|found| found["fix"].is_null()));
+}
+
+#[test]
+fn fix_mends_a_copy_byte_for_byte_and_replaces_no_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let as_windows_saves = |source: String| [b"// Andr\xE9\r\n", source.replace('\n', "\r\n").as_bytes()].concat();
+    let faulty = as_windows_saves(reference_with(&[SHORT_JUMP, WRONG_WORDS, NO_SEMICOLON]));
+    let path = save(folder.path(), "project/src/TortoiseAndHare.java", &faulty);
+    save(folder.path(), "project/notes.txt", "Mine");
+    let fix = |from: &str, to: &str| racecheck().current_dir(folder.path()).args(["fix", from, "--out", to]).assert();
+
+    fix("project", "fixed").code(0).stdout(contains("Score: 100 / 100"));
+    let copy = fs::read(folder.path().join("fixed/src/TortoiseAndHare.java")).unwrap();
+    assert!(copy == as_windows_saves(reference_with(&[])), "{}", String::from_utf8_lossy(&copy));
+    assert_eq!(fs::read(folder.path().join("fixed/notes.txt")).unwrap(), b"Mine");
+
+    fix("project", "project").code(2).stderr(contains("new folder"));
+    assert_eq!(fs::read(&path).unwrap(), faulty);
+}
+
+#[test]
+fn a_program_that_nearly_compiles_keeps_its_score_unless_the_spec_prices_the_repair() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = save(folder.path(), "TortoiseAndHare.java", reference_with(&[NO_SEMICOLON, WRONG_WORDS]));
+    let report = check(&path, &[]);
+    assert_eq!([&report["score"], &report["mended"]["report"]["score"]], [35, 99]);
+    assert_eq!(added(&report["mended"]["diff"]), [NO_SEMICOLON.0]);
+    finding(&report["mended"]["report"], "wording");
+
+    let spec = save(folder.path(), "kind.toml", "extends = \"csc221\"\n[items.race.rules]\ndoes-not-compile = 5\n");
+    let priced = check(&path, &["--spec", spec.to_str().unwrap()]);
+    assert_eq!([&priced["score"], &finding(&priced, "does-not-compile")["points"]], [94, 5]);
+}
+
+#[test]
+fn a_spec_can_withhold_fixes_and_its_file_is_named_in_the_replay_command() {
+    let folder = tempfile::tempdir().unwrap();
+    let no_tie = ("tortoisePosition > harePosition", "tortoisePosition >= harePosition");
+    save(folder.path(), "Race.java", reference_with(&[no_tie]));
+    save(folder.path(), "fall.toml", "extends = \"csc221\"\nwithhold_fixes = true\n");
+    let run = |line: &str| racecheck().current_dir(folder.path()).args(line.split(' ')).assert();
+
+    let text = stdout(run("check Race.java --fix --spec fall.toml").code(1).stderr(contains("withholds fixes")));
+    assert!(!text.contains("Fix:"), "{text}");
+    let replay = text.lines().find_map(|line| line.split_once("Watch it: racecheck ")).unwrap().1;
+    run(replay).success().stdout(contains("TORTOISE WINS"));
+    run("fix Race.java --out fixed --spec fall.toml").code(2).stderr(contains("withholds fixes"));
+    assert!(!folder.path().join("fixed").exists());
+}
