@@ -95,7 +95,9 @@ impl<'a> Reader<'a> {
 
     fn comment(&mut self, node: Node) {
         let comment = self.text(node);
-        self.doc = self.doc.max(comments::as_doc(comment));
+        if !self.trails_a_statement(node) {
+            self.doc = self.doc.max(comments::as_doc(comment));
+        }
         if node.start_byte() < self.body_end {
             if comments::says_something(comment) {
                 self.facts.step_comments.push(self.place(node));
@@ -103,6 +105,13 @@ impl<'a> Reader<'a> {
                 self.facts.idle_comments += 1;
             }
         }
+    }
+
+    /// Such a comment is about its own line, not about the declaration below.
+    fn trails_a_statement(&self, comment: Node) -> bool {
+        let before = self.text[..comment.start_byte()].trim_end_matches([' ', '\t']);
+        let after = self.text[comment.end_byte()..].trim_start_matches([' ', '\t']);
+        before.ends_with(';') && after.starts_with(['\r', '\n']) && !self.text(comment).contains('\n')
     }
 
     fn implicit_class(&mut self, root: Node) {
