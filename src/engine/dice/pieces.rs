@@ -1,9 +1,13 @@
 //! Sorts the faces of a die into those that lead to the same thing, without trying billions of them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Dice up to this size are tried face by face.
 const SMALL_DIE: u64 = 1024;
+/// Dice up to this size are split at the exact face.
+const EXACT_DIE: u64 = 1 << 32;
+/// A die that still shows new borders after this many faces has no pattern.
+const MOST_TRIED: usize = 20_000;
 const WINDOWS: [u64; 2] = [24, 256];
 
 /// The faces `from..to`. Each behaves like one of `like`, which repeats from `from` on.
@@ -32,7 +36,7 @@ pub type Signature<'a> = &'a mut dyn FnMut(u64) -> Option<u64>;
 pub struct Search {
     /// How many faces of a large die are tried at first. A narrower piece between two like ones can be missed.
     pub grid: u64,
-    /// How exactly the border between two pieces is found, as a share of the die.
+    /// How exactly the border between two pieces is found, as a share of a die too large to be exact.
     pub precision: f64,
 }
 
@@ -42,39 +46,49 @@ impl Search {
         if faces <= SMALL_DIE {
             return Some(vec![Piece { from: 0, to: faces, like: (0..faces).collect() }]);
         }
-        let neighbours =
-            (1..=6).map(|sixth| scaled(faces, f64::from(sixth) * 0.1371)).flat_map(|face| [face, face + 1]);
-        // The faces of a float or a double are too fine for a remainder to be taken of them.
+        let resolution = if faces <= EXACT_DIE { 1 } else { scaled(faces, self.precision).max(2) };
+        // The faces of a float or a double are too fine for a remainder to be taken of them, or for 0.0 to matter.
         let is_real = faces == 1 << 53 || faces == 1 << 24;
-        let restless = !is_real && all(neighbours, signature)?.chunks(2).any(|pair| pair[0] != pair[1]);
-        if restless { periods(faces, signature) } else { self.ranges(faces, signature) }
-    }
-
-    /// For a number that is scaled or compared with thresholds.
-    fn ranges(&self, faces: u64, signature: Signature) -> Option<Vec<Piece>> {
-        let resolution = scaled(faces, self.precision).max(2);
+        let margin = if is_real { resolution.div_ceil(2) } else { resolution / 2 };
         let inner = (0..self.grid).map(|index| scaled(faces, (index as f64 + 0.437) / self.grid as f64));
-        let grid: Vec<u64> = [resolution / 2].into_iter().chain(inner).chain([faces - 1 - resolution / 2]).collect();
-        let mut known: BTreeMap<u64, u64> = grid.iter().copied().zip(all(grid.iter().copied(), signature)?).collect();
-        loop {
-            let borders: Vec<(u64, u64)> = (known.iter().zip(known.iter().skip(1)))
-                .filter(|(left, right)| left.1 != right.1)
-                .map(|(left, right)| (*left.0, *right.0))
-                .collect();
-            let wide = borders.iter().filter(|(left, right)| right - left > resolution);
-            let guesses: Vec<u64> = wide.flat_map(|&(left, right)| guesses(faces, left, right, resolution)).collect();
-            if guesses.is_empty() {
-                let cuts: Vec<u64> = borders.iter().map(|(left, right)| left + (right - left).div_ceil(2)).collect();
-                let ranges = [&0].into_iter().chain(&cuts).zip(cuts.iter().chain([&faces]));
-                let piece = |(&from, &to): (&u64, &u64)| {
-                    let tried: Vec<u64> = known.range(from..to).map(|(face, _)| *face).collect();
-                    Piece { from, to, like: vec![tried[tried.len() / 2]] }
-                };
-                return Some(ranges.map(piece).collect());
+        let grid: Vec<u64> = [margin].into_iter().chain(inner).chain([faces - 1 - margin]).collect();
+        let sixths = (1..=if is_real { 0 } else { 6 }).map(|sixth| scaled(faces, f64::from(sixth) * 0.1371));
+        let (neighbours, seen) =
+            (all(sixths.flat_map(|face| [face, face + 1]), signature), all(grid.iter().copied(), signature));
+        let (restless, seen) = (neighbours?.chunks(2).filter(|pair| pair[0] != pair[1]).count(), seen?);
+        let scattered = seen.chunk_by(PartialEq::eq).count() > 2 * BTreeSet::from_iter(&seen).len();
+        if !is_real && (restless > 0 || scattered) {
+            // One or two neighbours may just stand on borders.
+            let pieces = periods(faces, signature)?;
+            if pieces.iter().any(|piece| piece.like.len() > 1) || restless > 2 && faces > MOST_TRIED as u64 {
+                return Some(pieces);
             }
-            known.extend(guesses.iter().copied().zip(all(guesses.iter().copied(), signature)?));
         }
+        ranges(faces, resolution, grid.into_iter().zip(seen).collect(), signature)
     }
+}
+
+/// For a number that is scaled or compared with thresholds.
+fn ranges(faces: u64, resolution: u64, mut known: BTreeMap<u64, u64>, signature: Signature) -> Option<Vec<Piece>> {
+    while known.len() <= MOST_TRIED {
+        let borders: Vec<(u64, u64)> = (known.iter().zip(known.iter().skip(1)))
+            .filter(|(left, right)| left.1 != right.1)
+            .map(|(left, right)| (*left.0, *right.0))
+            .collect();
+        let wide = borders.iter().filter(|(left, right)| right - left > resolution);
+        let guesses: Vec<u64> = wide.flat_map(|&(left, right)| guesses(faces, left, right, resolution)).collect();
+        if guesses.is_empty() {
+            let cuts: Vec<u64> = borders.iter().map(|(left, right)| left + (right - left).div_ceil(2)).collect();
+            let ranges = [&0].into_iter().chain(&cuts).zip(cuts.iter().chain([&faces]));
+            let piece = |(&from, &to): (&u64, &u64)| {
+                let tried: Vec<u64> = known.range(from..to).map(|(face, _)| *face).collect();
+                Piece { from, to, like: vec![tried[tried.len() / 2]] }
+            };
+            return Some(ranges.map(piece).collect());
+        }
+        known.extend(guesses.iter().copied().zip(all(guesses.iter().copied(), signature)?));
+    }
+    Some(Vec::new())
 }
 
 /// For a remainder. The halves are taken apart, since the lower one holds the negative numbers.
@@ -112,7 +126,8 @@ fn guesses(faces: u64, left: u64, right: u64, resolution: u64) -> Vec<u64> {
     let (low, high) = (left as f64 / faces as f64, right as f64 / faces as f64);
     let above = |parts: u32| ((low * f64::from(parts)).floor() + 1.0) / f64::from(parts);
     let simplest = (1..=1000).map(above).find(|&fraction| fraction < high).map(|fraction| scaled(faces, fraction));
-    let sides = simplest.into_iter().flat_map(|face| [face.saturating_sub(resolution / 2), face + resolution / 2]);
+    let sides =
+        simplest.into_iter().flat_map(|face| [face.saturating_sub(resolution.div_ceil(2)), face + resolution / 2]);
     sides.chain([left + (right - left) / 2]).filter(|face| (left + 1..right).contains(face)).collect()
 }
 
@@ -133,6 +148,35 @@ mod tests {
     fn thresholds_on_a_double_are_found() {
         let row = |face| [0.1, 0.71, 0.7123456].iter().filter(|&&at| face as f64 / 2f64.powi(53) >= at).count() as u64;
         assert_eq!(shares(1 << 53, row), [0.1, 0.61, 0.002346, 0.287654]);
+    }
+
+    fn counts(faces: u64, outcome: impl Fn(u64) -> u64) -> Vec<u64> {
+        let pieces = Search { grid: 23, precision: 1e-7 }.pieces(faces, &mut |face| Some(outcome(face))).unwrap();
+        let mut counts: BTreeMap<u64, u64> = BTreeMap::new();
+        for (face, count) in pieces.iter().flat_map(Piece::counts) {
+            *counts.entry(outcome(face)).or_default() += count;
+        }
+        counts.into_values().collect()
+    }
+
+    #[test]
+    fn a_die_of_whole_numbers_is_split_at_the_exact_face() {
+        for border in 1..2000 {
+            assert_eq!(counts(2000, |face| (face >= border).into()), [border, 2000 - border]);
+        }
+        for border in [1, 1_234_567_891, 1 << 31, (1 << 32) - 1] {
+            assert_eq!(counts(1 << 32, |face| (face >= border).into()), [border, (1 << 32) - border]);
+        }
+        assert_eq!(counts(10_000, |face| face / 1000), [1000; 10]);
+        assert_eq!(counts(10_000, |face| face / 1000 % 2), [5000; 2]);
+        assert_eq!(counts(10_000, |face| (face % 100 >= 41).into()), [4100, 5900]);
+    }
+
+    #[test]
+    fn a_real_number_is_never_exactly_zero() {
+        for faces in [1 << 24, 1 << 53] {
+            assert_eq!(shares(faces, |face| (face as f64 / faces as f64 * 2.0).ceil() as u64), [0.5, 0.5]);
+        }
     }
 
     #[test]
