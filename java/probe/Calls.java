@@ -14,31 +14,57 @@ public final class Calls {
 
     private static final int CHARS_PER_STEP = 64;
     private static final long NANOS_PER_MILLI = 1_000_000;
+    private static final int LOOKS_AT_A_WALK = 4;
+    /** In milliseconds. A loop that waits for a certain second must not miss it. */
+    private static final long LONGEST_STRIDE = 400;
+    /** A thread that only looks on while another races would otherwise take thousands of turns. */
+    private static final long SHORTEST_POLL = 250 * NANOS_PER_MILLI;
+    /** A day, so that sleeping for ever does not overflow the clock. */
+    private static final long LONGEST_SLEEP = 86_400_000 * NANOS_PER_MILLI;
 
     private Calls() {}
 
     public static double random() { return (double) Rolls.roll(Rolls.DOUBLE_FACES, Log.UNSEEDED) / Rolls.DOUBLE_FACES; }
     public static void shuffle(List<?> list) { Collections.shuffle(list, new Dice()); }
-    public static Dice getDefault() { return new Dice(); }
-    public static Dice of(String algorithm) { return new Dice(); }
-    public static Dice create(Object factory) { return new Dice(); }
-    public static Dice create(Object factory, long seed) { return new Dice(seed); }
 
-    public static void sleep(long millis) { parkNanos(TimeUnit.MILLISECONDS.toNanos(millis)); }
-    public static void sleep(long millis, int nanos) { sleep(millis); }
-    public static void sleep(Duration duration) { sleep(duration.toMillis()); }
-    public static void sleep(TimeUnit unit, long amount) { parkNanos(unit.toNanos(amount)); }
+    public static void sleep(Duration duration) throws InterruptedException { pause(TimeUnit.NANOSECONDS.convert(duration)); }
+    public static void sleep(TimeUnit unit, long amount) throws InterruptedException { pause(unit.toNanos(amount)); }
+    public static void sleep(long millis) throws InterruptedException { sleep(millis, 0); }
+
+    public static void sleep(long millis, int nanos) throws InterruptedException {
+        Dice.require(millis >= 0, "timeout value is negative");
+        Dice.require(nanos >= 0 && nanos < NANOS_PER_MILLI, "nanosecond timeout value out of range");
+        sleep(TimeUnit.MILLISECONDS, millis);
+    }
+
+    private static void pause(long nanos) throws InterruptedException {
+        parkNanos(nanos);
+        if (Thread.interrupted()) {
+            throw new InterruptedException("sleep interrupted");
+        }
+    }
 
     public static void parkNanos(long nanos) {
         Frames frames = Run.frames();
-        frames.run.nanosPassed += Math.max(0, nanos);
+        Run run = frames.run;
+        boolean onlooker = !frames.hasRolled && run.log.draws.records > 0;
+        long wakesAt = run.nanosPassed + Math.min(Math.max(nanos, onlooker ? SHORTEST_POLL : 0), LONGEST_SLEEP);
+        run.crew.sleepUntil(frames, wakesAt);
+        if (run.stopped) {
+            throw Stop.RUN;
+        } else if (!frames.thread.isInterrupted()) {
+            run.nanosPassed = Math.max(run.nanosPassed, wakesAt);
+        }
+        frames.waited();
         frames.stepsLeft -= STEPS_PER_WAIT;
     }
 
-    /** Each look at the clock moves it on, so that a loop that watches it comes to an end. */
+    /** Each look at the clock moves it on, and further the longer no die is rolled, so that a wait on it soon ends. */
     public static long nanoTime() {
         Run run = Run.frames().run;
-        run.nanosPassed += NANOS_PER_MILLI + (Rolls.mix(run.script.clock + run.nanosPassed) & 0xffff);
+        long looks = ++run.looksSinceRoll;
+        long stride = Math.min(1 + looks * looks / LOOKS_AT_A_WALK / LOOKS_AT_A_WALK, LONGEST_STRIDE) * NANOS_PER_MILLI;
+        run.nanosPassed += stride + (Rolls.mix(run.script.clock + run.nanosPassed) >>> 1) % (stride / 16);
         return run.script.clock * NANOS_PER_MILLI + run.nanosPassed;
     }
 
@@ -55,12 +81,8 @@ public final class Calls {
         return start.concat(end);
     }
 
-    /** On a busy machine a real yield can take milliseconds. */
-    public static void yield() {
-        if (Run.frames().run.threaded) {
-            Thread.yield();
-        }
-    }
+    /** On a busy machine a real yield can take milliseconds. A loop that waits with it is made to go last. */
+    public static void yield() {}
 
     public static void exit(int status) {
         Frames frames = Run.frames();
@@ -70,25 +92,12 @@ public final class Calls {
     public static void exit(Runtime runtime, int status) { exit(status); }
     public static void halt(Runtime runtime, int status) { exit(status); }
 
-    public static Console console() { return new Console(); }
-
-    /** Stands in for java.io.Console, which is null when there is no terminal. */
-    public static final class Console {
-        private Console() {}
-
-        public Console printf(String format, Object... values) { return format(format, values); }
-        public String readLine(String format, Object... values) { return format(format, values).readLine(); }
-        public java.io.PrintWriter writer() { return new java.io.PrintWriter(System.out, true); }
-        public void flush() {}
-
-        public Console format(String format, Object... values) {
-            System.out.printf(format, values);
-            return this;
+    public static Console console() {
+        Run run = Run.frames().run;
+        if (run.console == null) {
+            run.console = new Console(run.capture);
         }
-
-        public String readLine() {
-            return new java.util.Scanner(System.in).nextLine();
-        }
+        return run.console;
     }
 
     /** Stands in for a stream opened on the process's own output, which carries the probe's replies. */

@@ -10,9 +10,15 @@ final class Frames {
     /** A method that has hung several times gets less rope, or a long race would take minutes. */
     private static final int REPEATED_HANG_STEPS = 2000;
     private static final int REPEATED_HANG_DEPTH = 300;
+    /** A loop this long in a thread that rolls no dice may be waiting for one that does. */
+    private static final int ROUNDS_OF_A_WAIT = 1 << 14;
 
     final Run run;
     final Thread thread;
+    /** Threads that wake at the same time go in the order in which they were made. */
+    final long number;
+    volatile long wakesAt = Crew.AWAKE;
+    boolean hasRolled;
     /** The index of the running method in the arrays below; entry 0 stands for the probe. */
     int depth;
     int[] site = new int[64];
@@ -28,6 +34,7 @@ final class Frames {
     private final int[] rounds;
     private final Trial trial;
     private long stepsGiven;
+    private int drawsSeen;
     private int containedDepth;
     private int containedHangs;
     private Fault inFlight;
@@ -35,7 +42,9 @@ final class Frames {
     private int hog = -1;
     private Fault hogsFault;
 
+    @SuppressWarnings("deprecation")
     Frames(Run run, Thread thread) {
+        number = thread.getId();
         this.run = run;
         this.thread = thread;
         rounds = new int[run.program.parent.length];
@@ -59,6 +68,14 @@ final class Frames {
     void rolledBeforeTheRace() {
         if (containedDepth == 0) {
             progress();
+        }
+    }
+
+    /** A thread that waits while another rolls is not stuck. */
+    void waited() {
+        if (!hasRolled && drawsSeen != run.log.draws.records) {
+            drawsSeen = run.log.draws.records;
+            stepsLeft = stepsGiven;
         }
     }
 
@@ -104,6 +121,10 @@ final class Frames {
         }
         if (trial.end > 0 && trial.covers(this, point)) {
             return;
+        }
+        if (rounds[point] % ROUNDS_OF_A_WAIT == 0 && !hasRolled && run.crew.several) {
+            run.crew.goLast(this);
+            waited();
         }
         if (--stepsLeft < 0 || run.stopped) {
             boolean printing = !isBackground() && run.log.output.length - outputAtLastProgress > 10_000;

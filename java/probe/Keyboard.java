@@ -1,5 +1,6 @@
 package racecheck;
 
+import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
@@ -8,6 +9,8 @@ import java.util.Map;
 
 /** System.in: a user who presses Enter, says yes to starting, and leaves when asked to play again. */
 final class Keyboard extends InputStream {
+    static final Keyboard ONLY = new Keyboard();
+
     private static final String[] REPLAY = {"again", "another", "replay", "rematch", "new race", "one more", "restart"};
     private static final String[] YES_OR_NO = {"y/n", "yes/no", "y or n", "yes or no", "(y)", "'y'"};
     private static final String[] NUMBER = {"how many", "number", "choice", "choose", "option"};
@@ -51,6 +54,15 @@ final class Keyboard extends InputStream {
             buffer[from + count++] = (byte) read();
         }
         return count;
+    }
+
+    /** For the console and for dialogs. */
+    static String line() {
+        ByteArrayOutputStream line = new ByteArrayOutputStream();
+        for (int next = ONLY.read(); next != '\n'; next = ONLY.read()) {
+            line.write(next);
+        }
+        return line.toString(StandardCharsets.UTF_8);
     }
 
     private String answer() {

@@ -18,7 +18,6 @@ public final class Probe {
     private Probe() {}
 
     public static void main(String[] args) throws IOException, InterruptedException {
-        System.setIn(new Keyboard());
         if (args.length > 0) {
             Rehearsal.perform();
             return;

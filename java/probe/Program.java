@@ -19,6 +19,8 @@ final class Program {
     final int[] end;
     /** The innermost point around each site. */
     final int[] pointOfSite;
+    /** Whether it can hand work to the JDK's shared pool of threads. */
+    final boolean usesPools;
 
     Program(DataInputStream in) throws IOException {
         for (int left = in.readInt(); left > 0; left--) {
@@ -27,6 +29,7 @@ final class Program {
         parent = Wire.ints(in);
         end = Wire.ints(in);
         pointOfSite = Wire.ints(in);
+        usesPools = in.readInt() != 0;
     }
 
     /** Each run has a loader of its own, so static fields start afresh. */

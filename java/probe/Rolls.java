@@ -56,6 +56,8 @@ final class Rolls {
         }
         log.severalThreadsDrew |= roller != null && roller != frames && ++handovers > MOST_HANDOVERS;
         roller = frames;
+        frames.hasRolled = true;
+        run.looksSinceRoll = 0;
         long address = frames.address();
         long face = face(address, faces);
         log.draws.record().putInt(log.ticks.records).putLong(address).putLong(faces).putLong(face);

@@ -26,19 +26,20 @@ final class Run implements Runnable {
     final Log log;
     final Rolls rolls = new Rolls(this);
     final Capture capture;
+    final Crew crew;
     final Variables variables = new Variables(this);
     /** The newest object of each class. */
     final Map<Class<?>, Object> objects = new ConcurrentHashMap<>();
     Frames main;
     volatile boolean stopped;
-    /** Whether the program has made a thread. */
-    volatile boolean threaded;
-    long nanosPassed;
+    Console console;
+    volatile long nanosPassed;
+    int looksSinceRoll;
     int replacedResult;
     /** The tick in which the keyboard was last read. */
     int askedInTick = -1;
 
-    private boolean launching;
+    private volatile boolean launching;
     private int outputAtTick;
     private int scriptIndex;
     private int scriptRepeats;
@@ -49,6 +50,7 @@ final class Run implements Runnable {
         loader = program.new Loader();
         log = new Log(program);
         capture = new Capture(this);
+        crew = new Crew(this);
     }
 
     void begin(Thread thread) {
@@ -56,7 +58,9 @@ final class Run implements Runnable {
             reserve = new byte[1 << 20];
         }
         main = new Frames(this, thread);
+        crew.begin(main);
         current = this;
+        System.setIn(Keyboard.ONLY);
         System.setOut(capture);
         System.setErr(capture);
     }
@@ -73,12 +77,13 @@ final class Run implements Runnable {
         if (frames == null || frames.run != run) {
             frames = new Frames(run, Thread.currentThread());
             OTHER_THREADS.set(frames);
+            run.crew.meet(frames);
         }
         return frames;
     }
 
     private Run admitThread() {
-        threaded = true;
+        crew.expect();
         if (Thread.activeCount() > script.maxThreads) {
             Frames frames = frames();
             throw fail(new Fault(Fault.THREADS, frames.sites(frames.depth - 1), frames.pointAt(frames.depth), null));
@@ -98,6 +103,7 @@ final class Run implements Runnable {
             attempt(member, true, new long[0]);
         }
         if (launching) {
+            crew.awaitOthers(main);
             callApart();
         }
         main.progress();
@@ -109,8 +115,8 @@ final class Run implements Runnable {
             stopped = false;
             attempt(member, true, null);
         }
-        launching = false;
         stopped = false;
+        launching = false;
         while (!stopped) {
             main.depth = 0;
             Script.Tick tick;
@@ -176,6 +182,11 @@ final class Run implements Runnable {
             }
             return end(Log.FAULTED);
         }
+    }
+
+    /** While it is being launched, a stop is only a pause. */
+    boolean isOver() {
+        return !launching && stopped;
     }
 
     boolean ticking() {

@@ -1,13 +1,22 @@
 package racecheck;
 
+import java.util.concurrent.locks.LockSupport;
+
 /** Starts a run's main thread, and waits until the program is over or can do nothing more. */
 final class Supervisor extends ThreadGroup {
     private static final long STACK_BYTES = 16L << 20;
     private static final int POLL_MILLIS = 5;
     /** Threads that are all asleep for this many polls in a row have nobody left to wake them. */
     private static final int POLLS_UNTIL_STUCK = 20;
+    /** Until a program has been stuck once, a busy machine that is slow to wake a thread is the likelier cause. */
+    private static final int POLLS_UNTIL_FIRST_STUCK = 150;
     /** Timers cannot be made free, so a run may sleep on them only this long in all. */
     private static final int POLLS_OF_TIMED_WAITING = 300;
+    /** When the run is over, threads get this many short pauses to come to rest, lest they stray into the next. */
+    private static final int PAUSES_AT_THE_END = 2000;
+    private static final long PAUSE_NANOS = 200_000;
+
+    private static int patience = POLLS_UNTIL_FIRST_STUCK;
 
     private Supervisor() {
         super("student");
@@ -15,12 +24,16 @@ final class Supervisor extends ThreadGroup {
 
     static void supervise(Run run) throws InterruptedException {
         Supervisor group = new Supervisor();
+        // Virtual threads and the JDK's pool are in groups of their own.
+        Thread.setDefaultUncaughtExceptionHandler(group);
         Thread main = new Thread(group, run, "main", STACK_BYTES);
         run.begin(main);
         main.start();
-        group.await(run, main);
+        await(run, main);
+        settle(run.crew, false);
         run.stopped = true;
-        group.interrupt();
+        run.crew.interruptAll();
+        settle(run.crew, true);
     }
 
     @Override
@@ -29,30 +42,36 @@ final class Supervisor extends ThreadGroup {
         frames.run.crashed(frames, thrown);
     }
 
-    private void await(Run run, Thread main) throws InterruptedException {
+    private static void settle(Crew crew, boolean sleepersToo) {
+        for (int pauses = 0; crew.several && pauses < PAUSES_AT_THE_END; pauses++) {
+            Crew.Look look = crew.look();
+            if (!look.running && !(sleepersToo && look.next != null)) {
+                return;
+            }
+            LockSupport.parkNanos(PAUSE_NANOS);
+        }
+    }
+
+    private static void await(Run run, Thread main) throws InterruptedException {
         int stuck = 0;
         int timed = 0;
-        for (Thread awaited = main; awaited != null; ) {
+        for (Thread awaited = main; ; ) {
             awaited.join(POLL_MILLIS);
-            Thread[] threads = new Thread[activeCount() + 1];
-            int count = enumerate(threads);
-            boolean running = false;
-            boolean timer = false;
-            awaited = main.isAlive() ? main : null;
-            for (int i = 0; i < count; i++) {
-                Thread.State state = threads[i].getState();
-                running |= state == Thread.State.RUNNABLE;
-                timer |= state == Thread.State.TIMED_WAITING;
-                if (awaited == null && !threads[i].isDaemon() && !run.stopped) {
-                    awaited = threads[i];
-                }
+            Crew.Look look = run.crew.look();
+            if (run.isOver() && (!main.isAlive() || !look.busy()) || look.needed == null && !look.running) {
+                return;
+            } else if (look.needed == null) {
+                LockSupport.parkNanos(PAUSE_NANOS);
+                continue;
             }
-            stuck = running || timer ? 0 : stuck + 1;
-            if (awaited != null && !running && timer && ++timed > POLLS_OF_TIMED_WAITING) {
+            awaited = main.isAlive() ? main : look.needed;
+            stuck = look.busy() || look.timer ? 0 : stuck + 1;
+            if (!look.busy() && look.timer && ++timed > POLLS_OF_TIMED_WAITING) {
                 run.end(Log.WAITS_FOR_A_TIMER);
                 return;
             }
-            if (awaited != null && stuck > POLLS_UNTIL_STUCK) {
+            if (stuck > patience) {
+                patience = POLLS_UNTIL_STUCK;
                 Frames frames = run.main;
                 if (main.isAlive()) {
                     run.fail(new Fault(Fault.BLOCKED, frames.sites(frames.depth), frames.pointAt(frames.depth), null));

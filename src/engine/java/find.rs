@@ -27,7 +27,7 @@ impl Jdk {
     }
 
     /// `Err` says why the folder will not do.
-    fn at(home: &Path) -> std::result::Result<Jdk, String> {
+    pub(crate) fn at(home: &Path) -> std::result::Result<Jdk, String> {
         let shown = home.display();
         let java = resolved(&tool(home, "java")).ok_or_else(|| format!("{shown} holds no Java"))?;
         // A prefix such as conda's or Homebrew's only links to the real home.

@@ -12,6 +12,7 @@ mod redirect;
 #[allow(dead_code)]
 mod run;
 mod script;
+mod stand_ins;
 #[cfg(test)]
 mod tests;
 mod wire;

@@ -9,7 +9,7 @@ use ristretto_classfile::{ClassFile, MethodAccessFlags};
 use super::code::{self, Callee};
 use super::delays::Idle;
 use super::wire::Writer;
-use super::{Fault, PowerUse, instrument, powers, redirect};
+use super::{Fault, PowerUse, instrument, powers, redirect, stand_ins};
 use crate::core::Place;
 use crate::engine::java::ClassBytes;
 
@@ -42,6 +42,8 @@ pub struct Program {
     pub texts: Vec<String>,
     /// The same for the ints, chars and longs that it loads or switches on.
     pub numbers: Vec<i64>,
+    /// Whether it can hand work to the JDK's shared pool of threads.
+    uses_pools: bool,
     classes: Vec<ClassFile<'static>>,
 }
 
@@ -114,6 +116,7 @@ impl Program {
             reads_real_clock: false,
             texts: Vec::new(),
             numbers: Vec::new(),
+            uses_pools: false,
             classes: Vec::new(),
         };
         let mut callees: Vec<Callee> = Vec::new();
@@ -130,7 +133,10 @@ impl Program {
             method.called =
                 callees.iter().any(|callee| callee.name == method.name && callee.descriptor == method.descriptor);
         }
-        program.reads_real_clock = callees.iter().any(redirect::reads_real_clock);
+        program.reads_real_clock |= callees.iter().any(stand_ins::reads_real_clock);
+        program.uses_pools = callees.iter().any(|Callee { owner, name, .. }| {
+            owner.contains("ForkJoin") || name.ends_with("Async") || name.starts_with("parallel") || name == "fork"
+        });
         program.texts = IndexSet::<String>::from_iter(program.texts).into_iter().collect();
         program.numbers = IndexSet::<i64>::from_iter(program.numbers).into_iter().collect();
         Ok(program)
@@ -179,6 +185,7 @@ impl Program {
             _ => None,
         });
         let file = file.unwrap_or_default();
+        self.reads_real_clock |= stand_ins::DATES.contains(&redirect::superclass(class).as_str());
         self.powers.extend(powers::used_by(class, &file));
         for method in &class.methods {
             let Some(Attribute::Code { code, attributes, .. }) =
@@ -260,7 +267,7 @@ impl Program {
         let ends: Vec<PointId> = (0..self.points.len()).map(|point| self.end_of(point)).collect();
         out.list(&self.rewrite(tick, cut)?, |out, (name, bytes)| out.bytes(name).bytes(bytes));
         out.list(&self.points, |out, point| out.maybe(point.parent)).list(&ends, |out, &end| out.count(end));
-        out.list(&self.sites, |out, site| out.count(site.point));
+        out.list(&self.sites, |out, site| out.count(site.point)).int(self.uses_pools.into());
         Ok(())
     }
 }

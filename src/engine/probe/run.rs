@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::script::NO_VALUE;
 use super::wire::Reader;
-use super::{Address, PointId, Program, SiteId};
+use super::{Address, PointId, Program, SiteId, stand_ins};
 use crate::core::Place;
 
 /// The calls in progress, outermost first.
@@ -151,7 +151,7 @@ impl Fault {
             return ["java.", "javax.", "sun.", "racecheck."].iter().any(|package| class.starts_with(package));
         }
         let ours = words.contains("racecheck.") || words.contains("racecheck/");
-        ours && !words.contains("NullPointerException") || GAPS.iter().any(|gap| words.contains(&format!(".{gap}")))
+        ours || GAPS.iter().any(|gap| words.contains(&format!(".{gap}")))
     }
 
     /// What it does, to follow the name of who does it.
@@ -296,6 +296,9 @@ fn read_fault(input: &mut Reader, program: &Program) -> Option<Fault> {
     let point = usize::try_from(input.int()?).ok().filter(|&point| point < program.points.len());
     let stack = read_stack(input, program)?;
     let (exception, message, file, line) = (input.text()?, input.text()?, input.text()?, input.int()?);
+    // A variable that is null is the program's fault, whatever class we have given it.
+    let is_null = [&exception, &message].iter().any(|text| text.contains("NullPointerException"));
+    let message = if is_null { stand_ins::with_real_names(&message) } else { message };
     let thrown_at =
         u32::try_from(line).ok().filter(|&line| line > 0 && kind != Recursion).map(|line| Place { file, line });
     let last_call =

@@ -3,10 +3,19 @@
 mod damage;
 mod delays;
 mod runs;
+mod stand_ins;
+mod threads;
 
 use super::*;
 use crate::core::SourceFile;
 use crate::engine::java::{Compiled, Compiler};
+
+/// The JDK that is found, and those of `RACECHECK_TEST_JDKS`.
+fn jdks() -> Vec<Jdk> {
+    let named = std::env::var_os("RACECHECK_TEST_JDKS");
+    let more = named.iter().flat_map(std::env::split_paths).map(|home| Jdk::at(&home).unwrap());
+    [Jdk::find().unwrap()].into_iter().chain(more).collect()
+}
 
 /// One class, each of whose static methods is a program.
 struct Programs {
