@@ -1,45 +1,55 @@
-//! The mutation benchmark: how often `racecheck` agrees with an independent oracle on one-edit mutants.
+//! The accuracy benchmark: how often `racecheck` is right on faulty and on harmless variants of correct programs.
 
 mod checker;
+mod combined;
 mod figures;
+mod harmless;
 mod mutate;
+mod one_edit;
 mod oracle;
 mod seams;
+mod seed;
 mod styles;
 mod syntax;
+mod trial;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use clap::Parser;
+use clap::{Parser, ValueEnum};
 use indicatif::ProgressBar;
 use sha2::{Digest, Sha256};
 
 use checker::Verdict;
 use figures::Figures;
-use mutate::Program;
-use oracle::Label;
+use seed::Seed;
 use styles::{CLASS, Style};
+use trial::{Expected, Family, Trial};
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
-/// Grades mutants of correct solutions, and compares the verdicts with an independent oracle's.
+/// Grades variants of correct solutions, and compares the verdicts with labels that owe nothing to the checker.
+///
+/// Exits with 1 if a family misses a target, and with 2 if the benchmark itself fails.
 #[derive(Parser)]
 struct Options {
-    /// Take only this many of the mutants
+    /// Grade at most this many programs in all, shared 4:3:2:1 among the families
     #[arg(long, value_name = "N")]
     sample: Option<usize>,
-    /// Chooses the mutants
+    /// Take only these families [default: all]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    family: Vec<Family>,
+    /// Chooses the programs
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
-    /// Mutants to draw from each style
+    /// One-edit mutants to draw from each style
     #[arg(long, value_name = "N", default_value_t = 80)]
     per_style: usize,
     /// Take only programs whose title holds this, such as `locals` or `locals:21:`
     #[arg(long, value_name = "TEXT")]
     only: Option<String>,
-    /// Save the source of each miss in this folder
+    /// Save the source of each miss in this folder; with --labels, of every program
     #[arg(long, value_name = "DIR")]
     keep: Option<PathBuf>,
     /// The checker to measure
@@ -48,7 +58,7 @@ struct Options {
     /// Programs to grade at a time [default: one for each core]
     #[arg(long, value_name = "N")]
     jobs: Option<std::num::NonZeroUsize>,
-    /// List the oracle's labels and grade nothing
+    /// List the labels and grade nothing
     #[arg(long)]
     labels: bool,
     /// `cargo bench` passes this.
@@ -70,63 +80,84 @@ fn main() -> ExitCode {
 /// Tells whether every target was met.
 fn measure(options: &Options) -> Outcome<bool> {
     let styles = styles::load()?;
-    let programs = choose(&styles, options);
-    if programs.is_empty() {
-        return Err("no program's title holds the text of --only".into());
+    let mut families = Family::value_variants().to_vec();
+    families.retain(|family| options.family.is_empty() || options.family.contains(family));
+    let mut results = Vec::new();
+    for &family in &families {
+        let trials = choose(family, &families, &styles, options)?;
+        if trials.is_empty() {
+            continue;
+        }
+        let figures = if options.labels { list(&trials, options)? } else { compare(&trials, options)? };
+        results.push((family, census(&trials), figures));
     }
-    let labels = oracle::label(&programs)?;
-    let census = census(&programs, &labels);
-    let labelled = programs.iter().zip(&labels).filter(|(_, label)| !matches!(label, Label::DoesNotCompile));
-    let labelled: Vec<(&Program, &Label)> = labelled.collect();
-    if options.labels {
-        labelled.iter().for_each(|(program, label)| println!("{}\t{}", program.title(), describe(label)));
-        println!("{census}");
-        return Ok(true);
+    if results.is_empty() {
+        return Err("no program is left by --sample and --only".into());
     }
 
-    let mut figures = Figures::default();
-    for ((program, label), verdict) in labelled.iter().zip(grade(&labelled, options)?) {
-        let mut remarks = figures.count(label, &verdict);
-        if matches!(label, Label::Unclassified { .. }) {
-            remarks.push("UNCLASSIFIED");
-        }
-        if !remarks.is_empty() {
-            println!("{}  {}", remarks.join(", "), program.title());
-            show(program, label, &verdict, options.keep.as_deref())?;
-        }
+    let mut all_met = true;
+    for (family, census, figures) in results {
+        println!("{}: {census}", family.heading());
+        all_met &= figures.print(options.sample.is_some() || options.only.is_some());
     }
-    println!("{census}");
-    Ok(figures.print(options.sample.is_some() || options.only.is_some()))
+    Ok(all_met)
 }
 
-/// The unchanged styles and a seeded choice of their mutants, in source order.
-fn choose<'a>(styles: &'a [Style], options: &Options) -> Vec<Program<'a>> {
-    // Ordering by a hash keeps most of the choice, and so most stored labels, when one style changes.
-    let draw = |programs: &mut Vec<Program>, count: usize| {
-        programs.sort_by_cached_key(|program| Sha256::digest(format!("{} {}", options.seed, program.title())).to_vec());
-        programs.truncate(count);
+/// With no sample, all the one-edit mutants are taken, and the other families have their shares of as many again.
+fn choose(family: Family, families: &[Family], styles: &[Style], options: &Options) -> Outcome<Vec<Trial>> {
+    let seed = Seed::new(options.seed);
+    let is_wanted = |title: &str| options.only.as_ref().is_none_or(|text| title.contains(text));
+    let count = match options.sample {
+        Some(sample) => family.share(sample, families),
+        None if family == Family::OneEdit => usize::MAX,
+        None => family.share(options.per_style * styles.len(), Family::value_variants()),
     };
-    let is_wanted = |program: &Program| options.only.as_ref().is_none_or(|text| program.title().contains(text));
-    let mut programs = Vec::new();
-    for style in styles {
-        let mut mutants = mutate::mutants(style);
-        draw(&mut mutants, options.per_style);
-        programs.extend(mutants.into_iter().filter(is_wanted));
-    }
-    draw(&mut programs, options.sample.unwrap_or(usize::MAX));
-    let unchanged = styles.iter().map(|style| Program { style, source: style.source.clone(), edit: None });
-    programs.extend(unchanged.filter(is_wanted));
-    programs.sort_by_key(|program| (&program.style.name, program.edit.as_ref().map(|edit| (edit.line, edit.column))));
-    programs
+    let mut trials = match family {
+        Family::OneEdit => {
+            let programs = one_edit::choose(styles, options.per_style, count, &seed, is_wanted);
+            one_edit::labelled(&programs)?.into_iter().flatten().collect()
+        }
+        Family::Harmless => harmless::trials(styles, count, &seed)?,
+        Family::TwoFaults => combined::trials(styles, 2, count, &seed)?,
+        Family::ThreeFaults => combined::trials(styles, 3, count, &seed)?,
+    };
+    trials.retain(|trial| is_wanted(&trial.title));
+    Ok(trials)
 }
 
-fn grade(programs: &[(&Program, &Label)], options: &Options) -> Outcome<Vec<Verdict>> {
+/// Prints each label. Nothing is graded, so the figures are empty.
+fn list(trials: &[Trial], options: &Options) -> Outcome<Figures> {
+    for trial in trials {
+        println!("{}\t{}", trial.title, trial.expected.describe());
+        keep(trial, options.keep.as_deref())?;
+    }
+    Ok(Figures::default())
+}
+
+/// Grades the programs, and prints each miss.
+fn compare(trials: &[Trial], options: &Options) -> Outcome<Figures> {
+    let mut figures = Figures::default();
+    for (trial, verdict) in trials.iter().zip(grade(trials, options)?) {
+        let remarks = figures.count(&trial.expected, &verdict);
+        if !remarks.is_empty() {
+            println!("{}  {}", remarks.join(", "), trial.title);
+            trial.expected.faults().iter().for_each(|fault| println!("    line     {}", fault.line));
+            println!("    label    {}", trial.expected.describe());
+            verdict.findings.iter().for_each(|finding| println!("    checker  {finding}"));
+            keep(trial, options.keep.as_deref())?;
+            println!();
+        }
+    }
+    Ok(figures)
+}
+
+fn grade(programs: &[Trial], options: &Options) -> Outcome<Vec<Verdict>> {
     let jobs = options.jobs.map_or_else(std::thread::available_parallelism, Ok)?;
     let progress = ProgressBar::new(programs.len() as u64);
     let next = AtomicUsize::new(0);
     let work = || {
         let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        let graded = indices.map_while(|index| Some((index, programs.get(index)?.0)));
+        let graded = indices.map_while(|index| Some((index, programs.get(index)?)));
         let graded = graded.map(|(index, program)| (index, checker::verdict(&options.racecheck, &program.source)));
         graded.inspect(|_| progress.inc(1)).collect::<Vec<_>>()
     };
@@ -139,43 +170,20 @@ fn grade(programs: &[(&Program, &Label)], options: &Options) -> Outcome<Vec<Verd
     verdicts.into_iter().map(|(_, verdict)| verdict).collect()
 }
 
-fn show(program: &Program, label: &Label, verdict: &Verdict, keep: Option<&Path>) -> Outcome<()> {
-    if let Some(line) = program.edit.as_ref().and_then(|edit| program.source.lines().nth(edit.line - 1)) {
-        println!("    line     {}", line.trim());
-    }
-    println!("    oracle   {}", describe(label));
-    verdict.findings.iter().for_each(|finding| println!("    checker  {finding}"));
-    if let Some(keep) = keep {
-        let line = program.edit.as_ref().map_or(0, |edit| edit.line);
-        let digest = Sha256::digest(&program.source);
-        let folder = keep.join(format!("{}-{line}-{:02x}{:02x}", program.style.name, digest[0], digest[1]));
-        std::fs::create_dir_all(&folder)?;
-        std::fs::write(folder.join(format!("{CLASS}.java")), &program.source)?;
-        println!("    kept in  {}", folder.display());
-    }
-    println!();
+fn keep(trial: &Trial, folder: Option<&Path>) -> Outcome<()> {
+    let Some(folder) = folder else { return Ok(()) };
+    let style = trial.title.split([':', ' ']).next().unwrap_or_default();
+    let digest: String = Sha256::digest(&trial.source)[..4].iter().map(|byte| format!("{byte:02x}")).collect();
+    let folder = folder.join(format!("{style}-{digest}"));
+    std::fs::create_dir_all(&folder)?;
+    std::fs::write(folder.join(format!("{CLASS}.java")), &trial.source)?;
+    println!("    kept in  {}", folder.display());
     Ok(())
 }
 
-fn describe(label: &Label) -> String {
-    match label {
-        Label::DoesNotCompile => "does not compile".to_owned(),
-        Label::Harmless => "harmless".to_owned(),
-        Label::Unclassified { reason } => format!("unclassified: {reason}"),
-        Label::Faulty { causes, reason } => format!("{}: {reason}", Vec::from_iter(causes.clone()).join(" or ")),
-    }
-}
-
-fn census(programs: &[Program], labels: &[Label]) -> String {
-    let count = |is_kind: fn(&Label) -> bool| labels.iter().filter(|label| is_kind(label)).count();
-    let correct = programs.iter().filter(|program| program.edit.is_none()).count();
-    let harmless = count(|label| matches!(label, Label::Harmless)) - correct;
-    let faulty = count(|label| matches!(label, Label::Faulty { .. }));
-    let unclassified = count(|label| matches!(label, Label::Unclassified { .. }));
-    let dropped = count(|label| matches!(label, Label::DoesNotCompile));
-    format!(
-        "{correct} correct programs and {} mutants: {faulty} faulty, {harmless} harmless, {unclassified} unclassified \
-         ({dropped} more did not compile)",
-        faulty + harmless + unclassified
-    )
+fn census(trials: &[Trial]) -> String {
+    let faulty = trials.iter().filter(|trial| !trial.expected.faults().is_empty()).count();
+    let unclassified = trials.iter().filter(|trial| matches!(trial.expected, Expected::Unclassified(_))).count();
+    let correct = trials.len() - faulty - unclassified;
+    format!("{} programs, of which {faulty} faulty, {correct} correct and {unclassified} unclassified", trials.len())
 }

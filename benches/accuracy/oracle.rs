@@ -19,8 +19,13 @@ pub enum Label {
 
 /// One label for each program.
 pub fn label(programs: &[Program]) -> Outcome<Vec<Label>> {
+    programs.iter().zip(answers(programs, "first")?).map(|(program, answer)| read(&answer, program)).collect()
+}
+
+/// The oracle's words on each program. `complaints` is `first`, or `all` for one answer after another.
+pub fn answers(programs: &[Program], complaints: &str) -> Outcome<Vec<String>> {
     let oracle_files = java_files()?;
-    let mut version = Sha256::new();
+    let mut version = Sha256::new_with_prefix(complaints);
     for file in &oracle_files {
         version.update(fs::read(file)?);
     }
@@ -47,9 +52,9 @@ pub fn label(programs: &[Program]) -> Outcome<Vec<Label>> {
         run(Command::new("javac").args(["-Xlint:all", "-Werror", "-d"]).arg(&classes).args(&oracle_files))?;
         let mut java = Command::new("java");
         java.args(["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xmx1g", "-cp"]).arg(&classes);
-        run(java.arg("oracle.Oracle").arg(&waiting).arg(&store))?;
+        run(java.arg("oracle.Oracle").arg(&waiting).arg(&store).arg(complaints))?;
     }
-    programs.iter().zip(keys).map(|(program, key)| read(&fs::read_to_string(store.join(key))?, program)).collect()
+    keys.iter().map(|key| Ok(fs::read_to_string(store.join(key))?)).collect()
 }
 
 fn java_files() -> Outcome<Vec<PathBuf>> {

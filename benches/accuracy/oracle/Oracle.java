@@ -20,7 +20,10 @@ import javax.tools.JavaFileObject;
 import javax.tools.SimpleJavaFileObject;
 import javax.tools.ToolProvider;
 
-/** Labels each source in one folder, and writes the answer under the same name in another. */
+/**
+ * Labels each source in one folder, and writes the answer under the same name in another. The third argument is
+ * "first" to stop at a program's first fault, or "all" to go on and give an answer for each test that fails.
+ */
 public final class Oracle {
     private static final String CLASS = "TortoiseAndHare";
     private static final JavaCompiler COMPILER = ToolProvider.getSystemJavaCompiler();
@@ -28,24 +31,25 @@ public final class Oracle {
 
     private Oracle() {}
 
-    public static void main(String[] folders) throws IOException, ReflectiveOperationException {
-        try (DirectoryStream<Path> sources = Files.newDirectoryStream(Path.of(folders[0]))) {
+    public static void main(String[] arguments) throws IOException, ReflectiveOperationException {
+        try (DirectoryStream<Path> sources = Files.newDirectoryStream(Path.of(arguments[0]))) {
             for (Path source : sources) {
-                Path draft = Files.createTempFile(Path.of(folders[1]), "draft", null);
-                Files.writeString(draft, examine(Files.readString(source)).getMessage());
+                Path draft = Files.createTempFile(Path.of(arguments[1]), "draft", null);
+                Files.writeString(draft, examine(Files.readString(source), arguments[2].equals("all")));
                 Files.move(draft, draft.resolveSibling(source.getFileName()), StandardCopyOption.ATOMIC_MOVE);
             }
         }
     }
 
-    private static Answer examine(String source) throws ReflectiveOperationException {
+    private static String examine(String source, boolean goesOn) throws ReflectiveOperationException {
+        Complaints complaints = new Complaints(goesOn);
         try {
             Map<String, ByteArrayOutputStream> classes = compile(source);
-            new Races(() -> load(classes), new Parts(load(classes))).test();
-            return Answer.harmless();
+            new Races(() -> load(classes), new Parts(load(classes), complaints), complaints).test();
         } catch (Answer answer) {
-            return answer;
+            complaints.add(answer);
         }
+        return complaints.text();
     }
 
     private static Map<String, ByteArrayOutputStream> compile(String source) {

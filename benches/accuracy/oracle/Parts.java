@@ -23,7 +23,10 @@ final class Parts {
     /** For each racer and step, the throws of the dice that give it. */
     final List<Map<Integer, List<int[]>>> throwsFor = List.of(new TreeMap<>(), new TreeMap<>());
 
-    Parts(Class<?> program) throws ReflectiveOperationException {
+    private final Complaints complaints;
+
+    Parts(Class<?> program, Complaints complaints) throws ReflectiveOperationException {
+        this.complaints = complaints;
         Dice.constantSeed = false;
         Seam.RANGES_ASKED.clear();
         testDeclarations(program);
@@ -33,12 +36,12 @@ final class Parts {
         }
     }
 
-    private static void testDeclarations(Class<?> program) throws ReflectiveOperationException {
+    private void testDeclarations(Class<?> program) throws ReflectiveOperationException {
         Field length = program.getDeclaredField("MAX_MOVES");
         length.setAccessible(true);
         int modifiers = length.getModifiers();
         if (!Modifier.isStatic(modifiers) || !Modifier.isFinal(modifiers) || length.getInt(null) != 100) {
-            throw Answer.faulty("static-members", "MAX_MOVES is not a static final 100");
+            complaints.raise(Answer.faulty("static-members", "MAX_MOVES is not a static final 100"));
         }
         if (!Modifier.isStatic(program.getMethod("main", String[].class).getModifiers())) {
             throw Answer.faulty("static-members", "main is not static");
@@ -46,11 +49,18 @@ final class Parts {
     }
 
     private void test(Members members) {
-        for (int racer = 0; racer < 2; racer++) {
-            testMove(members, racer, 30, 60);
-            testMove(members, racer, 70, 40);
+        for (int racer : new int[] {0, 1}) {
+            complaints.attempt(() -> {
+                testMove(members, racer, 30, 60);
+                testMove(members, racer, 70, 40);
+            });
         }
         Seam.standingIn = false;
+        complaints.attempt(() -> testRandomBetween(members));
+        throw new Seam.Exit();
+    }
+
+    private static void testRandomBetween(Members members) {
         for (List<Integer> range : Seam.RANGES_ASKED) {
             String fault = rangeFault(members, range.get(0), range.get(1));
             if (fault != null) {
@@ -66,7 +76,6 @@ final class Parts {
                 throw Answer.unclassified(fault + ", but the race never asks for that range");
             }
         }
-        throw new Seam.Exit();
     }
 
     private void testMove(Members members, int racer, int tortoise, int hare) {

@@ -60,8 +60,8 @@ final class Printout {
         }
     }
 
-    void judge(List<int[]> course, int limit) {
-        judgeFrames(course);
+    void judge(List<int[]> course, int limit, Complaints complaints) {
+        complaints.attempt(() -> judgeFrames(course));
         int ticks = course.size() - 1;
         int[] end = course.get(ticks);
         boolean finished = end[0] >= FINISH || end[1] >= FINISH;

@@ -12,13 +12,15 @@ final class Races {
 
     private final Supplier<Class<?>> program;
     private final Parts parts;
+    private final Complaints complaints;
     private final Random chooser = new Random(1);
     private int limit;
     private String wrongLengthItems = "race boundaries";
 
-    Races(Supplier<Class<?>> program, Parts parts) {
+    Races(Supplier<Class<?>> program, Parts parts, Complaints complaints) {
         this.program = program;
         this.parts = parts;
+        this.complaints = complaints;
     }
 
     void test() {
@@ -81,6 +83,10 @@ final class Races {
     }
 
     private void judge(Plan plan) {
+        complaints.attempt(() -> run(plan));
+    }
+
+    private void run(Plan plan) {
         int[] moves = new int[2];
         String where = "in " + plan.title + ", ";
         String printed = Seam.run(program.get(), "boundaries print-positions", members -> {}, racer -> {
@@ -88,6 +94,9 @@ final class Races {
                 throw Answer.faulty("race boundaries", where + "the " + Parts.NAMES[racer] + " never stops");
             }
             List<int[]> ways = parts.throwsFor.get(racer).get(plan.stepAt(racer, moves[racer]++));
+            if (ways == null) {
+                throw Answer.faulty("", where + "a faulty move cannot take the planned step");
+            }
             Dice.load(ways.get(chooser.nextInt(ways.size())));
         });
         if (moves[0] != moves[1]) {
@@ -96,7 +105,7 @@ final class Races {
         int ticks = moves[0];
         if (limit == 0) {
             if (Math.abs(ticks - 200) > 1 && Math.abs(ticks - 2000) > 1) {
-                throw Answer.faulty("race boundaries", where + "the race lasts " + ticks + " ticks");
+                complaints.raise(Answer.faulty("race boundaries", where + "the race lasts " + ticks + " ticks"));
             }
             limit = ticks;
         }
@@ -105,6 +114,6 @@ final class Races {
             String length = "the race lasts " + ticks + " ticks, not " + (course.size() - 1);
             throw Answer.faulty(wrongLengthItems, where + length);
         }
-        new Printout(printed, where).judge(course, limit);
+        new Printout(printed, where).judge(course, limit, complaints);
     }
 }
