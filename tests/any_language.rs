@@ -26,10 +26,18 @@ struct Case {
     #[serde(default)]
     limits: String,
     seconds: Option<u32>,
+    clock: Option<Clock>,
     #[serde(default)]
     charged: BTreeSet<String>,
     #[serde(default)]
     says: String,
+}
+
+#[derive(Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum Clock {
+    Real,
+    Own,
 }
 
 fn report(command: &mut assert_cmd::Command) -> Value {
@@ -72,7 +80,8 @@ impl Case {
         };
         let budget = format!("{}s", self.seconds.unwrap_or(600));
         let options = ["check", "--spec", "spec.toml", "--format", "json", "--budget", &budget, "--"];
-        report(racecheck().current_dir(&folder).args(options).args(command))
+        let real_time = if self.clock == Some(Clock::Real) { "1" } else { "" };
+        report(racecheck().env("RACECHECK_REAL_TIME", real_time).current_dir(&folder).args(options).args(command))
     }
 
     fn complaint(&self, python: &str) -> Option<String> {
@@ -87,7 +96,9 @@ impl Case {
 
 fn grade_cases(wanted: impl Fn(&Case) -> bool) {
     let text = fs::read_to_string(in_package("fixtures/languages/cases.toml")).unwrap();
-    let cases: Vec<_> = toml::from_str::<Cases>(&text).unwrap().case.into_iter().filter(wanted).collect();
+    let possible = |case: &Case| cfg!(all(target_os = "linux", target_env = "gnu")) || case.clock != Some(Clock::Own);
+    let cases: Vec<_> =
+        toml::from_str::<Cases>(&text).unwrap().case.into_iter().filter(possible).filter(wanted).collect();
     let python = python();
     let complaints: Vec<_> = cases.iter().filter_map(|case| case.complaint(&python)).collect();
     assert!(!cases.is_empty() && complaints.is_empty(), "{}", complaints.join("\n"));

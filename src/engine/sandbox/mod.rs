@@ -99,6 +99,8 @@ pub struct Job {
     pub program: OsString,
     pub args: Vec<OsString>,
     pub folder: PathBuf,
+    /// Added to the user's.
+    pub environment: Vec<(&'static str, OsString)>,
     pub stdin: Stdio,
     pub stdout: Stdio,
     /// If piped, its tail is kept for [`Ending::stderr`].
@@ -109,6 +111,7 @@ impl Job {
     pub fn start(self, limits: &Limits) -> Result<Child> {
         let mut command = Command::new(&self.program);
         command.args(self.args).current_dir(self.folder).stdin(self.stdin).stdout(self.stdout).stderr(self.stderr);
+        command.envs(self.environment);
         let budget = Budget::new(limits);
         platform::prepare(&mut command, &budget, &Protection::in_force()?, None)?;
         Child::spawn(command, budget, None).map_err(|error| {

@@ -52,7 +52,9 @@ fn shell(script: &str, limits: &Limits) -> (String, Ending) {
     let folder = tempfile::tempdir().unwrap();
     let (program, args) = ("sh".into(), vec!["-c".into(), script.into()]);
     let (stdin, stdout, stderr) = (Stdio::null(), Stdio::piped(), Stdio::piped());
-    let mut child = Job { program, args, folder: folder.path().into(), stdin, stdout, stderr }.start(limits).unwrap();
+    let mut child = Job { program, args, folder: folder.path().into(), environment: Vec::new(), stdin, stdout, stderr }
+        .start(limits)
+        .unwrap();
     let mut output = String::new();
     child.stdout.as_mut().unwrap().read_to_string(&mut output).unwrap();
     (output, child.finish())

@@ -1,13 +1,14 @@
 //! One run of a command: records what it prints and answers its prompts.
 
 use std::ffi::{OsStr, OsString};
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::{Duration, Instant};
 
 use super::prompts::{ENTER, Prompt};
 use super::{Console, Shown};
 use crate::core::error::Result;
+use crate::engine::clock::RunClock;
 use crate::engine::sandbox::{Cause, Job, Limit};
 use crate::kinds::race::observed::run::End;
 use crate::kinds::race::spec::RaceSpec;
@@ -31,6 +32,7 @@ pub struct Program<'a> {
     reader: &'a Reader,
     pub stop: AtomicBool,
     pub sleeps: AtomicBool,
+    runs: AtomicU64,
     /// For each stage, whether a run has read a line there that it did not ask for.
     waits_unprompted: [AtomicBool; 4],
 }
@@ -76,14 +78,17 @@ struct Session<'a> {
 
 impl<'a> Program<'a> {
     pub fn new(name: &'a OsStr, arguments: &'a [OsString], spec: &'a RaceSpec, reader: &'a Reader) -> Self {
-        let (stop, sleeps, waits_unprompted) = Default::default();
-        Self { name, arguments, spec, reader, stop, sleeps, waits_unprompted }
+        let (stop, sleeps, runs, waits_unprompted) = Default::default();
+        Self { name, arguments, spec, reader, stop, sleeps, runs, waits_unprompted }
     }
 
     pub fn record(&self) -> Result<Recording> {
         let (console, [stdin, stdout, stderr]) = Console::open()?;
         let (program, args) = (self.name.to_owned(), self.arguments.to_vec());
-        let mut child = Job { program, args, folder: ".".into(), stdin, stdout, stderr }.start(&self.spec.limits)?;
+        let clock = RunClock::for_run(self.runs.fetch_add(1, Relaxed));
+        let environment = clock.environment();
+        let mut child =
+            Job { program, args, folder: ".".into(), environment, stdin, stdout, stderr }.start(&self.spec.limits)?;
         let (began, mut session) = (Instant::now(), Session::new(self, console));
         let mut cause = None;
         let mut end = loop {
