@@ -46,7 +46,7 @@ fn the_built_in_specs_are_listed_shown_with_comments_and_valid() {
     spec("verify", &[("copy.toml", include_bytes!("../spec/csc221.toml"))], &[])
         .success()
         .stdout(contains("100 points in 13 items"));
-    racecheck().args(["spec", "show", "csc21"]).assert().code(2).stderr(contains("csc221 and deitel"));
+    racecheck().args(["spec", "show", "csc21"]).assert().code(2).stderr(contains("csc221, deitel, craps"));
 }
 
 #[test]

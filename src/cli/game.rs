@@ -3,6 +3,9 @@
 mod delay;
 mod ludo;
 mod odds;
+mod table;
+
+pub use table::race_of;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -14,11 +17,13 @@ use clap_complete::Shell;
 use super::{Exit, complain};
 use crate::core::error::Error;
 use crate::games::port::api::{JavaRandom, TortoiseAndHare};
+use crate::kinds::Spec;
 
 const EXAMPLES: &str = "\
 Examples:
   tortoise-hare --delay 50ms          Watch a race
   tortoise-hare --seed 42             The race that Java runs with new Random(42)
+  tortoise-hare --spec deitel         The race of another spec
   tortoise-hare odds --spec deitel    The exact chance of each ending
   tortoise-hare ludo                  Play the obstacle race";
 
@@ -29,9 +34,12 @@ struct Arguments {
     /// Any Java long; the same seed gives the same race [default: a new one each time]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     seed: Option<i64>,
-    /// The tick at which the race times out
-    #[arg(long, value_name = "N", allow_negative_numbers = true, default_value_t = TortoiseAndHare::MAX_ITERATIONS)]
-    max_iterations: u32,
+    /// The race to run: a built-in spec's name, or a spec file
+    #[arg(long, value_name = "NAME|FILE")]
+    spec: Option<String>,
+    /// The tick at which the race times out [default: 2000, or the spec's first limit]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    max_iterations: Option<u32>,
     /// A pause before each tick, such as 50ms or 0.5s
     #[arg(long, value_name = "DURATION", allow_hyphen_values = true, value_parser = delay::parse)]
     delay: Option<Duration>,
@@ -72,13 +80,22 @@ pub fn tortoise_hare() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
+fn race(arguments: &Arguments, out: &mut impl Write) -> Result<(), Stop> {
+    let (random, delay) =
+        (JavaRandom::new(arguments.seed.unwrap_or_else(rand::random)), arguments.delay.unwrap_or_default());
+    let Some(spec) = &arguments.spec else {
+        let limit = arguments.max_iterations.unwrap_or(TortoiseAndHare::MAX_ITERATIONS);
+        return Ok(TortoiseAndHare::new(random).with_max_iterations(limit).with_delay(delay).run(out)?);
+    };
+    let mut race = race_of(&Spec::load(spec)?.race_spec()?);
+    race.limit = arguments.max_iterations.map(u64::from).or(race.limit);
+    Ok(race.run(random, delay, out)?)
+}
+
 fn run(arguments: Arguments) -> Result<(), Stop> {
     let mut out = BufWriter::new(anstream::stdout().lock());
     match arguments.command {
-        None => TortoiseAndHare::new(JavaRandom::new(arguments.seed.unwrap_or_else(rand::random)))
-            .with_max_iterations(arguments.max_iterations)
-            .with_delay(arguments.delay.unwrap_or_default())
-            .run(&mut out)?,
+        None => race(&arguments, &mut out)?,
         Some(Command::Odds(arguments)) => odds::run(&arguments, &mut out)?,
         Some(Command::Ludo(arguments)) => ludo::run(&arguments, &mut out)?,
         Some(Command::Completions { shell }) => {

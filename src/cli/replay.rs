@@ -28,14 +28,15 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let spec = Spec::load(&arguments.spec)?;
     let submission = Submission::open(&arguments.path, &spec.sought())?;
     let facts = Facts::read(&submission, &spec.sought());
-    let study = match Grader::new(&spec)?.examine(&submission, &facts)? {
-        Evidence::Studied(_, study) => study,
+    let evidence = Grader::new(&spec)?.examine(&submission, &facts)?;
+    let runs = match &evidence {
+        Evidence::Studied(_, study) => study.runs(),
+        Evidence::Compared(_, study) => study.runs(),
         Evidence::Halted(_, reason) => return Err(Error::Input(format!("there is no run to replay. {reason}"))),
         Evidence::Rejected(_) => {
             return Err(Error::Input("the program does not compile; `racecheck check` shows why".to_owned()));
         }
     };
-    let runs = study.runs();
     let Some((_, run)) = runs.iter().find(|(name, _)| name.eq_ignore_ascii_case(arguments.scenario.trim())) else {
         let names: Vec<&str> = runs.iter().map(|(name, _)| *name).collect();
         return Err(Error::Input(format!(

@@ -1,18 +1,22 @@
 //! `racecheck spec`
 
+mod kit;
+mod new;
+mod verify;
+
 use std::path::{Path, PathBuf};
 
 use super::{Exit, print};
-use crate::core::error::Result;
-use crate::engine::submission::Submission;
-use crate::kinds::Grader;
+use crate::core::error::{Error, Result};
 use crate::kinds::Spec;
-use crate::render::{Feedback, printable};
 
 const EXAMPLES: &str = "\
 Examples:
   racecheck spec show deitel > ours.toml
   racecheck spec verify ours.toml --solution Race.java
+  racecheck spec new pig --from Pig.java
+  racecheck spec pack pig/spec.toml --out pig.toml
+  racecheck spec kit pig/spec.toml --out handout
 
 A spec may also extend another and hold only what differs:
   extends = \"csc221\"
@@ -36,7 +40,9 @@ enum Action {
         #[arg(value_name = "NAME|FILE", default_value = Spec::DEFAULT)]
         spec: String,
     },
-    /// Underline the mistakes in a spec
+    /// Draft a spec from your solution to any assignment that rolls dice
+    New(new::Arguments),
+    /// Underline the mistakes in a spec, and show what it reads and what it would miss
     Verify {
         /// A TOML file or a built-in name
         #[arg(value_name = "FILE")]
@@ -45,13 +51,32 @@ enum Action {
         #[arg(long, value_name = "PATH")]
         solution: Option<PathBuf>,
     },
+    /// Write one file for students to use as --spec, which holds no solution
+    Pack {
+        /// A TOML file or a built-in name
+        spec: String,
+        /// The file to write
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+    },
+    /// Write a handout with the rubric, a starter file and a sample run
+    Kit {
+        /// A TOML file or a built-in name
+        spec: String,
+        /// The folder to write them in
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+    },
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     match &arguments.action {
         Action::List => list()?,
         Action::Show { spec } => print(&Spec::standalone_text(spec)?)?,
-        Action::Verify { spec, solution } => return verify(spec, solution.as_deref()),
+        Action::Verify { spec, solution } => return verify::run(spec, solution.as_deref()),
+        Action::New(arguments) => new::run(arguments)?,
+        Action::Pack { spec, out } => pack(spec, out)?,
+        Action::Kit { spec, out } => kit::run(spec, out)?,
     }
     Ok(Exit::Success)
 }
@@ -65,23 +90,28 @@ fn list() -> Result<()> {
     Ok(())
 }
 
-fn verify(name_or_path: &str, solution: Option<&Path>) -> Result<Exit> {
-    let spec = Spec::load(name_or_path)?;
-    let race = spec.race_spec()?;
-    let racers = format!("{} against {}", race.racers[0].name, race.racers[1].name);
-    print(&printable(&format!("{name_or_path} is a valid spec: {racers}, {}.\n", summary(&spec))))?;
-    let Some(solution) = solution else { return Ok(Exit::Success) };
-
-    let submission = Submission::open(solution, &spec.sought())?;
-    let report = Grader::new(&spec)?.grade(&submission)?;
-    let path = solution.to_string_lossy();
-    let feedback = Feedback { path: &path, spec: name_or_path, ..Feedback::new(&report, &submission.files) };
-    print(&format!("\n{}", feedback.styled_text()))?;
-    if report.is_faultless() {
-        return Ok(Exit::Success);
+fn pack(name_or_path: &str, out: &Path) -> Result<()> {
+    let text = Spec::standalone_text(name_or_path)?;
+    // An earlier pack may be replaced, but nothing that somebody wrote.
+    if std::fs::read_to_string(out).is_ok_and(|old| old.starts_with(Spec::WRITTEN_OUT)) {
+        std::fs::remove_file(out)?;
     }
-    print("\nThe solution does not get full marks, so it or the spec needs a change.\n")?;
-    Ok(Exit::FellShort)
+    write_new(out, &text)?;
+    let coverage = Spec::load(name_or_path)?.reference.map(|reference| reference.coverage() + "\n");
+    let out = out.display();
+    verify::say(&format!(
+        "{}Wrote {out}, which holds no solution. Students run: racecheck check FILE --spec {out}",
+        coverage.unwrap_or_default()
+    ))
+}
+
+/// Leaves a file that says something else as it is.
+fn write_new(path: &Path, text: &str) -> Result<()> {
+    if std::fs::read(path).is_ok_and(|old| old != text.as_bytes()) {
+        return Err(Error::Input(format!("{} is there already; move it, or name another place", path.display())));
+    }
+    let written = std::fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| std::fs::write(path, text));
+    written.map_err(|error| Error::Input(format!("cannot write {}: {error}", path.display())))
 }
 
 fn summary(spec: &Spec) -> String {

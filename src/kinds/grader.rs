@@ -6,6 +6,8 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use super::race::{self, Referee, Study};
+use super::reference::board::{self, Board};
+use super::reference::{self, Examiner};
 use super::{Spec, running, style};
 use crate::core::error::{Error, Result};
 use crate::core::report::Report;
@@ -30,9 +32,15 @@ pub struct Grader<'a> {
     spec: &'a Spec,
     jdk: Jdk,
     compiler: Compiler,
-    referee: Referee,
+    judge: Judge<'a>,
     /// A probe that was started ahead of need.
     spare: Mutex<Option<Probe>>,
+}
+
+enum Judge<'a> {
+    Race(Box<Referee>),
+    Reference(Examiner<'a>),
+    Board(&'a Board),
 }
 
 /// How far a submission could be taken.
@@ -41,18 +49,18 @@ pub enum Evidence {
     /// With the reason, which is no fault that a rule can price.
     Halted(Option<Program>, String),
     Studied(Program, Box<Study>),
+    Compared(Program, Box<reference::Study>),
 }
 
 impl<'a> Grader<'a> {
     pub fn new(spec: &'a Spec) -> Result<Self> {
         let jdk = Jdk::find()?;
-        Ok(Self {
-            spec,
-            compiler: Compiler::new(&jdk, &spec.limits)?,
-            jdk,
-            spare: Mutex::default(),
-            referee: Referee::new(spec.race_spec()?),
-        })
+        let judge = match (&spec.reference, &spec.board) {
+            (_, Some(board)) => Judge::Board(board),
+            (Some(reference), _) => Judge::Reference(Examiner::new(reference, &spec.limits, spec.tolerances.odds)),
+            _ => Judge::Race(Box::new(Referee::new(spec.race_spec()?))),
+        };
+        Ok(Self { spec, compiler: Compiler::new(&jdk, &spec.limits)?, jdk, judge, spare: Mutex::default() })
     }
 
     pub fn spec(&self) -> &'a Spec {
@@ -93,9 +101,15 @@ impl<'a> Grader<'a> {
                 running::leave_undecided(&reason, &mut card);
             }
             Evidence::Studied(program, study) => {
-                read_source(&mut card, self.referee.method_names(&facts, &program, &study));
+                let Judge::Race(referee) = &self.judge else { unreachable!("only a referee studies a race") };
+                read_source(&mut card, referee.method_names(&facts, &program, &study));
                 running::review_powers(&program, &mut card);
-                self.referee.judge(&facts, &program, &study, &mut card);
+                referee.judge(&facts, &program, &study, &mut card);
+            }
+            Evidence::Compared(program, study) => {
+                read_source(&mut card, BTreeMap::new());
+                running::review_powers(&program, &mut card);
+                study.judge(&running::items(&card), &mut card);
             }
         }
         Ok(card.finish())
@@ -112,10 +126,23 @@ impl<'a> Grader<'a> {
             Ok(program) => program,
             Err(unreadable) => return Ok(Evidence::Halted(None, self.explain(Halt::Unreadable(unreadable))?)),
         };
-        Ok(match self.referee.study(&program, probe) {
-            Ok(study) => Evidence::Studied(program, Box::new(study)),
-            Err(halt) => Evidence::Halted(Some(program), self.explain(halt)?),
-        })
+        let halt = match &self.judge {
+            Judge::Race(referee) => match referee.study(&program, probe) {
+                Ok(study) => return Ok(Evidence::Studied(program, Box::new(study))),
+                Err(halt) => halt,
+            },
+            Judge::Board(board) => {
+                match board::study(board, &self.spec.limits, self.spec.tolerances.odds, &program, probe) {
+                    Ok(study) => return Ok(Evidence::Compared(program, Box::new(study))),
+                    Err(halt) => halt,
+                }
+            }
+            Judge::Reference(examiner) => match examiner.study(&program, probe) {
+                Ok(study) => return Ok(Evidence::Compared(program, Box::new(study))),
+                Err(halt) => halt,
+            },
+        };
+        Ok(Evidence::Halted(Some(program), self.explain(halt)?))
     }
 
     fn explain(&self, halt: Halt) -> Result<String> {

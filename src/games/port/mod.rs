@@ -3,6 +3,7 @@
 mod java_random;
 pub mod odds;
 mod race;
+pub mod table;
 
 /// What the library offers to other programs.
 pub mod api {

@@ -10,38 +10,74 @@ use toml::de::{DeTable, DeValue, Deserializer};
 
 use super::explain::{WHOLE_SPEC, explain};
 use super::layers::{self, Layer};
-use super::mistake::{Mistake, Mistakes, to_error};
-use super::{Spec, check_members, check_race, check_rubric};
+use super::mistake::{Mistake, Mistakes, keys, to_error};
+use super::{Spec, check_board, check_members, check_race, check_reference, check_rubric};
 use crate::core::error::{Error, Result};
+use crate::engine::source::Sought;
+use crate::engine::submission::Submission;
+use crate::kinds::reference;
 
-const BUILT_IN: [(&str, &str); 2] =
-    [("csc221", include_str!("../../../spec/csc221.toml")), ("deitel", include_str!("../../../spec/deitel.toml"))];
+/// A spec, and what was measured from its solution.
+macro_rules! measured {
+    ($name:literal) => {
+        (
+            $name,
+            concat!(
+                include_str!(concat!("../../../spec/", $name, ".toml")),
+                include_str!(concat!("../../../spec/measured/", $name, ".toml"))
+            ),
+        )
+    };
+}
+
+const BUILT_IN: &[(&str, &str)] = &[
+    ("csc221", include_str!("../../../spec/csc221.toml")),
+    ("deitel", include_str!("../../../spec/deitel.toml")),
+    measured!("craps"),
+    measured!("rock-paper-scissors"),
+    measured!("random-walk"),
+    measured!("loaded-die"),
+    ("obstacle-race", include_str!("../../../spec/obstacle-race.toml")),
+];
 
 /// The newest version of the file format that this program reads.
 const FORMAT: u32 = 1;
 const MAX_FILE_KB: usize = 256;
+const MAX_PACKED_KB: usize = 8192;
 const MAX_LAYERS: usize = 10;
 
 impl Spec {
     pub const DEFAULT: &str = crate::core::DEFAULT_SPEC;
 
+    /// How a file begins that [`Spec::standalone_text`] has put together.
+    pub const WRITTEN_OUT: &str = "# A spec with everything that it inherits written out.";
+
     pub fn built_in_names() -> impl Iterator<Item = &'static str> {
         BUILT_IN.iter().map(|(name, _)| *name)
     }
 
+    /// A spec that names a solution has it measured here, so that a faulty one stops everything at once.
     pub fn load(name_or_path: &str) -> Result<Spec> {
         build(&read_chain(name_or_path)?)
     }
 
-    /// The spec as one file that extends nothing: as it was written, comments and all, if it is one already.
+    /// The spec as one file that needs no other: as it was written, comments and all, if it is one already.
     pub fn standalone_text(name_or_path: &str) -> Result<String> {
         let chain = read_chain(name_or_path)?;
         let spec = build(&chain)?;
-        if let [only] = &chain[..] {
+        if let ([only], None) = (&chain[..], &spec.solution) {
             return Ok(only.text.clone());
         }
-        let text = toml::to_string(&spec).map_err(|error| Error::Machine(error.to_string()))?;
-        Ok(format!("# A spec with everything that it inherits written out.\n{text}"))
+        let text = if spec.reference.is_some() { toml::to_string_pretty(&spec) } else { toml::to_string(&spec) };
+        let text = text.map_err(|error| Error::Machine(error.to_string()))?;
+        if text.len() > MAX_PACKED_KB * 1000 {
+            return Err(Error::Input(format!(
+                "{name_or_path} cannot be packed: its solution's behaviour takes {} KB, and a spec may have \
+                 {MAX_PACKED_KB}; use fewer or smaller trials",
+                text.len() / 1024
+            )));
+        }
+        Ok(format!("{}\n{text}", Spec::WRITTEN_OUT))
     }
 }
 
@@ -63,16 +99,19 @@ fn read_layer(name_or_path: &str, folder: &Path, offset: usize) -> std::result::
     let path = folder.join(name_or_path);
     let label = path.display().to_string();
     let mut bytes = Vec::new();
-    let limit = MAX_FILE_KB * 1024;
-    match File::open(&path).and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes)) {
-        Ok(length) if length <= limit => {
-            Ok(Layer { label, path: Some(path), text: encoding_rs::UTF_8.decode(&bytes).0.into_owned(), offset })
+    match File::open(&path).and_then(|file| file.take(MAX_PACKED_KB as u64 * 1024 + 1).read_to_end(&mut bytes)) {
+        Ok(length) => {
+            let text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
+            let most = if text.contains("[reference.measured]") { MAX_PACKED_KB } else { MAX_FILE_KB };
+            if length > most * 1024 {
+                return Err(Mistake::new(format!("{label} is longer than the {most} KB that a spec may have")));
+            }
+            Ok(Layer { label, path: Some(path), text, offset })
         }
-        Ok(_) => Err(Mistake::new(format!("{label} is longer than the {MAX_FILE_KB} KB that a spec may have"))),
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
             let names: Vec<&str> = Spec::built_in_names().collect();
             let mistake = Mistake::new(format!("there is no spec file {label}, and no built-in spec of that name"));
-            Err(mistake.help(format!("the built-in specs are {}", names.join(" and "))))
+            Err(mistake.help(format!("the built-in specs are {}", names.join(", "))))
         }
         Err(error) => Err(Mistake::new(format!("cannot read the spec {label}: {error}"))),
     }
@@ -115,12 +154,19 @@ fn check_format(format: &Spanned<DeValue>) -> std::result::Result<(), Mistake> {
 
 fn build(chain: &[Layer]) -> Result<Spec> {
     let table = merged(chain).map_err(|mistake| to_error(&[mistake], chain))?;
-    let spec = Spec::deserialize(Deserializer::from(Spanned::new(WHOLE_SPEC, table.clone())))
+    let mut spec = Spec::deserialize(Deserializer::from(Spanned::new(WHOLE_SPEC, table.clone())))
         .map_err(|error| to_error(&[explain(error.message(), error.span().unwrap_or(WHOLE_SPEC), &table)], chain))?;
     let mut mistakes = Mistakes::default();
-    match spec.race_spec() {
-        Ok(race) => check_race::check(&race, &mut mistakes),
-        Err(_) => {
+    let is_a_race = spec.race.is_some() || !spec.racers.is_empty() || spec.output.is_some();
+    match (&spec.reference, &spec.board, spec.race_spec()) {
+        (reference, board, _) if usize::from(is_a_race) + reference.iter().len() + board.iter().len() > 1 => {
+            let mistake = Mistake::new("a spec has just one of [race], [board] and [reference]");
+            mistakes.add(mistake.at_key(keys!["reference"]).at_key(keys!["board"]));
+        }
+        (Some(reference), ..) => check_reference::check(&spec, reference, &mut mistakes),
+        (_, Some(board), _) => check_board::check(board, &mut mistakes),
+        (.., Ok(race)) => check_race::check(&race, &mut mistakes),
+        (.., Err(_)) => {
             let missing = format!("missing field `{}`", if spec.race.is_none() { "race" } else { "output" });
             return Err(to_error(&[explain(&missing, WHOLE_SPEC, &table)], chain));
         }
@@ -130,7 +176,21 @@ fn build(chain: &[Layer]) -> Result<Spec> {
     for mistake in &mut mistakes.0 {
         mistake.spans = mistake.paths.iter().filter_map(|path| layers::span_of(&table, path, mistake.in_key)).collect();
     }
-    if mistakes.0.is_empty() { Ok(spec) } else { Err(to_error(&mistakes.0, chain)) }
+    if !mistakes.0.is_empty() {
+        return Err(to_error(&mistakes.0, chain));
+    }
+    let named_at = layers::span_of(&table, &["reference", "solution"].map(String::from), false).unwrap_or_default();
+    if let Some(reference) = &mut spec.reference
+        && let Some(name) = reference.solution.take()
+    {
+        let layer = chain.iter().rfind(|layer| layer.offset <= named_at.start).unwrap_or(&chain[0]);
+        let path = layer.path.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).join(name);
+        let source = Submission::open(&path, &Sought::default())
+            .map_err(|error| to_error(&[Mistake::new(error.to_string()).at_span(named_at)], chain))?;
+        reference.measured = Some(reference::measured(&source, reference, &spec.limits)?);
+        spec.solution = Some(source);
+    }
+    Ok(spec)
 }
 
 fn merged(chain: &[Layer]) -> std::result::Result<DeTable<'_>, Mistake> {

@@ -1,7 +1,9 @@
 //! The assignment: every number, name and price that grading depends on.
 
+mod check_board;
 mod check_members;
 mod check_race;
+mod check_reference;
 mod check_rubric;
 mod explain;
 mod layers;
@@ -16,7 +18,10 @@ use serde::{Deserialize, Serialize};
 use crate::core::error::{Error, Result};
 use crate::core::{Class, Item, Late, Limits, Points, Price, Rubric, Tolerances};
 use crate::engine::source::Sought;
+use crate::engine::submission::Submission;
 use crate::kinds::race::{Bounds, Output, RaceSpec, Racer};
+use crate::kinds::reference::Reference;
+use crate::kinds::reference::board::Board;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -26,6 +31,8 @@ pub struct Spec {
     pub title: String,
     /// What the items' points must add up to.
     pub total: Option<Points>,
+    /// What students are asked to do, in Markdown, for `spec kit`.
+    pub handout: Option<String>,
     /// Whether students are refused the small fixes.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub withhold_fixes: bool,
@@ -34,6 +41,8 @@ pub struct Spec {
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub racers: IndexMap<String, Racer>,
     pub output: Option<Output>,
+    /// For a race over a random board of special squares.
+    pub board: Option<Board>,
     /// Absent when the assignment requires no members.
     pub class: Option<Class>,
     #[serde(default)]
@@ -46,6 +55,11 @@ pub struct Spec {
     /// Replaces a rule's own hint, by rule id.
     #[serde(default)]
     pub hints: BTreeMap<String, String>,
+    /// For any other program that rolls dice. It comes last, since what was measured is long.
+    pub reference: Option<Reference>,
+    /// The sources that `reference` was measured from, if the spec names them.
+    #[serde(skip)]
+    pub solution: Option<Submission>,
 }
 
 impl Spec {
@@ -73,9 +87,10 @@ impl Spec {
         self.race.as_ref().map_or(0, |race| race.squares)
     }
 
-    /// The items that pay for the racers' moves.
+    /// The items that pay for the racers' moves, or for the facts.
     fn racer_items(&self) -> Vec<&String> {
-        self.racers.values().map(|racer| &racer.item).collect()
+        let facts = self.reference.iter().flat_map(|reference| reference.facts.values());
+        self.racers.values().map(|racer| &racer.item).chain(facts.map(|fact| &fact.item)).collect()
     }
 
     pub fn max_score(&self) -> Points {

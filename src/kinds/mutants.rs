@@ -1,0 +1,115 @@
+//! Makes small slips in a solution, to see which of them a spec would let pass.
+
+use std::sync::Mutex;
+
+use super::Grader;
+use crate::core::error::Result;
+use crate::core::{Place, Points};
+use crate::engine::source::tokens::{Kind, Token, tokens};
+use crate::engine::submission::Submission;
+
+const MOST: usize = 60;
+/// The longer ones first.
+const SLIPS: [(&str, &str); 17] = [
+    ("<=", "<"),
+    (">=", ">"),
+    ("==", "!="),
+    ("!=", "=="),
+    ("&&", "||"),
+    ("||", "&&"),
+    ("++", "--"),
+    ("--", "++"),
+    ("+=", "-="),
+    ("-=", "+="),
+    ("<", "<="),
+    (">", ">="),
+    ("-", "+"),
+    ("*", "+"),
+    ("true", "false"),
+    ("false", "true"),
+    ("break", ""),
+];
+
+pub struct Mutant {
+    pub place: Place,
+    /// Its line, before and after.
+    pub lines: [String; 2],
+    submission: Submission,
+}
+
+#[derive(Default)]
+pub struct Mutants {
+    pub charged: usize,
+    pub undecided: Vec<Mutant>,
+    pub unpunished: Vec<Mutant>,
+}
+
+/// Those that do not compile are not counted.
+pub fn grade_mutants(grader: &Grader, solution: &Submission) -> Result<Mutants> {
+    let all = mutants(solution);
+    let count = all.len();
+    let evenly = all.into_iter().enumerate().filter(|(index, _)| count <= MOST || index * MOST % count < MOST);
+    let (waiting, graded) = (Mutex::new(evenly), Mutex::new(Vec::new()));
+    std::thread::scope(|scope| {
+        for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
+            scope.spawn(|| {
+                for (index, mutant) in std::iter::from_fn(|| waiting.lock().expect("no worker panics").next()) {
+                    let report = grader.grade(&mutant.submission);
+                    graded.lock().expect("no worker panics").push((index, report, mutant));
+                }
+            });
+        }
+    });
+    let mut graded = graded.into_inner().expect("no worker panics");
+    graded.sort_by_key(|(index, ..)| *index);
+    let mut found = Mutants::default();
+    for (_, report, mutant) in graded {
+        let report = report?;
+        let findings = || report.items.iter().flat_map(|item| &item.findings);
+        if findings().any(|finding| finding.rule == super::running::DOES_NOT_COMPILE.id) {
+            continue;
+        } else if report.score + report.undecided < report.max {
+            found.charged += 1;
+        } else if report.undecided > Points::default() {
+            found.undecided.push(mutant);
+        } else {
+            found.unpunished.push(mutant);
+        }
+    }
+    Ok(found)
+}
+
+fn mutants(solution: &Submission) -> Vec<Mutant> {
+    let mut mutants = Vec::new();
+    for (index, file) in solution.files.iter().enumerate() {
+        let mut done = 0;
+        for token in tokens(&file.text) {
+            let Some((length, new)) = slip(&token, &file.text[token.start..]).filter(|_| token.start >= done) else {
+                continue;
+            };
+            done = token.start + length;
+            let mut submission = solution.clone();
+            submission.files[index].text.replace_range(token.start..done, &new);
+            let line = file.text[..token.start].matches('\n').count();
+            let lines = [&file.text, &submission.files[index].text]
+                .map(|text| text.lines().nth(line).unwrap_or_default().trim().to_owned());
+            mutants.push(Mutant { place: Place { file: file.name.clone(), line: line as u32 + 1 }, lines, submission });
+        }
+    }
+    mutants
+}
+
+/// How much to replace of the text that starts with the token, and with what.
+fn slip(token: &Token, rest: &str) -> Option<(usize, String)> {
+    match token.kind {
+        Kind::Number => {
+            let whole = token.text.parse::<u32>().ok().map(|number| (u64::from(number) + 1).to_string());
+            let fraction = || token.text.parse::<f64>().ok().map(|number| format!("{:.4}", number + 0.01));
+            Some((token.text.len(), whole.or_else(fraction)?))
+        }
+        Kind::Symbol | Kind::Keyword if token.text != "->" => {
+            SLIPS.iter().find(|(old, _)| rest.starts_with(old)).map(|(old, new)| (old.len(), (*new).to_owned()))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,193 @@
+//! Takes a program's games through the checks, causes first.
+
+use std::rc::Rc;
+
+use super::PRESSES;
+use super::effects::Slip;
+use super::game::Game;
+use super::model::{Custom, Model, fair_die};
+use super::rolls::Die;
+use super::rules::{BOARD_FINISH, BOARD_ROLL, BOARD_WINNER, SQUARE_EFFECT};
+use super::spec::Board;
+use super::steering::Track;
+use super::trail::{Stray, Trail, follow};
+use crate::core::{Charge, Guess, Place, Rule};
+use crate::kinds::reference::study::Study;
+use crate::kinds::reference::table::{Play, Result, Throw};
+
+/// How many rounds in which both racers may come home are played again, and how often each.
+const CLOSE_FINISHES: (usize, u64) = (4, 6);
+
+pub struct Inspection<'t, 'a> {
+    pub spec: &'a Board,
+    pub tolerance: f64,
+    pub track: Track<'t, 'a>,
+    pub study: Study,
+}
+
+impl Inspection<'_, '_> {
+    /// Returns the runs that were steered.
+    pub fn inspect(&mut self, plays: &[Rc<Play>]) -> Result<Vec<Rc<Play>>> {
+        let games = plays.iter().map(|play| self.track.game(play.throw.clone())).collect::<Result<Vec<_>>>()?;
+        if let Some(guess) = self.illegibility(&games) {
+            self.study.doubts.push((None, guess));
+            return Ok(Vec::new());
+        }
+        let games: Vec<Rc<Game>> = games.into_iter().filter(|game| !game.frames.is_empty()).collect();
+        let moves = [&BOARD_ROLL, &SQUARE_EFFECT, &BOARD_FINISH, &BOARD_WINNER];
+        if !self.check_pictures(&games)? {
+            self.suspect(&moves, "The race cannot be followed until its boards are drawn rightly.");
+            return Ok(Vec::new());
+        }
+        self.check_layout(&games)?;
+        let mut dice = [0, 1].map(|racer| fair_die(self.spec.racers[racer].top_speed));
+        let (models, followed) = self.best_fit(&games, &dice);
+        self.check_omissions(&followed)?;
+        let rounds: usize = followed.iter().map(|(_, trail)| trail.states.len().saturating_sub(1)).sum();
+        let strays = |racer: usize| {
+            let all = followed.iter().flat_map(|(_, trail)| &trail.strays);
+            all.filter(|stray| matches!(stray, Stray::Move { racer: own, .. } if *own == racer)).count()
+        };
+        // Without Enter to mark the rounds, a board may stand for a single move.
+        let most_strays = if games[0].waits() { rounds * 2 / 5 } else { rounds / 5 };
+        if rounds < games.len() || strays(0).min(strays(1)) > most_strays {
+            self.suspect(&moves, "The racers cannot be followed from one board to the next.");
+            return Ok(Vec::new());
+        }
+        let found = [self.check_die(&followed, &models[0])?, self.check_die(&followed, &models[1])?];
+        // All else is judged by the steps that a racer should take together with those that it does.
+        for (die, found) in dice.iter_mut().zip(&found) {
+            let Die::Wrong(steps) = found else { continue };
+            let new: Vec<_> = steps.iter().filter(|step| die.iter().all(|(own, _)| own != *step)).collect();
+            die.extend(new.into_iter().take(8).map(|&step| (step, 0.0)));
+        }
+        let (models, mut followed) = self.best_fit(&games, &dice);
+        let is_exact = found.each_ref().map(|die| matches!(die, Die::Fair));
+        let mut steered = self.steer(&followed, &models, is_exact)?;
+        self.replay_close_finishes(&mut followed, &models)?;
+        // A racer that is not drawn would seem to have gone astray.
+        let hides = |racer: usize| {
+            let is_hidden = |game: &Game, stray: &Stray| matches!(*stray, Stray::Move { racer: own, frame } if own == racer && game.hides(racer, frame));
+            followed.iter().any(|(game, trail)| trail.strays.iter().any(|stray| is_hidden(game, stray)))
+        };
+        let is_hidden = [0, 1].map(hides);
+        for (game, trail) in &followed {
+            if let Some(&Stray::Move { racer, frame }) =
+                trail.strays.iter().find(|stray| **stray != Stray::Undrawn { frame: 0 })
+            {
+                steered.slips.push(Slip::of_stray(game, trail, &models[racer], frame));
+            }
+        }
+        let is_drawn =
+            |slip: &Slip| slip.game.frames.get(slip.frame).is_some_and(|frame| frame.shown[slip.racer].is_some());
+        steered.slips.retain(|slip| !is_hidden[slip.racer] || (is_drawn(slip) && !slip.is_of_odds()));
+        let has_slips = !steered.slips.is_empty();
+        self.blame(steered.slips, found.each_ref().map(|die| matches!(die, Die::Wrong(_))))?;
+        // With no last board, a wrong move cannot be told from a wrong ending.
+        followed
+            .retain(|(game, _)| !has_slips || game.frames.last().is_some_and(|last| last.dice == game.play.dice.len()));
+        self.check_finish(&followed)?;
+        self.check_winner(&followed)?;
+        if !plays.iter().any(|play| play.came_to_an_end()) {
+            self.suspect(&[&BOARD_WINNER], "No race came to an end.");
+        }
+        if self.study.is_clean() {
+            self.study.notes.push(extent(games.len(), steered.rounds, is_exact));
+        }
+        let finishes = followed.iter().map(|(game, _)| game);
+        Ok(steered.games.iter().chain(finishes).map(|game| game.play.clone()).collect())
+    }
+
+    fn illegibility(&self, games: &[Rc<Game>]) -> Option<Guess> {
+        let Board { squares, plain, .. } = self.spec;
+        let unread: Vec<_> = games.iter().filter_map(|game| Some(&game.play.lines[game.unread?].text)).collect();
+        let frames = || games.iter().flat_map(|game| &game.frames);
+        let unseen = (0..2).find(|&racer| frames().all(|frame| frame.shown[racer].is_none()));
+        if frames().next().is_none() {
+            Some(Guess::new(format!("No board of {squares} squares, with {plain} for a plain one, could be read.")))
+        } else if unread.len() > games.len() * 3 / 4 {
+            let start: String = unread[0].trim().chars().take(60).collect();
+            Some(Guess::new(format!("The line that begins \"{start}\" could not be read as a part of the board.")))
+        } else {
+            let racer = &self.spec.racers[unseen?];
+            let marks = racer.marks.iter().take(4).cloned().collect::<Vec<_>>().join(", ");
+            Some(Guess::new(format!("No board has a mark for the {}, such as {marks}.", racer.name)))
+        }
+    }
+
+    /// Under the readings of the rules that leave the least unexplained.
+    fn best_fit<'m>(
+        &self,
+        games: &[Rc<Game>],
+        dice: &'m [Vec<(i64, f64)>; 2],
+    ) -> ([Model<'m>; 2], Vec<(Rc<Game>, Trail)>)
+    where
+        Self: 'm,
+    {
+        let fit = |custom| {
+            let models = [0, 1].map(|racer| Model { spec: self.spec, custom, racer, die: &dice[racer] });
+            (models, Vec::from_iter(games.iter().map(|game| (game.clone(), follow(game, &models)))))
+        };
+        let strays =
+            |followed: &[(Rc<Game>, Trail)]| followed.iter().map(|(_, trail)| trail.strays.len()).sum::<usize>();
+        Custom::all().map(fit).min_by_key(|(_, followed)| strays(followed)).expect("there are customs")
+    }
+
+    /// Few random games have both racers come home at once.
+    fn replay_close_finishes(&mut self, followed: &mut Vec<(Rc<Game>, Trail)>, models: &[Model; 2]) -> Result<()> {
+        let mut close = Vec::new();
+        for (game, trail) in followed.iter() {
+            for (states, frame) in trail.states.iter().zip(1..game.frames.len()) {
+                let home = |racer: usize| {
+                    let paths = models[racer].round(&game.board, states[racer][0]).into_iter();
+                    paths.filter(|path| path.to.square == game.board.len()).map(|path| path.chance).sum::<f64>()
+                };
+                close.extend(
+                    Some(home(0) * home(1)).filter(|both| *both > 0.0).map(|both| (both, game.faces_before(frame))),
+                );
+            }
+        }
+        close.sort_by(|a, b| b.0.total_cmp(&a.0));
+        for (tape, (_, faces)) in
+            (0..).zip(close.iter().take(CLOSE_FINISHES.0).cycle()).take(CLOSE_FINISHES.0 * CLOSE_FINISHES.1 as usize)
+        {
+            let game = self.track.game(Throw::taped(PRESSES, faces, tape))?;
+            followed.push((game.clone(), follow(&game, models)));
+        }
+        Ok(())
+    }
+
+    /// Gives the charge a run to replay, and the lines of it that end with `line`.
+    pub fn charge(&mut self, charge: Charge, scene: &str, game: &Game, line: usize) -> Result<()> {
+        let charge = self.study.shown(self.track.table, charge, scene, &game.play, line)?;
+        self.study.charges.push(charge);
+        Ok(())
+    }
+
+    fn suspect(&mut self, rules: &[&'static Rule], reason: &str) {
+        self.study.suspicions.extend(rules.iter().map(|&rule| (rule, Guess::new(reason))));
+    }
+
+    pub fn printer(&self, game: &Game, line: usize) -> Option<Place> {
+        self.track.table.place(game.play.lines.get(line)?.site)
+    }
+
+    pub fn first_die(&self, game: &Game) -> Option<Place> {
+        self.track.table.place(game.play.dice.first()?.0.site)
+    }
+
+    pub fn racer_id(&self, racer: usize) -> &str {
+        self.spec.racers.get_index(racer).map_or("", |(id, _)| id)
+    }
+}
+
+fn extent(games: usize, rounds: usize, is_exact: [bool; 2]) -> String {
+    let followed = format!("Every round of {games} random games follows the rules");
+    match is_exact {
+        [true, true] => format!(
+            "{followed}. In {rounds} rounds, chosen for their special squares, every fall of the dice was listed and \
+             has the right odds."
+        ),
+        _ => format!("{followed}. The dice of a round could not be listed, so the rolls were only counted."),
+    }
+}

@@ -1,0 +1,164 @@
+//! Measures each racer's die where no special square is near.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::Inspection;
+use super::game::Game;
+use super::model::{Model, State, fair_die};
+use super::rules::BOARD_ROLL;
+use super::steering::Round;
+use super::trail::Trail;
+use crate::core::Witness;
+use crate::core::report::{RacerOdds, StepOdds};
+use crate::engine::dice::tally::Tally;
+use crate::kinds::reference::odds::FALSE_ALARMS;
+use crate::kinds::reference::table::Result;
+use crate::kinds::reference::wording::percents;
+
+/// A program may roll before it needs to, so wrong odds must come out alike in so many places.
+const PLACES: usize = 3;
+
+type Steps = BTreeMap<i64, f64>;
+
+/// A frame with plain squares ahead of the racer.
+struct Clearing<'g> {
+    game: &'g Rc<Game>,
+    /// The index of the next frame.
+    frame: usize,
+    square: usize,
+    length: usize,
+}
+
+pub enum Die {
+    Fair,
+    /// Its rounds cannot be listed, but what was counted is as it should be.
+    Counted,
+    /// With the steps that it was seen to take.
+    Wrong(Vec<i64>),
+}
+
+impl Inspection<'_, '_> {
+    pub fn check_die(&mut self, followed: &[(Rc<Game>, Trail)], model: &Model) -> Result<Die> {
+        let (racer, fair) = (model.racer, Steps::from_iter(fair_die(self.spec.racers[model.racer].top_speed)));
+        let clearings = clearings(followed, racer, fair.len());
+        let mut measured: Vec<(Steps, Round, &Clearing)> = Vec::new();
+        for clearing in clearings.iter().take(PLACES) {
+            let round = self.track.round(clearing.game, clearing.frame)?;
+            let Some((steps, round)) = round.and_then(|round| Some((steps(&round, clearing, racer)?, round))) else {
+                break;
+            };
+            if distance(&steps, &fair) <= self.tolerance {
+                self.study.charts.push(self.chart(racer, &fair, &steps, None));
+                return Ok(Die::Fair);
+            }
+            measured.push((steps, round, clearing));
+        }
+        let taken: Vec<i64> = clearings.iter().filter_map(|clearing| clearing.step(clearing.game, racer)).collect();
+        if let [(steps, round, clearing), others @ ..] = &measured[..]
+            && others.len() + 1 == PLACES
+            && others.iter().all(|(other, ..)| distance(steps, other) <= self.tolerance)
+            && (steps.len() > 1 || taken.iter().all(|step| steps.contains_key(step)))
+            && self.track.confirms(round, distance(steps, &fair))?
+        {
+            let step = worst(steps, &fair);
+            let games = || round.leaves.iter().map(|(_, game)| game);
+            let game = games().find(|game| clearing.step(game, racer) == Some(step)).unwrap_or(clearing.game);
+            self.charge_die(racer, steps, None, game, clearing.frame)?;
+            return Ok(Die::Wrong(steps.keys().copied().collect()));
+        }
+        let mut tally = Tally::new(fair.values().copied().collect());
+        taken.iter().filter(|step| fair.contains_key(step)).for_each(|&step| tally.counts[step as usize - 1] += 1);
+        let mut steps = Steps::new();
+        taken.iter().for_each(|&step| *steps.entry(step).or_default() += 1.0 / taken.len() as f64);
+        if tally.refutes(FALSE_ALARMS) {
+            self.charge_die(racer, &steps, Some(taken.len() as u64), clearings[0].game, clearings[0].frame)?;
+            return Ok(Die::Wrong(steps.into_keys().collect()));
+        }
+        self.study.charts.push(self.chart(racer, &fair, &steps, Some(taken.len() as u64)));
+        Ok(Die::Counted)
+    }
+
+    fn charge_die(
+        &mut self,
+        racer: usize,
+        steps: &Steps,
+        samples: Option<u64>,
+        game: &Game,
+        frame: usize,
+    ) -> Result<()> {
+        let (name, fair) =
+            (&self.spec.racers[racer].name, Steps::from_iter(fair_die(self.spec.racers[racer].top_speed)));
+        let step = worst(steps, &fair);
+        let [expected, actual] = percents(chance(&fair, step), chance(steps, step));
+        let counted = samples.map_or(String::new(), |samples| format!(" (counted over {samples} rolls)"));
+        let message = format!("The {name} rolls {step} in {actual} of its rounds{counted}; expected {expected}");
+        let witness = if samples.is_some() { Witness::tested(FALSE_ALARMS) } else { Witness::PROVEN };
+        let rolled = &game.play.dice[game.frames[frame - 1].dice..game.frames[frame].dice];
+        // Of two dice, the one that it shows by its size; or else they are taken to be in the racers' order.
+        let die = rolled.iter().find(|(die, _)| die.faces == steps.len() as u64).or(rolled.get(racer));
+        let place = die.and_then(|(die, _)| self.track.table.place(die.site));
+        self.study.charts.push(self.chart(racer, &fair, steps, samples));
+        let charge = BOARD_ROLL.charge(witness, message).compare(expected, actual).racer(name).at(place);
+        self.charge(charge, &format!("roll-of-{}", self.racer_id(racer)), game, game.frames[frame].lines[1])
+    }
+
+    fn chart(&self, racer: usize, fair: &Steps, steps: &Steps, samples: Option<u64>) -> RacerOdds {
+        let all: Steps = fair.clone().into_iter().chain(steps.clone()).collect();
+        let bar = |step| {
+            let measured = (chance(steps, step) * 1e9).round() / 1e9;
+            StepOdds { step, label: None, expected: chance(fair, step), measured }
+        };
+        let (racer, steps) = (self.spec.racers[racer].name.clone(), all.into_keys().map(bar).collect());
+        RacerOdds { racer, samples, steps, moves: Vec::new() }
+    }
+}
+
+/// The longest and then the earliest first. They lie in the first half, so that nobody comes home from them.
+fn clearings(followed: &[(Rc<Game>, Trail)], racer: usize, top_speed: usize) -> Vec<Clearing<'_>> {
+    let mut found = Vec::new();
+    for (game, trail) in followed {
+        for (states, frame) in trail.states.iter().zip(1..game.frames.len()) {
+            let is_early = |state: &State| state.square < game.board.len() / 2;
+            let Some(square) = game.frames[frame - 1].shown[racer].or((frame == 1).then_some(0)) else { continue };
+            let length = game.board[square..].iter().take(2 * top_speed + 2).take_while(|own| own.is_none()).count();
+            if length > top_speed && states.iter().flatten().all(is_early) {
+                found.push(Clearing { game, frame, square, length });
+            }
+        }
+    }
+    found.sort_by_key(|clearing| (std::cmp::Reverse(clearing.length), clearing.frame));
+    found
+}
+
+impl Clearing<'_> {
+    fn step(&self, game: &Game, racer: usize) -> Option<i64> {
+        let frame = game.frames.get(self.frame)?;
+        let square = frame.shown[racer].or(frame.others.first().copied()).or(frame.shown[1 - racer])?;
+        Some(square as i64 - self.square as i64)
+    }
+}
+
+fn steps(round: &Round, clearing: &Clearing, racer: usize) -> Option<Steps> {
+    let mut steps = Steps::new();
+    for (leaf, game) in &round.leaves {
+        *steps.entry(clearing.step(game, racer)?).or_default() += leaf.chance;
+    }
+    steps.retain(|_, chance| *chance > 1e-7);
+    (round.unexplored < 1e-7).then_some(steps)
+}
+
+fn chance(steps: &Steps, step: i64) -> f64 {
+    steps.get(&step).copied().unwrap_or_default()
+}
+
+fn distance(one: &Steps, other: &Steps) -> f64 {
+    let step = worst(one, other);
+    (chance(one, step) - chance(other, step)).abs()
+}
+
+/// The step whose chances are furthest apart.
+fn worst(one: &Steps, other: &Steps) -> i64 {
+    let apart = |step: &i64| -((chance(one, *step) - chance(other, *step)).abs() * 1e8).round() as i64;
+    one.keys().chain(other.keys()).copied().min_by_key(apart).unwrap_or_default()
+}

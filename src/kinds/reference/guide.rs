@@ -1,0 +1,131 @@
+//! Says what the solution may print next, and how likely each thing is, given only the facts so far.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
+
+use super::machine::{Machine, Said};
+
+/// All histories of facts with the same future.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Node(usize);
+
+#[derive(Debug, Clone)]
+pub struct Choice {
+    pub said: Said,
+    pub chance: f64,
+    /// `None` at the end, and past what was measured.
+    pub next: Option<Node>,
+}
+
+/// Where the solution may be, since a die that it has rolled need not have shown yet.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+struct Spot {
+    trial: usize,
+    state: usize,
+    /// An edge and how much of it has been said, unless the dice are still to be rolled.
+    along: Option<(usize, usize)>,
+}
+
+type Belief = Vec<(Spot, f64)>;
+
+pub struct Guide<'a> {
+    machines: Vec<&'a Machine>,
+    nodes: RefCell<Nodes>,
+}
+
+#[derive(Default)]
+struct Nodes {
+    ids: HashMap<Vec<(Spot, u64)>, Node>,
+    all: Vec<(Belief, Option<Rc<[Choice]>>)>,
+}
+
+impl<'a> Guide<'a> {
+    /// One machine for each trial.
+    pub fn new(machines: Vec<&'a Machine>) -> Self {
+        Guide { machines, nodes: RefCell::default() }
+    }
+
+    pub fn start(&self, trial: usize) -> Node {
+        self.node(vec![(Spot { trial, state: 0, along: None }, 1.0)])
+    }
+
+    /// In their natural order.
+    pub fn choices(&self, node: Node) -> Rc<[Choice]> {
+        if let Some(choices) = &self.nodes.borrow().all[node.0].1 {
+            return choices.clone();
+        }
+        let belief = self.nodes.borrow().all[node.0].0.clone();
+        let choices = self.work_out(&belief);
+        self.nodes.borrow_mut().all[node.0].1 = Some(choices.clone());
+        choices
+    }
+
+    pub fn choice(&self, node: Node, said: &Said) -> Option<Choice> {
+        self.choices(node).iter().find(|choice| choice.said == *said).cloned()
+    }
+
+    /// How many of these facts the solution could print, and where it stands then, if that was measured.
+    pub fn follow<'s>(&self, trial: usize, facts: impl Iterator<Item = &'s Said>) -> (usize, Option<Node>) {
+        let (mut count, mut node) = (0, Some(self.start(trial)));
+        for said in facts {
+            let Some(choice) = node.and_then(|node| self.choice(node, said)) else { break };
+            (count, node) = (count + 1, choice.next);
+        }
+        (count, node)
+    }
+
+    fn work_out(&self, belief: &Belief) -> Rc<[Choice]> {
+        let mut after: BTreeMap<&Said, BTreeMap<Option<Spot>, f64>> = BTreeMap::new();
+        for &(spot, weight) in belief {
+            let edges = &self.machines[spot.trial].0[spot.state];
+            let ways: Vec<(usize, usize, f64)> = match spot.along {
+                Some((edge, done)) => vec![(edge, done, 1.0)],
+                None => edges.iter().enumerate().map(|(index, edge)| (index, 0, edge.chance)).collect(),
+            };
+            for (index, done, chance) in ways {
+                let edge = &edges[index];
+                let next = match done + 1 < edge.says.len() {
+                    true => Some(Spot { along: Some((index, done + 1)), ..spot }),
+                    false => edge.to.map(|state| Spot { state, along: None, ..spot }),
+                };
+                *after.entry(&edge.says[done]).or_default().entry(next).or_default() += weight * chance;
+            }
+        }
+        let choice = |(said, spots): (&Said, BTreeMap<Option<Spot>, f64>)| {
+            let chance: f64 = spots.values().sum();
+            let belief: Option<Belief> = spots.iter().map(|(spot, weight)| Some(((*spot)?, weight / chance))).collect();
+            Choice { said: said.clone(), chance, next: belief.map(|belief| self.node(belief)) }
+        };
+        let mut choices: Vec<Choice> = after.into_iter().map(choice).collect();
+        choices.sort_by(|a, b| a.said.natural_order(&b.said));
+        choices.into()
+    }
+
+    fn node(&self, belief: Belief) -> Node {
+        let Nodes { ids, all } = &mut *self.nodes.borrow_mut();
+        let key = belief.iter().map(|(spot, weight)| (*spot, (weight * 1e10).round() as u64)).collect();
+        *ids.entry(key).or_insert_with(|| {
+            all.push((belief, None));
+            Node(all.len() - 1)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_a_hidden_die_shows_is_inferred_from_the_facts() {
+        let states = ["0.5 hint=a >1; 0.25 hint=a >2; 0.25 hint=b >2", "1 prize=car end", "1 prize=goat end"];
+        let machine = Machine::try_from(states.map(String::from).to_vec()).unwrap();
+        let guide = Guide::new(vec![&machine]);
+        let odds = |hint: &str| {
+            let node = guide.follow(0, [Said::new("hint", hint)].iter()).1.unwrap();
+            guide.choices(node).iter().map(|choice| choice.chance).collect::<Vec<_>>()
+        };
+        assert_eq!(odds("a"), [2.0 / 3.0, 1.0 / 3.0]);
+        assert_eq!(odds("b"), [1.0]);
+    }
+}

@@ -1,0 +1,288 @@
+//! Turns a solution into a machine, by listing the dice of each step and finding the steps that are the same.
+//!
+//! Two places are one state if the same further dice give the same facts from both. Long walks through the finished
+//! machine test that, and one that goes astray supplies the dice that tell the two apart.
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+
+use super::guide::Guide;
+use super::lab::{Ask, Lab, future};
+use super::machine::{Edge, Machine, Said};
+use super::table::{Ending, Throw};
+use crate::core::Limits;
+use crate::engine::dice::Stream;
+use crate::engine::dice::tree::{Branch, Care};
+use crate::engine::probe::{Fault, Halt};
+
+const RUNS_FOR_A_STEP: usize = 20_000;
+/// A step of more runs than this is not listed face by face again.
+const LARGE_STEP: usize = 300;
+const TAPES: u64 = 5;
+/// Streaks of the lowest face, the next, and the highest of any die of up to 16 faces or of a double.
+const STREAKS: [u64; 3] = [0, 1, 720_720 * 12_400_000_000 - 1];
+const REFINEMENTS: usize = 6;
+const DEEPEST_DIVE: usize = 300;
+const WALKS: u64 = 200;
+const LONGEST_WALK: usize = 110;
+
+/// Why a solution cannot be measured.
+pub enum Flaw {
+    Halted(Halt),
+    Fails(Box<Fault>),
+    Endless,
+    Uncontrolled,
+    TooManyDice,
+    Unsettled,
+}
+
+impl From<Halt> for Flaw {
+    fn from(halt: Halt) -> Self {
+        Flaw::Halted(halt)
+    }
+}
+
+impl Flaw {
+    /// To follow "the solution".
+    pub fn describe(&self, limits: &Limits) -> String {
+        match self {
+            Flaw::Halted(Halt::Ended(ending)) => format!("was stopped: {ending}"),
+            Flaw::Halted(_) => "does too much work, or cannot be run under control".to_owned(),
+            Flaw::Fails(fault) => {
+                let place = fault.place.as_ref().map(|place| format!(", at {} line {}", place.file, place.line));
+                format!("{}{}", fault.describe(limits), place.unwrap_or_default())
+            }
+            Flaw::Endless => "does not come to an end: it is still rolling after 3000 dice".to_owned(),
+            Flaw::Uncontrolled => "cannot be controlled: the same dice give different facts, so it takes its luck \
+                from somewhere else, such as the clock"
+                .to_owned(),
+            Flaw::TooManyDice => "rolls too many dice between two facts for all their faces to be listed; have it \
+                print a fact more often, or use a smaller trial"
+                .to_owned(),
+            Flaw::Unsettled => "cannot be measured exactly: its random numbers are not simply scaled or compared \
+                with fixed limits"
+                .to_owned(),
+        }
+    }
+}
+
+type Result<T> = std::result::Result<T, Flaw>;
+
+/// A place where the solution is about to roll.
+#[derive(Clone)]
+struct Spot {
+    branch: Branch,
+    facts: usize,
+}
+
+struct Step {
+    /// The faces of this step alone.
+    faces: Vec<u64>,
+    edge: Edge,
+    after: Spot,
+}
+
+struct Survey<'l, 'a> {
+    lab: &'l mut Lab<'a>,
+    trial: usize,
+    until: usize,
+    care: Care,
+    /// Dice that may tell two places apart, besides the tapes.
+    tellers: Vec<Vec<u64>>,
+    states: Vec<(Spot, Vec<Step>)>,
+}
+
+/// As much of the solution's behaviour as about `runs` runs can show.
+pub fn measure(lab: &mut Lab, trial: usize, runs: usize) -> Result<Machine> {
+    let samples = (0..WALKS).map(|seed| Throw::seeded(trial, seed));
+    for throw in samples.clone() {
+        match &lab.read(throw)?.play.ending {
+            Ending::Failed(fault) => return Err(Flaw::Fails(fault.clone())),
+            Ending::Stopped => return Err(Flaw::Endless),
+            _ => {}
+        }
+    }
+    if !lab.is_controlled(trial)? {
+        return Err(Flaw::Uncontrolled);
+    }
+    let tellers = STREAKS.iter().map(|&face| vec![face; 24]).collect();
+    let mut survey = Survey { until: 0, lab, trial, care: Care::FaceByFace, tellers, states: Vec::new() };
+    for refinement in 0..=REFINEMENTS {
+        survey.until = survey.lab.table.spent + runs / (1 + refinement);
+        survey.explore(refinement < REFINEMENTS)?;
+        if !survey.refine()? {
+            break;
+        }
+    }
+    let machine = survey.machine();
+    let guide = Guide::new(vec![&machine]);
+    for throw in samples {
+        if guide.follow(0, lab.read(throw)?.said()).1.is_some() {
+            return Err(Flaw::Unsettled);
+        }
+    }
+    Ok(machine)
+}
+
+impl Survey<'_, '_> {
+    /// Dives to the end of a run again and again, so that even a part of a large machine has whole runs in it.
+    fn explore(&mut self, may_merge: bool) -> Result<()> {
+        self.states.clear();
+        let mut by_future: HashMap<u64, Vec<usize>> = HashMap::new();
+        let mut waiting = VecDeque::new();
+        let mut random = Stream::new(1);
+        let mut fresh = Some(Spot { branch: Branch::ROOT, facts: 0 });
+        let mut depth = 0;
+        loop {
+            if let Some(spot) = fresh.take() {
+                let (state, steps) = (self.states.len(), self.steps(&spot)?);
+                // The start may have facts to tell before its first die, which no other state has.
+                if state > 0 {
+                    by_future.entry(self.future(&spot, &[], 0)?).or_default().push(state);
+                }
+                let mut open: Vec<usize> = (0..steps.len()).filter(|&index| !steps[index].edge.ends()).collect();
+                if !open.is_empty() && depth < DEEPEST_DIVE {
+                    let next = random.pick(open.iter().map(|&index| steps[index].edge.chance));
+                    waiting.push_front((state, open.remove(next), depth + 1));
+                }
+                waiting.extend(open.into_iter().map(|index| (state, index, 0)));
+                self.states.push((spot, steps));
+            }
+            let Some((state, index, dived)) = waiting.pop_front() else { return Ok(()) };
+            if self.lab.table.spent >= self.until && dived == 0 {
+                return Ok(());
+            }
+            let spot = self.states[state].1[index].after.clone();
+            let likely = by_future.get(&self.future(&spot, &[], 0)?).filter(|_| may_merge).cloned();
+            let same = self.same_state(&spot, &likely.unwrap_or_default())?;
+            self.states[state].1[index].edge.to = Some(same.unwrap_or(self.states.len()));
+            (fresh, depth) = (same.is_none().then_some(spot), dived);
+        }
+    }
+
+    fn steps(&mut self, spot: &Spot) -> Result<Vec<Step>> {
+        let ask = Ask { trial: self.trial, index: spot.facts };
+        let start = [Branch { chance: 1.0, ..spot.branch.clone() }];
+        let (before, tries) = (self.lab.table.spent, if self.states.len() < 3 { 400 } else { 4 });
+        let mut complaint = Flaw::TooManyDice;
+        let cares = match self.care {
+            Care::FaceByFace => [Care::FaceByFace, Care::Thorough],
+            _ => [Care::Thorough, Care::FaceByFace],
+        };
+        for care in cares {
+            let spread = self.lab.spread(ask, &start, care, RUNS_FOR_A_STEP)?;
+            if self.lab.table.spent - before > LARGE_STEP {
+                self.care = Care::Thorough;
+            }
+            if spread.unexplored > 1e-8 {
+                continue;
+            } else if !self.lab.confirms(ask, &spread, tries)? {
+                complaint = Flaw::Unsettled;
+                continue;
+            }
+            return spread.leaves().map(|leaf| self.step(spot, leaf)).collect();
+        }
+        Err(complaint)
+    }
+
+    fn step(&mut self, from: &Spot, leaf: &Branch) -> Result<Step> {
+        let faces = leaf.faces();
+        let reading = self.lab.read(Throw::taped(self.trial, &faces, 0))?;
+        if let Ending::Failed(fault) = &reading.play.ending {
+            return Err(Flaw::Fails(fault.clone()));
+        }
+        let facts = reading.settled_by(faces.len());
+        let says: Vec<Said> = reading.said().take(facts).skip(from.facts).cloned().collect();
+        if says.is_empty() {
+            return Err(Flaw::Endless);
+        }
+        let edge = Edge { chance: leaf.chance, says, to: None };
+        Ok(Step { faces: faces[from.branch.dice.len()..].to_vec(), edge, after: Spot { branch: leaf.clone(), facts } })
+    }
+
+    fn future(&mut self, spot: &Spot, then: &[u64], tape: u64) -> Result<u64> {
+        let faces = [&spot.branch.faces(), then].concat();
+        Ok(future(&*self.lab.read(Throw::taped(self.trial, &faces, tape))?, spot.facts, spot.branch.dice.len()))
+    }
+
+    fn same_state(&mut self, spot: &Spot, among: &[usize]) -> Result<Option<usize>> {
+        let tellers = self.tellers.iter().rev().map(|teller| (teller.clone(), 0));
+        let tests: Vec<(Vec<u64>, u64)> = tellers.chain((1..TAPES).map(|tape| (Vec::new(), tape))).collect();
+        'states: for &state in among {
+            let other = self.states[state].0.clone();
+            for (then, tape) in &tests {
+                if self.future(spot, then, *tape)? != self.future(&other, then, *tape)? {
+                    continue 'states;
+                }
+            }
+            return Ok(Some(state));
+        }
+        Ok(None)
+    }
+
+    /// Whether a walk went astray, and so gave new dice to tell places apart.
+    fn refine(&mut self) -> Result<bool> {
+        for seed in 0..WALKS {
+            let walk = self.walk(seed);
+            if self.holds(&walk)? {
+                continue;
+            }
+            // From its last wrong start on, the walk's dice tell that place from the one that it was taken for.
+            let mut wrong = 0;
+            for from in 1..walk.len() {
+                wrong = if self.holds(&walk[from..])? { wrong } else { from };
+            }
+            let tellers = [self.faces(&walk[wrong + 1..]), self.faces(&walk[1..])];
+            self.tellers.extend(tellers);
+            return Ok(true);
+        }
+        Ok(false)
+    }
+
+    /// States and their steps. Rare steps are as likely as any; some walks repeat themselves, and some put off the end.
+    fn walk(&self, seed: u64) -> Vec<(usize, usize)> {
+        let mut random = Stream::new(seed);
+        let (mut walk, mut state) = (Vec::<(usize, usize)>::new(), Some(0));
+        while let Some(at) = state.filter(|_| walk.len() < LONGEST_WALK) {
+            let steps = &self.states[at].1;
+            let weight = |step: &Step| if step.edge.to.is_some() || seed.is_multiple_of(2) { 1.0 } else { 1e-9 };
+            let again = walk.last().map(|&(_, index)| index).filter(|&index| index < steps.len());
+            let index =
+                again.filter(|_| random.below(10) < seed % 11).unwrap_or_else(|| random.pick(steps.iter().map(weight)));
+            walk.push((at, index));
+            state = steps[index].edge.to;
+        }
+        walk
+    }
+
+    fn faces(&self, walk: &[(usize, usize)]) -> Vec<u64> {
+        walk.iter().flat_map(|&(state, index)| self.states[state].1[index].faces.clone()).collect()
+    }
+
+    fn holds(&mut self, walk: &[(usize, usize)]) -> Result<bool> {
+        let start = &self.states[walk[0].0].0;
+        let faces = [start.branch.faces(), self.faces(walk)].concat();
+        let reading = self.lab.read(Throw::taped(self.trial, &faces, 0))?;
+        if let Ending::Failed(fault) = &reading.play.ending {
+            return Err(Flaw::Fails(fault.clone()));
+        }
+        let expected = walk.iter().flat_map(|&(state, index)| &self.states[state].1[index].edge.says);
+        Ok(expected.eq(reading.said().take(reading.settled_by(faces.len())).skip(start.facts)))
+    }
+
+    /// Steps that differ only in their dice become one edge.
+    fn machine(&self) -> Machine {
+        let edges = |(_, steps): &(Spot, Vec<Step>)| {
+            let mut merged: BTreeMap<(&[Said], Option<usize>), f64> = BTreeMap::new();
+            steps
+                .iter()
+                .for_each(|step| *merged.entry((&step.edge.says, step.edge.to)).or_default() += step.edge.chance);
+            let edge = |((says, to), chance): ((&[Said], _), f64)| Edge {
+                chance: format!("{chance:.9e}").parse().unwrap_or(chance),
+                says: says.to_vec(),
+                to,
+            };
+            merged.into_iter().map(edge).collect()
+        };
+        Machine(self.states.iter().map(edges).collect())
+    }
+}

@@ -1,0 +1,182 @@
+//! Runs that the solution cannot make, and whether the program or only our reading of it is to blame.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use super::guide::{Choice, Guide};
+use super::machine::Said;
+use super::reading::{Basis, Key, Lexicon, Reading, Seen};
+use super::table::Ending;
+use crate::core::Guess;
+
+/// A part of a line that fits the solution this often is taken for the fact, even with nothing else to say so.
+const RELIABLE: f64 = 0.85;
+
+#[derive(Debug, Clone)]
+pub struct Mismatch {
+    pub reading: Rc<Reading>,
+    /// The index of the first fact that is wrong.
+    pub at: usize,
+    pub expected: Rc<[Choice]>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    /// Each of these has the fact's id.
+    Wrong(String),
+    Missing(String),
+    Extra(String),
+    /// A fact that comes again and again does so too often, or not often enough.
+    GoesOn(String),
+    StopsEarly(String),
+}
+
+impl Kind {
+    pub fn fact(&self) -> &str {
+        let (Kind::Wrong(fact) | Kind::Missing(fact) | Kind::Extra(fact) | Kind::GoesOn(fact) | Kind::StopsEarly(fact)) =
+            self;
+        fact
+    }
+}
+
+impl Mismatch {
+    pub fn find(guide: &Guide, reading: Rc<Reading>) -> Option<Mismatch> {
+        let (at, node) = guide.follow(reading.play.throw.trial, reading.said());
+        let expected = guide.choices(node.filter(|_| at < reading.facts.len())?);
+        Some(Mismatch { reading, at, expected })
+    }
+
+    pub fn got(&self) -> &Seen {
+        &self.reading.facts[self.at]
+    }
+
+    pub fn history(&self) -> Vec<Said> {
+        self.reading.said().take(self.at).cloned().collect()
+    }
+
+    /// `repeats` tells the facts that the solution may print more than once.
+    pub fn kind(&self, repeats: &HashSet<String>) -> Kind {
+        let got = self.got().said.fact().to_owned();
+        let wanted: Vec<&str> = self.expected.iter().map(|choice| choice.said.fact()).collect();
+        let came_before = |fact: &str| self.reading.said().take(self.at).any(|said| said.fact() == fact);
+        let loops = |fact: &str| repeats.contains(fact) && came_before(fact);
+        let first = wanted.iter().find(|fact| !fact.is_empty()).map(|fact| (*fact).to_owned());
+        match first {
+            _ if wanted.contains(&got.as_str()) => Kind::Wrong(got),
+            Some(fact) if loops(&fact) && loops(&got) => Kind::Missing(fact),
+            _ if loops(&got) => Kind::GoesOn(got),
+            Some(fact) if loops(&fact) => Kind::StopsEarly(fact),
+            Some(fact) if !came_before(&got) => Kind::Missing(fact),
+            _ => Kind::Extra(got),
+        }
+    }
+}
+
+/// What the runs as a whole say about how well the program is being read.
+pub struct Trust<'a> {
+    lexicon: &'a Lexicon<'a>,
+    /// How often each kind of offer fitted, and how often not.
+    record: HashMap<Key, [u32; 2]>,
+    /// The kinds of line that are no fact in some run that is right as a whole, or that never vary.
+    harmless: HashSet<usize>,
+    pub facts_read: HashSet<String>,
+}
+
+impl<'a> Trust<'a> {
+    pub fn new(lexicon: &'a Lexicon<'a>, guide: &Guide, readings: &[Rc<Reading>]) -> Self {
+        let mut trust = Trust { lexicon, record: HashMap::new(), harmless: HashSet::new(), facts_read: HashSet::new() };
+        let mut runs_with: HashMap<(usize, usize), (usize, usize)> = HashMap::new();
+        let mut runs: HashMap<usize, usize> = HashMap::new();
+        for reading in readings {
+            let (play, trial) = (&reading.play, reading.play.throw.trial);
+            let (fitted, node) = guide.follow(trial, reading.said());
+            for (index, seen) in reading.facts.iter().enumerate().take(fitted + usize::from(node.is_some())) {
+                let Some(source) = &seen.source else { continue };
+                trust.record.entry(source.key).or_default()[usize::from(index == fitted)] += 1;
+                trust.facts_read.extend((index < fitted).then(|| seen.said.fact().to_owned()));
+            }
+            let lines: HashMap<usize, usize> =
+                play.lines.iter().map(|line| (line.id, lexicon.parse(line).template)).collect();
+            if fitted == reading.facts.len() && play.came_to_an_end() {
+                trust.harmless.extend(lines.values());
+            }
+            *runs.entry(trial).or_default() += 1;
+            for (id, template) in lines {
+                runs_with.entry((trial, id)).or_insert((template, 0)).1 += 1;
+            }
+        }
+        // A line is steady if every run of a trial with several outcomes has it.
+        let steady = runs_with.iter().filter(|((trial, _), (_, count))| *count == runs[trial]);
+        let steady: Vec<(usize, usize)> = steady.map(|((trial, _), (template, _))| (*trial, *template)).collect();
+        let varies = |template: usize| {
+            runs_with.iter().any(|((trial, _), (other, count))| *other == template && *count < runs[trial])
+        };
+        trust.harmless.extend(steady.into_iter().map(|(_, template)| template).filter(|&template| !varies(template)));
+        trust
+    }
+
+    /// Why the mismatch may be ours.
+    pub fn doubt(&self, mismatch: &Mismatch) -> Option<Guess> {
+        let (play, got) = (&mismatch.reading.play, mismatch.got());
+        let wanted = mismatch.expected.iter().map(|choice| choice.said.fact()).find(|fact| !fact.is_empty());
+        let name = |fact: &str| self.lexicon.spec.name_of(fact);
+        let quote = |line: usize| play.lines[line].text.trim().chars().take(80).collect::<String>();
+        if got.said.is_end() && play.ending == Ending::AwaitsInput {
+            return Some(Guess::new("The program asks for input that the assignment does not give it."));
+        }
+        if !self.is_plain(got) {
+            let (fact, line) = (name(got.said.fact()), quote(got.line));
+            return Some(Guess::new(format!("It is not clear what the {fact} is in the line \"{line}\".")));
+        }
+        if let Some(seen) = mismatch.reading.facts[..mismatch.at].iter().find(|seen| !self.is_sound(seen)) {
+            let (fact, line) = (name(seen.said.fact()), quote(seen.line));
+            return Some(Guess::new(format!("It is not clear whether the line \"{line}\" gives the {fact}.")));
+        }
+        // Even a wrong value may be the right one for a later place, if a line before it was not understood.
+        let could_skip = !self.lexicon.spec.any_order && !got.said.numbers().is_empty() && self.fits(got)[0] > 0;
+        let wanted = wanted.filter(|fact| *fact != got.said.fact() || could_skip)?;
+        let last = mismatch.at.checked_sub(1).map(|at| &mismatch.reading.facts[at]);
+        let is_random = mismatch.expected.len() > 1 && !self.lexicon.spec.any_order;
+        if is_random && last.is_some_and(|last| last.dice == got.dice) && self.facts_read.contains(wanted) {
+            return None;
+        }
+        let mut between = match self.lexicon.spec.any_order {
+            true => 0..play.lines.len(),
+            false => last.map_or(0, |last| last.line + 1)..got.line,
+        };
+        let is_read = |line: usize| mismatch.reading.facts.iter().any(|seen| seen.line == line);
+        let unread = between
+            .find(|&line| !is_read(line) && !self.harmless.contains(&self.lexicon.parse(&play.lines[line]).template));
+        // A fact that was never read may also hide in a line that was read for another.
+        let crowded = || {
+            let spare = |line: &usize| self.lexicon.parse(&play.lines[*line]).tokens.len() > 12;
+            last.map(|last| last.line).filter(|line| !self.facts_read.contains(wanted) && spare(line))
+        };
+        let line = quote(unread.or_else(crowded)?);
+        Some(Guess::new(format!("The {} could not be read from the output; it may be in \"{line}\".", name(wanted))))
+    }
+
+    fn fits(&self, seen: &Seen) -> [u32; 2] {
+        seen.source.as_ref().and_then(|source| self.record.get(&source.key)).copied().unwrap_or_default()
+    }
+
+    /// Whether the line can only mean this.
+    fn is_plain(&self, seen: &Seen) -> bool {
+        let Some(source) = &seen.source else { return true };
+        let [fitted, failed] = self.fits(seen).map(f64::from);
+        match source.offer.basis {
+            Basis::Phrase => true,
+            Basis::Guess => false,
+            Basis::Value => {
+                source.offer.cued
+                    || (source.offer.sole && fitted > 0.0)
+                    || fitted >= RELIABLE * (fitted + failed).max(10.0)
+            }
+        }
+    }
+
+    /// Whether a fact that fitted can bear the weight of a charge against a later one.
+    fn is_sound(&self, seen: &Seen) -> bool {
+        self.is_plain(seen) || matches!(self.fits(seen), [(5..), 0])
+    }
+}

@@ -1,0 +1,186 @@
+//! Works out which parts of a program's lines are the facts: the reading under which it agrees best with the solution.
+//!
+//! It is a beam search. Each kind of offer is decided when it is first met, and holds for all runs from then on.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+
+use super::{Basis, Candidate, Key, Lexicon, Reader, Style, candidates};
+use crate::kinds::reference::guide::{Guide, Node};
+use crate::kinds::reference::table::{Play, Then};
+
+const BEAM: usize = 300;
+const KEPT_BETWEEN_RUNS: usize = 80;
+/// A reading with so many more failed runs than the best is given up.
+const HOPELESS: usize = 12;
+/// A guess that contradicts the solution was a wrong guess, so it counts as so many failed runs.
+const WRONG_GUESS: usize = 5;
+/// An offer that never varies is not a fact that would be so steady by less than this chance.
+const TOO_STEADY: f64 = 1e-6;
+const ALTERNATIVES: usize = 3;
+
+pub struct Learnt {
+    /// The best, and then any others that fail no run.
+    pub readers: Vec<Reader>,
+    /// The share of the runs that the best does not fit.
+    pub failing: f64,
+}
+
+#[derive(Clone)]
+struct Attempt {
+    chosen: Vec<Option<bool>>,
+    failures: usize,
+    /// Two for each fact that fits, and one for each that is only of the right kind.
+    progress: usize,
+    /// How far-fetched its choices are.
+    strain: usize,
+    /// `None` once there is no more to check in this run.
+    node: Option<Node>,
+    last: Option<usize>,
+}
+
+struct Sample<'a> {
+    play: &'a Play,
+    candidates: Vec<Candidate>,
+    keys: Vec<usize>,
+}
+
+pub fn learn(lexicon: &Lexicon, guide: &Guide, plays: &[Rc<Play>], style: Style) -> Learnt {
+    let mut keys: IndexSet<Key> = IndexSet::new();
+    let sample = |play| {
+        let candidates = candidates(lexicon, play, style);
+        let keys = candidates.iter().map(|candidate| keys.insert_full(candidate.key).0).collect();
+        Sample { play, candidates, keys }
+    };
+    let samples: Vec<Sample> = plays.iter().map(Rc::as_ref).map(sample).collect();
+    let steady = steady_keys(&samples);
+    let chosen = beyond_doubt(&samples, &steady, keys.len());
+    let mut beam = vec![Attempt { chosen, failures: 0, progress: 0, strain: 0, node: None, last: None }];
+    for sample in &samples {
+        let start = guide.start(sample.play.throw.trial);
+        beam.iter_mut().for_each(|attempt| (attempt.node, attempt.last) = (Some(start), None));
+        for index in 0..sample.candidates.len() {
+            let runs = steady.get(&(sample.play.throw.trial, sample.keys[index])).copied();
+            advance(&mut beam, guide, sample, index, runs);
+        }
+        for attempt in beam.iter_mut().filter(|_| sample.play.came_to_an_end()) {
+            let may_end = |node| guide.choices(node).iter().any(|choice| choice.said.is_end());
+            attempt.failures += usize::from(!attempt.node.is_none_or(may_end));
+        }
+        keep_best(&mut beam, KEPT_BETWEEN_RUNS);
+    }
+    let reader = |attempt: &Attempt| {
+        Reader::Learnt(style, keys.iter().zip(&attempt.chosen).filter_map(|(key, on)| Some((*key, (*on)?))).collect())
+    };
+    let others = beam[1..].iter().filter(|attempt| attempt.failures == 0).take(ALTERNATIVES);
+    Learnt {
+        readers: beam[..1].iter().chain(others).map(reader).collect(),
+        failing: (beam[0].failures as f64 / plays.len().max(1) as f64).min(1.0),
+    }
+}
+
+fn advance(beam: &mut Vec<Attempt>, guide: &Guide, sample: &Sample, index: usize, steady_runs: Option<i32>) {
+    let (key, offer) = (sample.keys[index], &sample.candidates[index].offer);
+    let mut forks = Vec::new();
+    for attempt in beam.iter_mut() {
+        let Some(node) = attempt.node else { continue };
+        match attempt.chosen[key] {
+            Some(true) => attempt.take(guide, node, sample, index),
+            Some(false) => {}
+            None => {
+                let may_be_fact = match guide.choice(node, &offer.said) {
+                    Some(choice) => steady_runs.is_none_or(|runs| choice.chance.powi(runs) > TOO_STEADY),
+                    None => offer.basis != Basis::Guess,
+                };
+                if may_be_fact {
+                    let mut fork = attempt.clone();
+                    fork.chosen[key] = Some(true);
+                    fork.strain += match offer.basis {
+                        Basis::Phrase => 0,
+                        Basis::Guess => 3,
+                        Basis::Value if offer.cued => 0,
+                        Basis::Value if offer.contested => 4,
+                        Basis::Value => 2 - usize::from(offer.sole),
+                    };
+                    fork.take(guide, node, sample, index);
+                    forks.push(fork);
+                }
+                attempt.chosen[key] = Some(false);
+                attempt.strain += usize::from(offer.basis == Basis::Phrase || offer.cued);
+            }
+        }
+    }
+    beam.append(&mut forks);
+    if beam.len() > BEAM {
+        keep_best(beam, BEAM);
+    }
+}
+
+impl Attempt {
+    fn take(&mut self, guide: &Guide, node: Node, sample: &Sample, index: usize) {
+        let candidate = &sample.candidates[index];
+        if candidate.restates(self.last.map(|last| &sample.candidates[last]), sample.play) {
+            return;
+        }
+        let (choices, said) = (guide.choices(node), &candidate.offer.said);
+        self.last = Some(index);
+        if let Some(choice) = choices.iter().find(|choice| choice.said == *said) {
+            (self.node, self.progress) = (choice.next, self.progress + 2);
+        } else {
+            self.node = None;
+            self.failures += if candidate.offer.basis == Basis::Guess { WRONG_GUESS } else { 1 };
+            self.progress += usize::from(choices.iter().any(|choice| choice.said.fact() == said.fact()));
+        }
+    }
+}
+
+fn keep_best(beam: &mut Vec<Attempt>, most: usize) {
+    beam.sort_by_key(|attempt| (attempt.failures, std::cmp::Reverse(attempt.progress), attempt.strain));
+    let fewest = beam[0].failures;
+    beam.truncate(most);
+    beam.retain(|attempt| attempt.failures <= fewest + HOPELESS);
+}
+
+/// By trial and key, the offers that are the same in every random run, with the number of those runs.
+fn steady_keys(samples: &[Sample]) -> HashMap<(usize, usize), i32> {
+    let mut runs: HashMap<usize, i32> = HashMap::new();
+    let mut met: HashMap<(usize, usize), (Vec<_>, i32)> = HashMap::new();
+    for sample in samples.iter().filter(|sample| matches!(sample.play.throw.then, Then::Seed(_))) {
+        let trial = sample.play.throw.trial;
+        *runs.entry(trial).or_default() += 1;
+        let mut values: HashMap<usize, Vec<_>> = HashMap::new();
+        for (key, candidate) in sample.keys.iter().zip(&sample.candidates) {
+            values.entry(*key).or_default().push(&candidate.offer.said);
+        }
+        for (key, values) in values {
+            let (first, count) = met.entry((trial, key)).or_insert_with(|| (values.clone(), 0));
+            *count += i32::from(*first == values);
+        }
+    }
+    met.into_iter()
+        .filter(|((trial, _), (_, count))| *count == runs[trial])
+        .map(|(at, (_, count))| (at, count))
+        .collect()
+}
+
+/// One of the spec's phrases is a fact if it comes only in some runs, and is always the last word on its subject.
+fn beyond_doubt(samples: &[Sample], steady: &HashMap<(usize, usize), i32>, keys: usize) -> Vec<Option<bool>> {
+    let mut is_final: Vec<Option<bool>> = vec![None; keys];
+    for sample in samples.iter().filter(|sample| sample.play.came_to_an_end()) {
+        let all = || sample.keys.iter().zip(&sample.candidates);
+        let phrases: Vec<_> = all().filter(|(_, candidate)| candidate.offer.basis == Basis::Phrase).collect();
+        for &(&key, phrase) in &phrases {
+            let is_steady = |key: usize| steady.contains_key(&(sample.play.throw.trial, key));
+            let is_last = sample.play.lines[phrase.line].dice == sample.play.dice.len()
+                && !phrases.iter().any(|&(&other_key, other)| {
+                    let is_same_fact = other.offer.fact == phrase.offer.fact;
+                    let overrules = other.line > phrase.line && is_same_fact && !is_steady(other_key);
+                    other.offer.said != phrase.offer.said && (other.line == phrase.line || overrules)
+                });
+            is_final[key] = Some(is_final[key].unwrap_or(true) && is_last && !is_steady(key));
+        }
+    }
+    is_final.into_iter().map(|is_final| is_final.filter(|is_final| *is_final)).collect()
+}

@@ -1,0 +1,266 @@
+//! Everything that one line could be telling, going by its text alone.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+
+use super::tokens::{Pattern, Token, tokens};
+use crate::kinds::reference::machine::Said;
+use crate::kinds::reference::spec::{Fact, Reference};
+use crate::kinds::reference::table::Line;
+
+/// A clause with one of these need not mean what a phrase in it says.
+const HEDGES: [&str; 30] = [
+    "if",
+    "when",
+    "unless",
+    "until",
+    "or",
+    "to",
+    "maybe",
+    "next",
+    "not",
+    "never",
+    "no",
+    "nothing",
+    "nobody",
+    "will",
+    "would",
+    "could",
+    "must",
+    "can",
+    "may",
+    "might",
+    "hope",
+    "did",
+    "had",
+    "else",
+    "otherwise",
+    "almost",
+    "nearly",
+    "neither",
+    "false",
+    "times",
+];
+/// These may stand beside a phrase of one word.
+const FILLERS: [&str; 6] = ["result", "outcome", "verdict", "status", "game", "round"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Basis {
+    /// A number, or one of the spec's words.
+    Value,
+    /// One of the spec's phrases.
+    Phrase,
+    /// Nothing in the line: any line might be the program's way of saying this.
+    Guess,
+}
+
+#[derive(Debug, Clone)]
+pub struct Offer {
+    /// The index of the fact in the spec.
+    pub fact: usize,
+    /// Tells it from the other offers of that fact by lines of the same template.
+    pub slot: usize,
+    pub said: Said,
+    pub basis: Basis,
+    pub cued: bool,
+    /// The line offers no other value of the fact.
+    pub sole: bool,
+    /// The cues point to another value of the line, or give this one to another fact.
+    pub contested: bool,
+    /// It is a word with nothing after it in its clause.
+    pub closes: bool,
+}
+
+#[derive(Debug)]
+pub struct Parsed {
+    /// Equal for lines that differ only in their values.
+    pub template: usize,
+    pub tokens: Vec<Token>,
+    /// In the order of the spec's facts.
+    pub offers: Vec<Offer>,
+    /// What it tells if it is worded as the solution's lines are.
+    pub exact: Vec<(usize, Said)>,
+}
+
+/// The spec's facts, ready for matching.
+pub struct Lexicon<'a> {
+    pub spec: &'a Reference,
+    entries: Vec<Entry<'a>>,
+    parsed: RefCell<HashMap<usize, Rc<Parsed>>>,
+    templates: RefCell<IndexSet<String>>,
+}
+
+struct Entry<'a> {
+    id: &'a str,
+    fact: &'a Fact,
+    lines: Vec<Pattern>,
+    cues: Vec<Vec<Token>>,
+    /// Each spelling, with its value.
+    words: HashMap<String, &'a str>,
+    phrases: Vec<(&'a str, Pattern, Vec<Token>)>,
+}
+
+impl<'a> Lexicon<'a> {
+    pub fn new(spec: &'a Reference) -> Self {
+        let entries = spec.facts.iter().map(|(id, fact)| Entry::new(id, fact)).collect();
+        Lexicon { spec, entries, parsed: RefCell::default(), templates: RefCell::default() }
+    }
+
+    /// The lines must all be from one table.
+    pub fn parse(&self, line: &Line) -> Rc<Parsed> {
+        self.parsed.borrow_mut().entry(line.id).or_insert_with(|| Rc::new(self.parse_text(&line.text))).clone()
+    }
+
+    pub fn parse_text(&self, text: &str) -> Parsed {
+        let tokens = tokens(text);
+        let shape = tokens.iter().map(|token| match token {
+            Token::Number(_) => "# ".to_owned(),
+            Token::Word(_) if self.is_value(token) => "_ ".to_owned(),
+            Token::Word(word) => format!("{word} "),
+            Token::Mark(mark) => format!("'{mark}"),
+        });
+        let template = self.templates.borrow_mut().insert_full(shape.collect()).0;
+        let (mut offers, mut exact) = (Vec::new(), Vec::new());
+        for (index, entry) in self.entries.iter().enumerate() {
+            let own =
+                if entry.phrases.is_empty() { self.values(index, &tokens) } else { entry.statements(index, &tokens) };
+            exact.extend(entry.exact(&tokens, &own).map(|said| (index, said)));
+            offers.extend(own);
+        }
+        let cued: Vec<(usize, usize)> = offers.iter().filter(|o| o.cued).map(|o| (o.fact, o.slot)).collect();
+        for offer in offers.iter_mut().filter(|offer| offer.basis == Basis::Value && !offer.cued) {
+            offer.contested = cued.iter().any(|&(fact, slot)| fact == offer.fact || slot == offer.slot);
+        }
+        Parsed { template, tokens, offers, exact }
+    }
+
+    fn is_value(&self, token: &Token) -> bool {
+        token.number().is_some() || self.entries.iter().any(|entry| entry.value_of(token).is_some())
+    }
+
+    /// The slot of a value is its place among the tokens.
+    fn values(&self, fact: usize, tokens: &[Token]) -> Vec<Offer> {
+        let entry = &self.entries[fact];
+        let mut offers = Vec::new();
+        for slot in 0..tokens.len() {
+            let Some(value) = entry.value_from(&tokens[slot..]) else { continue };
+            let since = tokens[..slot].iter().rposition(|token| self.is_value(token)).map_or(0, |at| at + 1);
+            let cued = entry.cues.iter().any(|cue| holds(&tokens[since..slot], cue));
+            let closes = tokens[slot].word().is_some()
+                && tokens.get(slot + 1).is_none_or(|next| next.is_mark() || self.is_value(next));
+            let said = Said::new(entry.id, &value);
+            offers.push(Offer { fact, slot, said, basis: Basis::Value, cued, sole: false, contested: false, closes });
+        }
+        if let [only] = &mut offers[..] {
+            only.sole = true;
+        }
+        offers
+    }
+}
+
+impl<'a> Entry<'a> {
+    fn new(id: &'a str, fact: &'a Fact) -> Self {
+        let spellings = fact.words.iter().flat_map(|(value, spellings)| {
+            let words =
+                spellings.iter().chain([value]).filter_map(|word| Some(tokens(word).first()?.word()?.to_owned()));
+            words.map(move |word| (word, value.as_str()))
+        });
+        let phrases = fact.says.iter().flat_map(|(value, phrases)| {
+            let words = |phrase: &str| tokens(phrase).into_iter().filter(|token| !token.is_mark()).collect();
+            phrases.iter().map(move |phrase| (value.as_str(), Pattern::new(phrase), words(phrase)))
+        });
+        let (lines, cues) = (fact.lines.iter().map(|line| Pattern::new(line)), fact.cues.iter().map(|cue| tokens(cue)));
+        Entry {
+            id,
+            fact,
+            lines: lines.collect(),
+            cues: cues.collect(),
+            words: spellings.collect(),
+            phrases: phrases.collect(),
+        }
+    }
+
+    fn value_of<'t>(&'t self, token: &'t Token) -> Option<&'t str> {
+        match token {
+            Token::Number(number) if self.words.is_empty() => Some(number),
+            Token::Word(word) => self.words.get(word).copied(),
+            _ => None,
+        }
+    }
+
+    /// The value that these tokens begin with.
+    fn value_from(&self, tokens: &[Token]) -> Option<String> {
+        self.value_of(&tokens[0])?;
+        let wanted = self.fact.numbers().max(1);
+        let parts: Vec<&str> = tokens.iter().filter_map(|token| self.value_of(token)).take(wanted).collect();
+        (parts.len() == wanted).then(|| parts.join(","))
+    }
+
+    /// The slot of a statement is its value.
+    fn statements(&self, fact: usize, tokens: &[Token]) -> Vec<Offer> {
+        let offer = |value: &str, basis: Basis| Offer {
+            fact,
+            slot: self.fact.says.get_index_of(value).unwrap_or_default(),
+            said: Said::new(self.id, value),
+            basis,
+            cued: false,
+            sole: false,
+            contested: false,
+            closes: false,
+        };
+        let ends_clause = |token: &Token| match token {
+            Token::Mark(mark) => ".,!;|-?".contains(*mark),
+            token => token.word().is_some_and(|word| ["and", "so", "but"].contains(&word)),
+        };
+        let whole = self.phrases.iter().find(|(_, pattern, _)| pattern.matches(tokens)).map(|(value, ..)| *value);
+        let mut values: Vec<&str> = whole.into_iter().collect();
+        if whole.is_none() {
+            // A condition reaches over the commas of its sentence.
+            let sentences = tokens.split_inclusive(|token| matches!(token, Token::Mark('.' | '!' | '?')));
+            let stated = sentences.filter(|sentence| {
+                !sentence.iter().any(|token| *token == Token::Mark('?') || token.word() == Some("if"))
+            });
+            values.extend(stated.flat_map(|sentence| sentence.split(ends_clause)).filter_map(|c| self.meaning(c)));
+            values.dedup();
+        }
+        match values[..] {
+            [] => self.fact.says.keys().map(|value| offer(value, Basis::Guess)).collect(),
+            _ => values.iter().map(|value| offer(value, Basis::Phrase)).collect(),
+        }
+    }
+
+    /// What a clause says beyond doubt.
+    fn meaning(&self, clause: &[Token]) -> Option<&'a str> {
+        let words: Vec<Token> = clause.iter().filter(|token| !token.is_mark()).cloned().collect();
+        let is_in = |list: &[&str], token: &Token| token.word().is_some_and(|word| list.contains(&word));
+        let is_hedged = words.iter().any(|token| token.number().is_some() || is_in(&HEDGES, token));
+        let bare: Vec<Token> = words.iter().filter(|token| !is_in(&FILLERS, token)).cloned().collect();
+        let says = |phrase: &[Token]| {
+            words == phrase || bare == phrase || (phrase.len() > 1 && !is_hedged && holds(&words, phrase))
+        };
+        let mut meanings =
+            self.phrases.iter().filter(|(.., phrase)| !phrase.is_empty() && says(phrase)).map(|(value, ..)| *value);
+        let first = meanings.next()?;
+        meanings.all(|other| other == first).then_some(first)
+    }
+
+    fn exact(&self, tokens: &[Token], offers: &[Offer]) -> Option<Said> {
+        if !self.phrases.is_empty() {
+            let is_worded = self.lines.is_empty() || self.lines.iter().any(|line| line.matches(tokens));
+            return offers
+                .iter()
+                .find(|offer| is_worded && offer.basis == Basis::Phrase)
+                .map(|offer| offer.said.clone());
+        }
+        let values = self.lines.iter().find_map(|line| line.values(tokens, &|token| self.value_of(token).is_some()))?;
+        let values: Vec<&str> = values.iter().filter_map(|token| self.value_of(token)).collect();
+        Some(Said::new(self.id, &values.join(",")))
+    }
+}
+
+fn holds(tokens: &[Token], part: &[Token]) -> bool {
+    !part.is_empty() && tokens.windows(part.len()).any(|window| window == part)
+}

@@ -1,0 +1,128 @@
+//! The part of a spec that describes an assignment by its solution.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::machine::Machine;
+
+/// The newest version of [`Measured`] that this program reads.
+pub const MEASURED_VERSION: u32 = 1;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Reference {
+    /// A path from the spec's folder. Loading a spec replaces it with `measured`.
+    pub solution: Option<String>,
+    /// Whether the facts of a run may come in any order.
+    #[serde(default)]
+    pub any_order: bool,
+    /// How many runs the exact comparison of one submission may take.
+    #[serde(default = "usual_runs")]
+    pub runs: usize,
+    #[serde(default = "no_input")]
+    pub trials: Vec<Trial>,
+    pub facts: IndexMap<String, Fact>,
+    pub measured: Option<Measured>,
+}
+
+fn usual_runs() -> usize {
+    3000
+}
+
+fn no_input() -> Vec<Trial> {
+    vec![Trial::default()]
+}
+
+/// One way to start the program.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Trial {
+    pub arguments: Vec<String>,
+    /// The lines to type.
+    pub typed: Vec<String>,
+}
+
+/// Something that the output must tell. It is some numbers, unless it has `words` or `says`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Fact {
+    /// What findings call it, if not by its id.
+    pub name: Option<String>,
+    pub item: String,
+    /// How the solution prints it: `{}` stands for the value, `{*}` for any word or number and `*` for anything.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lines: Vec<String>,
+    /// Whether students must use those lines too.
+    #[serde(default)]
+    pub exact: bool,
+    /// What often stands before the value.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cues: Vec<String>,
+    /// For a value that is one word within a line: the spellings of each.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub words: IndexMap<String, Vec<String>>,
+    /// For a value that is a statement: the phrases that can only mean each.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub says: IndexMap<String, Vec<String>>,
+    /// Names for the differences between one value and the next.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub changes: IndexMap<String, Vec<i64>>,
+}
+
+/// What the solution does, with nothing of how it does it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Measured {
+    pub version: u32,
+    /// The ids of the facts, and whether their order was free.
+    pub facts: Vec<String>,
+    pub any_order: bool,
+    pub trials: Vec<MeasuredTrial>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MeasuredTrial {
+    pub arguments: Vec<String>,
+    pub typed: Vec<String>,
+    /// The output of one run.
+    pub sample: String,
+    pub states: Machine,
+}
+
+impl Reference {
+    pub fn new(trials: Vec<Trial>, facts: IndexMap<String, Fact>) -> Self {
+        Reference { solution: None, any_order: false, runs: usual_runs(), trials, facts, measured: None }
+    }
+
+    pub fn measured(&self, trial: &Trial) -> Option<&MeasuredTrial> {
+        let trials = &self.measured.as_ref()?.trials;
+        trials.iter().find(|measured| measured.arguments == trial.arguments && measured.typed == trial.typed)
+    }
+
+    pub fn name_of(&self, id: &str) -> String {
+        self.facts.get(id).and_then(|fact| fact.name.clone()).unwrap_or_else(|| id.replace(['-', '_'], " "))
+    }
+}
+
+impl Fact {
+    /// How many numbers its value has.
+    pub fn numbers(&self) -> usize {
+        let is_numeric = self.words.is_empty() && self.says.is_empty();
+        self.lines.first().filter(|_| is_numeric).map_or(0, |line| line.matches("{}").count())
+    }
+}
+
+impl Trial {
+    /// Such as `the argument 5 and the input 1`, or nothing.
+    pub fn describe(&self) -> String {
+        let part = |what: &str, texts: &[String]| {
+            let shown = |text: &String| if text.is_empty() { "Enter".to_owned() } else { text.clone() };
+            let plural = if texts.len() > 1 { "s" } else { "" };
+            (!texts.is_empty())
+                .then(|| format!("the {what}{plural} {}", texts.iter().map(shown).collect::<Vec<_>>().join(", ")))
+        };
+        let parts = [part("argument", &self.arguments), part("input", &self.typed)];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" and ")
+    }
+}

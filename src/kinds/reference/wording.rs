@@ -1,0 +1,155 @@
+//! Puts facts, histories and chances into a beginner's words.
+
+use super::guide::Choice;
+use super::machine::Said;
+use super::mismatch::{Kind, Mismatch};
+use super::odds::Gap;
+use super::spec::Reference;
+use crate::core::report::{RacerOdds, StepOdds};
+
+const LISTED: usize = 6;
+const CHARTED: usize = 24;
+
+pub struct Wording<'a>(pub &'a Reference);
+
+impl Wording<'_> {
+    pub fn value(&self, said: &Said) -> String {
+        match said.numbers().len() {
+            _ if said.is_end() => "the end".to_owned(),
+            0 => said.value().replace(['-', '_'], " "),
+            1 => said.value().to_owned(),
+            _ => format!("({})", said.value().replace(',', ", ")),
+        }
+    }
+
+    /// The name of the change from the last value, if the spec has one for it.
+    fn change(&self, said: &Said, history: &[Said]) -> Option<String> {
+        let last = history.iter().rfind(|earlier| earlier.fact() == said.fact())?.numbers();
+        let change: Vec<f64> = said.numbers().iter().zip(last).map(|(now, last)| now - last).collect();
+        let mut changes = self.0.facts.get(said.fact())?.changes.iter();
+        changes.find(|(_, by)| by.iter().map(|&by| by as f64).eq(change.iter().copied())).map(|(name, _)| name.clone())
+    }
+
+    /// Such as `With the argument 2, after position (0, 0), then (0, 1), `; or nothing.
+    pub fn setting(&self, trial: usize, history: &[Said]) -> String {
+        let told = |same: &[Said]| {
+            let (name, values) =
+                (self.0.name_of(same[0].fact()), Vec::from_iter(same.iter().map(|said| self.value(said))));
+            match &values[..] {
+                [only] if history.len() == 1 && same[0].numbers().len() == 1 => format!("a first {name} of {only}"),
+                [first, between @ .., last] if between.len() > 2 => {
+                    format!("{name} {first}, then {} more, then {last}", between.len())
+                }
+                _ => format!("{name} {}", values.join(", then ")),
+            }
+        };
+        let mut parts: Vec<String> = history.chunk_by(|a, b| a.fact() == b.fact()).map(told).collect();
+        if parts.len() > LISTED {
+            parts.splice(..parts.len() - LISTED + 1, ["some earlier lines".to_owned()]);
+        }
+        let with =
+            Some(self.0.trials[trial].describe()).filter(|with| !with.is_empty()).map(|with| format!("with {with}, "));
+        let after = (!parts.is_empty()).then(|| format!("after {}, ", listed(&parts, "and")));
+        with.into_iter().chain(after).collect()
+    }
+
+    /// Such as `2 to 12`, or `rock, paper or scissors`.
+    fn values(&self, choices: &[&Choice]) -> String {
+        let values: Vec<String> = choices.iter().map(|choice| self.value(&choice.said)).collect();
+        let numbers: Vec<f64> = choices.iter().flat_map(|choice| choice.said.numbers()).collect();
+        let is_range = numbers.len() == values.len() && numbers.windows(2).all(|pair| pair[1] == pair[0] + 1.0);
+        match &values[..] {
+            [first, _, .., last] if is_range => format!("{first} to {last}"),
+            _ if values.len() > LISTED => {
+                format!("{} or one of {} more", values[..LISTED].join(", "), values.len() - LISTED)
+            }
+            _ => listed(&values, "or"),
+        }
+    }
+
+    /// The message, what was expected and what came.
+    pub fn mismatch(&self, mismatch: &Mismatch, kind: &Kind) -> [String; 3] {
+        let got = &mismatch.got().said;
+        let wanted = match kind {
+            Kind::Wrong(fact) | Kind::Missing(fact) | Kind::StopsEarly(fact) => fact,
+            _ => mismatch.expected[0].said.fact(),
+        };
+        let choices: Vec<&Choice> = mismatch.expected.iter().filter(|choice| choice.said.fact() == wanted).collect();
+        let (name, values, value) = (self.0.name_of(wanted), self.values(&choices), self.value(got));
+        let (other, should) = (self.0.name_of(got.fact()), format!("the {name} should be {values}"));
+        let expected = if wanted.is_empty() { "the end".to_owned() } else { format!("{name} {values}") };
+        let actual = if got.is_end() { value.clone() } else { format!("{other} {value}") };
+        let instead = if got.is_end() { "yours ends".to_owned() } else { format!("yours gives the {actual}") };
+        let complaint = match kind {
+            Kind::Wrong(_) => format!("{should}; yours is {value}"),
+            Kind::Missing(_) => format!("{should}; yours prints none"),
+            Kind::StopsEarly(_) => format!("another {name} should come; {instead}"),
+            Kind::GoesOn(_) if wanted.is_empty() => format!("the program should end; yours goes on to another {other}"),
+            Kind::GoesOn(_) => format!("{should}; yours goes on to another {other}"),
+            Kind::Extra(_) if mismatch.history().iter().any(|said| said.fact() == got.fact()) => {
+                format!("yours prints another {other}, {value}")
+            }
+            Kind::Extra(_) => format!("the program should end; {instead}"),
+        };
+        let setting = self.setting(mismatch.reading.play.throw.trial, &mismatch.history());
+        [capitalised(&(setting + &complaint)), expected, actual]
+    }
+
+    pub fn gap(&self, gap: &Gap) -> [String; 3] {
+        let [often, seldom] = [gap.most(1.0), gap.most(-1.0)];
+        let miss = |index: usize| (gap.measured[index] - gap.choices[index].chance).abs();
+        let index = if gap.measured[seldom] == 0.0 || miss(seldom) > miss(often) + 1e-7 { seldom } else { often };
+        let (said, expected, measured) = (&gap.choices[index].said, gap.choices[index].chance, gap.measured[index]);
+        let [expected, actual] = percents(expected, measured);
+        let subject = match self.change(said, &gap.history) {
+            Some(change) => change,
+            None if said.is_end() => self.value(said),
+            None => format!("the {} {}", self.0.name_of(said.fact()), self.value(said)),
+        };
+        let comes = if measured == 0.0 { "never comes".to_owned() } else { format!("comes {actual} of the time") };
+        let (setting, counted) = match gap.samples {
+            Some(samples) => (String::new(), format!(" (counted over {samples} tries)")),
+            None => (self.setting(gap.trial, &gap.history), String::new()),
+        };
+        [capitalised(&format!("{setting}{subject} {comes}{counted}; expected {expected}")), expected, actual]
+    }
+
+    /// `None` if there are too many values to draw.
+    pub fn chart(&self, gap: &Gap) -> Option<RacerOdds> {
+        let bar = |(index, (choice, &measured)): (usize, (&Choice, &f64))| {
+            let number = Some(choice.said.value()).and_then(|value| value.parse().ok());
+            let label = self.change(&choice.said, &gap.history).unwrap_or_else(|| self.value(&choice.said));
+            let measured = (measured * 1e9).round() / 1e9;
+            StepOdds { step: number.unwrap_or(index as i64), label: Some(label), expected: choice.chance, measured }
+        };
+        let steps: Vec<StepOdds> = gap.choices.iter().zip(&gap.measured).enumerate().map(bar).collect();
+        (steps.len() <= CHARTED).then(|| RacerOdds {
+            racer: capitalised(&self.0.name_of(gap.fact())),
+            samples: gap.samples,
+            moves: Vec::new(),
+            steps,
+        })
+    }
+}
+
+/// With as many digits as it takes to tell the two apart.
+pub fn percents(first: f64, second: f64) -> [String; 2] {
+    let written = |digits: usize| {
+        [first, second].map(|chance| {
+            format!("{:.digits$}", chance * 100.0).trim_end_matches('0').trim_end_matches('.').to_owned() + "%"
+        })
+    };
+    (1..8).map(written).find(|[first, second]| first != second).unwrap_or_else(|| written(1))
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+pub fn listed(parts: &[String], last_joint: &str) -> String {
+    match parts {
+        [others @ .., last] if !others.is_empty() => format!("{} {last_joint} {last}", others.join(", ")),
+        _ => parts.concat(),
+    }
+}
