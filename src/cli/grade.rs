@@ -1,15 +1,15 @@
-//! `racecheck grade`
+//! `racecheck grade`, and the options that `regrade` shares with it.
 
 use std::io::Write;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use jiff::civil::DateTime;
 
 use super::Exit;
 use crate::core::error::{Error, Result};
-use crate::course::{self, Counted, gradebook};
+use crate::course::{self, Counted, Run, Settings, Summary};
 use crate::kinds::Spec;
 use crate::render::printable;
 
@@ -18,29 +18,41 @@ Examples:
   racecheck grade submissions/ --out results
   racecheck grade download.zip --due \"2024-12-12 23:59\" --gradebook gc.xls --out results
 
-To decide what needs you, fill in results/review.csv and run the same command again.";
+Then decide what needs you with `racecheck review results`, and add late work with `racecheck regrade results`.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// A Blackboard, Canvas or Moodle download, or a folder with a file, folder or zip per student
+    /// A Blackboard, Brightspace, Canvas or Moodle download, or a folder with a file, folder, repository or zip per student
     #[arg(value_name = "ZIP|FOLDER")]
     download: PathBuf,
-    /// The folder for the results; use the same one again to resume or to regrade
+    /// The folder for the results; use the same one again to resume
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// The assignment: a built-in name or a TOML file
-    #[arg(long, value_name = "NAME|FILE", default_value = Spec::DEFAULT)]
-    spec: String,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(clap::Args, Default)]
+pub struct Options {
+    /// The assignment: a built-in name or a TOML file [default: csc221]
+    #[arg(long, value_name = "NAME|FILE")]
+    pub spec: Option<String>,
     /// The deadline as the LMS shows it, such as "2024-12-12 23:59"
     #[arg(long, value_name = "TIME", value_parser = course::dates::deadline)]
     due: Option<DateTime>,
-    /// Which of a student's attempts counts
-    #[arg(long, value_name = "WHICH", default_value = "latest")]
-    attempt: Counted,
-    /// Your decisions, laid out like review.csv; an edited review.csv in --out applies without this
+    /// Which of a student's attempts counts [default: latest]
+    #[arg(long, value_name = "WHICH")]
+    attempt: Option<Counted>,
+    /// Your decisions, laid out like review.csv; an edited review.csv in the results applies without this
     #[arg(long, value_name = "FILE")]
     overrides: Option<PathBuf>,
+    /// Starter code or a handout, which counts neither as work nor as copying; may be repeated
+    #[arg(long, value_name = "PATH")]
+    starter: Vec<PathBuf>,
+    /// For repositories: a table of github_username and identifier
+    #[arg(long, value_name = "FILE")]
+    roster: Option<PathBuf>,
     /// How many submissions to grade at once [default: one per processor]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -49,69 +61,91 @@ pub struct Arguments {
     regrade: bool,
     /// Run the programs even though this machine cannot keep them from your files and the network
     #[arg(long)]
-    unconfined: bool,
+    pub unconfined: bool,
 
     /// The gradebook as downloaded from the LMS, to be handed back with the scores
     #[arg(long, value_name = "FILE", help_heading = "Gradebook")]
     gradebook: Option<PathBuf>,
     /// The column to fill, by title or id
-    #[arg(long, value_name = "NAME", requires = "gradebook", help_heading = "Gradebook")]
+    #[arg(long, value_name = "NAME", help_heading = "Gradebook")]
     column: Option<String>,
     /// Scale scores to this total [default: the column's own]
-    #[arg(long, value_name = "POINTS", value_parser = positive, requires = "gradebook", help_heading = "Gradebook")]
+    #[arg(long, value_name = "POINTS", value_parser = positive, help_heading = "Gradebook")]
     out_of: Option<f64>,
     /// Also put each report in the feedback column, where there is one
-    #[arg(long, requires = "gradebook", help_heading = "Gradebook")]
+    #[arg(long, help_heading = "Gradebook")]
     feedback: bool,
     /// Leave cells that already hold a grade
-    #[arg(long, requires = "gradebook", help_heading = "Gradebook")]
+    #[arg(long, help_heading = "Gradebook")]
     keep_grades: bool,
+    /// Leave unreviewed scores out of the upload
+    #[arg(long, help_heading = "Gradebook")]
+    hold: bool,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let spec = Spec::load(&arguments.spec)?;
-    if let Err(missing) = crate::engine::sandbox::confines_files_and_network()
-        && !arguments.unconfined
-    {
-        return Err(Error::Input(format!(
-            "this machine does not confine students' programs: {missing}.\n\
-             To grade the class anyway, add --unconfined."
-        )));
-    }
-    let style = ProgressStyle::with_template("Grading {wide_bar} {pos}/{len}, {eta} left").expect("a valid template");
-    let progress = ProgressBar::no_length().with_style(style);
-    let summary = course::grade(&arguments.options(), &spec, &progress);
-    progress.finish_and_clear();
-    // Errors quote file names and cells, which students may have chosen.
-    let summary = summary.map_err(|error| match error {
-        Error::Input(why) => Error::Input(printable(&why).replace('\n', " ")),
-        machine => machine,
-    })?;
-    // The results are on disk, so a closed pipe is no failure.
-    write!(anstream::stdout(), "{summary}").ok();
-    summary.warnings().for_each(|warning| anstream::eprintln!("warning: {warning}"));
-    Ok(if summary.failures == 0 { Exit::Success } else { Exit::MachineFailed })
+    let Arguments { download, out, options } = arguments;
+    let defaults = Settings { download: Some(download.clone()), spec: Spec::DEFAULT.into(), ..Settings::default() };
+    let settings = options.over(defaults)?;
+    options.carry_out(settings, out, course::grade).map(|summary| tell(&summary))
 }
 
-impl Arguments {
-    fn options(&self) -> course::Options {
-        let gradebook = self.gradebook.clone().map(|path| gradebook::Options {
-            path,
-            column: self.column.clone(),
-            out_of: self.out_of,
-            feedback: self.feedback,
-            keep_grades: self.keep_grades,
-        });
-        course::Options {
-            download: self.download.clone(),
-            out: self.out.clone(),
-            due: self.due,
-            counted: self.attempt,
-            gradebook,
-            overrides: self.overrides.clone(),
-            jobs: self.jobs.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN),
-            regrade: self.regrade,
+pub fn tell(summary: &Summary) -> Exit {
+    // The results are on disk, so a closed pipe is no failure.
+    write!(anstream::stdout(), "{summary}").ok();
+    summary.warnings().for_each(|warning| super::complain("warning", &warning));
+    if summary.failures == 0 { Exit::Success } else { Exit::MachineFailed }
+}
+
+impl Options {
+    /// What is given here takes the place of what `settings` has.
+    pub fn over(&self, mut settings: Settings) -> Result<Settings> {
+        settings.spec = self.spec.clone().unwrap_or(settings.spec);
+        settings.due = self.due.or(settings.due);
+        settings.counted = self.attempt.unwrap_or(settings.counted);
+        settings.overrides = self.overrides.clone().or(settings.overrides);
+        settings.roster = self.roster.clone().or(settings.roster);
+        if !self.starter.is_empty() {
+            settings.starters.clone_from(&self.starter);
         }
+        settings.hold |= self.hold;
+        settings.unconfined |= self.unconfined;
+        if let Some(path) = &self.gradebook {
+            settings.gradebook.get_or_insert_default().path.clone_from(path);
+        }
+        match &mut settings.gradebook {
+            Some(book) => {
+                (book.column, book.out_of) = (self.column.clone().or(book.column.take()), self.out_of.or(book.out_of));
+                book.feedback |= self.feedback;
+                book.keep_grades |= self.keep_grades;
+            }
+            None if self.column.is_some() || self.out_of.is_some() || self.feedback || self.keep_grades => {
+                return Err(Error::Input("--column, --out-of, --feedback and --keep-grades need --gradebook".into()));
+            }
+            None => {}
+        }
+        Ok(settings)
+    }
+
+    pub fn carry_out(
+        &self,
+        settings: Settings,
+        out: &Path,
+        work: impl FnOnce(Settings, &Spec, &Run) -> Result<Summary>,
+    ) -> Result<Summary> {
+        let spec = Spec::load(&settings.spec)?;
+        settings.check_confinement()?;
+        let style =
+            ProgressStyle::with_template("Grading {wide_bar} {pos}/{len}, {eta} left").expect("a valid template");
+        let progress = ProgressBar::no_length().with_style(style);
+        let jobs = self.jobs.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN);
+        let summary = work(settings, &spec, &Run { out, jobs, afresh: self.regrade, progress: &progress });
+        progress.finish_and_clear();
+        // Errors quote file names and cells, which students may have chosen.
+        summary.map_err(|error| match error {
+            Error::Input(why) => Error::Input(printable(&why).replace('\n', " ")),
+            machine => machine,
+        })
     }
 }
 

@@ -7,7 +7,9 @@ mod fix;
 mod game;
 mod grade;
 mod package;
+mod regrade;
 mod replay;
+mod review;
 mod spec;
 
 pub use game::tortoise_hare;
@@ -26,6 +28,7 @@ Examples:
   racecheck replay TortoiseAndHare.java tie    What it prints when the race is tied
   racecheck check -- python3 race.py           A program in another language
   racecheck grade download.zip --out results   A whole class
+  racecheck review results                     Decide what needs a person
   racecheck doctor                             Is this machine ready?
 
 Each command has more: racecheck check --help";
@@ -48,6 +51,10 @@ enum Command {
     Replay(replay::Arguments),
     /// Grade a whole class from an LMS download
     Grade(grade::Arguments),
+    /// Grade a class again with its remembered settings, adding late work
+    Regrade(regrade::Arguments),
+    /// Decide what needs a person, in your browser
+    Review(review::Arguments),
     /// List, show or verify assignment specs
     Spec(spec::Arguments),
     /// Build an autograder for a platform
@@ -75,6 +82,8 @@ pub fn racecheck() -> ExitCode {
         Command::Fix(arguments) => fix::run(&arguments),
         Command::Replay(arguments) => replay::run(&arguments),
         Command::Grade(arguments) => grade::run(&arguments),
+        Command::Regrade(arguments) => regrade::run(&arguments),
+        Command::Review(arguments) => review::run(&arguments),
         Command::Spec(arguments) => spec::run(&arguments),
         Command::Package(arguments) => package::run(&arguments),
         Command::Doctor(arguments) => doctor::run(&arguments),

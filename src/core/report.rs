@@ -102,7 +102,6 @@ pub struct ItemReport {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ruling {
     /// They gave it its score.
-    #[allow(dead_code)]
     Scored,
     /// It was undecided, and they scored the work as a whole.
     InTotal,

@@ -88,6 +88,20 @@ pub fn show(time: DateTime) -> String {
     time.strftime("%Y-%m-%d %H:%M:%S").to_string()
 }
 
+/// For `#[serde(with)]`.
+pub mod saved {
+    use jiff::civil::DateTime;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+    pub fn serialize<S: Serializer>(time: &Option<DateTime>, out: S) -> Result<S::Ok, S::Error> {
+        time.map(|time| time.to_string()).serialize(out)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Option<DateTime>, D::Error> {
+        Option::<String>::deserialize(input)?.map(|text| text.parse().map_err(de::Error::custom)).transpose()
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

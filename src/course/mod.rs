@@ -1,110 +1,155 @@
 //! Grades a whole class, from an LMS download to a gradebook upload.
 //!
-//! Students are read, graded and written one at a time; only a [`Grade`] is kept of each.
+//! `intake` reads the inputs into a [`Class`], `marker` checks each attempt, `policy` applies lateness and a person's
+//! decisions, and `publish` writes the results. The review page repeats only the last two.
 
+mod changes;
+mod class;
+mod copies;
 pub mod dates;
+mod desk;
 mod download;
 mod grade;
 pub mod gradebook;
+mod intake;
 mod marker;
+mod names;
 mod output;
 pub mod package;
+mod policy;
+mod publish;
+mod released;
 mod review;
+mod settings;
 mod sheet;
-mod similar;
+mod student;
 mod summary;
 mod words;
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use indicatif::ProgressBar;
-use jiff::civil::DateTime;
 
-use self::download::Download;
-use self::grade::Grade;
-use self::gradebook::Gradebook;
+use self::class::{Book, Class};
+use self::copies::Starters;
+pub use self::desk::Server;
+pub use self::intake::Additions;
+use self::intake::Intake;
 use self::marker::Marker;
 use self::output::store::Store;
-use self::output::{Ledger, Output, folders, page, tables};
+use self::output::{Ledger, Output};
+use self::policy::Policy;
 use self::review::Review;
+pub use self::settings::{Counted, Settings};
 pub use self::summary::Summary;
 use crate::core::error::Result;
 use crate::kinds::Spec;
 
-pub struct Options {
-    pub download: PathBuf,
-    pub out: PathBuf,
-    /// On the LMS's wall clock.
-    pub due: Option<DateTime>,
-    pub counted: Counted,
-    pub gradebook: Option<gradebook::Options>,
-    pub overrides: Option<PathBuf>,
+/// How one run is carried out. None of it is remembered.
+pub struct Run<'a> {
+    pub out: &'a Path,
     pub jobs: NonZeroUsize,
-    pub regrade: bool,
+    /// Stored reports are not used.
+    pub afresh: bool,
+    pub progress: &'a ProgressBar,
 }
 
-/// Which of a student's attempts counts.
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Counted {
-    Latest,
-    First,
-    /// The highest score after the late penalty
-    Best,
+/// The class in a results folder.
+pub struct Kept {
+    class: Class,
+    /// It was written by a version that kept no settings.
+    pub is_recovered: bool,
 }
 
-/// Every input is read and checked before anything is graded.
-pub fn grade(options: &Options, spec: &Spec, progress: &ProgressBar) -> Result<Summary> {
-    let tables = [options.gradebook.as_ref().map(|gradebook| gradebook.path.as_path()), options.overrides.as_deref()];
-    Output::check(&options.out, &options.download, &tables.into_iter().flatten().collect::<Vec<&Path>>())?;
-    let mut download = Download::open(&options.download, spec)?;
-    let gradebook = options.gradebook.as_ref().map(|book| Gradebook::open(book, &mut download)).transpose()?;
-    let output = Output::open(&options.out)?;
-    let mut ledger = Ledger::open(&output)?;
-    let review = Review::open(options.overrides.as_deref(), &output, &mut ledger, &download.students, spec)?;
-
-    let folders = folders::names(&Vec::from_iter(download.students.iter().map(|student| student.id.as_str())));
-    let in_use = download.students.iter().zip(&folders).filter(|(student, _)| !student.attempts.is_empty());
-    let gone = ledger.set_folders(in_use.map(|(_, folder)| folder.clone()).collect())?;
-    let marker = Marker {
-        spec,
-        options,
-        download: &download,
-        gradebook: gradebook.as_ref(),
-        overrides: &review.overrides,
-        output: &output,
-        store: Store::new(&output, spec)?,
-        grader: Default::default(),
-        checked: AtomicUsize::new(0),
-    };
-    let mut grades = in_parallel(folders.len(), options.jobs, progress, |index| {
-        marker.mark(&download.students[index], &folders[index])
-    })?;
-    marker.store.keep_only(&grades.iter().flat_map(|grade| &grade.keys).map(String::as_str).collect())?;
-    let similar = similar::point_out(&mut grades);
-
-    let mut summary = Summary::new(options, &download, &review, &grades);
-    if let Some(gradebook) = &gradebook {
-        let (name, max) = (gradebook.upload_name(), f64::from(spec.max_score()));
-        let report_of = |grade: &Grade| output.report_text(&grade.folder);
-        let filled = ledger.write_with(&name, |out| gradebook.fill(&grades, max, report_of, out))?;
-        summary.add_gradebook(&name, filled, &gradebook.warnings);
+impl Kept {
+    pub fn open(out: &Path) -> Result<Kept> {
+        Ok(match Class::load(out)? {
+            Some(class) => Kept { class, is_recovered: false },
+            None => Kept { class: released::recover(out)?, is_recovered: true },
+        })
     }
-    let to_review = by_urgency(&grades);
-    let questions = review.close(&to_review, &mut ledger, spec)?;
-    ledger.write("grades.csv", &tables::grades(&grades, spec))?;
-    ledger.write("sources/info.csv", &tables::source_info(&grades))?;
-    ledger.write_with("index.html", |out| page::write(out, spec, &summary, &grades, &to_review, &similar))?;
-    summary.add_run(marker.checked.into_inner(), questions, &gone, ledger.close()?);
-    Ok(summary)
+
+    pub fn settings(&self) -> &Settings {
+        &self.class.settings
+    }
 }
 
-/// Students without a score come first, then the lowest scores, and those who handed in nothing last.
-fn by_urgency(grades: &[Grade]) -> Vec<&Grade> {
-    let mut sorted: Vec<&Grade> = grades.iter().collect();
-    sorted.sort_by(|a, b| a.status.cmp(&b.status).then(a.score.unwrap_or(0.0).total_cmp(&b.score.unwrap_or(0.0))));
-    sorted
+/// The class is whoever is in the download or the gradebook.
+pub fn grade(settings: Settings, spec: &Spec, run: &Run) -> Result<Summary> {
+    check_folder(&settings, &[], run.out)?;
+    // A class that cannot be read is replaced, unless the ledger says that a newer version wrote it.
+    let last = Class::load(run.out).ok().flatten().map(|class| class.settings);
+    let mut intake = intake::read(settings, spec, None, &Additions::default(), &Store::new(run.out))?;
+    if let Some(last) = last {
+        let differences = intake.class.settings.clone().anchored(run.out).differences(&last);
+        if !differences.is_empty() {
+            let differences = differences.join("; ");
+            intake.remarks.push(format!(
+                "The settings differ from this folder's last: {differences}. To repeat a run without typing its options, use `racecheck regrade`."
+            ));
+        }
+        if !last.added.is_empty() {
+            intake
+                .remarks
+                .push(format!("The work added by `racecheck regrade` no longer counts: {}.", last.added.join(", ")));
+        }
+    }
+    check_and_publish(intake, spec, run)
+}
+
+/// Nobody and no attempt is dropped.
+pub fn regrade(kept: Kept, mut settings: Settings, more: &Additions, spec: &Spec, run: &Run) -> Result<Summary> {
+    check_folder(&settings, &more.paths, run.out)?;
+    let names = more.paths.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy().into_owned());
+    settings.added.extend(names.filter(|name| !kept.settings().added.contains(name)));
+    let advises = kept.is_recovered && settings.gradebook.is_none();
+    let mut intake = intake::read(settings, spec, Some(kept.class), more, &Store::new(run.out))?;
+    if advises {
+        intake.remarks.push(released::ADVICE.to_owned());
+        intake.remarks.extend(released::keep_upload(run.out)?);
+    }
+    check_and_publish(intake, spec, run)
+}
+
+fn check_folder(settings: &Settings, more: &[std::path::PathBuf], out: &Path) -> Result<()> {
+    let tables =
+        [settings.gradebook.as_ref().map(|book| &book.path), settings.overrides.as_ref(), settings.roster.as_ref()];
+    let others = Vec::from_iter(tables.into_iter().flatten().chain(more).map(|path| path.as_path()));
+    Output::check(out, settings.download.as_deref(), &others)
+}
+
+fn check_and_publish(Intake { mut class, gradebook, mut remarks }: Intake, spec: &Spec, run: &Run) -> Result<Summary> {
+    let starters = Starters::read(&class.settings.starters, spec)?;
+    let output = Output::open(run.out)?;
+    let mut ledger = Ledger::open(&output)?;
+    let review = Review::open(run.out, &class)?;
+    ledger.set_overrides(review.given_elsewhere.as_deref());
+    if let Some((bytes, key, total)) = gradebook {
+        class.book = Some(Book { copy: Store::put_bytes(&output, &bytes)?, key, total });
+    }
+    let in_use = class.students().iter().filter(|student| !student.attempts.is_empty());
+    let gone = ledger.set_folders(in_use.map(|student| student.folder.clone()).collect())?;
+
+    let marker = Marker::new(spec, &output, run.afresh, starters.fingerprints.clone())?;
+    let marked = in_parallel(class.students().len(), run.jobs, run.progress, |index| {
+        let student = marker.mark(&class.students()[index])?;
+        let policy = Policy::new(&class, &student, &review.overrides);
+        let grade = policy.grade();
+        let warnings = publish::student(&class, &student, &policy, &grade, &output)?;
+        Ok((student, (grade.attempt, warnings)))
+    })?;
+    let (counting, warnings): (Vec<_>, Vec<_>);
+    (class.download.students, (counting, warnings)) = marked.into_iter().unzip();
+    class.copies = copies::find(&mut class.download.students, &counting, &starters, &output.store())?;
+    class.settings = class.settings.clone().anchored(run.out);
+    class.save(&output)?;
+
+    let mut summary = publish::tables(&class, &review, &class.grades(&review.overrides), &output, ledger)?;
+    remarks.extend(warnings.into_iter().flatten());
+    summary.add_checking(marker.checked.into_inner(), gone, remarks);
+    Ok(summary)
 }
 
 /// The results of `work(0..count)`, in order. The first error stops every thread.

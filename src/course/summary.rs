@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::download::Download;
+use super::class::Class;
+use super::dates;
+use super::download::Platform;
 use super::grade::{Grade, Status};
 use super::gradebook::Filled;
 use super::review::Review;
+use super::student::Lateness;
 use super::words::{count, points, some_of};
-use super::{Options, dates};
 use crate::render::printable;
 
 /// The class page lists them all.
@@ -21,6 +23,10 @@ pub struct Summary {
     pub(super) facts: Vec<String>,
     pub(super) lists: Vec<(&'static str, Vec<String>)>,
     pub(super) warnings: Vec<String>,
+    /// Those of the warnings that are about files which were moved or removed.
+    pub(super) about_files: Vec<String>,
+    /// Since the folder's last grades, if it had any.
+    changes: Option<Vec<String>>,
     /// The files to open next, and what each is for.
     files: Vec<(String, String)>,
     out: PathBuf,
@@ -30,11 +36,12 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub(super) fn new(options: &Options, download: &Download, review: &Review, grades: &[Grade]) -> Self {
+    pub(super) fn new(out: &Path, class: &Class, review: &Review, grades: &[Grade]) -> Self {
+        let download = &class.download;
         let mut statuses: BTreeMap<Status, usize> = BTreeMap::new();
         grades.iter().for_each(|grade| *statuses.entry(grade.status).or_default() += 1);
         let mut summary = Summary {
-            out: options.out.clone(),
+            out: out.components().collect(),
             to_review: grades.iter().filter(|grade| grade.needs_review()).count(),
             failures: statuses.get(&Status::Error).copied().unwrap_or(0),
             ..Summary::default()
@@ -43,19 +50,33 @@ impl Summary {
         statuses.sort_by_key(|(status, _)| *status != Status::Graded);
         let statuses = Vec::from_iter(statuses.iter().map(|(status, n)| format!("{n} {}", status.name()))).join(", ");
         let students = count(grades.len(), "student");
-        summary.facts.push(format!("{students}, from {}: {statuses}.", download.platform.download()));
+        let source = if class.settings.download.is_some() { download.platform.download() } else { "earlier results" };
+        summary.facts.push(format!("{students}, from {source}: {statuses}."));
+        let file =
+            if class.settings.spec_is_built_in() { String::new() } else { format!(" in {}", class.settings.spec) };
+        summary.facts.push(format!("Graded on the spec {}{file}, out of {}.", class.scheme.name, class.scheme.max()));
         let scores: Vec<f64> = grades.iter().filter_map(|grade| grade.score).collect();
         if !scores.is_empty() {
             let (mean, median) = (scores.iter().sum::<f64>() / scores.len() as f64, median(scores));
             summary.facts.push(format!("The mean score is {} and the median {}.", points(mean), points(median)));
         }
-        summary.add_lateness(options, download, grades);
+        summary.add_lateness(class, grades);
         summary.facts.extend(review.applied.iter().map(|overrides| format!("Applied {overrides}.")));
+        let writers =
+            class.students().iter().filter(|one| one.attempts.iter().any(|attempt| !attempt.comment.is_empty()));
+        if let writers @ 1.. = writers.count() {
+            summary
+                .facts
+                .push(format!("{} wrote to you with their work; the class page shows it.", count(writers, "student")));
+        }
+        if let Some(pair) = class.copies.pairs.first() {
+            summary.files.push(("copies.html".into(), format!("the most alike programs, from {}% down", pair.percent)));
+        }
         if download.assignments.len() > 1 {
             let titles = some_of(&download.assignments, 5);
             summary.warnings.push(format!("The download mixes assignments, taken as attempts at one: {titles}."));
         }
-        summary.warnings.extend(review.overrides.warnings.iter().cloned());
+        summary.warnings.extend(class.warnings.iter().chain(&review.overrides.warnings).cloned());
         summary.warnings.extend(grades.iter().flat_map(|grade| grade.warnings.iter().cloned()));
         if !download.strays.is_empty() {
             summary.lists.push(("Files that belong to nobody", download.strays.clone()));
@@ -63,10 +84,26 @@ impl Summary {
         summary
     }
 
-    fn add_lateness(&mut self, options: &Options, download: &Download, grades: &[Grade]) {
+    fn add_lateness(&mut self, class: &Class, grades: &[Grade]) {
+        let download = &class.download;
+        let attempts = || download.students.iter().flat_map(|student| &student.attempts);
+        let is_given = |lateness| matches!(lateness, Lateness::Seconds(_) | Lateness::Days(_));
         let times = || grades.iter().filter_map(|grade| grade.submitted);
         let late = grades.iter().filter(|grade| grade.days_late > Some(0)).count();
-        match (options.due, times().min().zip(times().max())) {
+        let is_marked = attempts().any(|attempt| attempt.lateness == Lateness::Marked);
+        if download.platform == Platform::Canvas && (is_marked || late > 0) {
+            self.warnings.push(
+                "If the course has a late policy, Canvas takes its own penalty off an uploaded score too. \
+                 Then answer the days_late questions with ok, or turn that policy off."
+                    .into(),
+            );
+        }
+        match (class.settings.due, times().min().zip(times().max())) {
+            (None, _) | (_, None) if attempts().any(|attempt| is_given(attempt.lateness)) => {
+                let source =
+                    if download.platform == Platform::Moodle { "the worksheet" } else { "the earlier results" };
+                self.facts.push(format!("Lateness is taken from {source}: {late} late."));
+            }
             (Some(_), None) => self.warnings.push(format!(
                 "There are no submission times in {}, so --due takes nothing off. Set days_late in review.csv.",
                 download.platform.download()
@@ -84,20 +121,24 @@ impl Summary {
         }
     }
 
-    pub(super) fn add_gradebook(&mut self, upload: &str, filled: Filled, warnings: &[String]) {
+    pub(super) fn add_gradebook(&mut self, [whole, column]: [String; 2], filled: Filled, hold: bool) {
         self.facts.push(format!("Gradebook: {}.", filled.summary));
-        self.files.push((upload.to_owned(), "the gradebook, to upload".into()));
+        let unreviewed = count(filled.unreviewed, "unreviewed score");
+        match (filled.unreviewed, hold) {
+            (0, _) => {}
+            (_, true) => self.facts.push(format!("{unreviewed} held out of the upload.")),
+            (_, false) => self.facts.push(format!("{unreviewed} went into the upload; --hold keeps them out.")),
+        }
+        self.files.push((whole, "the gradebook, to upload".into()));
+        self.files.push((column, "or only the cells that were filled, if the LMS has newer grades".into()));
         self.lists.extend(filled.lists);
-        self.warnings.extend_from_slice(warnings);
     }
 
     /// Adds what depends on earlier runs. It stays off the class page, so that a resumed run ends with the same files.
-    pub(super) fn add_run(&mut self, checked: usize, questions: String, gone: &[String], warnings: Vec<String>) {
-        self.facts.push(format!("{} checked in this run.", count(checked, "submission")));
+    pub(super) fn add_run(&mut self, questions: String, changes: Option<Vec<String>>, warnings: Vec<String>) {
+        self.changes = changes;
+        self.about_files.clone_from(&warnings);
         self.warnings.extend(warnings);
-        if !gone.is_empty() {
-            self.lists.push(("No longer in the download, so their reports were removed", gone.to_vec()));
-        }
         let to_review = format!("{} to review", count(self.to_review, "student"));
         let mut files = vec![
             ("index.html".to_owned(), format!("the class at a glance, with {to_review}")),
@@ -105,20 +146,41 @@ impl Summary {
             ("students".to_owned(), "the reports to hand back".to_owned()),
         ];
         if self.to_review > 0 {
-            files.insert(1, (questions, "what needs you: fill in values, then run this command again".to_owned()));
+            files.insert(1, (questions, "what needs you: fill in values, then regrade".to_owned()));
         }
         self.files.splice(0..0, files);
     }
 
+    pub(super) fn add_checking(&mut self, checked: usize, gone: Vec<String>, warnings: Vec<String>) {
+        self.facts.push(format!("{} checked in this run.", count(checked, "submission")));
+        self.warnings.extend(warnings);
+        if !gone.is_empty() {
+            self.lists.push(("No longer in the download, so their reports were removed", gone));
+        }
+    }
+
+    /// A line for each grade that has changed.
+    pub fn changes(&self) -> impl Iterator<Item = String> {
+        self.changes.iter().flatten().map(|change| one_line(change))
+    }
+
     /// Safe for a terminal.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
-        self.warnings.iter().map(|warning| one_line(warning))
+        indexmap::IndexSet::<_>::from_iter(self.warnings.iter().map(|warning| one_line(warning))).into_iter()
     }
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         self.facts.iter().try_for_each(|fact| writeln!(out, "{}", one_line(fact)))?;
+        match self.changes.as_deref() {
+            None => {}
+            Some([]) => writeln!(out, "No grade has changed.")?,
+            Some(changes) => {
+                writeln!(out, "\nGrades that changed:")?;
+                changes.iter().try_for_each(|change| writeln!(out, "  - {}", one_line(change)))?;
+            }
+        }
         for (heading, names) in &self.lists {
             writeln!(out, "\n{heading}:")?;
             // The dash keeps a name such as `::error` from being a command to a CI log.
@@ -130,7 +192,8 @@ impl fmt::Display for Summary {
         let paths = Vec::from_iter(self.files.iter().map(|(name, _)| self.out.join(name).display().to_string()));
         let width = paths.iter().map(|path| path.chars().count()).max().unwrap_or(0);
         writeln!(out)?;
-        paths.iter().zip(&self.files).try_for_each(|(path, (_, purpose))| writeln!(out, "{path:width$}  {purpose}"))
+        paths.iter().zip(&self.files).try_for_each(|(path, (_, purpose))| writeln!(out, "{path:width$}  {purpose}"))?;
+        writeln!(out, "\nTo decide it all in your browser: racecheck review {}", one_line(&self.out.to_string_lossy()))
     }
 }
 

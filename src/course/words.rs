@@ -13,15 +13,27 @@ pub fn number(text: &str) -> Option<f64> {
     if plain && !may_group { format!("{digits}.{decimals}").parse().ok() } else { None }
 }
 
+/// A number that is written with its sign.
+pub fn signed(text: &str) -> Option<f64> {
+    let text = text.trim().trim_start_matches('\'');
+    let size = number(text.strip_prefix(['+', '-', '−', '–'])?)?;
+    Some(if text.starts_with('+') { size } else { -size })
+}
+
+/// As [`points`], with its sign.
+pub fn change(value: f64) -> String {
+    format!("{}{}", if value < 0.0 { "" } else { "+" }, points(value))
+}
+
 /// To two decimals, without trailing zeros.
 pub fn points(value: f64) -> String {
     // Adding zero turns the -0 of an empty sum into 0.
     ((value * 100.0).round() / 100.0 + 0.0).to_string()
 }
 
-/// An id without what a spreadsheet may change: letter case, leading zeros and the apostrophe that marks text.
+/// An id without what a spreadsheet may change: letter case, leading zeros and the `'` or `#` that marks text.
 pub fn loose_id(id: &str) -> String {
-    let id = id.trim().trim_start_matches('\'');
+    let id = id.trim().trim_start_matches(['\'', '#']);
     let id = id.strip_prefix("=\"").and_then(|id| id.strip_suffix('"')).unwrap_or(id);
     let whole = id.strip_suffix(".0").unwrap_or(id);
     if whole.bytes().all(|byte| byte.is_ascii_digit()) && !whole.is_empty() {

@@ -8,7 +8,7 @@ pub mod html;
 pub mod json;
 mod junit;
 mod layout;
-mod listing;
+pub mod listing;
 #[cfg(test)]
 mod tests;
 pub mod text;
@@ -17,6 +17,6 @@ mod way_out;
 use crate::core::report::*;
 
 pub use citing::{cited, file_named};
-pub use feedback::{Adjustment, Feedback};
+pub use feedback::{Adjustment, Comment, Feedback};
 pub use layout::{log_line, printable};
 pub use way_out::{FixLog, Save};

@@ -7,7 +7,7 @@ use std::process::Command;
 
 use assert_cmd::assert::{Assert, OutputAssertExt};
 
-use crate::common::reference_with;
+use crate::common::{in_package, reference_with};
 
 pub const DUE: [&str; 2] = ["--due", "2024-12-12 23:59"];
 pub const ON_TIME: &str = "2024-12-12-10-00-00";
@@ -51,6 +51,15 @@ impl Course {
         Course(tempfile::tempdir().unwrap())
     }
 
+    /// A class and, in `out/`, its results as version 0.1.0 wrote them.
+    pub fn released() -> Self {
+        let course = Course::new();
+        for (path, bytes) in files_under(&in_package("fixtures/class/released")) {
+            course.write(&path.to_str().unwrap().replacen("results", "out", 1), bytes);
+        }
+        course
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -90,6 +99,20 @@ impl Course {
         self.command(&["download", "--out", "out", "--unconfined"]).args(more).assert()
     }
 
+    pub fn regrade(&self, more: &[&str]) -> Assert {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_racecheck"));
+        command.current_dir(self.0.path()).args(["regrade", "out"]).args(more).assert()
+    }
+
+    /// Writes `mine.csv`.
+    pub fn decide(&self, rows: &str) {
+        self.write("mine.csv", format!("student,item,value,comment\n{rows}\n"));
+    }
+
+    pub fn column(&self, name: &str, column: &str) -> Vec<String> {
+        self.table(name).iter().map(|row| row[column].clone()).collect()
+    }
+
     pub fn table(&self, name: &str) -> Vec<Record> {
         csv::Reader::from_path(self.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
     }
@@ -102,13 +125,16 @@ impl Course {
 
     /// Every file under a folder, hidden ones included.
     pub fn snapshot(&self, name: &str) -> BTreeMap<PathBuf, Vec<u8>> {
-        fn files(path: &Path) -> Vec<PathBuf> {
-            match fs::read_dir(path) {
-                Ok(entries) => entries.flat_map(|entry| files(&entry.unwrap().path())).collect(),
-                Err(_) => vec![path.to_owned()],
-            }
-        }
-        let top = self.path(name);
-        files(&top).iter().map(|path| (path.strip_prefix(&top).unwrap().to_owned(), fs::read(path).unwrap())).collect()
+        files_under(&self.path(name))
     }
+}
+
+fn files_under(top: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    fn files(path: &Path) -> Vec<PathBuf> {
+        match fs::read_dir(path) {
+            Ok(entries) => entries.flat_map(|entry| files(&entry.unwrap().path())).collect(),
+            Err(_) => vec![path.to_owned()],
+        }
+    }
+    files(top).iter().map(|path| (path.strip_prefix(top).unwrap().to_owned(), fs::read(path).unwrap())).collect()
 }

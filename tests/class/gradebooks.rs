@@ -68,7 +68,7 @@ fn moodle_worksheets_in_any_language() {
     fills(&course, english, ["", "87.5"], &[]);
     fills(&course, &english.replace("Yes", "No"), ["", ""], &[]).stdout(contains("locked"));
     course.write("mine.csv", "student,item,value\n12,raw_score,87.5\n");
-    fills(&course, &english.replace("Submitted", "Submitted - 2 hours late"), ["", "87.5"], &[])
+    fills(&course, &english.replace("Submitted", "Submitted late"), ["", "87.5"], &[])
         .stdout(contains("Filled, but marked for review:\n  - Ann (12)"));
     assert_eq!(course.table("out/review.csv")[0]["item"], "days_late");
     let french = "Identifiant,\"Nom complet\",Statut,Note,\"Note maximale\",Modifiable,\"Dernière modification\"\n\

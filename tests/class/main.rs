@@ -5,11 +5,22 @@
 mod browser;
 #[path = "../common/mod.rs"]
 mod common;
+#[cfg(unix)]
+#[path = "../common/firefox.rs"]
+mod firefox;
+#[path = "../common/served.rs"]
+mod served;
 
 mod course;
+mod decisions;
 mod gradebooks;
+#[cfg(unix)]
+mod keyboard;
 mod overrides;
+mod owners;
 #[cfg(unix)]
 mod page;
+mod reruns;
 mod results;
+mod review;
 mod sample;

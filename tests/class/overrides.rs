@@ -89,7 +89,7 @@ fn a_decision_about_an_earlier_submission_is_pointed_out_until_confirmed() {
     let course = Course::new();
     course.hand_in("ann", ON_TIME, PDF);
     course.hand_in("bo", ON_TIME, PDF);
-    course.grade(&[]).success();
+    course.grade(&DUE).success();
     course.edit("out/review.csv", "ann,ANN,total,,", "ann,ANN,total,40,");
     course.write("mine.csv", format!("{HEADER}bo,total,30,\n"));
     course.grade(&WITH_FILE).success().stderr("");

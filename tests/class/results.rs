@@ -52,7 +52,8 @@ fn only_what_changed_is_graded_again() {
     course.grade(&[DUE[0], DUE[1], "--spec", "mine.toml"]).success().stdout(contains("0 submissions checked"));
     assert_eq!(course.grades(&["score"]), ["100", "90"]);
     course.write("mine.toml", "extends = \"csc221\"\n[output]\ntie = \"Dead heat\"\n");
-    course.grade(&["--spec", "mine.toml"]).success().stdout(contains("2 submissions checked"));
+    // Both of Bo's attempts are checked, to tell which scores more.
+    course.grade(&["--spec", "mine.toml"]).success().stdout(contains("3 submissions checked"));
 }
 
 #[cfg(unix)]

@@ -19,7 +19,7 @@ const FLAGS: [&str; 9] = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
 
 pub struct Browser {
@@ -111,12 +111,18 @@ impl Browser {
 
     /// Any method of the DevTools protocol.
     pub fn call(&mut self, method: &str, parameters: Value) -> Value {
+        let mut message = self.try_call(method, parameters);
+        assert!(message["error"].is_null(), "{method}: {}", message["error"]);
+        message["result"].take()
+    }
+
+    /// The whole answer, which has a `result` or an `error`.
+    pub fn try_call(&mut self, method: &str, parameters: Value) -> Value {
         self.send(method, parameters).expect("Chromium has ended");
         loop {
-            let mut message = self.receive();
+            let message = self.receive();
             if message["id"] == self.calls {
-                assert!(message["error"].is_null(), "{method}: {}", message["error"]);
-                return message["result"].take();
+                return message;
             }
             self.events.push(message);
         }

@@ -6,9 +6,11 @@ use std::sync::LazyLock;
 use jiff::civil::DateTime;
 use regex::Regex;
 
-use super::{Attempt, Files, Listed, Roster};
+use super::{Files, Handed, Listed, Roster, files};
+use crate::course::student::Attempt;
 
 const MAX_RECEIPT_BYTES: u64 = 1 << 20;
+const NO_WORDS: [&str; 2] = ["There is no student submission text", "There are no student comments"];
 
 /// The word before the stamp is `attempt` in the site's language.
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
@@ -29,6 +31,8 @@ struct Receipt {
     name: String,
     /// Each file's original name, and its name in the download.
     files: Vec<(String, String)>,
+    /// The typed submission and the comment.
+    words: Vec<String>,
 }
 
 pub fn read(listed: &[Listed], files: &Files) -> Option<Roster> {
@@ -52,6 +56,12 @@ pub fn read(listed: &[Listed], files: &Files) -> Option<Roster> {
         Some(owner.strip_suffix(&found.receipt.as_ref()?.user)?.strip_suffix('_')?.to_owned())
     };
     roster.assignments = attempts.iter().filter_map(title).collect();
+    // In any language, the words for "there is no comment" are those that most receipts have.
+    let mut receipts: HashMap<String, usize> = HashMap::new();
+    let all_words = attempts.values().filter_map(|found| found.receipt.as_ref()).flat_map(|receipt| &receipt.words);
+    all_words.for_each(|words| *receipts.entry(words.clone()).or_default() += 1);
+    let most = (attempts.len() / 2).max(1);
+    let is_stock = |words: &String| receipts[words] > most || NO_WORDS.iter().any(|stock| words.starts_with(stock));
 
     for ((submitted, owner), mut found) in attempts {
         let receipt = found.receipt.unwrap_or_default();
@@ -71,7 +81,8 @@ pub fn read(listed: &[Listed], files: &Files) -> Option<Roster> {
         if found.files.len() < promised {
             attempt.doubts.push(format!("The receipt lists {}, which the download lacks.", missing.join(", ")));
         }
-        attempt.files = found.files.iter().map(|(file, saved_as)| file.renamed(saved_as)).collect();
+        attempt.handed = Handed::of(found.files.iter().map(|(file, saved_as)| file.renamed(saved_as)));
+        attempt.comment = Vec::from_iter(receipt.words.into_iter().filter(|words| !is_stock(words))).join("\n");
         let user = if receipt.user.is_empty() { user_in(&owner, &roster.assignments) } else { receipt.user };
         roster.student(&user, &receipt.name).attempts.push(attempt);
     }
@@ -101,7 +112,22 @@ fn receipt(bytes: &[u8]) -> Receipt {
     let last_section = text.lines().rev().take_while(|line| line.is_empty() || line.starts_with(['\t', ' ']));
     let values: Vec<&str> = last_section.filter_map(|line| Some(line.split_once([':', '：'])?.1.trim())).collect();
     receipt.files = values.chunks_exact(2).rev().map(|pair| (pair[1].to_owned(), pair[0].to_owned())).collect();
+    receipt.words = sections(&text);
     receipt
+}
+
+/// The text under each heading but the last, which lists the files. A heading follows an empty line.
+fn sections(text: &str) -> Vec<String> {
+    let lines: Vec<&str> = text.lines().map(str::trim_end).collect();
+    let is_heading = |at: &usize| lines[at - 1].is_empty() && lines[*at].ends_with([':', '：']);
+    let headings = Vec::from_iter((1..lines.len()).filter(is_heading));
+    // Any other line that looks like a heading is the student's own.
+    let bounds = match headings[..] {
+        [first, second, .., last] => vec![first, second, last],
+        _ => headings,
+    };
+    let texts = bounds.windows(2).map(|pair| files::words_of(&lines[pair[0] + 1..pair[1]].join("\n")));
+    texts.filter(|text| !text.is_empty()).collect()
 }
 
 /// The user name when no receipt gives it.

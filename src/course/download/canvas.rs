@@ -5,12 +5,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Attempt, Listed, Roster};
+use super::{Clues, Files, Handed, Listed, Roster};
+use crate::course::student::{Attempt, Lateness};
+use crate::engine::source::tokens::{Kind, tokens};
 
-static NAMED: LazyLock<Regex> = LazyLock::new(|| {
-    let upload = r"(?:(?<upload>[0-9]+)_(?<file>.+)|(?<typed>text|link)\.html)";
-    Regex::new(&format!(r"^(?<name>[^0-9]*?|[^_]*)_(?<late>(?i:late)_)?(?<id>[0-9]+)_{upload}$")).unwrap()
-});
+const MAX_SOURCE_BYTES: u64 = 1 << 19;
+
 static ANONYMOUS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^(?<late>LATE_)?anon_(?<id>[[:alnum:]]+)_(?<upload>[0-9]+)_(?<file>.+)$").unwrap());
 static REPEAT_MARK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?:-[0-9]+)+(\.[^.]*)?$").unwrap());
@@ -18,38 +18,83 @@ static REPEAT_MARK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?:-[0-9]+)+
 /// The uploads of one file, by attachment id, and whether each was late.
 type Versions = BTreeMap<u64, (Listed, bool)>;
 
-pub fn read(listed: &[Listed]) -> Option<Roster> {
+#[derive(Default)]
+struct Name {
+    owner: String,
+    late: bool,
+    id: String,
+    upload: u64,
+    file: String,
+}
+
+pub fn read(listed: &[Listed], files: &Files, clues: &Clues) -> Option<Roster> {
     let mut roster = Roster::default();
-    let mut uploads: BTreeMap<String, BTreeMap<String, Versions>> = BTreeMap::new();
+    let mut uploads: BTreeMap<String, BTreeMap<_, Versions>> = BTreeMap::new();
+    let mut typed = BTreeMap::new();
     for file in listed {
-        let Some(name) = ANONYMOUS.captures(file.file_name()).or_else(|| NAMED.captures(file.file_name())) else {
-            continue;
-        };
-        let part = |part| name.name(part).map_or("", |text| text.as_str());
+        let hidden = anonymous(file.file_name());
+        roster.anonymous |= hidden.is_some();
+        let Some(name) = hidden.or_else(|| named(file.file_name(), clues)) else { continue };
         // Several people under one id: the numbers are something else, such as a date.
-        if roster.students.get(part("id")).is_some_and(|student| student.name != part("name")) {
+        if roster.students.get(&name.id).is_some_and(|student| student.name != name.owner) {
             return None;
         }
-        roster.student(part("id"), part("name"));
+        roster.student(&name.id, &name.owner);
         roster.claimed.insert(file.index);
-        let saved_as = name.name("file").map_or_else(|| format!("{}.html", part("typed")), |file| file.as_str().into());
-        let first_name = REPEAT_MARK.replace(&saved_as, "$1").into_owned();
-        let versions = uploads.entry(part("id").to_owned()).or_default().entry(first_name).or_default();
-        versions.insert(part("upload").parse().unwrap_or(0), (file.renamed(&saved_as), !part("late").is_empty()));
+        if name.file == "text.html" {
+            typed.insert(name.id.clone(), files.words_of_page(file.index));
+        }
+        // `Ex7-28.java` and `Ex7-29.java` look like two versions of one file, but for what they declare.
+        let original = (REPEAT_MARK.replace(&name.file, "$1").into_owned(), first_class(file, files));
+        let versions = uploads.entry(name.id).or_default().entry(original).or_default();
+        versions.insert(name.upload, (file.renamed(&name.file), name.late));
     }
     for (id, files) in uploads {
-        let attempts = files.values().map(Versions::len).max().unwrap_or(0);
-        roster.student(&id, "").attempts = (0..attempts).map(|number| attempt(&files, number)).collect();
+        let (versions, comment) = (Vec::from_iter(files.into_values()), typed.remove(&id).unwrap_or_default());
+        let attempts = 0..versions.iter().map(Versions::len).max().unwrap_or(0);
+        let attempt = |number| Attempt { comment: comment.clone(), ..attempt(&versions, number) };
+        roster.student(&id, "").attempts = attempts.map(attempt).collect();
     }
     roster.if_most_of(listed)
 }
 
+fn anonymous(name: &str) -> Option<Name> {
+    let parts = ANONYMOUS.captures(name)?;
+    let (id, file, upload) = (parts["id"].to_owned(), parts["file"].to_owned(), parts["upload"].parse().unwrap_or(0));
+    Some(Name { late: parts.name("late").is_some(), id, upload, file, ..Name::default() })
+}
+
+/// A group's name may end in a number, and a file's may start with one, so the id can stand in several places.
+fn named(name: &str, clues: &Clues) -> Option<Name> {
+    let parts: Vec<&str> = name.split('_').collect();
+    let is_number = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    let reading = |at: usize| {
+        let (upload, file) = match parts[at + 1..] {
+            [typed @ ("text.html" | "link.html")] => (0, typed.to_owned()),
+            [upload, ref file @ ..] if is_number(upload) && !file.is_empty() => (upload.parse().ok()?, file.join("_")),
+            _ => return None,
+        };
+        let late = at > 1 && parts[at - 1].eq_ignore_ascii_case("late");
+        Some(Name { owner: parts[..at - usize::from(late)].join("_"), late, id: parts[at].to_owned(), upload, file })
+    };
+    let readings = (1..parts.len()).filter(|at| is_number(parts[*at])).filter_map(reading);
+    readings.rev().max_by_key(|name| (clues.knows(&name.id), name.late, name.id.len() > 2))
+}
+
+fn first_class(file: &Listed, files: &Files) -> Option<String> {
+    let is_source = file.path.to_lowercase().contains(".java");
+    let bytes = is_source.then(|| files.read(file.index, MAX_SOURCE_BYTES).ok())??;
+    let text = String::from_utf8_lossy(&bytes);
+    let mut after_keyword = tokens(&text).skip_while(|token| token.text != "class");
+    after_keyword.find(|token| token.kind == Kind::Name).map(|token| token.text.to_owned())
+}
+
 /// Takes that version of each file, or its last.
-fn attempt(files: &BTreeMap<String, Versions>, number: usize) -> Attempt {
-    let chosen = || files.values().filter_map(|versions| versions.values().take(number + 1).next_back());
+fn attempt(files: &[Versions], number: usize) -> Attempt {
+    let chosen = || files.iter().filter_map(|versions| versions.values().take(number + 1).next_back());
     Attempt {
-        marked_late: chosen().any(|(_, late)| *late),
-        files: chosen().map(|(file, _)| file.clone()).collect(),
+        lateness: if chosen().any(|(_, late)| *late) { Lateness::Marked } else { Lateness::Unmarked },
+        handed: Handed::of(chosen().map(|(file, _)| file.clone())),
         ..Attempt::default()
     }
 }

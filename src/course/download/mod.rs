@@ -1,33 +1,43 @@
 //! Works out whose files are whose in a class download.
 
 mod blackboard;
+mod brightspace;
 mod canvas;
 mod files;
+mod merge;
 mod moodle;
 mod plain;
+mod repositories;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
+use std::sync::Arc;
 
-use jiff::civil::DateTime;
+use serde::{Deserialize, Serialize};
 
+pub use self::files::Handed;
 use self::files::{Files, Listed};
-use super::words::loose_id;
+pub use self::repositories::Logins;
+use super::dates;
+use super::student::{Attempt, Student};
+use super::words::{digest, loose_id};
 use crate::core::error::{Error, Result};
-use crate::engine::submission::Entry;
-use crate::kinds::Spec;
+use crate::engine::source::Sought;
 
-const MAX_ATTEMPT_MB: u64 = 100;
-const MAX_ATTEMPT_FILES: usize = 10_000;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Platform {
     Blackboard,
+    Brightspace,
     Canvas,
     Moodle,
+    Repositories,
+    #[default]
     Plain,
 }
 
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Download {
     pub platform: Platform,
     /// The assignments' titles, where the platform gives them.
@@ -36,30 +46,17 @@ pub struct Download {
     pub students: Vec<Student>,
     /// Files that belong to nobody.
     pub strays: Vec<String>,
-    files: Files,
+    /// The platform hides who is who.
+    pub anonymous: bool,
 }
 
-#[derive(Default)]
-pub struct Student {
-    pub id: String,
-    pub name: String,
-    /// Oldest first. Only a student who is not in the download has none.
-    pub attempts: Vec<Attempt>,
+/// What helps to read names that could be read in several ways.
+pub struct Clues<'a> {
+    pub sought: &'a Sought,
+    /// Whatever a gradebook or an earlier run has that may be an id, as [`loose_id`] gives it.
+    pub ids: &'a HashSet<String>,
+    pub logins: Option<&'a Logins>,
 }
-
-#[derive(Default)]
-pub struct Attempt {
-    /// On the LMS's wall clock.
-    pub submitted: Option<DateTime>,
-    /// The platform calls it late, without saying by how much.
-    pub marked_late: bool,
-    /// What a person should know about it.
-    pub doubts: Vec<String>,
-    files: Vec<Listed>,
-}
-
-/// Looks students up by id.
-pub struct Students<'a>(HashMap<String, Vec<&'a Student>>);
 
 /// What one platform's reader made of the files.
 #[derive(Default)]
@@ -67,71 +64,86 @@ struct Roster {
     students: BTreeMap<String, Student>,
     assignments: BTreeSet<String>,
     claimed: HashSet<usize>,
+    anonymous: bool,
 }
 
 impl Download {
-    pub fn open(path: &Path, spec: &Spec) -> Result<Download> {
+    pub fn open(path: &Path, clues: &Clues) -> Result<Download> {
         let (files, listed) = Files::open(path)?;
         let no_class = |why: &str| Error::Input(format!("{} is no class: {why}", path.display()));
-        let known = (blackboard::read(&listed, &files).map(|roster| (Platform::Blackboard, roster)))
-            .or_else(|| moodle::read(&listed).map(|roster| (Platform::Moodle, roster)))
-            .or_else(|| canvas::read(&listed).map(|roster| (Platform::Canvas, roster)));
-        let (platform, roster) = match known {
+        let (platform, roster) = match of_a_platform(&listed, &files, clues) {
             Some(known) => known,
-            None => (Platform::Plain, plain::read(&listed, spec).map_err(|why| no_class(&why))?),
+            None => {
+                let (roster, top) = plain::read(&listed, clues.sought).map_err(|why| no_class(&why))?;
+                repositories::rename(roster, &top, path, (&listed, &files), clues)?
+            }
         };
-        let strays = listed.into_iter().filter(|file| !file.is_folder() && !roster.claimed.contains(&file.index));
-        Ok(Download {
-            platform,
-            strays: strays.map(|file| file.path).collect(),
-            assignments: roster.assignments,
-            students: roster.students.into_values().collect(),
-            files,
-        })
+        Ok(roster.finish(platform, path, files, listed))
     }
 
-    /// An attempt's files, and a sentence for each that had to be left out.
-    pub fn read(&self, attempt: &Attempt) -> (Vec<Entry>, Vec<String>) {
-        if attempt.files.len() > MAX_ATTEMPT_FILES {
-            return (Vec::new(), vec![format!("It is over the limit of {MAX_ATTEMPT_FILES} files.")]);
+    /// As [`Download::open`], for a platform's files only, of which there may be a single one.
+    pub fn open_if_of_a_platform(path: &Path, clues: &Clues) -> Result<Option<Download>> {
+        let (files, listed) = Files::open_any(path)?;
+        let own = Listed { path: file_name(path), index: 0 };
+        if path.is_file()
+            && let Some((platform, roster)) = of_a_platform(&[own], &Files::single(path), clues)
+        {
+            return Ok(Some(roster.finish(platform, path, Files::single(path), Vec::new())));
         }
-        // Sources come first, so that a video beside them cannot use up the room.
-        let mut files: Vec<&Listed> = attempt.files.iter().collect();
-        files.sort_by_key(|file| !file.path.to_lowercase().contains(".java"));
-        let (mut entries, mut left_out, mut room) = (Vec::new(), Vec::new(), MAX_ATTEMPT_MB << 20);
-        for file in files {
-            match self.files.read(file.index, room + 1) {
-                Ok(bytes) if bytes.len() as u64 > room => {
-                    let path = &file.path;
-                    left_out
-                        .push(format!("It passes the limit of {MAX_ATTEMPT_MB} MB at {path}; the rest was not read."));
-                    break;
-                }
-                Ok(bytes) => {
-                    room -= bytes.len() as u64;
-                    entries.push(Entry { path: file.path.clone(), bytes });
-                }
-                Err(error) => left_out.push(format!("{} was not read: {error}.", file.path)),
-            }
+        Ok(of_a_platform(&listed, &files, clues).map(|(platform, roster)| roster.finish(platform, path, files, listed)))
+    }
+
+    /// A file, folder or zip that is all one student's work.
+    pub fn of_one(path: &Path, id: &str) -> Result<Download> {
+        let (files, listed) = if path.is_file() {
+            (Files::single(path), vec![Listed { path: file_name(path), index: 0 }])
+        } else {
+            Files::open(path)?
+        };
+        let mut roster = Roster::default();
+        roster.student(id, "").attempts.push(Attempt::default());
+        for file in &listed {
+            roster.hand_in(id, "", file, &file.path);
         }
-        entries.sort_by(|a, b| a.path.cmp(&b.path));
-        (entries, left_out)
+        Ok(roster.finish(Platform::Plain, path, files, listed))
+    }
+
+    /// The student's name, if a person named the file after them.
+    pub fn stem(file_name: &str) -> &str {
+        plain::stem(file_name)
+    }
+
+    /// Whether what passed for students are the classes of one program: each file declares the class that it is named for.
+    pub fn is_one_program(&self) -> bool {
+        let declares_itself = |student: &Student| {
+            let entries = student.attempts.iter().flat_map(|attempt| attempt.handed.read().0);
+            let own = entries.filter(|entry| plain::stem(&entry.path) == student.id);
+            own.into_iter()
+                .any(|entry| String::from_utf8_lossy(&entry.bytes).contains(&format!("class {}", student.id)))
+        };
+        self.students.iter().any(declares_itself)
+    }
+
+    pub fn sort(&mut self) {
+        self.students.sort_by(|a, b| a.id.cmp(&b.id));
     }
 }
 
-impl<'a> Students<'a> {
-    pub fn new(students: &'a [Student]) -> Self {
-        let mut by_id: HashMap<_, Vec<_>> = HashMap::new();
-        students.iter().for_each(|student| by_id.entry(loose_id(&student.id)).or_default().push(student));
-        Students(by_id)
-    }
+fn of_a_platform(listed: &[Listed], files: &Files, clues: &Clues) -> Option<(Platform, Roster)> {
+    (blackboard::read(listed, files).map(|roster| (Platform::Blackboard, roster)))
+        .or_else(|| moodle::read(listed, files).map(|roster| (Platform::Moodle, roster)))
+        .or_else(|| brightspace::read(listed, files).map(|roster| (Platform::Brightspace, roster)))
+        .or_else(|| canvas::read(listed, files, clues).map(|roster| (Platform::Canvas, roster)))
+}
 
-    /// The student with that very id, or the only one whose id a spreadsheet could have changed into it.
-    pub fn find(&self, id: &str) -> Option<&'a Student> {
-        match &self.0.get(&loose_id(id))?[..] {
-            [only] => Some(only),
-            several => several.iter().copied().find(|student| student.id == id),
-        }
+fn file_name(path: &Path) -> String {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+impl Clues<'_> {
+    fn knows(&self, id: &str) -> bool {
+        self.ids.contains(&loose_id(id))
     }
 }
 
@@ -139,8 +151,10 @@ impl Platform {
     pub fn download(self) -> &'static str {
         match self {
             Platform::Blackboard => "a Blackboard download",
+            Platform::Brightspace => "a Brightspace download",
             Platform::Canvas => "a Canvas download",
             Platform::Moodle => "a Moodle download",
+            Platform::Repositories => "a folder of repositories",
             Platform::Plain => "a plain folder",
         }
     }
@@ -162,7 +176,7 @@ impl Roster {
         let attempts = &mut self.student(id, name).attempts;
         attempts.resize_with(1, Attempt::default);
         if !file.is_folder() {
-            attempts[0].files.push(file.renamed(saved_as));
+            attempts[0].handed.files.push(file.renamed(saved_as));
         }
         &mut attempts[0]
     }
@@ -172,6 +186,27 @@ impl Roster {
         let programs = listed.iter().filter(|file| plain::may_be_program(&file.path));
         let (own, other): (Vec<_>, Vec<_>) = programs.partition(|file| self.claimed.contains(&file.index));
         (!self.students.is_empty() && (other.is_empty() || own.len() > other.len())).then_some(self)
+    }
+
+    fn finish(self, platform: Platform, path: &Path, files: Files, listed: Vec<Listed>) -> Download {
+        let strays = listed.into_iter().filter(|file| !file.is_folder() && !self.claimed.contains(&file.index));
+        let strays = strays.map(|file| file.path).collect();
+        let (mut students, files) = (Vec::from_iter(self.students.into_values()), Arc::new(files));
+        for attempt in students.iter_mut().flat_map(|student| &mut student.attempts) {
+            attempt.handed.source = Some(files.clone());
+            attempt.origin = file_name(path);
+            attempt.restamp();
+        }
+        Download { platform, strays, assignments: self.assignments, students, anonymous: self.anonymous }
+    }
+}
+
+impl Attempt {
+    /// The stamp starts with a letter, so that no spreadsheet takes it for a number.
+    pub fn restamp(&mut self) {
+        let time = self.submitted.map(dates::show).unwrap_or_default();
+        let files = self.handed.read().0.into_iter().map(|entry| entry.bytes);
+        self.stamp = format!("s{}", &digest(files.chain([time.into_bytes()]))[..10]);
     }
 }
 

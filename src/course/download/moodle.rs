@@ -4,17 +4,22 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Listed, Roster};
+use super::{Files, Listed, Roster};
 
 static PATH: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?:^|/)(?<name>[^/]*?)_(?<id>[0-9]+)_assignsubmission_[a-z]+(?:_/|/|_)(?<file>.*)$").unwrap()
 });
 
-pub fn read(listed: &[Listed]) -> Option<Roster> {
+pub fn read(listed: &[Listed], files: &Files) -> Option<Roster> {
     let mut roster = Roster::default();
     for file in listed {
-        if let Some(path) = PATH.captures(&file.path) {
-            roster.hand_in(&path["id"], &path["name"], file, &path["file"]);
+        let Some(path) = PATH.captures(&file.path) else { continue };
+        // Groups and participants are numbered apart, so one number may stand for one of each.
+        let is_taken = roster.students.get(&path["id"]).is_some_and(|student| student.name != path["name"]);
+        let id = if is_taken { format!("{} {}", &path["id"], &path["name"]) } else { path["id"].to_owned() };
+        let attempt = roster.hand_in(&id, &path["name"], file, &path["file"]);
+        if &path["file"] == "onlinetext.html" {
+            attempt.comment = files.words_of_page(file.index);
         }
     }
     roster.if_most_of(listed)

@@ -1,6 +1,14 @@
 use std::io::Write;
 
+use super::files::MAX_ATTEMPT_MB;
 use super::*;
+use crate::course::student::Lateness;
+use crate::kinds::Spec;
+
+fn open(path: &Path) -> Result<Download> {
+    let sought = Spec::load(Spec::DEFAULT).unwrap().sought();
+    Download::open(path, &Clues { sought: &sought, ids: &HashSet::from([loose_id("77"), "x-y".into()]), logins: None })
+}
 
 fn zipped(files: &[(&str, &str)]) -> tempfile::NamedTempFile {
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -19,15 +27,16 @@ fn read(files: &[(&str, &str)]) -> (Platform, Vec<String>) {
     let zip = zipped(files);
     zip::ZipArchive::new(zip.reopen().unwrap()).unwrap().extract(folder.path()).unwrap();
     let [from_zip, from_folder] = [zip.path(), folder.path()].map(|path| {
-        let download = Download::open(path, &Spec::load(Spec::DEFAULT).unwrap()).unwrap();
+        let download = open(path).unwrap();
         let mut lines = Vec::new();
-        for Student { id, name, attempts } in &download.students {
+        for Student { id, name, attempts, .. } in &download.students {
             for attempt in attempts {
-                let files: Vec<String> = download.read(attempt).0.into_iter().map(|entry| entry.path).collect();
+                let files: Vec<String> = attempt.handed.read().0.into_iter().map(|entry| entry.path).collect();
                 let when = attempt.submitted.map_or(String::new(), |time| format!(" at {time}"));
-                let late = if attempt.marked_late { " late" } else { "" };
+                let late = if attempt.lateness == Lateness::Marked { " late" } else { "" };
                 let doubt = if attempt.doubts.is_empty() { "" } else { " ?" };
                 lines.push(format!("{id} ({name}){when}{late}: {}{doubt}", files.join(" ")));
+                lines.extend(attempt.comment.lines().map(|line| format!("> {line}")));
             }
         }
         lines.extend(download.strays.iter().map(|path| format!("stray {path}")));
@@ -65,6 +74,9 @@ fn blackboard_receipts_are_read_by_their_layout() {
     let expected = [
         "007 (Bo) at 2024-12-11T10:00:00:  ?",
         "007 (Bo) at 2024-12-12T10:00:00: ",
+        "> Files:",
+        "> Original filename: a",
+        "> Filename: loose.java",
         "a_b.c (Ann (Annie) Example) at 2024-12-12T13:22:26: Race.java",
         "no_receipt () at 2024-12-12T09:00:00: R.java",
         "stray x/loose.java",
@@ -91,6 +103,59 @@ fn canvas_repeats_are_attempts() {
         "stray rubric.pdf",
     ];
     assert_eq!(lines, expected);
+}
+
+#[test]
+fn canvas_numbers_are_not_always_what_they_seem() {
+    let (_, lines) = read(&[
+        ("ann_1234_900_Ex7-28.java", "class Race {}"),
+        ("ann_1234_901_Ex7-29.java", "class Sieve {}"),
+        ("bo_1235_902_2024_12_R.java", ""),
+        ("team_1_1236_903_R.java", ""),
+        ("lab_200_77_904_R.java", ""),
+    ]);
+    let expected = ["1234 (ann): Ex7-28.java Ex7-29.java", "1235 (bo): 2024_12_R.java", "1236 (team_1): R.java"];
+    assert_eq!(lines, [&expected[..], &["77 (lab_200): R.java"]].concat());
+}
+
+#[test]
+fn brightspace_times_are_found_by_their_shape() {
+    let comments = "<table><tr><td><b>Example, Ann</b></td></tr><tr><td>R.java</td>\
+                    <td><b>Submitted:</b> Dec 13<br><b>Comments:</b><p>I was ill &amp; sorry.</p></td></tr></table>";
+    let (platform, lines) = read(&[
+        ("31-44 - Ann Example - Dec 12, 2024 122 PM/R.java", ""),
+        ("31-44 - Ann Example - Dec 13, 2024 1205 AM/R.java", ""),
+        ("32-44 - 2001 - Bo Sample - 05 March 2026 612 PM - R.java", ""),
+        ("32-44 - 2001 - Bo Sample - 05 March 2026 613 PM - Dice - new.java", ""),
+        ("33-44 - Cy Madeup - 5 mars 2026 1812/R.java", ""),
+        ("index.html", comments),
+    ]);
+    assert_eq!(platform, Platform::Brightspace);
+    let expected = [
+        "31 (Ann Example) at 2024-12-12T13:22:00: R.java",
+        "31 (Ann Example) at 2024-12-13T00:05:00: R.java",
+        "> I was ill & sorry.",
+        "32 (2001 - Bo Sample) at 2026-03-05T18:13:00: Dice - new.java R.java",
+        "33 (Cy Madeup): R.java ?",
+    ];
+    assert_eq!(lines, expected);
+}
+
+#[test]
+fn repositories_lose_the_assignments_name_only_on_evidence() {
+    let ids = |files: &[(&str, &str)]| read(files).1.join("; ");
+    let named = [("a-2-submissions/a-2-b-c/R.java", ""), ("a-2-submissions/a-2-b-d/R.java", "")];
+    assert_eq!(ids(&named), "b-c (b-c): R.java; b-d (b-d): R.java");
+    assert_eq!(ids(&[("hw-x-y/R.java", ""), ("hw-x-z/R.java", "")]), "x-y (x-y): R.java; x-z (x-z): R.java");
+    assert_eq!(ids(&[("s-1/R.java", ""), ("s-2/R.java", "")]), "s-1 (s-1): R.java; s-2 (s-2): R.java");
+    let roster = ("classroom_roster.csv", "identifier,github_username,github_id,name\n\"Example, Ann\",AnnX,1,a\n");
+    assert_eq!(ids(&[("hw-annx/R.java", ""), roster]), "annx (Example, Ann): R.java");
+}
+
+#[test]
+fn files_without_owners_are_refused() {
+    let files = [("TortoiseAndHare.java", ""), ("TortoiseAndHare(1).java", ""), ("TortoiseAndHare (2).java", "")];
+    assert!(open(zipped(&files).path()).err().unwrap().to_string().contains("do not say whose"));
 }
 
 #[test]
@@ -135,7 +200,7 @@ fn what_is_no_class_says_so() {
         ("src/TortoiseAndHare.java", "racecheck check"),
         ("gradebook_CSC_A_2024-12-12-10-00-00.zip", "name the download"),
     ] {
-        let error = Download::open(zipped(&[(path, "")]).path(), &Spec::load(Spec::DEFAULT).unwrap()).err().unwrap();
+        let error = open(zipped(&[(path, "")]).path()).err().unwrap();
         assert!(error.to_string().contains(cause), "{error}");
     }
 }
@@ -149,8 +214,9 @@ fn links_and_oversized_files_are_left_out_with_a_reason() {
     std::fs::write(ann.join("TortoiseAndHare.java"), "class A {}").unwrap();
     std::os::unix::fs::symlink(ann.join("TortoiseAndHare.java"), ann.join("Link.java")).unwrap();
     std::fs::File::create(ann.join("A.mov")).unwrap().set_len(MAX_ATTEMPT_MB << 20).unwrap();
-    let download = Download::open(folder.path(), &Spec::load(Spec::DEFAULT).unwrap()).unwrap();
-    let (entries, left_out) = download.read(&download.students[0].attempts[0]);
-    assert_eq!(entries.iter().map(|entry| &entry.path).collect::<Vec<_>>(), ["TortoiseAndHare.java"]);
+    std::fs::write(ann.join("z.zip"), "").unwrap();
+    let download = open(folder.path()).unwrap();
+    let (entries, left_out) = download.students[0].attempts[0].handed.read();
+    assert_eq!(entries.iter().map(|entry| &entry.path).collect::<Vec<_>>(), ["TortoiseAndHare.java", "z.zip"]);
     assert!(left_out[0].contains("is a link") && left_out[1].contains("100 MB at A.mov"), "{left_out:?}");
 }

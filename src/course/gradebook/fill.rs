@@ -6,58 +6,107 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::Gradebook;
+use super::{Gradebook, worksheet};
+use crate::course::download::Platform;
 use crate::course::grade::{Grade, Status};
 use crate::course::words::{count, number, points};
 
 /// Excel holds 32,767 characters in a cell.
 const MAX_FEEDBACK_BYTES: usize = 30_000;
+/// Moodle strips markup from a worksheet, so a report is known again by its first and last words.
+const BEGINS: &str = "[racecheck report]";
+const ENDS: &str = "[end of racecheck report]";
 
-static EARLIER_REPORT: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?s-u)<pre class=.racecheck.>.*?</pre>").unwrap());
+/// With its markup, without it, and without it from a version that wrote no such words.
+static EARLIER_REPORT: LazyLock<Regex> = LazyLock::new(|| {
+    let marked = r"(?:<pre[^<>]*>)?\[racecheck\s+report\].*\[end\s+of\s+racecheck\s+report\](?:</pre>)?";
+    let unmarked = r"(?:<pre>)?Score: [0-9.]+ / [0-9.]+\s+\([^()]+\)(?:.*Score: [0-9.]+ / [0-9.]+|.* ok\b)(?:</pre>)?";
+    Regex::new(&format!(r"(?s-u)<pre class=.racecheck.>.*?</pre>|{marked}|{unmarked}")).unwrap()
+});
 
-/// What was done to the gradebook.
-pub struct Filled {
-    pub summary: String,
-    /// Students, under a heading that says why they are listed.
-    pub lists: BTreeMap<&'static str, Vec<String>>,
+/// How much of the gradebook an upload holds.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    Whole,
+    /// Only the cells that were filled, so that nothing older than the LMS's own grades goes back to it.
+    Column,
 }
 
-impl Gradebook<'_> {
+/// What goes into the gradebook.
+pub struct Filled<'a> {
+    /// By row.
+    cells: BTreeMap<usize, (&'a Grade, String)>,
+    /// Students, under a heading that says why they are listed.
+    pub lists: BTreeMap<&'static str, Vec<String>>,
+    pub summary: String,
+    /// How many students have a score that nobody has reviewed.
+    pub unreviewed: usize,
+}
+
+impl Gradebook {
+    /// `hold` leaves out the scores that need review.
+    pub fn fill<'a>(&self, grades: &'a [Grade], max: f64, hold: bool) -> Filled<'a> {
+        let mut claims: HashMap<usize, usize> = HashMap::new();
+        grades.iter().flat_map(|grade| &grade.rows).for_each(|row| *claims.entry(*row).or_default() += 1);
+        let mut filled =
+            Filled { cells: BTreeMap::new(), lists: BTreeMap::new(), summary: String::new(), unreviewed: 0 };
+        for grade in grades {
+            let mut list = |heading, entry| filled.lists.entry(heading).or_default().push(entry);
+            if grade.rows.is_empty() && grade.has_report() {
+                list(grade.withheld.unwrap_or("In the download but not in the gradebook"), grade.label.clone());
+            }
+            for &row in &grade.rows {
+                let old = self.sheet.cell(&self.sheet.rows[row], self.layout.grade);
+                let cell = self.cell_for(grade, row, max).and_then(|cell| match claims[&row] {
+                    1 => Ok(cell),
+                    _ => Err("Left as they were, in a row that was given to several students"),
+                });
+                filled.unreviewed += usize::from(cell.is_ok() && grade.needs_review());
+                match cell {
+                    Err(why) => list(why, grade.label.clone()),
+                    Ok(_) if hold && grade.needs_review() => {
+                        list("Held until you have reviewed them", grade.label.clone())
+                    }
+                    Ok(cell) => {
+                        if is_grade(&old) && number(&old) != number(&cell) {
+                            list(
+                                "Replaced an earlier grade (see --keep-grades)",
+                                format!("{}: {old} to {cell}", grade.id),
+                            );
+                        }
+                        if grade.needs_review() {
+                            list("Filled, but marked for review", grade.label.clone());
+                        }
+                        filled.cells.insert(row, (grade, cell));
+                    }
+                }
+            }
+        }
+        filled.lists.values_mut().for_each(Vec::dedup);
+        let headings = self.sheet.headings();
+        let (column, key) = (&headings[self.layout.grade], &headings[self.key]);
+        let scaled = match self.total {
+            None => format!(" out of {} (it names no total; see --out-of)", points(max)),
+            Some(total) if total != max => format!(", scaled to {}", points(total)),
+            Some(_) => String::new(),
+        };
+        let cells = count(filled.cells.len(), "cell");
+        Filled { summary: format!("{cells} of \"{column}\" filled{scaled}, matched on \"{key}\""), ..filled }
+    }
+
     /// `report_of` fetches a student's report as text; only one is held at a time.
-    pub fn fill(
+    pub fn write(
         &self,
-        grades: &[Grade],
-        max: f64,
+        filled: &Filled,
+        extent: Extent,
         report_of: impl Fn(&Grade) -> io::Result<String>,
         out: &mut dyn Write,
-    ) -> io::Result<Filled> {
-        let mut lists: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        let mut cells = HashMap::new();
-        for grade in grades {
-            let (row, score) = match self.cell_for(grade) {
-                Ok(cell) => cell,
-                Err(why) => {
-                    lists.entry(why).or_default().push(grade.label());
-                    continue;
-                }
-            };
-            let score = points(self.total.map_or(score, |total| score * total / max));
-            let old = self.sheet.cell(&self.sheet.rows[row], self.layout.grade);
-            if is_grade(&old) && number(&old) != number(&score) {
-                let change = format!("{}: {old} to {score}", grade.id);
-                lists.entry("Replaced an earlier grade (see --keep-grades)").or_default().push(change);
-            }
-            if grade.needs_review() {
-                lists.entry("Filled, but marked for review").or_default().push(grade.label());
-            }
-            cells.insert(row, (grade, score));
-        }
+    ) -> io::Result<()> {
         let decimal_mark = self.decimal_mark();
-        self.sheet.write(out, |row| {
-            let Some((grade, score)) = cells.get(&row) else { return Ok(Vec::new()) };
+        let changes = |row| {
+            let Some((grade, score)) = filled.cells.get(&row) else { return Ok(Vec::new()) };
             let mut changes = vec![(self.layout.grade, score.replace('.', decimal_mark).into_bytes())];
-            if let Some(column) = self.layout.feedback.filter(|_| self.options.feedback && grade.has_report) {
+            if let Some(column) = self.layout.feedback.filter(|_| self.options.feedback && grade.has_report()) {
                 let earlier = self.sheet.undecoded(&self.sheet.rows[row], column);
                 changes.push((column, feedback(&earlier, &report_of(grade)?)));
                 let format = self.layout.feedback_format;
@@ -66,37 +115,41 @@ impl Gradebook<'_> {
                 changes.sort();
             }
             Ok(changes)
-        })?;
-        let headings = self.sheet.headings();
-        let (column, key) = (&headings[self.layout.grade], &headings[self.key]);
-        let scaled = match self.total {
-            None => format!(" out of {} (it names no total; see --out-of)", points(max)),
-            Some(total) if total != max => format!(", scaled to {}", points(total)),
-            Some(_) => String::new(),
         };
-        let filled = count(cells.len(), "cell");
-        Ok(Filled { summary: format!("{filled} of \"{column}\" filled{scaled}, matched on \"{key}\""), lists })
+        if extent == Extent::Whole {
+            return self.sheet.write(out, changes);
+        }
+        // Canvas keeps the column's total in a row without an id.
+        let is_about_columns = |row: usize| {
+            self.layout.platform == Platform::Canvas && self.sheet.cell(&self.sheet.rows[row], self.key).is_empty()
+        };
+        let rows = (0..self.sheet.rows.len()).filter(|row| filled.cells.contains_key(row) || is_about_columns(*row));
+        let mut columns = self.layout.own_columns(self.key, self.sheet.headings().len());
+        let is_feedback = |column: &usize| [self.layout.feedback, self.layout.feedback_format].contains(&Some(*column));
+        columns.retain(|column| self.options.feedback || !is_feedback(column));
+        self.sheet.write_part(out, (&Vec::from_iter(rows), &columns), changes)
     }
 
-    /// The student's row and score, or why there is nothing to fill.
-    fn cell_for(&self, grade: &Grade) -> Result<(usize, f64), &'static str> {
-        let index = match self.rows.get(&grade.id).map(Vec::as_slice) {
-            Some([index]) => *index,
-            Some(_) => return Err("Left as they were, in several rows of the gradebook"),
-            None => return Err("In the download but not in the gradebook"),
+    /// What goes into a row's cell, or why nothing does.
+    fn cell_for(&self, grade: &Grade, row: usize, max: f64) -> Result<String, &'static str> {
+        let cell = |column| self.sheet.cell(&self.sheet.rows[row], column);
+        if let Some(why) = grade.withheld {
+            return Err(why);
+        }
+        let new = match (grade.status, grade.score) {
+            (Status::Excused, _) if self.excuses(row) => return Err("Left as they were, excused"),
+            (Status::Excused, _) if self.layout.platform == Platform::Canvas => "EX".to_owned(),
+            (Status::Excused, _) => return Err("Excused here; an upload cannot say so, so excuse them in the LMS too"),
+            (Status::Absent, _) => return Err("Left as they were, in the gradebook but not in the download"),
+            (_, None) => return Err("Left as they were, undecided"),
+            (_, Some(score)) => points(self.total.map_or(score, |total| score * total / max)),
         };
-        let cell = |column| self.sheet.cell(&self.sheet.rows[index], column);
-        match (grade.status, grade.score) {
-            (Status::Excused, _) => Err("Left as they were, excused"),
-            (Status::Absent, _) => Err("Left as they were, in the gradebook but not in the download"),
-            (_, None) => Err("Left as they were, undecided"),
-            _ if self.layout.changeable.is_some_and(|column| cell(column).eq_ignore_ascii_case("no")) => {
-                Err("Left as they were, locked in the gradebook")
-            }
-            _ if self.options.keep_grades && is_grade(&cell(self.layout.grade)) => {
-                Err("Left as they were, graded already")
-            }
-            (_, Some(score)) => Ok((index, score)),
+        if self.layout.changeable.is_some_and(|column| worksheet::is_locked(&cell(column))) {
+            Err("Left as they were, locked in the gradebook")
+        } else if self.options.keep_grades && is_grade(&cell(self.layout.grade)) {
+            Err("Left as they were, graded already")
+        } else {
+            Ok(new)
         }
     }
 
@@ -117,7 +170,7 @@ impl Gradebook<'_> {
 /// instructor's own words in the cell, and takes the place of an earlier report.
 fn feedback(earlier: &[u8], report: &str) -> Vec<u8> {
     let own = EARLIER_REPORT.replace(earlier, b"");
-    let mut html = String::new();
+    let mut html = format!("{BEGINS}<br>");
     for character in report.trim_end().chars() {
         if own.len() + html.len() > MAX_FEEDBACK_BYTES {
             html.push_str("<br>(shortened)");
@@ -129,11 +182,12 @@ fn feedback(earlier: &[u8], report: &str) -> Vec<u8> {
             _ => html.push_str(&format!("&#{};", u32::from(character))),
         }
     }
-    [&own[..], b"<pre class='racecheck'>", html.as_bytes(), b"</pre>"].concat()
+    [&own[..], format!("<pre class='racecheck'>{html}<br>{ENDS}</pre>").as_bytes()].concat()
 }
 
 /// Unlike an empty cell, `-` or `Needs Grading`. Blackboard writes `Needs Grading(80.00)` for a new attempt.
 fn is_grade(cell: &str) -> bool {
     let is_letter_grade = cell.len() <= 2 && cell.starts_with(|letter: char| letter.is_ascii_uppercase());
-    cell.starts_with(|digit: char| digit.is_ascii_digit()) || is_letter_grade
+    let earlier = cell.strip_suffix(')').and_then(|cell| cell.rsplit_once('(')).map_or(cell, |(_, earlier)| earlier);
+    [cell, earlier].iter().any(|text| text.starts_with(|digit: char| digit.is_ascii_digit())) || is_letter_grade
 }

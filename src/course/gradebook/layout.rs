@@ -12,13 +12,18 @@ use crate::course::words::{number, some_of, squeezed};
 static BLACKBOARD: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^(?<title>.*?)\s*(?:\[(?<total>[^\[]*)\])?\s*\|\s*(?<id>[0-9]+)$").unwrap());
 static CANVAS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^(?<title>.*?)\s*\((?<id>[0-9]+)\)$").unwrap());
+static BRIGHTSPACE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)^(?<title>.*?)\s+Points Grade\s*(?:<.*?MaxPoints:\s*(?<total>[0-9][0-9.,]*).*>|<.*>)?$").unwrap()
+});
 /// A Blackboard heading that has lost its id, or one such as `Grade (out of 20)` or `Grade /20`, but no date.
 static TOTAL: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)(?:total pts:|out of|max\w*:?|[^0-9]/)\s*(?<total>[0-9][0-9.,]*)[^/0-9]*$").unwrap()
 });
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[0-9](?:[0-9., ]*[0-9])?").unwrap());
 
-const ID_HEADINGS: [&str; 7] = ["username", "id", "identifier", "student", "studentid", "sisloginid", "login"];
+const ID_HEADINGS: [&str; 9] =
+    ["username", "id", "identifier", "student", "studentid", "sisloginid", "login", "orgdefinedid", "githubusername"];
+const STATUS_WORDS: [&str; 7] = ["status", "statut", "estado", "estat", "stato", "stav", "tila"];
 const FEEDBACK_WORDS: [&str; 5] = ["feedback", "comment", "komment", "coment", "opmerking"];
 
 pub struct Layout {
@@ -36,16 +41,25 @@ pub struct Layout {
     /// Moodle's "Status", which says in words that a submission is late.
     pub status: Option<usize>,
     pub names: Vec<usize>,
+    /// Brightspace's "Scheme Symbol", which may say "Exempt".
+    pub symbol: Option<usize>,
+    /// Brightspace's "End-of-Line Indicator".
+    pub end: Option<usize>,
 }
 
 pub fn is_header(cells: &[String]) -> bool {
-    let known = |cell: &String| ID_HEADINGS.contains(&squeezed(cell).as_str()) || BLACKBOARD.is_match(cell);
+    let known = |cell: &String| names_an_id(cell) || BLACKBOARD.is_match(cell);
     cells.len() > 1 && cells.iter().any(known)
+}
+
+pub fn names_an_id(heading: &str) -> bool {
+    ID_HEADINGS.contains(&squeezed(heading).as_str())
 }
 
 /// A heading without the platform's total and id.
 pub fn title(heading: &str) -> &str {
-    let parts = BLACKBOARD.captures(heading).or_else(|| CANVAS.captures(heading));
+    let parts =
+        BLACKBOARD.captures(heading).or_else(|| CANVAS.captures(heading)).or_else(|| BRIGHTSPACE.captures(heading));
     parts.and_then(|parts| parts.name("title")).map_or(heading, |title| title.as_str())
 }
 
@@ -66,7 +80,14 @@ impl Layout {
         let (blackboard, canvas) = (columns(&|text| BLACKBOARD.is_match(text)), columns(&|text| CANVAS.is_match(text)));
         let moodle_total = one("maximumgrade")
             .or_else(|| moodle_total(sheet, headings.len()).filter(|_| download.platform == Platform::Moodle));
-        let (platform, key, grade_columns) = if !blackboard.is_empty() {
+        let end = one("endoflineindicator");
+        let (platform, key, grade_columns) = if end.is_some() {
+            (
+                Platform::Brightspace,
+                one("username").or(one("orgdefinedid")),
+                columns(&|text| BRIGHTSPACE.is_match(text)),
+            )
+        } else if !blackboard.is_empty() {
             // Blackboard calculates the columns that are worth "up to" some total.
             let entered = blackboard.into_iter().filter(|column| !headings[*column].to_lowercase().contains(": up to"));
             (Platform::Blackboard, one("username"), entered.collect())
@@ -82,7 +103,8 @@ impl Layout {
         };
         let grade = choose(sheet, &grade_columns, download, wanted)?;
 
-        let in_heading = BLACKBOARD.captures(&headings[grade]).or_else(|| TOTAL.captures(&headings[grade]));
+        let in_heading =
+            [&BRIGHTSPACE, &BLACKBOARD, &TOTAL].into_iter().find_map(|shape| shape.captures(&headings[grade]));
         let total = match platform {
             Platform::Canvas => points_possible(sheet, key.unwrap_or(1), grade),
             Platform::Moodle => sheet.rows.first().zip(moodle_total).map(|(row, column)| sheet.cell(row, column)),
@@ -96,18 +118,44 @@ impl Layout {
         let is_feedback = |text: &str| FEEDBACK_WORDS.iter().any(|word| squeezed(text).contains(word));
         let feedback = match platform {
             Platform::Blackboard => beside("feedbacktolearner").or_else(|| beside("feedbacktouser")),
-            Platform::Canvas => None,
+            Platform::Canvas | Platform::Brightspace => None,
             Platform::Moodle => columns(&is_feedback).pop(),
-            Platform::Plain => one("feedback"),
+            Platform::Plain | Platform::Repositories => one("feedback"),
         };
+        // Moodle's columns have one order in any language: the id, the name, and the lock after the total.
+        let is_translated = platform == Platform::Moodle && one("identifier").is_none();
         let names = match (one("firstname"), one("lastname"), platform) {
             (Some(first), Some(last), _) => vec![first, last],
             (_, _, Platform::Canvas) => Vec::from_iter(one("student").or(Some(0))),
-            _ => Vec::from_iter(one("fullname").or(one("name"))),
+            _ => Vec::from_iter(one("fullname").or(one("name")).or(is_translated.then_some(1))),
         };
-        let (feedback_format, changeable) = (beside("feedbackformat"), one("gradecanbechanged"));
-        let status = one("status").filter(|_| platform == Platform::Moodle);
-        Ok(Layout { platform, key, grade_columns, grade, total, feedback, feedback_format, changeable, status, names })
+        let status = named(&STATUS_WORDS).first().copied();
+        Ok(Layout {
+            platform,
+            key,
+            grade_columns,
+            grade,
+            total,
+            feedback,
+            feedback_format: beside("feedbackformat"),
+            changeable: one("gradecanbechanged").or(moodle_total.filter(|_| is_translated).map(|total| total + 1)),
+            status: status.filter(|_| platform == Platform::Moodle),
+            names,
+            symbol: one(&squeezed(&format!("{} Scheme Symbol", title(&headings[grade])))),
+            end,
+        })
+    }
+
+    /// Those that say who a row is about, and those of this assignment.
+    pub fn own_columns(&self, key: usize, width: usize) -> Vec<usize> {
+        let first_grade = self.grade_columns.first().map_or(self.grade, |first| self.grade.min(*first));
+        let own = [Some(key), self.key, Some(self.grade), self.feedback, self.feedback_format, self.end];
+        let is_own = |column: &usize| match self.platform {
+            Platform::Moodle => true,
+            Platform::Canvas if *column < first_grade => true,
+            _ => own.contains(&Some(*column)) || self.names.contains(column),
+        };
+        (0..width).filter(is_own).collect()
     }
 }
 

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{FORMAT, Output};
+use crate::core::Points;
 use crate::core::error::{Error, Result};
 use crate::course::words::digest;
 
@@ -18,53 +19,60 @@ const FILE: &str = ".racecheck/ledger";
 
 pub struct Ledger<'a> {
     output: &'a Output,
-    saved: Saved,
+    pub record: Record,
     written_now: BTreeSet<String>,
     pub warnings: Vec<String>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-struct Saved {
+pub struct Record {
     format: u32,
     /// For each file at the top, the hashes that it may have if nobody has edited it.
     files: BTreeMap<String, BTreeSet<String>>,
-    folders: BTreeSet<String>,
+    pub folders: BTreeSet<String>,
     /// For overrides that name no submission, the one that each was first applied to.
-    stamps: BTreeMap<String, String>,
+    pub stamps: BTreeMap<String, String>,
+    /// For overrides of an item's score, what the findings left of the item when each was first applied.
+    pub bases: BTreeMap<String, Points>,
     /// The last `--overrides` file other than a review file, as it was named.
-    overrides: Option<String>,
+    pub overrides: Option<String>,
 }
 
-impl<'a> Ledger<'a> {
+impl Record {
     /// With a damaged ledger, every file counts as edited, so none is lost.
-    pub fn open(output: &'a Output) -> Result<Self> {
+    pub fn read(out: &Path) -> Result<Record> {
         let json: serde_json::Value =
-            fs::read(output.path(FILE)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
+            fs::read(out.join(FILE)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
         if let Some(format) = json["format"].as_u64().filter(|format| *format > FORMAT.into()) {
             return Err(Error::Input(format!(
                 "{} holds results in format {format}, and this racecheck reads format {FORMAT}; \
                  use a newer racecheck or another folder",
-                output.root.display()
+                out.display()
             )));
         }
-        let saved = Saved { format: FORMAT, ..serde_json::from_value(json).unwrap_or_default() };
-        Ok(Self { output, saved, written_now: BTreeSet::new(), warnings: Vec::new() })
+        Ok(Record { format: FORMAT, ..serde_json::from_value(json).unwrap_or_default() })
+    }
+
+    pub fn is_edited(&self, out: &Path, name: &str) -> bool {
+        let path = out.join(name);
+        let is_ours = |hash| self.files.get(name).is_some_and(|hashes| hashes.contains(&hash));
+        path.exists() && !hash_of(&path).is_ok_and(is_ours)
+    }
+}
+
+impl<'a> Ledger<'a> {
+    pub fn open(output: &'a Output) -> Result<Self> {
+        Ok(Self { output, record: Record::read(&output.root)?, written_now: BTreeSet::new(), warnings: Vec::new() })
     }
 
     pub fn is_edited(&self, name: &str) -> bool {
-        let path = self.output.path(name);
-        let is_ours = |hash| self.saved.files.get(name).is_some_and(|hashes| hashes.contains(&hash));
-        path.exists() && !hash_of(&path).is_ok_and(is_ours)
-    }
-
-    pub fn stamps(&mut self) -> &mut BTreeMap<String, String> {
-        &mut self.saved.stamps
+        self.record.is_edited(&self.output.root, name)
     }
 
     /// Warns of a forgotten `--overrides`, which would quietly undo a person's decisions.
     pub fn set_overrides(&mut self, given: Option<&Path>) {
-        let earlier = std::mem::replace(&mut self.saved.overrides, given.map(|path| path.display().to_string()));
+        let earlier = std::mem::replace(&mut self.record.overrides, given.map(|path| path.display().to_string()));
         if let Some(earlier) = earlier.filter(|_| given.is_none()) {
             self.warnings
                 .push(format!("The last run had --overrides {earlier}. Its decisions do not apply to this one."));
@@ -74,9 +82,11 @@ impl<'a> Ledger<'a> {
     /// Announces this run's student folders, and removes those of earlier runs that are not among them.
     pub fn set_folders(&mut self, folders: BTreeSet<String>) -> Result<Vec<String>> {
         let is_one_name = |folder: &&String| Path::new(folder).file_name().is_some_and(|name| name == folder.as_str());
-        let gone: Vec<String> = self.saved.folders.difference(&folders).filter(is_one_name).cloned().collect();
-        gone.iter().try_for_each(|folder| self.output.remove_student(folder))?;
-        self.saved.folders = folders;
+        let gone: Vec<String> = self.record.folders.difference(&folders).filter(is_one_name).cloned().collect();
+        for folder in &gone {
+            self.warnings.extend(self.output.remove_student(folder)?);
+        }
+        self.record.folders = folders;
         self.save().map(|()| gone)
     }
 
@@ -87,10 +97,10 @@ impl<'a> Ledger<'a> {
         if self.is_edited(name) {
             self.put_aside(name)?;
         }
-        self.saved.files.entry(name.to_owned()).or_default().insert(hash.clone());
+        self.record.files.entry(name.to_owned()).or_default().insert(hash.clone());
         self.save()?;
         self.output.publish(&draft, name)?;
-        self.saved.files.insert(name.to_owned(), BTreeSet::from([hash]));
+        self.record.files.insert(name.to_owned(), BTreeSet::from([hash]));
         self.written_now.insert(name.to_owned());
         Ok(result)
     }
@@ -107,13 +117,13 @@ impl<'a> Ledger<'a> {
     /// Removes the unedited files that only earlier runs wrote, so that no old upload is taken for a new one.
     pub fn close(mut self) -> Result<Vec<String>> {
         let is_old = |name: &&String| !self.written_now.contains(*name) && Path::new(name).iter().count() == 1;
-        for name in self.saved.files.keys().filter(is_old).cloned().collect::<Vec<_>>() {
+        for name in self.record.files.keys().filter(is_old).cloned().collect::<Vec<_>>() {
             let removed = !self.is_edited(&name) && fs::remove_file(self.output.path(&name)).is_ok();
             if name.starts_with("upload.") && (removed || self.is_edited(&name)) {
                 let fate = if removed { "was removed" } else { "was edited, so it stays" };
                 self.warnings.push(format!("The {name} of an earlier run is out of date. It {fate}."));
             }
-            self.saved.files.remove(&name);
+            self.record.files.remove(&name);
         }
         self.save().map(|()| self.warnings)
     }
@@ -124,12 +134,12 @@ impl<'a> Ledger<'a> {
         let aside = format!("{stem}-edited-{}.{extension}", &hash_of(&path)?[..6]);
         self.output.publish(&path, &aside)?;
         self.warnings
-            .push(format!("{name} was edited by hand; that copy is now {aside}. Lasting changes go in review.csv."));
+            .push(format!("{name} was edited by hand; that copy is now {aside}. Make lasting changes on the review page or in review.csv."));
         Ok(())
     }
 
     fn save(&self) -> Result<()> {
-        self.output.write(FILE, &serde_json::to_vec(&self.saved).map_err(io::Error::from)?)
+        self.output.write(FILE, &serde_json::to_vec(&self.record).map_err(io::Error::from)?)
     }
 }
 

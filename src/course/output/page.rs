@@ -5,28 +5,58 @@ use std::io::{self, Write};
 
 use askama::Template;
 
+use super::store::Store;
+use crate::core::error::Result;
+use crate::course::class::Class;
+use crate::course::copies::{Pair, Side};
 use crate::course::grade::{Grade, Status};
 use crate::course::review::Subject;
-use crate::course::similar::Group;
+use crate::course::settings::Scheme;
 use crate::course::words::points;
 use crate::course::{Summary, dates};
-use crate::kinds::Spec;
 use crate::render::html::STYLE;
+use crate::render::listing::{self, Line};
 use crate::render::printable;
 
 const BINS: usize = 10;
 const FAULTS_SHOWN: usize = 8;
+const PAIRS_NAMED: usize = 5;
+const PAIRS_SHOWN: usize = 20;
+pub const LONGEST_LISTING: usize = 3000;
 
 #[derive(Template)]
 #[template(path = "class/index.html")]
 struct Page<'a> {
-    spec: &'a Spec,
+    class: &'a Class,
+    scheme: &'a Scheme,
     summary: &'a Summary,
     grades: &'a [Grade],
     to_review: Vec<&'a Grade>,
-    similar: &'a [Group],
+    /// The file that holds the newest questions.
+    questions: &'a str,
     histogram: Vec<Bar>,
     faults: Vec<Bar>,
+}
+
+#[derive(Template)]
+#[template(path = "class/copies.html")]
+struct CopiesPage<'a> {
+    class: &'a Class,
+    pairs: Vec<Compared>,
+}
+
+/// Two programs side by side.
+#[derive(Template)]
+#[template(path = "class/pair.html")]
+pub struct Compared {
+    pub percent: u32,
+    pub sides: Vec<Column>,
+}
+
+pub struct Column {
+    pub label: String,
+    /// Each file's name, and its lines with whether they match.
+    files: Vec<(String, Vec<(bool, Line)>)>,
 }
 
 struct Bar {
@@ -39,15 +69,48 @@ struct Bar {
 
 pub fn write(
     mut out: &mut dyn Write,
-    spec: &Spec,
+    class: &Class,
     summary: &Summary,
     grades: &[Grade],
     by_urgency: &[&Grade],
-    similar: &[Group],
+    questions: &str,
 ) -> io::Result<()> {
     let to_review = by_urgency.iter().copied().filter(|grade| grade.needs_review()).collect();
-    let (histogram, faults) = (histogram(grades, f64::from(spec.max_score())), faults(grades));
-    Page { spec, summary, grades, to_review, similar, histogram, faults }.write_into(&mut out)
+    let (histogram, faults) = (histogram(grades, class.scheme.max().into()), faults(grades));
+    Page { class, scheme: &class.scheme, summary, grades, to_review, questions, histogram, faults }.write_into(&mut out)
+}
+
+pub fn copies(class: &Class, store: &Store) -> Result<String> {
+    let pairs = class.copies.pairs.iter().take(PAIRS_SHOWN).map(|pair| Compared::new(pair, class, store));
+    Ok(printable(&CopiesPage { class, pairs: pairs.collect::<Result<_>>()? }.to_string().replace("\r\n", "\n")))
+}
+
+impl Compared {
+    pub fn new(pair: &Pair, class: &Class, store: &Store) -> Result<Compared> {
+        let column = |side: &Side| {
+            let files = store.submission(&side.sources)?.files.into_iter().zip(&side.lines).map(|(file, matching)| {
+                let lines = listing::lines(&file, 0..LONGEST_LISTING).into_iter();
+                (file.name, lines.map(|line| (matching.binary_search(&line.number).is_ok(), line)).collect())
+            });
+            Ok(Column { label: class.students()[side.student].label(), files: files.collect() })
+        };
+        Ok(Compared { percent: pair.percent, sides: pair.sides.iter().map(column).collect::<Result<_>>()? })
+    }
+}
+
+/// The first sentence of what a rule charges for.
+pub fn about(rule: &str) -> &'static str {
+    let about = crate::kinds::rules().find(|known| known.id == rule).map_or("", |rule| rule.about);
+    about.split_inclusive(". ").next().unwrap_or(about)
+}
+
+/// A score's colour says how good it is, and a status's how pressing.
+pub fn tone(grade: &Grade, scheme: &Scheme) -> &'static str {
+    match (grade.status, grade.score.map(|score| score / f64::from(scheme.max()))) {
+        (Status::Graded, Some(0.8..)) => "good",
+        (Status::Graded, Some(0.6..)) | (Status::Undecided | Status::Absent | Status::Excused, _) => "warn",
+        _ => "bad",
+    }
 }
 
 fn histogram(grades: &[Grade], max: f64) -> Vec<Bar> {
@@ -61,12 +124,10 @@ fn histogram(grades: &[Grade], max: f64) -> Vec<Bar> {
 
 fn faults(grades: &[Grade]) -> Vec<Bar> {
     let mut students: BTreeMap<&str, usize> = BTreeMap::new();
-    grades.iter().flat_map(|grade| &grade.faults).for_each(|rule| *students.entry(rule).or_default() += 1);
+    grades.iter().flat_map(|grade| grade.faults.keys()).for_each(|rule| *students.entry(rule).or_default() += 1);
     let mut commonest = Vec::from_iter(students);
     commonest.sort_by_key(|(_, students)| std::cmp::Reverse(*students));
-    let first_sentence = |text: &'static str| text.split_inclusive(". ").next().unwrap_or(text);
-    let about = |id| crate::kinds::rules().find(|rule| rule.id == id).map_or("", |rule| first_sentence(rule.about));
-    bars(commonest.into_iter().take(FAULTS_SHOWN).map(|(id, students)| (id.to_owned(), about(id), students)).collect())
+    bars(commonest.into_iter().map(|(id, students)| (id.to_owned(), about(id), students)).collect())
 }
 
 fn bars(counts: Vec<(String, &'static str, usize)>) -> Vec<Bar> {
@@ -89,11 +150,17 @@ impl Page<'_> {
     }
 
     fn tone(&self, grade: &Grade) -> &'static str {
-        match grade.status {
-            Status::Graded => "good",
-            Status::Undecided | Status::Absent | Status::Excused => "warn",
-            Status::Error | Status::NoProgram | Status::NoFile => "bad",
-        }
+        tone(grade, self.scheme)
+    }
+
+    /// Who wrote something beside their work, and what.
+    fn comments(&self) -> Vec<(&Grade, String)> {
+        let attempts = self.grades.iter().zip(self.class.students()).flat_map(|(grade, student)| {
+            indexmap::IndexSet::<_>::from_iter(student.attempts.iter().map(|attempt| &attempt.comment))
+                .into_iter()
+                .map(move |comment| (grade, printable(comment)))
+        });
+        attempts.filter(|(_, comment)| !comment.is_empty()).collect()
     }
 
     /// Each item's score, and whether it falls short.
@@ -101,19 +168,19 @@ impl Page<'_> {
         let cell = |(score, max): (&Option<f64>, crate::core::Points)| {
             (self.score(score), score.is_some_and(|score| score < max.into()))
         };
-        grade.items.iter().zip(self.spec.items.values().map(|item| item.points)).map(cell).collect()
+        grade.items.iter().zip(self.scheme.items.values().map(|item| item.points)).map(cell).collect()
     }
 
     /// Each reason once, with the undecided items named together.
     fn reasons(&self, grade: &Grade) -> Vec<String> {
-        let mut about: indexmap::IndexMap<&str, Vec<&str>> = indexmap::IndexMap::new();
+        let mut about: indexmap::IndexMap<&str, Vec<String>> = indexmap::IndexMap::new();
         for (subject, reasons) in &grade.concerns {
             for why in reasons {
                 let items = about.entry(why).or_default();
-                items.extend(matches!(subject, Subject::Item(_)).then(|| subject.name(self.spec)));
+                items.extend(matches!(subject, Subject::Item(_)).then(|| subject.name(self.scheme)));
             }
         }
-        let line = |(why, items): (&str, Vec<&str>)| match items.join(", ") {
+        let line = |(why, items): (&str, Vec<String>)| match items.join(", ") {
             items if items.is_empty() => printable(why),
             items => printable(&format!("{items}: {why}")),
         };

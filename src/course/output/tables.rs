@@ -1,12 +1,14 @@
 //! The CSV files of the results.
 
+use crate::course::class::Class;
 use crate::course::dates;
 use crate::course::grade::Grade;
+use crate::course::settings::Scheme;
+use crate::course::student::Student;
 use crate::course::words::points;
-use crate::kinds::Spec;
 use crate::render::printable;
 
-pub fn grades(grades: &[Grade], spec: &Spec) -> Vec<u8> {
+pub fn grades(grades: &[Grade], scheme: &Scheme) -> Vec<u8> {
     let own = ["student", "name", "submitted", "days_late", "raw_score", "score", "status", "needs_review"];
     let shown = |score: &Option<f64>| score.map(points).unwrap_or_default();
     let rows = grades.iter().map(|grade| {
@@ -22,16 +24,28 @@ pub fn grades(grades: &[Grade], spec: &Spec) -> Vec<u8> {
         ];
         own.into_iter().chain(grade.items.iter().map(shown))
     });
-    csv(own.into_iter().chain(spec.items.keys().map(String::as_str)), rows)
+    csv(own.into_iter().chain(scheme.items.keys().map(String::as_str)), rows)
 }
 
 /// For Dolos, which wants an offset. Downloads give none, so the LMS's wall clock is written as if it were UTC.
-pub fn source_info(grades: &[Grade]) -> Vec<u8> {
-    let rows = grades.iter().flat_map(|grade| {
+pub fn source_info(grades: &[Grade], students: &[Student]) -> Vec<u8> {
+    let rows = grades.iter().zip(students).flat_map(|(grade, student)| {
         let created = grade.submitted.map(|time| format!("{} +0000", dates::show(time))).unwrap_or_default();
-        grade.sources.iter().map(move |file| [format!("{}/{file}", grade.folder), grade.label(), created.clone()])
+        let files = grade
+            .attempt
+            .into_iter()
+            .flat_map(|index| super::students::source_names(student.attempts[index].work.files.iter()));
+        files.map(move |file| [format!("{}/{file}", grade.folder), grade.label.clone(), created.clone()])
     });
     csv(["filename", "full_name", "created_at"], rows)
+}
+
+pub fn copies(class: &Class) -> Vec<u8> {
+    let rows = class.copies.pairs.iter().zip(1..).map(|(pair, rank): (_, usize)| {
+        let [one, other] = pair.sides.each_ref().map(|side| class.students()[side.student].id.clone());
+        [rank.to_string(), one, other, pair.percent.to_string()]
+    });
+    csv(["rank", "student", "other", "percent"], rows)
 }
 
 pub fn csv<'a>(

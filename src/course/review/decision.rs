@@ -1,18 +1,29 @@
-//! One row of an overrides file: what a person decided about one student.
+//! One row of an overrides file: what a person decided about one student, or about the class.
+
+use std::sync::LazyLock;
 
 use jiff::civil::DateTime;
+use regex::Regex;
 
+use crate::core::Points;
 use crate::course::dates;
-use crate::course::download::Student;
 use crate::course::grade::Grade;
-use crate::course::words::{count, number, points, squeezed};
-use crate::kinds::Spec;
+use crate::course::settings::Scheme;
+use crate::course::student::{Student, Students};
+use crate::course::words::{change, count, number, points, signed, squeezed};
 
 const MAX_DAYS: u32 = 366;
+const YES: [&str; 7] = ["ok", "yes", "true", "x", "ex", "excused", "exempt"];
 
-/// What a row is about.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+static LINE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)^(?:(?<file>.+\.java)\s*[: ]\s*(?:line\s*)?|line\s*)(?<line>[1-9][0-9]{0,6})$").unwrap()
+});
+
+/// What a row is about. The ledger knows a decision by how its subject and value print, so they keep their names.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Subject {
+    /// Which row of the gradebook is theirs.
+    Row,
     /// The final score, with no late penalty to follow.
     Total,
     /// The score before the late penalty.
@@ -22,102 +33,239 @@ pub enum Subject {
     DaysLate,
     Extension,
     Attempt,
+    /// A rule's findings cost nothing.
+    Waive(String),
+    Adjust,
+    Excuse,
+    /// A person has looked at the doubts.
+    Reviewed,
+    /// The copy that compiles is graded in place of the program.
+    Mend,
+    /// A line of a file; of the first file, if none is named.
+    Line(String, u32),
 }
 
-const NAMES: [(&str, Subject); 6] = [
+const NAMES: [(&str, Subject); 13] = [
     ("total", Subject::Total),
     ("raw_score", Subject::RawScore),
     ("days_late", Subject::DaysLate),
     ("extension", Subject::Extension),
     ("attempt", Subject::Attempt),
+    ("waive", Subject::Waive(String::new())),
+    ("adjust", Subject::Adjust),
+    ("excuse", Subject::Excuse),
+    ("reviewed", Subject::Reviewed),
+    ("mend", Subject::Mend),
+    ("row", Subject::Row),
     ("score", Subject::Total),
+    ("excused", Subject::Excuse),
 ];
+const SYNONYMS: usize = 2;
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Value {
     /// The row holds a comment and nothing else.
     Unset,
-    /// `ok`: a person has looked, and changes nothing.
+    /// `ok`: a person has looked, and agrees.
     Accepted,
     Points(f64),
     /// Days, or the number of an attempt.
     Count(u32),
     Date(DateTime),
+    /// Points to add.
+    Change(f64),
+    /// A score with a sign, which may be meant as a change.
+    Unclear(f64),
+    Students(Vec<String>),
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Decision {
     pub subject: Subject,
     pub value: Value,
     pub comment: String,
     /// The stamp of the submission that it was made for, if known.
     pub stamp: Option<String>,
+    /// For an item's score, what the findings left of the item when it was given.
+    pub basis: Option<Points>,
     /// The file and row.
     pub place: String,
+    /// The name of its file; none if it was made on the review page.
+    pub file: Option<String>,
+    /// Tells it from the student's other decisions.
+    pub key: String,
 }
 
 impl Subject {
     /// Takes an item's id or title, in any letter case and with any punctuation.
-    pub fn parse(text: &str, spec: &Spec) -> Result<Subject, String> {
+    pub fn parse(text: &str, scheme: &Scheme) -> Result<Subject, String> {
         let is = |name: &str| squeezed(name) == squeezed(text);
-        let item = spec.items.keys().position(|id| is(id));
-        let other = || NAMES.iter().find(|(name, _)| is(name)).map(|(_, subject)| *subject);
-        let titled = || spec.items.values().position(|item| is(&item.title)).map(Subject::Item);
-        item.map(Subject::Item).or_else(other).or_else(titled).ok_or_else(|| {
-            let known = NAMES[..5].iter().map(|(name, _)| *name).chain(spec.items.keys().map(String::as_str));
-            format!("there is no item \"{text}\"; the items are {}", Vec::from_iter(known).join(", "))
+        let item = scheme.items.keys().position(|id| is(id));
+        let other = || NAMES.into_iter().find(|(name, _)| is(name)).map(|(_, subject)| subject);
+        let titled = || scheme.items.values().position(|item| is(&item.title)).map(Subject::Item);
+        let line = || {
+            let found = LINE.captures(text)?;
+            Some(Subject::Line(found.name("file").map_or("", |file| file.as_str()).into(), found["line"].parse().ok()?))
+        };
+        item.map(Subject::Item).or_else(other).or_else(titled).or_else(line).ok_or_else(|| {
+            let own = NAMES.into_iter().take(NAMES.len() - SYNONYMS).map(|(name, _)| name);
+            let known = Vec::from_iter(own.chain(scheme.items.keys().map(String::as_str))).join(", ");
+            format!("there is no item \"{text}\"; the items are {known}, and a line such as Race.java:12")
         })
     }
 
-    pub fn name(self, spec: &Spec) -> &str {
+    pub fn name(&self, scheme: &Scheme) -> String {
         match self {
-            Subject::Item(index) => spec.items.get_index(index).map_or("", |(id, _)| id),
-            _ => NAMES.iter().find(|(_, subject)| *subject == self).map_or("", |(name, _)| name),
+            Subject::Item(index) => scheme.items.get_index(*index).map_or("", |(id, _)| id).to_owned(),
+            Subject::Waive(_) => "waive".to_owned(),
+            Subject::Line(file, line) if file.is_empty() => format!("line {line}"),
+            Subject::Line(file, line) => format!("{file}:{line}"),
+            _ => NAMES.into_iter().find(|(_, subject)| subject == self).map_or("", |(name, _)| name).to_owned(),
         }
+    }
+
+    /// Whether a new submission puts such a decision in doubt. An extension, for one, is given for work yet to come.
+    pub fn is_about_the_work(&self) -> bool {
+        !matches!(self, Subject::Extension | Subject::Waive(_) | Subject::Row)
+    }
+
+    /// Whether a column of this name must be a value in the wrong place, rather than a person's own notes.
+    pub fn is_never_a_column(&self) -> bool {
+        !matches!(self, Subject::Row | Subject::Reviewed | Subject::Mend | Subject::Line(..))
     }
 
     /// What to write under `value`.
-    pub fn advice(self, grade: &Grade, spec: &Spec) -> String {
-        let max = spec.max_score();
-        match (self, grade.score, grade.days_late) {
-            (Subject::Total, Some(score), _) => format!("Write ok to keep {}, or a score out of {max}.", points(score)),
-            (Subject::Total, None, Some(days @ 1..)) => format!(
-                "Write the final score out of {max}, or change the item to raw_score to have {} late taken off.",
-                count(days as usize, "day")
-            ),
-            (Subject::Total | Subject::RawScore, ..) => format!("Write a score out of {max}."),
-            (Subject::Item(index), ..) => format!("Write the item's score out of {}.", spec.items[index].points),
-            (Subject::DaysLate | Subject::Extension, ..) => "Write the number of days.".into(),
-            (Subject::Attempt, ..) => "Write the number of the attempt.".into(),
+    pub fn advice(&self, grade: &Grade, scheme: &Scheme) -> String {
+        let max = scheme.max();
+        let keep = grade.score.map_or("Write".into(), |score| format!("Write ok to keep {}, or", points(score)));
+        match (self, grade.days_late) {
+            (Subject::Total, _) => format!("{keep} a score out of {max}."),
+            (Subject::RawScore, Some(days @ 1..)) => {
+                format!(
+                    "{keep} the points earned out of {max}; {} late is then taken off.",
+                    count(days as usize, "day")
+                )
+            }
+            (Subject::RawScore, _) => format!("{keep} the points earned out of {max}, before any late penalty."),
+            (Subject::Item(index), _) => format!("Write the item's score out of {}.", scheme.items[*index].points),
+            (Subject::DaysLate | Subject::Extension, _) => "Write the number of days.".into(),
+            (Subject::Attempt, _) => "Write the number of the attempt that counts.".into(),
+            (Subject::Adjust, _) => "Write the points to add, such as +3 or -2.".into(),
+            (Subject::Row, _) if grade.rows.is_empty() => "Write the id of their row.".into(),
+            (Subject::Row, _) => "Write ok if that is the same person, or the ids of the right rows.".into(),
+            _ => "Write ok to confirm it.".into(),
         }
     }
 
-    pub fn value(self, text: &str, student: &Student, spec: &Spec) -> Result<Value, String> {
+    /// Reads the value. `student` is none for the class. Some values say more closely what the row is about.
+    pub fn read(
+        self,
+        text: &str,
+        student: Option<&Student>,
+        students: &Students,
+        scheme: &Scheme,
+    ) -> Result<(Subject, Value), String> {
+        let says = |words: &[&str]| words.contains(&text.to_lowercase().as_str());
         let whole = |range: std::ops::RangeInclusive<u32>| {
             let lower = text.to_lowercase();
             let count = number(lower.trim_end_matches("days").trim_end_matches("day"))?;
             (count.fract() == 0.0 && range.contains(&(count as u32))).then_some(Value::Count(count as u32))
         };
-        let points = |max: crate::core::Points| {
-            let points = number(text).filter(|points| *points <= f64::from(max));
-            points.map(Value::Points).ok_or(format!("points from 0 to {max}, with at most two decimals"))
+        let points = |max: Points| {
+            let points = number(text).filter(|points| *points <= f64::from(max)).map(Value::Points);
+            signed(text)
+                .map(Value::Unclear)
+                .or(points)
+                .ok_or(format!("points from 0 to {max}, with at most two decimals"))
         };
-        let value = match self {
-            _ if text.is_empty() => Ok(Value::Unset),
-            Subject::Total | Subject::DaysLate if text.eq_ignore_ascii_case("ok") => Ok(Value::Accepted),
-            Subject::Total | Subject::RawScore => points(spec.max_score()),
-            Subject::Item(index) => points(spec.items[index].points),
-            Subject::DaysLate => whole(0..=MAX_DAYS).ok_or(format!("a whole number of days up to {MAX_DAYS}")),
-            Subject::Attempt => {
-                let attempts = student.attempts.len() as u32;
-                whole(1..=attempts).ok_or(format!("the number of an attempt, and {} made {attempts}", student.id))
+        let max = scheme.max();
+        let value = match (&self, student) {
+            (Subject::Waive(_), _) => return Ok((Subject::Waive(rule(text)?), Value::Accepted)),
+            (Subject::Adjust, _) if !text.is_empty() => {
+                let amount = signed(text).or(number(text)).filter(|amount| amount.abs() <= f64::from(max));
+                amount.map(Value::Change).ok_or(format!("points from -{max} to +{max}, such as +3"))
             }
-            Subject::Extension => match whole(0..=MAX_DAYS) {
+            _ if text.is_empty() => Ok(Value::Unset),
+            (_, None) => return Err("only waive and adjust apply to the whole class".into()),
+            (Subject::Total | Subject::RawScore, _) if says(&YES[4..]) => {
+                return Ok((Subject::Excuse, Value::Accepted));
+            }
+            (Subject::Total | Subject::RawScore | Subject::DaysLate | Subject::Row, _) if says(&["ok"]) => {
+                Ok(Value::Accepted)
+            }
+            (Subject::Total | Subject::RawScore, _) => points(max),
+            (Subject::Item(index), _) => points(scheme.items[*index].points),
+            (Subject::DaysLate, _) => whole(0..=MAX_DAYS).ok_or(format!("a whole number of days up to {MAX_DAYS}")),
+            (Subject::Attempt, Some(student)) => {
+                let attempts = student.attempts.len() as u32;
+                // Of a class recovered from earlier results, only the attempt that counted is known.
+                let is_recovered = student.attempts.iter().any(|attempt| attempt.origin.is_empty());
+                whole(1..=if is_recovered { u32::MAX } else { attempts })
+                    .ok_or(format!("the number of an attempt, and {} made {attempts}", student.id))
+            }
+            (Subject::Extension, _) => match whole(0..=MAX_DAYS) {
                 Some(days) => Ok(days),
                 None if number(text).is_some() => Err(format!("a date, or a whole number of days up to {MAX_DAYS}")),
-                None => return dates::deadline_in_cell(text).map(Value::Date),
+                None => Ok(Value::Date(dates::deadline_in_cell(text)?)),
             },
+            (Subject::Row, _) => {
+                let enrolled = |id: &str| students.find(id).filter(|student| !student.enrolment.rows.is_empty());
+                let ids = enrolled(text).map(|student| vec![student.id.clone()]).or_else(|| {
+                    let words = text.split([' ', ',', ';']).filter(|word| !word.is_empty());
+                    words.map(|id| Some(enrolled(id)?.id.clone())).collect()
+                });
+                ids.map(Value::Students).ok_or("ok, or ids from the gradebook".to_owned())
+            }
+            (Subject::Line(..), _) => Err("only a comment".to_owned()),
+            _ => says(&YES).then_some(Value::Accepted).ok_or("ok".to_owned()),
         };
-        value.map_err(|wanted| format!("{} takes {wanted}, not \"{text}\"", self.name(spec)))
+        let name = self.name(scheme);
+        value.map(|value| (self, value)).map_err(|wanted| format!("{name} takes {wanted}, not \"{text}\""))
+    }
+}
+
+fn rule(text: &str) -> Result<String, String> {
+    let ids = || crate::kinds::rules().map(|rule| rule.id);
+    ids().find(|id| squeezed(id) == squeezed(text)).map(String::from).ok_or_else(|| {
+        let near = ids().find(|id| strsim::normalized_damerau_levenshtein(id, text) > 0.7);
+        let advice = near.map_or("a report gives it beside each finding".into(), |id| format!("is {id} meant?"));
+        format!("waive takes the id of a rule, not \"{text}\"; {advice}")
+    })
+}
+
+impl Decision {
+    /// The value as it is written.
+    pub fn text(&self) -> String {
+        match (&self.subject, &self.value) {
+            (Subject::Waive(rule), _) => rule.clone(),
+            (_, Value::Unset) => String::new(),
+            (_, Value::Accepted) => "ok".to_owned(),
+            (_, Value::Points(value)) => points(*value),
+            (_, Value::Count(count)) => count.to_string(),
+            (_, Value::Date(date)) => dates::show(*date),
+            (_, Value::Change(amount) | Value::Unclear(amount)) => change(*amount),
+            (_, Value::Students(ids)) => ids.join(" "),
+        }
+    }
+
+    pub fn describe(&self, scheme: &Scheme) -> String {
+        let name = self.subject.name(scheme);
+        match (&self.subject, &self.value) {
+            (Subject::Total, Value::Unset) => "comment".to_owned(),
+            (_, Value::Unset) => format!("comment on {name}"),
+            (Subject::Excuse | Subject::Reviewed | Subject::Mend, _) => name,
+            _ => format!("{name} {}", self.text()),
+        }
+    }
+
+    /// Both cannot hold. Adjustments add up, and comments stand beside anything.
+    pub fn contradicts(&self, other: &Decision) -> bool {
+        self.value != other.value && self.rivals(other)
+    }
+
+    /// Both give a value to one thing.
+    pub fn rivals(&self, other: &Decision) -> bool {
+        let is_value = |value: &Value| !matches!(value, Value::Unset | Value::Change(_));
+        self.subject == other.subject && is_value(&self.value) && is_value(&other.value)
     }
 }

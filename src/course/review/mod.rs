@@ -2,31 +2,44 @@
 
 mod decision;
 mod files;
+pub mod journal;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 pub use self::decision::{Decision, Subject, Value};
 pub use self::files::Review;
-use super::download::{Student, Students};
 use super::grade::Grade;
 use super::output::tables;
+use super::settings::Scheme;
 use super::sheet::{Row, Sheet};
-use super::words::{number, squeezed};
+use super::student::{Student, Students};
+use super::words::{digest, number, squeezed};
 use crate::core::error::{Error, Result};
-use crate::kinds::Spec;
+use serde::{Deserialize, Serialize};
 
+/// Stands for the class in the place of a student.
+pub const EVERYONE: &str = "*";
 const FORMAT: u32 = 1;
 const COLUMNS: [&str; 8] = ["student", "name", "item", "value", "comment", "why", "submission", "format"];
 
-/// Everything that the overrides files say.
-#[derive(Default)]
+/// Everything that the overrides files and the review page say.
+#[derive(Clone, Default)]
 pub struct Overrides {
     /// By student id.
     pub decisions: HashMap<String, Vec<Decision>>,
-    /// The student, subject and stamp of every row, decided or not, so that no question is asked twice.
+    /// The student, subject and stamp of every row without a value, so that no question is asked twice.
     asked: HashSet<(String, Subject, String)>,
     pub warnings: Vec<String>,
+}
+
+/// A decision as a person writes it.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Written {
+    pub item: String,
+    pub value: String,
+    pub comment: String,
 }
 
 /// One file's rows, by the names of their columns.
@@ -36,71 +49,74 @@ struct Table {
 }
 
 impl Overrides {
+    pub fn of(&self, id: &str) -> &[Decision] {
+        self.decisions.get(id).map_or(&[], Vec::as_slice)
+    }
+
     /// Adds one file, which has the last word over those before it. Returns how many of its rows decide something.
-    pub fn read(&mut self, path: &Path, students: &[Student], spec: &Spec) -> Result<usize> {
-        let (table, by_id) = (Table::open(path, spec)?, Students::new(students));
-        let mut own: HashMap<String, Vec<Decision>> = HashMap::new();
+    pub fn read(&mut self, path: &Path, students: &Students, scheme: &Scheme) -> Result<usize> {
+        let table = Table::open(path, scheme)?;
+        let mut own: BTreeMap<String, Vec<Decision>> = BTreeMap::new();
         for row in &table.sheet.rows {
             let cell = |name| table.cell(row, name);
             let error = |what: String| table.sheet.error(row, &what);
             table.check_format(row)?;
-            let student = by_id.find(&cell("student")).ok_or_else(|| unknown_student(&cell("student"), students));
-            let subject = match cell("item") {
-                item if !item.is_empty() => Subject::parse(&item, spec),
-                _ if cell("value").is_empty() => Ok(Subject::Total),
-                _ => Err("it has a value but no item".to_owned()),
-            };
+            let written = Written { item: cell("item"), value: cell("value"), comment: cell("comment") };
             let stamp = cell("submission").to_lowercase();
-            if let (Ok(student), Ok(subject)) = (&student, &subject) {
-                self.asked.insert((student.id.clone(), *subject, stamp.clone()));
+            if let (Some(student), Ok(subject), "") =
+                (students.find(&cell("student")), written.subject(scheme), &*written.value)
+            {
+                self.asked.insert((student.id.clone(), subject, stamp.clone()));
             }
-            let (value, comment) = (cell("value"), cell("comment"));
-            if (value.is_empty() && comment.is_empty()) || squeezed(&value) == "value" {
+            if (written.value.is_empty() && written.comment.is_empty()) || squeezed(&written.value) == "value" {
                 continue;
             }
-            let (student, subject) = (student.map_err(error)?, subject.map_err(error)?);
-            check_comment(&value, &comment).map_err(error)?;
-            let value = subject.value(&value, student, spec).map_err(error)?;
-            let stamp = Some(stamp).filter(|stamp| !stamp.is_empty());
-            let decision = Decision { subject, value, comment, stamp, place: table.sheet.place(row) };
-            let earlier = own.entry(student.id.clone()).or_default();
-            if let Some(other) = earlier.iter().find(|other| contradicts(other, &decision)) {
-                let (item, id) = (subject.name(spec), &student.id);
+            let (id, mut decision) = written.decision(&cell("student"), students, scheme).map_err(error)?;
+            check_comment(&written.value, &written.comment).map_err(error)?;
+            decision.stamp = Some(stamp).filter(|stamp| !stamp.is_empty());
+            (decision.place, decision.file) =
+                (table.sheet.place(row), path.file_name().map(|name| name.to_string_lossy().into()));
+            decision.key = digest([&written.item, &written.value, &written.comment]);
+            let earlier = own.entry(id.clone()).or_default();
+            if let Some(other) = earlier.iter().find(|other| other.contradicts(&decision)) {
+                let item = decision.subject.name(scheme);
                 return Err(error(format!("{item} of {id} has another value in {}; keep one of them", other.place)));
             }
             earlier.push(decision);
         }
-        let mut own = Vec::from_iter(own);
-        own.sort_by(|a, b| a.0.cmp(&b.0));
-        let count = own.iter().map(|(_, decisions)| decisions.len()).sum();
+        let count = own.values().map(Vec::len).sum();
         own.into_iter().for_each(|(id, decisions)| self.add(id, decisions));
         Ok(count)
     }
 
     fn add(&mut self, id: String, decisions: Vec<Decision>) {
         let all = self.decisions.entry(id).or_default();
+        let mut own: Vec<Decision> = Vec::new();
         for new in decisions {
-            for old in all.iter().filter(|old| contradicts(old, &new)) {
+            for old in all.iter().filter(|old| old.contradicts(&new)) {
                 self.warnings.push(format!("{} is used in place of {}.", new.place, old.place));
             }
-            let replaces = |old: &Decision| {
-                let repeats = old.value == new.value && old.comment == new.comment;
-                old.subject == new.subject && (repeats || ![old.value, new.value].contains(&Value::Unset))
+            // One file's adjustments add up, but a copy of a row in another file is the same adjustment.
+            let is_adjustment = new.subject == Subject::Adjust;
+            let repeats = |old: &Decision| {
+                old.subject == new.subject && old.value == new.value && (is_adjustment || old.comment == new.comment)
             };
-            all.retain(|old| !replaces(old));
-            all.push(new);
+            all.retain(|old| !old.rivals(&new) && !repeats(old));
+            own.retain(|old| is_adjustment || (!old.rivals(&new) && !repeats(old)));
+            own.push(new);
         }
+        all.append(&mut own);
     }
 
     /// A file with a row for each open question that no overrides file holds yet, and the number of those rows.
-    pub fn questions(&self, grades: &[&Grade], spec: &Spec) -> (Vec<u8>, usize) {
+    pub fn questions(&self, grades: &[&Grade], scheme: &Scheme) -> (Vec<u8>, usize) {
         let mut rows = Vec::new();
         for grade in grades {
             for (subject, reasons) in &grade.concerns {
-                if !self.asked.contains(&(grade.id.clone(), *subject, grade.stamp.clone())) {
-                    let why = [reasons.join(" "), subject.advice(grade, spec)].join(" ");
-                    let (item, format) = (subject.name(spec), FORMAT.to_string());
-                    rows.push([&grade.id, &grade.name, item, "", "", &why, &grade.stamp, &format].map(str::to_owned));
+                if !self.asked.contains(&(grade.id.clone(), subject.clone(), grade.stamp.clone())) {
+                    let why = [reasons.join(" "), subject.advice(grade, scheme)].join(" ");
+                    let (item, format) = (subject.name(scheme), FORMAT.to_string());
+                    rows.push([&*grade.id, &grade.name, &item, "", "", &why, &grade.stamp, &format].map(str::to_owned));
                 }
             }
         }
@@ -108,8 +124,35 @@ impl Overrides {
     }
 }
 
+impl Written {
+    fn subject(&self, scheme: &Scheme) -> std::result::Result<Subject, String> {
+        match (&*self.item, &*self.value) {
+            ("" | "comment", "") => Ok(Subject::Total),
+            ("", _) => Err("it has a value but no item".to_owned()),
+            (item, _) => Subject::parse(item, scheme),
+        }
+    }
+
+    /// With the student's own id. The caller says where it stands and which work it is about.
+    pub fn decision(
+        &self,
+        id: &str,
+        students: &Students,
+        scheme: &Scheme,
+    ) -> std::result::Result<(String, Decision), String> {
+        let student = students.find(id);
+        if student.is_none() && id.trim_start_matches('\'') != EVERYONE {
+            return Err(unknown_student(id, students.all));
+        }
+        let (subject, value) = self.subject(scheme)?.read(&self.value, student, students, scheme)?;
+        let (comment, place, key) = (self.comment.clone(), String::new(), String::new());
+        let decision = Decision { subject, value, comment, stamp: None, basis: None, place, file: None, key };
+        Ok((student.map_or(EVERYONE, |student| &student.id).to_owned(), decision))
+    }
+}
+
 impl Table {
-    fn open(path: &Path, spec: &Spec) -> Result<Table> {
+    fn open(path: &Path, scheme: &Scheme) -> Result<Table> {
         let has = |cells: &[String], name: &str| cells.iter().any(|cell| squeezed(cell) == name);
         let is_header = |cells: &[String]| ["student", "item", "value"].iter().all(|name| has(cells, name));
         let sheet = Sheet::open(path, &[&is_header], "the columns student, item and value, as in review.csv")?;
@@ -118,7 +161,9 @@ impl Table {
         for (index, heading) in headings.iter().enumerate() {
             let problem = if COLUMNS.contains(&heading.as_str()) && headings[..index].contains(heading) {
                 format!("has two columns called {heading}; keep one")
-            } else if !heading.is_empty() && Subject::parse(heading, spec).is_ok() {
+            } else if !heading.is_empty()
+                && Subject::parse(heading, scheme).is_ok_and(|subject| subject.is_never_a_column())
+            {
                 format!("has a column {heading}, which would not be read; write that under item, in a row of its own")
             } else {
                 continue;
@@ -144,10 +189,6 @@ impl Table {
     }
 }
 
-fn contradicts(a: &Decision, b: &Decision) -> bool {
-    a.subject == b.subject && a.value != b.value && ![a.value, b.value].contains(&Value::Unset)
-}
-
 fn check_comment(value: &str, comment: &str) -> std::result::Result<(), String> {
     if comment.contains(char::REPLACEMENT_CHARACTER) {
         Err("the comment is not in UTF-8, so its student would see it garbled; save the file as CSV UTF-8".into())
@@ -160,7 +201,7 @@ fn check_comment(value: &str, comment: &str) -> std::result::Result<(), String> 
     }
 }
 
-fn unknown_student(id: &str, students: &[Student]) -> String {
+pub fn unknown_student(id: &str, students: &[Student]) -> String {
     if id.is_empty() {
         return "it names no student".into();
     }

@@ -2,6 +2,8 @@
 //!
 //! The `csv` crate cannot tell where a field lies in its file, so the cells are split here.
 
+mod workbook;
+
 use std::borrow::Cow;
 use std::io::{self, Read, Write};
 use std::ops::Range;
@@ -26,6 +28,8 @@ pub struct Sheet {
     bytes: Vec<u8>,
     utf16: Option<&'static Encoding>,
     pub separator: u8,
+    /// It was read from a workbook, and is written as CSV.
+    pub is_workbook: bool,
     pub header: Row,
     /// The rows below the header, empty ones aside.
     pub rows: Vec<Row>,
@@ -42,15 +46,24 @@ pub struct Row {
 impl Sheet {
     /// The first of `is_header` that knows some row by its cells decides. `wanted` describes that row to the user.
     pub fn open(path: &Path, is_header: &[IsHeader], wanted: &str) -> Result<Sheet> {
-        let name = path.display().to_string();
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)
-            .and_then(|file| file.take((MAX_MB << 20) + 1).read_to_end(&mut bytes))
-            .map_err(|error| Error::Input(format!("cannot read {name}: {error}")))?;
-        Self::parse(name, bytes, is_header, wanted)
+        Self::parse(path.display().to_string(), read(path)?, is_header, wanted)
     }
 
-    fn parse(name: String, bytes: Vec<u8>, is_header: &[IsHeader], wanted: &str) -> Result<Sheet> {
+    /// Of a workbook, the first sheet that has the header.
+    pub fn parse(name: String, bytes: Vec<u8>, is_header: &[IsHeader], wanted: &str) -> Result<Sheet> {
+        let Some(tables) = workbook::tables(&bytes).map_err(|why| Error::Input(format!("{name} {why}")))? else {
+            return Self::parse_text(name, bytes, is_header, wanted);
+        };
+        let parse = |tests| tables.iter().map(move |table| (table, tests));
+        let tries = (1..=is_header.len()).flat_map(|count| parse(&is_header[..count]));
+        let mut sheets = tries.map(|(table, tests)| Self::parse_text(name.clone(), table.clone(), tests, wanted));
+        let first = sheets.next().unwrap_or_else(|| Err(Error::Input(format!("{name} is empty"))));
+        first
+            .or_else(|error| sheets.find_map(Result::ok).ok_or(error))
+            .map(|sheet| Sheet { is_workbook: true, ..sheet })
+    }
+
+    fn parse_text(name: String, bytes: Vec<u8>, is_header: &[IsHeader], wanted: &str) -> Result<Sheet> {
         let utf16 = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding).filter(|encoding| *encoding != UTF_8);
         let bytes = match utf16 {
             Some(encoding) => encoding.decode_without_bom_handling(&bytes).0.into_owned().into_bytes(),
@@ -75,7 +88,7 @@ impl Sheet {
         };
         let mut rows: Vec<Row> = split(&bytes, separator).skip(header.number).collect();
         rows.retain(|row| row.texts(&bytes).iter().any(|text| !text.is_empty()));
-        let sheet = Sheet { name, bytes, utf16, separator, header, rows };
+        let sheet = Sheet { name, bytes, utf16, separator, is_workbook: false, header, rows };
         sheet.rows.iter().try_for_each(|row| sheet.check_shape(row))?;
         Ok(sheet)
     }
@@ -144,11 +157,40 @@ impl Sheet {
         put(&self.bytes[done..])
     }
 
+    /// Writes only the header, and the rows with those indexes, in those columns.
+    pub fn write_part(
+        &self,
+        out: &mut dyn Write,
+        (rows, columns): (&[usize], &[usize]),
+        mut changes: impl FnMut(usize) -> io::Result<Vec<(usize, Vec<u8>)>>,
+    ) -> io::Result<()> {
+        let mark = &self.bytes[..Encoding::for_bom(&self.bytes).map_or(0, |(_, length)| length)];
+        let line = |row: &Row| {
+            let cell = |column: &usize| row.cells.get(*column).map_or(&[][..], |cell| &self.bytes[cell.clone()]);
+            [&Vec::from_iter(columns.iter().map(cell)).join(&self.separator)[..], b"\r\n"].concat()
+        };
+        let mut bytes = [mark, &line(&self.header)].concat();
+        rows.iter().for_each(|row| bytes.extend(line(&self.rows[*row])));
+        let below = split(&bytes, self.separator).skip(1).collect();
+        let part = Sheet { name: String::new(), header: Row::default(), rows: below, bytes, ..*self };
+        let moved = |(column, value)| Some((columns.iter().position(|kept| *kept == column)?, value));
+        part.write(out, |index| Ok(changes(rows[index])?.into_iter().filter_map(moved).collect()))
+    }
+
     fn encoded<'a>(&self, bytes: &'a [u8]) -> Cow<'a, [u8]> {
         let Some(encoding) = self.utf16 else { return bytes.into() };
         let order = if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
         String::from_utf8_lossy(bytes).encode_utf16().flat_map(order).collect()
     }
+}
+
+/// A table's file, up to just past the limit.
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)
+        .and_then(|file| file.take((MAX_MB << 20) + 1).read_to_end(&mut bytes))
+        .map_err(|error| Error::Input(format!("cannot read {}: {error}", path.display())))?;
+    Ok(bytes)
 }
 
 impl Row {
@@ -165,7 +207,7 @@ fn why_no_table(bytes: &[u8]) -> Option<String> {
     } else if bytes.starts_with(b"\xd0\xcf\x11\xe0") {
         "a binary Excel workbook (.xls)"
     } else if bytes.starts_with(b"PK\x03\x04") {
-        "a workbook (.xlsx, .ods or .numbers) or another zip"
+        "a zip, or a workbook other than a sound .xlsx"
     } else if bytes.starts_with(b"%PDF") {
         "a PDF"
     } else if bytes.contains(&0) {

@@ -20,6 +20,7 @@ const INTERRUPTED: i32 = 130;
 const BLOCK_BYTES: u64 = 4096;
 
 static LEDGER: Mutex<Ledger> = Mutex::new(Ledger { open: Vec::new(), wants_janitor: false, janitor: None });
+static UNFINISHED: Mutex<()> = Mutex::new(());
 
 #[derive(PartialEq, Serialize, Deserialize)]
 enum Leftover {
@@ -47,11 +48,17 @@ pub fn init() {
     ledger().wants_janitor = true;
     // This declines if a signal is ignored, as under nohup. The janitor is then enough.
     let _ = ctrlc::try_set_handler(|| {
+        let _finished = delay_interrupt();
         // Held to the end, so that no thread starts a child, or takes a killed one for a student's fault.
         let mut ledger = ledger();
         ledger.clear();
         process::exit(INTERRUPTED);
     });
+}
+
+/// Ctrl-C waits until this is dropped.
+pub fn delay_interrupt() -> MutexGuard<'static, ()> {
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Starts a command that leads a process group.

@@ -1,0 +1,146 @@
+//! Finds programs that may be copies of one another. No score depends on it.
+
+mod runs;
+#[cfg(test)]
+mod tests;
+mod twins;
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use self::runs::{Hash, Text};
+pub use self::twins::Group;
+use super::output::store::Store;
+use super::student::{Student, Work};
+use crate::core::SourceFile;
+use crate::core::error::{Error, Result};
+use crate::engine::source::fingerprint;
+use crate::engine::submission::Submission;
+use crate::kinds::Spec;
+
+const PAIRS_KEPT: usize = 100;
+/// A run that more programs than this have is no evidence, in a class of any size.
+const MOST_SHARERS: usize = 40;
+/// So many programs may always share a run, since a small class has no "much of the class".
+const FEW_SHARERS: usize = 6;
+/// Added to each program's weight, so that two stubs do not match in full.
+const LEAST_WEIGHT: f32 = 20.0;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Copies {
+    /// The same but for comments, layout and names.
+    pub groups: Vec<Group>,
+    /// The most alike first.
+    pub pairs: Vec<Pair>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Pair {
+    pub sides: [Side; 2],
+    /// Of what is their own in the two programs, the share that both have.
+    pub percent: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Side {
+    /// An index into the students.
+    pub student: usize,
+    pub sources: String,
+    /// For each file, the lines that the other side has too.
+    pub lines: Vec<Vec<usize>>,
+}
+
+/// What every student was given.
+#[derive(Default)]
+pub struct Starters {
+    pub fingerprints: Vec<String>,
+    runs: HashSet<Hash>,
+}
+
+impl Starters {
+    /// Each path is starter code, or any text that quotes code, such as the handout.
+    pub fn read(paths: &[PathBuf], spec: &Spec) -> Result<Starters> {
+        let mut starters = Starters::default();
+        for path in paths {
+            let texts = match Submission::open(path, &spec.sought()) {
+                Ok(program) => {
+                    starters.fingerprints.push(fingerprint(&program));
+                    program.files.into_iter().map(|file| file.text).collect()
+                }
+                Err(error) if path.is_dir() => return Err(error),
+                Err(_) => {
+                    let unreadable = |error| Error::Input(format!("cannot read {} as text: {error}", path.display()));
+                    vec![std::fs::read_to_string(path).map_err(unreadable)?]
+                }
+            };
+            starters.runs.extend(Text::of(texts.iter().map(String::as_str)).runs());
+        }
+        Ok(starters)
+    }
+}
+
+/// `counting` holds the index of each student's attempt that counts. Twins are also marked for review.
+pub fn find(
+    students: &mut [Student],
+    counting: &[Option<usize>],
+    starters: &Starters,
+    store: &Store,
+) -> Result<Copies> {
+    let works =
+        Vec::from_iter(students.iter().zip(counting).map(|(one, index)| Some(one.attempts[(*index)?].work.clone())));
+    let fingerprints = Vec::from_iter(works.iter().map(|work| work.as_ref()?.fingerprint.as_deref()));
+    let (groups, distinct) = twins::point_out(students, &fingerprints);
+    let sources = |student: usize| works[student].as_ref().and_then(|work: &Work| work.sources.as_ref());
+    let text =
+        |student| Ok::<_, Error>(Text::of(store.files(sources(student))?.iter().map(|file: &SourceFile| &*file.text)));
+
+    let prints = distinct.iter().map(|student| Ok(text(*student)?.runs())).collect::<Result<Vec<_>>>()?;
+    let (ranked, common) = rank(prints, &starters.runs);
+    let twins =
+        groups.iter().flat_map(|group| group.members[1..].iter().map(|other| ([group.members[0], *other], 1.0)));
+    let others = ranked.into_iter().map(|(both, share)| (both.map(|program| distinct[program]), share.min(0.99)));
+    let are_apart =
+        |([a, b], _): &([usize; 2], f32)| students[*a].team.is_none() || students[*a].team != students[*b].team;
+    let mut pairs = Vec::new();
+    for (both, share) in twins.chain(others).filter(are_apart).take(PAIRS_KEPT) {
+        let texts = [text(both[0])?, text(both[1])?];
+        let side = |at: usize| {
+            let shared = texts[1 - at].runs().into_iter().filter(|run| share == 1.0 || !common.contains(run)).collect();
+            Side {
+                student: both[at],
+                sources: sources(both[at]).cloned().unwrap_or_default(),
+                lines: texts[at].lines_in(&shared),
+            }
+        };
+        pairs.push(Pair { sides: [side(0), side(1)], percent: (share * 100.0).round() as u32 });
+    }
+    Ok(Copies { groups, pairs })
+}
+
+/// The pairs of programs that share anything, the most alike first, and the runs that were left out as common.
+fn rank(prints: Vec<Vec<Hash>>, given: &HashSet<Hash>) -> (Vec<([usize; 2], f32)>, HashSet<Hash>) {
+    let (programs, mut common) = (prints.len(), given.clone());
+    let holders =
+        prints.into_iter().enumerate().flat_map(|(program, runs)| runs.into_iter().map(move |run| (run, program)));
+    let mut holders = Vec::from_iter(holders.filter(|(run, _)| !given.contains(run)));
+    holders.sort_unstable();
+    let (mut own, mut shared) = (vec![LEAST_WEIGHT; programs], HashMap::<[usize; 2], f32>::new());
+    for sharers in holders.chunk_by(|a, b| a.0 == b.0) {
+        if sharers.len() > (programs / 4).clamp(FEW_SHARERS, MOST_SHARERS) {
+            common.insert(sharers[0].0);
+            continue;
+        }
+        // The more programs have a run, the likelier it is that two came by it apart.
+        let weight = 1.0 / (sharers.len().max(2) - 1) as f32;
+        for (at, (_, one)) in sharers.iter().enumerate() {
+            own[*one] += weight;
+            sharers[at + 1..].iter().for_each(|(_, other)| *shared.entry([*one, *other]).or_default() += weight);
+        }
+    }
+    let mut ranked = Vec::from_iter(shared.into_iter().map(|([a, b], both)| ([a, b], both / (own[a] * own[b]).sqrt())));
+    ranked.retain(|(_, share)| *share >= 0.005);
+    ranked.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+    (ranked, common)
+}

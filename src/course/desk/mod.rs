@@ -1,0 +1,135 @@
+//! The review page: a server on this machine, over one results folder.
+//!
+//! The folder is the only state. A decision is saved before it is answered, every request first looks whether the
+//! folder has changed, and the `publisher` brings the reports and tables up to date behind them.
+
+mod decide;
+mod export;
+mod filter;
+mod guard;
+mod pages;
+mod publisher;
+mod routes;
+mod runs;
+mod view;
+
+use std::net::{Ipv4Addr, TcpListener};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use axum::http::StatusCode;
+use indexmap::IndexSet;
+
+use self::view::{Loaded, View};
+use super::output::store::Store;
+use crate::core::error::{Error, Result};
+
+pub struct Server {
+    desk: Arc<Desk>,
+    listener: TcpListener,
+    changes: Receiver<()>,
+}
+
+struct Desk {
+    out: PathBuf,
+    port: u16,
+    /// The first part of every path. Unlike a cookie, it is not sent to this machine's other ports.
+    key: String,
+    loaded: Mutex<Loaded>,
+    /// Held from reading the decisions to saving them.
+    deciding: Mutex<()>,
+    changes: Sender<()>,
+    notices: Mutex<Notices>,
+}
+
+/// What the publisher has to say.
+#[derive(Clone, Default)]
+struct Notices {
+    /// Why the folder's files are out of date.
+    trouble: Option<String>,
+    warnings: IndexSet<String>,
+}
+
+/// Why a request was not carried out.
+struct Refusal(StatusCode, String);
+
+type Answer<T> = std::result::Result<T, Refusal>;
+
+impl Server {
+    /// Port 0 takes any that is free.
+    pub fn bind(out: &Path, port: u16) -> Result<Server> {
+        let loaded = Mutex::new(Loaded::read(out)?);
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
+            .map_err(|error| Error::Input(format!("cannot listen on port {port}: {error}; choose another --port")))?;
+        let (sender, changes) = channel();
+        let desk = Desk {
+            out: out.to_owned(),
+            port: listener.local_addr()?.port(),
+            key: format!("{:032x}", rand::random::<u128>()),
+            loaded,
+            deciding: Mutex::default(),
+            changes: sender,
+            notices: Mutex::default(),
+        };
+        Ok(Server { desk: Arc::new(desk), listener, changes })
+    }
+
+    pub fn address(&self) -> String {
+        format!("http://{}:{}/{}/", Ipv4Addr::LOCALHOST, self.desk.port, self.desk.key)
+    }
+
+    /// Serves until the process is ended. `warn` hears of files that were put aside or could not be written.
+    pub fn run(self, warn: fn(&str)) -> Result<()> {
+        let Server { desk, listener, changes } = self;
+        let router = routes::router(desk.clone());
+        std::thread::spawn(move || publisher::keep_up(&desk, &changes, warn));
+        listener.set_nonblocking(true)?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        Ok(runtime.block_on(async { axum::serve(tokio::net::TcpListener::from_std(listener)?, router).await })?)
+    }
+}
+
+impl Desk {
+    /// The class as the folder has it now.
+    fn view(&self) -> Result<Arc<View>> {
+        let mut loaded = locked(&self.loaded);
+        if loaded.refresh(&self.out)? {
+            self.changes.send(()).ok();
+        }
+        Ok(loaded.view.clone())
+    }
+
+    fn store(&self) -> Store {
+        Store::new(&self.out)
+    }
+}
+
+/// One request's panic leaves nothing half done, so it need not stop the others.
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Refusal {
+    fn unfit(why: impl Into<String>) -> Refusal {
+        Refusal(StatusCode::UNPROCESSABLE_ENTITY, why.into())
+    }
+
+    fn missing(what: &str) -> Refusal {
+        Refusal(StatusCode::NOT_FOUND, format!("there is no such {what}"))
+    }
+
+    /// The page that asked was out of date.
+    fn overtaken(what: &str) -> Refusal {
+        Refusal(StatusCode::CONFLICT, format!("{what} since this page was loaded, so nothing was saved; reload it"))
+    }
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Refusal {
+        match error {
+            Error::Input(why) => Refusal::unfit(why),
+            Error::Machine(why) => Refusal(StatusCode::INTERNAL_SERVER_ERROR, why),
+        }
+    }
+}

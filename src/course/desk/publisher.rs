@@ -1,0 +1,64 @@
+//! Brings the folder's reports and tables up to date after decisions, so that no request waits for that.
+
+use std::sync::Arc;
+use std::sync::mpsc::Receiver;
+use std::time::Duration;
+
+use super::{Desk, locked};
+use crate::core::error::Result;
+use crate::course::class::Class;
+use crate::course::output::{Ledger, Output};
+use crate::course::policy::Policy;
+use crate::course::publish;
+use crate::course::review::{EVERYONE, Overrides, Review};
+use crate::engine::sandbox;
+
+const RETRY: Duration = Duration::from_secs(2);
+
+/// What the students' reports were last written from.
+type Published = (Arc<Class>, Overrides);
+
+/// Starts with every file, since a kill may have left some behind the decisions.
+pub fn keep_up(desk: &Desk, changes: &Receiver<()>, warn: fn(&str)) {
+    let mut published = None;
+    loop {
+        let unfinished = sandbox::delay_interrupt();
+        let mut outcome = publish(desk, &mut published, warn);
+        while outcome.is_ok() && changes.try_iter().count() > 0 {
+            outcome = publish(desk, &mut published, warn);
+        }
+        let trouble =
+            outcome.err().map(|error| format!("Your decisions are saved, but the folder's files are behind: {error}"));
+        if std::mem::replace(&mut locked(&desk.notices).trouble, trouble.clone()) != trouble {
+            trouble.iter().for_each(|trouble| warn(trouble));
+        }
+        drop(unfinished);
+        if trouble.is_some() {
+            std::thread::sleep(RETRY);
+        } else if changes.recv().is_err() {
+            return;
+        }
+    }
+}
+
+fn publish(desk: &Desk, published: &mut Option<Published>, warn: fn(&str)) -> Result<()> {
+    // Everything is read under the folder's lock, so that nothing older is written over a regrade.
+    let output = Output::open(&desk.out)?;
+    let class = desk.view()?.class.clone();
+    let review = Review::open(&desk.out, &class)?;
+    let grades = class.grades(&review.overrides);
+    let last = published.take().filter(|(last, _)| Arc::ptr_eq(last, &class));
+    let is_current = |id: &str| last.as_ref().is_some_and(|(_, last)| last.of(id) == review.overrides.of(id));
+    let tell = |warnings: Vec<String>| {
+        let is_new = |warning: &String| locked(&desk.notices).warnings.insert(warning.clone());
+        warnings.into_iter().filter(is_new).for_each(|warning| warn(&warning));
+    };
+    for (student, grade) in class.students().iter().zip(&grades) {
+        if !is_current(EVERYONE) || !is_current(&student.id) {
+            tell(publish::student(&class, student, &Policy::new(&class, student, &review.overrides), grade, &output)?);
+        }
+    }
+    tell(publish::tables(&class, &review, &grades, &output, Ledger::open(&output)?)?.about_files);
+    *published = Some((class, review.overrides));
+    Ok(())
+}

@@ -1,0 +1,76 @@
+//! Runs a student's program when the instructor asks to see more of it. No grade depends on these runs.
+
+use std::collections::HashSet;
+use std::process::{Command, Stdio};
+
+use askama::Template;
+
+use super::view::View;
+use super::{Answer, Desk, Refusal};
+use crate::core::error::{Error, Result};
+use crate::core::report::{Finding, Fix, Report};
+use crate::course::output::students::source_names;
+use crate::engine::sandbox::Folder;
+use crate::engine::submission::Submission;
+use crate::kinds::{Grader, Spec};
+use crate::repair;
+
+/// Of a longer run, this many lines are shown from each end.
+const LINES_AT_AN_END: usize = 500;
+
+#[derive(Template)]
+#[template(path = "review/fixes.html")]
+pub struct Fixes(Report);
+
+impl Fixes {
+    /// A spec that withholds fixes does so from students only.
+    pub fn find(view: &View, submission: &Submission) -> Result<Fixes> {
+        let spec = Spec::load(&view.class.settings.spec)?;
+        let grader = Grader::new(&spec)?;
+        let mut report = repair::grade(&grader, submission)?;
+        repair::add_fixes(&grader, submission, &mut report).map(|()| Fixes(report))
+    }
+
+    /// Each fault once, however many items it is listed under.
+    fn fixes(&self) -> Vec<(&Finding, Option<&Fix>)> {
+        let mut told = HashSet::new();
+        let findings = self.0.items.iter().flat_map(|item| &item.findings);
+        let faults = findings.filter(|finding| finding.points > 0 && told.insert((&finding.rule, &finding.message)));
+        faults.map(|finding| (finding, finding.fix.as_ref())).collect()
+    }
+}
+
+impl Desk {
+    /// What `racecheck replay` prints.
+    pub(super) fn output(&self, view: &View, submission: &Submission, scenario: &str) -> Result<String> {
+        let folder = Folder::new()?;
+        for (name, file) in source_names(submission.files.iter().map(|file| &file.name)).iter().zip(&submission.files) {
+            std::fs::write(folder.path().join(name), &file.text)?;
+        }
+        let mut replay = Command::new(std::env::current_exe()?);
+        replay
+            .arg("replay")
+            .arg(format!("--spec={}", view.class.settings.spec))
+            .arg("--")
+            .arg(folder.path())
+            .arg(scenario);
+        let done = replay.stdin(Stdio::null()).output()?;
+        let [printed, remarks] = [&done.stdout, &done.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+        if !done.status.success() {
+            return Err(Error::Input(remarks.trim().trim_start_matches("error: ").to_owned()));
+        }
+        let mut lines = Vec::from_iter(printed.lines().chain(remarks.lines()).map(String::from));
+        if let Some(left_out @ 1..) = lines.len().checked_sub(2 * LINES_AT_AN_END) {
+            lines.splice(LINES_AT_AN_END..LINES_AT_AN_END + left_out, [format!("[{left_out} lines left out]")]);
+        }
+        Ok(lines.join("\n"))
+    }
+
+    /// One attempt's program, if this machine may run it.
+    pub(super) fn runnable(&self, view: &View, id: &str, attempt: usize) -> Answer<Submission> {
+        view.class.settings.check_confinement()?;
+        let attempts = &view.class.students()[view.position(id)?].attempts;
+        let sources = attempts.get(attempt.wrapping_sub(1)).and_then(|attempt| attempt.work.sources.as_ref());
+        Ok(self.store().submission(sources.ok_or_else(|| Refusal::missing("program"))?)?)
+    }
+}
