@@ -35,6 +35,12 @@ impl Rule {
 }
 
 impl Charge {
+    /// Adds a premise. A charge is as certain as its weakest one.
+    pub fn given(mut self, witness: Witness) -> Self {
+        self.finding.certainty = self.finding.certainty.max(witness.certainty());
+        self
+    }
+
     /// Picks the item that pays, for a rule that several items list.
     pub fn paid_by(mut self, item: &str) -> Self {
         self.item = Some(item.to_owned());

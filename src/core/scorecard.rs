@@ -35,6 +35,12 @@ impl<'a> Scorecard<'a> {
         self.items.iter().map(|item| item.id.clone()).filter(|id| lists(id)).collect()
     }
 
+    /// Whether any of `rules` has found a fault that has a price.
+    pub fn has_charged(&self, rules: &[&Rule]) -> bool {
+        let mut findings = self.items.iter().flat_map(|item| &item.findings);
+        findings.any(|finding| finding.price > Points::ZERO && rules.iter().any(|rule| rule.id == finding.rule))
+    }
+
     /// Leaves out the items that list none of `rules`, since they cannot apply.
     pub fn keep_only(&mut self, rules: &[&Rule]) {
         let kept = self.items_of(rules);

@@ -1,25 +1,30 @@
-//! Grades a race of two racers: by steering its dice or, failing that, by watching its output.
+//! Grades a race of two racers. Evidence is gathered by steering its dice or by watching its output, and one set of
+//! rules judges it.
 
-mod observed;
+mod evidence;
+mod from_output;
+mod reading;
 mod rules;
 mod spec;
-mod study;
+mod statistics;
+mod steer;
+mod table;
 #[cfg(test)]
 mod tests;
-mod transcript;
+mod watch;
 
 use std::collections::BTreeMap;
 
-pub use observed::{grade_command, grade_transcript};
+pub use from_output::{grade_command, grade_transcript};
 pub use rules::GROUPS;
 pub use spec::{Bounds, Output, RaceSpec, Racer};
-pub use study::Study;
+pub use steer::Study;
 
 use crate::core::Scorecard;
 use crate::engine::probe::{Halt, Probe, Program};
 use crate::engine::source::Facts;
-use rules::Case;
-use transcript::Reader;
+use reading::Reader;
+use rules::Java;
 
 /// Grades the Java programs of one assignment.
 pub struct Referee {
@@ -33,15 +38,15 @@ impl Referee {
     }
 
     pub fn study(&self, program: &Program, probe: Probe) -> Result<Study, Halt> {
-        study::study(study::Lab::new(&self.spec, program, &self.reader, probe))
+        steer::study(steer::Lab::new(&self.spec, program, &self.reader, probe))
     }
 
     /// The student's name for each required method that was found.
     pub fn method_names(&self, facts: &Facts, program: &Program, study: &Study) -> BTreeMap<String, String> {
-        rules::methods::names(&Case { spec: &self.spec, facts, program, study })
+        rules::methods::names(&Java { spec: &self.spec, facts, program, study })
     }
 
     pub fn judge(&self, facts: &Facts, program: &Program, study: &Study, card: &mut Scorecard) {
-        rules::behaviour::judge(&Case { spec: &self.spec, facts, program, study }, card);
+        rules::judge_java(Java { spec: &self.spec, facts, program, study }, card);
     }
 }

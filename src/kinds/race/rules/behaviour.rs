@@ -1,140 +1,98 @@
-//! Applies the rules that need a running program, causes first, so that later rules can pass over their echoes.
+//! Applies the rules of the race to the evidence, causes first, so that later rules can pass over their echoes.
 
-use super::case::Part;
+use super::boundaries::{self, Ends};
+use super::case::Case;
+use super::claim::{file, leave_undecided};
 use super::ending::Ending;
-use super::{Case, Charge, Rule, Scorecard};
-use super::{
-    boundaries, constructor, drawing, liberties, messages, methods, moves, output, race, random, running, verdicts,
-};
-use crate::kinds::race::study::{Racing, Shape};
-
-pub fn judge(case: &Case, card: &mut Scorecard) {
-    running::review_ordinary_run(case, card);
-    methods::judge(case, card);
-    random::judge(case, card);
-    match &case.study.shape {
-        Shape::Steerable(racing) => steered(case, racing, card),
-        Shape::Opaque(runs) => {
-            card.note("The racers could not be steered, so the race was judged from its output alone.");
-            card.review("Endings that do not come up by chance could not be tested.");
-            crate::kinds::race::observed::judge(case.spec, &runs.iter().map(String::as_str).collect::<Vec<_>>(), card);
-        }
-        Shape::Fixed => never_written(case, card),
-        Shape::Broken => broken(case, card),
-        Shape::Untestable(reason) => return leave_undecided(reason, card),
-    }
-    card.extend(constructor::judge(case));
-}
+use super::{Rule, Scorecard, drawing, liberties, looping, messages, moves, output, race, verdicts};
+use crate::core::Points;
+use crate::kinds::race::evidence::Origin;
 
 /// The rules that look at a race, as opposed to the class around it.
-fn racing_rules() -> Vec<&'static Rule> {
+pub fn racing_rules() -> Vec<&'static Rule> {
     [race::RULES, boundaries::RULES, drawing::RULES, moves::RULES, output::RULES].concat()
 }
 
-fn leave_undecided(reason: &str, card: &mut Scorecard) {
-    card.items_of(&racing_rules()).iter().for_each(|item| card.undecided(item, reason));
+/// How badly a program fares under one reading of its races; 0 if it has no fault.
+pub fn blame(case: &Case) -> usize {
+    let mut card = Scorecard::new(case.spec.rubric());
+    judge_track(case, &mut card);
+    let report = card.finish();
+    let faults = report.items.iter().flat_map(|item| &item.findings).filter(|finding| finding.price > Points::ZERO);
+    faults.map(|finding| 1000 + f64::from(finding.price) as usize).sum::<usize>()
+        + 9000 * usize::from(!case.is_legible())
 }
 
-fn steered(case: &Case, racing: &Racing, card: &mut Scorecard) {
-    let sound = [0, 1].map(|racer| moves::judge(case, racing, racer, card));
-    let drawing_is_sound = drawing::judge(case, racing, card);
-    let ends = boundaries::judge(
-        case,
-        racing,
-        [0, 1].map(|racer| sound[racer] && racing.calls_per_tick[racer].is_none()),
+pub fn judge(case: &Case, card: &mut Scorecard) {
+    let endings = judge_track(case, card);
+    if case.looped().next().is_none() {
+        return;
+    } else if case.looped().all(|race| race.lines.iter().all(|line| line.text.trim().is_empty())) {
+        case.claim(&output::LINE_MISSING, "The program prints nothing at all").forfeit(output::RULES, card);
+    } else {
+        file(case.java.map_or_else(|| messages::banner(case), |java| super::running::banner(&java)), card);
+        file(messages::wording(case, &endings), card);
+        let drawn = case.looped().find(|race| race.frames.len() > 2);
+        file(drawn.into_iter().flat_map(|race| output::frame_notes(case.spec, &race.lines)), card);
+    }
+    file(liberties::taken(case, &endings), card);
+    // What was never seen is not passed, unless a fault that is charged kept it from being seen.
+    if endings.is_empty() && !card.has_charged(race::RULES) {
+        let unseen = if case.evidence.is_sharp {
+            race::RULES.to_vec()
+        } else {
+            [race::RULES, boundaries::RULES, output::RULES].concat()
+        };
+        leave_undecided(&unseen, "No race was seen to its end.", card);
+    }
+}
+
+/// Everything that depends on how the squares are read.
+fn judge_track<'a>(case: &Case<'a>, card: &mut Scorecard) -> Vec<Ending<'a>> {
+    let drawing_is_sound = drawing::judge(case, card);
+    if !case.is_legible() {
+        let unseen = [race::RULES, boundaries::RULES].concat();
+        leave_undecided(&unseen, "The racers cannot be followed from what is drawn.", card);
+        match case.inside() {
+            Some(_) => (0..2).for_each(|racer| _ = moves::judge(case, racer, false, card)),
+            None => leave_undecided(moves::RULES, "The racers cannot be followed from what is drawn.", card),
+        }
+        return Ending::all(case);
+    }
+    let calls = case.inside().map_or([None; 2], |inside| inside.calls_per_tick);
+    let sound = [0, 1].map(|racer| moves::judge(case, racer, drawing_is_sound, card) && calls[racer].is_none());
+    let ends = boundaries::judge(&Ends { case, sound, drawing_is_sound }, card);
+    let stand_still = case.evidence.odds.iter().all(|odds| odds.chances.keys().eq(&[0]));
+    if stand_still && case.inside().is_some_and(|inside| inside.always_failing.is_empty()) {
+        case.claim(&boundaries::START_WALL, "Nobody ever moves, so nothing keeps the racers on the track")
+            .forfeit(boundaries::RULES, card);
+    }
+    if case.looped().next().is_none() {
+        case.java.inspect(|java| super::running::without_a_loop(java, sound, card));
+        return Vec::new();
+    }
+    let prints = case.looped().any(|race| race.lines.iter().any(|line| !line.text.trim().is_empty()));
+    let missing_frame = messages::missing_frame(case, drawing_is_sound).filter(|_| prints);
+    // Some drawings and moves count the ticks, and one that fails or is left out then stops the count.
+    let drawing_may_count = case
+        .java
+        .is_some_and(|java| java.study.roles.draw.is_some_and(|method| java.program.method(method).writes_fields));
+    let is_left_out = missing_frame.is_some() && case.evidence.races.iter().any(|race| race.origin == Origin::Apart);
+    let count_is_lost = case.inside().is_some_and(|inside| inside.lacks_a_move)
+        || drawing_may_count && (is_left_out || drawing::fails(case));
+    // Each of these may hide frames, which are all that there is to count a watched race's ticks by.
+    let is_countable = case.evidence.is_sharp || drawing_is_sound && !ends.start && !ends.finish;
+    let of_the_loop = looping::claims(case, &ends, sound, count_is_lost);
+    let counter_is_charged = count_is_lost || of_the_loop.iter().any(|claim| claim.is(&race::TICK_LIMIT));
+    file(of_the_loop, card);
+    let endings = Ending::all(case);
+    verdicts::judge(case, &endings, &ends, card);
+    file(
+        messages::time(case, &endings, counter_is_charged, is_countable)
+            .filter(|_| prints)
+            .into_iter()
+            .chain(missing_frame),
         card,
     );
-    if racing.moves.odds.iter().all(|odds| odds.chances.keys().eq(&[0])) && racing.always_failing.is_empty() {
-        let charge = boundaries::START_WALL
-            .charge(crate::core::Witness::PROVEN, "Nobody ever moves, so nothing keeps the racers on the track");
-        forfeit(boundaries::RULES, &charge, card);
-    }
-    let Some(track) = &racing.looped else {
-        race::without_scenarios(case, sound, card);
-        return output_without_scenarios(case, card);
-    };
-
-    // Some drawings and moves count the ticks, and one that fails or is left out then stops the count.
-    let missing_frame = messages::missing_frame(case, track, drawing_is_sound);
-    let drawing_may_count = case.study.roles.draw.is_some_and(|method| case.program.method(method).writes_fields);
-    let count_is_lost = track.lacks_a_move
-        || drawing_may_count
-            && (missing_frame.is_some() && racing.apart.is_some() || drawing::fails(case, racing, track));
-    let limit = race::limit_fault(case, track).filter(|_| !(count_is_lost && track.limit.is_none()));
-    let endings = Ending::all(case, track);
-    let time = messages::time(case, &endings, limit.is_some() || count_is_lost);
-
-    let loop_faults = race::loop_faults(case, racing, track, &ends);
-    // A loop that joins its tests wrongly goes on past the finish and past the limit alike.
-    let races_on = loop_faults.iter().any(|charge| charge.rule.id == race::RACES_ON.id);
-    card.extend(loop_faults.into_iter().chain(limit.filter(|_| !(races_on && track.limit.is_none()))));
-    verdicts::judge(case, track, &endings, &ends, card);
-    if track.races.iter().all(|race| race.run.output.trim().is_empty()) {
-        forfeit(
-            output::RULES,
-            &output::LINE_MISSING.charge(crate::core::Witness::PROVEN, "The program prints nothing at all"),
-            card,
-        );
-        return card.extend(liberties::taken(case, racing, track, &endings));
-    }
-    card.extend(messages::banner(case));
-    card.extend(messages::wording(case, &endings).into_iter().chain(time).chain(missing_frame));
-    card.extend(track.races.iter().take(1).flat_map(|race| output::frame_notes(case.spec, &race.lines)));
-    card.extend(liberties::taken(case, racing, track, &endings));
-}
-
-fn output_without_scenarios(case: &Case, card: &mut Scorecard) {
-    if case.study.sample.run.fatal().is_some() {
-        let reason = "The program fails before it has printed a whole race.";
-        return card.items_of(output::RULES).iter().for_each(|item| card.undecided(item, reason));
-    }
-    card.extend(messages::banner(case));
-    if case.study.sample.lines.iter().all(|line| line.verdicts.is_empty() && line.elapsed.is_none())
-        && case.study.race_loop.is_none()
-    {
-        forfeit(
-            output::RULES,
-            &output::LINE_MISSING.charge(crate::core::Witness::PROVEN, "No race and no result are ever printed"),
-            card,
-        );
-    } else if case.study.sample.run.finished() {
-        card.extend(messages::never_written(case));
-    }
-}
-
-/// Nothing that the program prints depends on a die.
-fn never_written(case: &Case, card: &mut Scorecard) {
-    let prints_a_race = case.study.sample.lines.iter().filter(|line| line.track.is_some()).count() > 1;
-    let charge = if prints_a_race {
-        card.review("The program prints the same race every time, without rolling dice.");
-        running::NOT_SIMULATED
-            .charge(crate::core::Witness::PROVEN, "The program prints the same race whatever the random numbers are")
-    } else {
-        race::RACE_MISSING.charge(crate::core::Witness::PROVEN, "No race is run: no loop ever moves the racers")
-    };
-    let charge = case.shown_in_ordinary_run(charge.at(case.loop_place()));
-    let mut moves = case.study.roles.moves.iter().flatten().map(|&method| case.program.method(method));
-    if !prints_a_race && moves.any(|method| !method.takes_nothing() || !method.returns_nothing()) {
-        card.add(charge);
-        return leave_undecided("The moves take or return values, so they cannot be tested without a race.", card);
-    }
-    forfeit(&racing_rules(), &charge, card);
-}
-
-fn broken(case: &Case, card: &mut Scorecard) {
-    let Some(fault) = case.study.sample.run.fatal() else { return };
-    let failing = |who: String| format!("{who} {}", case.trouble(fault));
-    let charge = match case.part(fault) {
-        Part::Drawing => drawing::DRAWING_BROKEN.charge(crate::core::Witness::PROVEN, failing(case.drawer())),
-        Part::Move(racer) => moves::MOVE_BROKEN
-            .charge(crate::core::Witness::PROVEN, failing(case.mover(racer)))
-            .paid_by(&case.spec.racer(racer).item),
-        Part::Race => race::breaks(case, fault),
-    };
-    card.add(case.shown_in_ordinary_run(charge.at(fault.place.clone())));
-    leave_undecided("The program fails so early that its other parts could not be tested.", card);
-}
-
-fn forfeit(rules: &[&Rule], charge: &Charge, card: &mut Scorecard) {
-    card.items_of(rules).iter().for_each(|item| card.forfeit(item, charge.clone()));
+    endings
 }

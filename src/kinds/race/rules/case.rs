@@ -1,32 +1,18 @@
 //! The evidence on one program, and the words in which rules speak of it.
 
-use super::Charge;
+use super::course::Course;
+use super::java::Java;
 use crate::core::Place;
-use crate::core::report::{Replay, ReplayTick};
-use crate::engine::probe::{Fault, FaultKind, PointId, Program, Run};
-use crate::engine::source::Facts;
+use crate::kinds::race::evidence::{Evidence, Inside, Origin, Race, Source, State};
 use crate::kinds::race::spec::RaceSpec;
-use crate::kinds::race::study::frames::{State, states};
-use crate::kinds::race::study::{Finish, ORDINARY, Race, Study, Track};
-use crate::kinds::race::transcript::Line;
-
-const EXCERPT_LINES: usize = 9;
-const EXCERPT_WIDTH: usize = 240;
-const REPLAY_TICKS: usize = 300;
+use crate::kinds::race::table::Table;
 
 pub struct Case<'a> {
     pub spec: &'a RaceSpec,
-    pub facts: &'a Facts,
-    pub program: &'a Program,
-    pub study: &'a Study,
-}
-
-/// What was running when a fault struck.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Part {
-    Drawing,
-    Move(usize),
-    Race,
+    pub evidence: &'a Evidence,
+    pub java: Option<Java<'a>>,
+    pub tables: [Table; 2],
+    pub course: Course,
 }
 
 /// An end of the track that a racer has gone past.
@@ -36,58 +22,45 @@ pub enum Edge {
     Finish(usize),
 }
 
-impl Edge {
-    pub fn of(case: &Case, track: &Track, state: &State) -> Option<Edge> {
-        let end = |racer: usize| match track.finish.map(|finish| finish[racer]) {
-            Some(Finish::At(square) | Finish::Stuck(square)) => square.min(case.last_square(track)),
-            _ => case.last_square(track),
+impl<'a> Case<'a> {
+    pub fn new(spec: &'a RaceSpec, evidence: &'a Evidence, java: Option<Java<'a>>) -> Self {
+        let course = Course::of(spec, evidence, java.and_then(|java| java.track_constant()));
+        Case { spec, evidence, java, tables: Table::of(spec), course }
+    }
+
+    pub fn inside(&self) -> Option<&'a Inside> {
+        self.evidence.inside.as_ref()
+    }
+
+    /// The races that the program's own loop ran, the real ones first.
+    pub fn looped(&self) -> impl Iterator<Item = &'a Race> + Clone {
+        let forced = self.evidence.races.iter().filter(|race| race.grounds.is_err());
+        self.evidence.real_races().chain(forced).filter(|race| race.origin != Origin::Apart)
+    }
+
+    /// Whether most frames leave no doubt where the racers are.
+    pub fn is_legible(&self) -> bool {
+        let is_clear = |state: &State| {
+            (0..2).all(|racer| {
+                state.at[racer].exact().is_some()
+                    || state.behind_start(racer)
+                    || state.at[racer].low >= self.course.last
+            })
         };
-        let past = (0..2).find(|&racer| state.past(racer, end(racer))).map(Edge::Finish);
-        past.or((0..2).find(|&racer| state.behind_start(racer)).map(Edge::Start))
-    }
-}
-
-impl Case<'_> {
-    /// The spec's, unless the program follows a wrong constant of its own, which a source rule charges.
-    pub fn last_square(&self, track: &Track) -> i64 {
-        let followed = |length: &i64| track.finish.is_none_or(|finish| finish.contains(&Finish::At(*length)));
-        self.track_constant().filter(followed).unwrap_or(self.spec.race.squares)
+        let frames = self.evidence.frames().filter(|(_, frame)| !frame.marks.is_empty());
+        self.evidence.is_sharp
+            || frames.clone().filter(|(_, frame)| is_clear(&frame.state)).count() * 2 > frames.count()
     }
 
-    fn track_constant(&self) -> Option<i64> {
-        self.facts.constant_value(self.spec.class.as_ref()?.track_constant.as_ref()?)
+    pub fn edge(&self, state: &State) -> Option<Edge> {
+        let past = (0..2).find(|&racer| state.past(racer, self.course.finish[racer].min(self.course.last)));
+        past.map(Edge::Finish).or((0..2).find(|&racer| state.behind_start(racer)).map(Edge::Start))
     }
 
-    /// Where a racer wins by the program's own lights.
-    pub fn finish_square(&self, track: &Track, racer: usize) -> i64 {
-        let own = |racer: usize| track.finish?[racer].square();
-        own(racer).or(own(1 - racer)).unwrap_or(self.last_square(track))
-    }
-
-    pub fn edge(&self, track: &Track, race: &Race, tick: Option<usize>) -> Option<Edge> {
-        states(race, tick, true).iter().find_map(|state| Edge::of(self, track, state))
-    }
-
-    pub fn part(&self, fault: &Fault) -> Part {
-        let (roles, running) = (&self.study.roles, self.program.methods_at(fault));
-        let within = |role: Option<PointId>| role.is_some_and(|method| running.contains(&method));
-        let drawing = roles.draw.filter(|method| !self.study.drivers.contains(method));
-        let of_drawing = ["OutOfBounds", "Format", "IllegalArgument"].iter().any(|kind| fault.exception.contains(kind));
-        let in_the_loop = || running.last() == self.study.drivers.last() && self.study.race_loop.is_some();
-        if let Some(racer) = (0..2).find(|&racer| within(roles.moves[racer])) {
-            Part::Move(racer)
-        } else if within(drawing)
-            || drawing.is_none() && in_the_loop() && (of_drawing || fault.kind == FaultKind::Flood)
-        {
-            Part::Drawing
-        } else {
-            Part::Race
-        }
-    }
-
-    /// What a fault does, to follow the name of who does it.
-    pub fn trouble(&self, fault: &Fault) -> String {
-        fault.describe(&self.spec.limits)
+    /// A tick may draw its own result or that of the tick before.
+    pub fn edge_in(&self, race: &Race, turn: Option<usize>) -> Option<Edge> {
+        let before = turn.and_then(|turn| turn.checked_sub(1));
+        self.edge(&race.after(turn)).or_else(|| self.edge(&race.after(before)))
     }
 
     /// "the tortoise"
@@ -100,96 +73,72 @@ impl Case<'_> {
         self.the(racer).replacen('t', "T", 1)
     }
 
-    pub fn standing(&self, squares: [i64; 2]) -> String {
-        match squares {
-            [first, second] if first == second => format!("both are on square {first}"),
-            [first, second] => format!("{} is on square {first} and {} on {second}", self.the(0), self.the(1)),
+    pub fn standing(&self, state: &State) -> String {
+        let [first, second] = state.at.map(|span| match span.exact() {
+            Some(square) => on_square(square),
+            None if span.low >= self.course.last => on_square(span.low),
+            None => format!("near square {}", span.low.midpoint(span.high).max(1)),
+        });
+        if first == second {
+            format!("both are {first}")
+        } else {
+            format!("{} is {first} and {} {second}", self.the(0), self.the(1))
         }
+    }
+
+    /// Says how the program's numbers differ from the squares in a message.
+    pub fn numbering(&self) -> String {
+        let first = self.inside().map(|inside| inside.first_value).filter(|&value| value != 1);
+        first.map_or(String::new(), |value| format!(" (your position {value} is square 1)"))
     }
 
     /// Begins a sentence about a racer's move.
     pub fn mover(&self, racer: usize) -> String {
-        let named = self.study.roles.moves[racer].map(|method| self.program.method(method).name.clone());
+        let named = self.java.and_then(|java| Some(java.name(java.study.roles.moves[racer]?).to_owned()));
         named.unwrap_or_else(|| format!("{}'s move", self.titled(racer)))
     }
 
     /// Begins a sentence about the drawing.
     pub fn drawer(&self) -> String {
-        self.study.roles.draw.map_or("The drawing".to_owned(), |method| self.program.method(method).name.clone())
-    }
-
-    pub fn method_place(&self, method: PointId) -> Place {
-        let body = &self.program.points[method].place;
-        let declared = self.facts.classes().flat_map(|class| class.methods.iter().chain(&class.constructors));
-        let above =
-            declared.map(|method| &method.place).filter(|place| place.file == body.file && place.line <= body.line);
-        above.max_by_key(|place| place.line).unwrap_or(body).clone()
+        self.java
+            .and_then(|java| Some(java.name(java.study.roles.draw?).to_owned()))
+            .unwrap_or_else(|| "The drawing".to_owned())
     }
 
     pub fn loop_place(&self) -> Option<Place> {
-        let constructor = || Some(self.facts.race_class()?.no_argument_constructor()?.place.clone());
-        self.study.race_loop.map(|point| self.program.points[point].place.clone()).or_else(constructor)
+        self.java?.loop_place()
     }
 
     pub fn move_place(&self, racer: usize) -> Option<Place> {
-        self.study.roles.moves[racer].map(|method| self.method_place(method)).or_else(|| self.loop_place())
+        self.java.and_then(|java| java.place_of(java.study.roles.moves[racer]))
     }
 
     pub fn drawing_place(&self) -> Option<Place> {
-        self.study.roles.draw.map(|method| self.method_place(method)).or_else(|| self.loop_place())
+        self.java.and_then(|java| java.place_of(java.study.roles.draw))
     }
 
-    pub fn position_place(&self, track: &Track, racer: usize) -> Option<Place> {
-        let name = track.variables[racer].split('[').next()?;
-        let declared = self.facts.variables().find(|(_, variable)| variable.name == name);
-        declared.map(|(_, variable)| variable.place.clone()).or_else(|| self.loop_place())
+    pub fn position_place(&self, racer: usize) -> Option<Place> {
+        self.java?.variable_place(self.inside().map_or("", |inside| &inside.variables[racer]))
     }
 
-    /// The statement that printed a line.
+    /// The statement that printed a line, or the line itself in a transcript.
     pub fn printed_at(&self, race: &Race, line: usize) -> Option<Place> {
-        self.program.place_of(race.run.printed_by(race.lines[line].offset))
-    }
-
-    /// Adds the run behind a charge, up to the end of a tick.
-    pub fn shown(&self, charge: Charge, race: &Race, tick: Option<usize>) -> Charge {
-        let end = tick.map_or(race.lines_of(0).start, |tick| race.lines_of(tick).end);
-        self.with_run(charge, race, end, tick)
-    }
-
-    pub fn shown_up_to(&self, charge: Charge, race: &Race, line: usize, tick: Option<usize>) -> Charge {
-        self.with_run(charge, race, line + 1, tick)
-    }
-
-    pub fn shown_in_ordinary_run(&self, charge: Charge) -> Charge {
-        let ordinary = &self.study.ordinary;
-        charge.scenario(ORDINARY).excerpt(excerpt(&ordinary.run, &ordinary.lines))
-    }
-
-    fn with_run(&self, charge: Charge, race: &Race, lines: usize, tick: Option<usize>) -> Charge {
-        let turns = race.turns.iter().take(tick.map_or(0, |tick| tick + 1)).map(|turn| turn.after);
-        let all: Vec<[i64; 2]> = [race.start].into_iter().chain(turns).collect();
-        let moving = (0..all.len()).filter(|&tick| tick == 0 || tick + 1 == all.len() || all[tick] != all[tick - 1]);
-        let mut ticks: Vec<ReplayTick> =
-            moving.map(|tick| ReplayTick { tick, squares: all[tick], line: None }).collect();
-        ticks.drain(
-            (REPLAY_TICKS / 2).min(ticks.len())
-                ..ticks.len().saturating_sub(REPLAY_TICKS / 2).max((REPLAY_TICKS / 2).min(ticks.len())),
-        );
-        let racers = [0, 1].map(|racer| self.spec.racer(racer));
-        let (names, letters) = (racers.map(|racer| racer.name.clone()), racers.map(|racer| racer.letter));
-        let replay = Replay { squares: self.spec.race.squares, names, letters, ticks };
-        charge
-            .scenario(&race.name)
-            .excerpt(excerpt(&race.run, &race.lines[..lines.min(race.lines.len())]))
-            .replay(replay)
+        let line = race.lines.get(line)?;
+        match &race.source {
+            Source::Probe(run) => self.java?.program.place_of(run.printed_by(line.offset)),
+            Source::File(name) => Some(Place { file: name.to_string(), line: line.number }),
+            Source::Command(_) => None,
+        }
     }
 }
 
-/// The last lines, back to where the middle of a long race was left unread.
-fn excerpt(run: &Run, lines: &[Line]) -> Vec<String> {
-    let follows = |a: &Line, b: &Line| run.output[a.offset..b.offset].trim_end().lines().nth(1).is_none();
-    let last = lines[lines.len().saturating_sub(EXCERPT_LINES)..].chunk_by(follows).next_back().unwrap_or_default();
-    last.iter().map(|line| line.text.trim_end().chars().take(EXCERPT_WIDTH).collect()).collect()
+/// There is no square 0.
+pub fn on_square(square: i64) -> String {
+    match 1 - square {
+        ..=0 => format!("on square {square}"),
+        1 => "one square behind the start".to_owned(),
+        behind => format!("{behind} squares behind the start"),
+    }
 }
 
 pub fn signed(step: i64) -> String {

@@ -1,6 +1,8 @@
 //! Where the race is run from.
 
-use super::{Case, Charge, Rule, output};
+use super::claim::Claim;
+use super::java::Java;
+use super::{Rule, output};
 use crate::engine::probe::PointId;
 
 pub static RULES: &[&Rule] = &[&RACE_OUTSIDE_CONSTRUCTOR, &NO_INSTANCE, &BANNER_OUTSIDE_CONSTRUCTOR];
@@ -24,44 +26,48 @@ pub static BANNER_OUTSIDE_CONSTRUCTOR: Rule = Rule {
     hint: "The constructor has three duties: the banner, the race and the result.",
 };
 
-pub fn judge(case: &Case) -> Option<Charge> {
-    let (study, program) = (case.study, case.program);
-    let class = case.facts.race_class().filter(|class| class.no_argument_constructor().is_some())?;
+pub fn judge(java: &Java) -> Option<Claim> {
+    let (study, program) = (java.study, java.program);
+    let class = java.facts.race_class().filter(|class| class.no_argument_constructor().is_some())?;
     let constructors =
         || program.methods.iter().filter(|method| method.class == program.race_class && method.is_constructor());
     let constructor = constructors().find(|method| method.takes_nothing())?.point;
-    let name = |point: PointId| &program.method(point).name;
-
     if let (Some(_), Some(&outermost)) = (study.race_loop, study.drivers.first()) {
-        // A thread that the constructor starts is one of its helpers.
-        let in_a_thread =
-            name(outermost) == "run" && !program.method(outermost).called || program.method(outermost).synthetic;
-        let place = case.loop_place();
+        let outside = |message: String| Some(java.claim(&RACE_OUTSIDE_CONSTRUCTOR, message).at(java.loop_place()));
         if let Some(drawing) = study.roles.draw.filter(|method| study.drivers.contains(method)) {
-            let message = format!("The race loop is inside {}, whose job is to draw the track once", name(drawing));
-            return Some(RACE_OUTSIDE_CONSTRUCTOR.charge(crate::core::Witness::PROVEN, message).at(place));
-        } else if !study.drivers.contains(&constructor) && !in_a_thread {
-            let message = format!("The race is run by {}, not by the constructor {}()", name(outermost), class.name);
-            return Some(
-                RACE_OUTSIDE_CONSTRUCTOR
-                    .charge(crate::core::Witness::PROVEN, message.replace("<init>", "another constructor"))
-                    .at(place),
-            );
+            return outside(format!(
+                "The race loop is inside {}, whose job is to draw the track once",
+                java.name(drawing)
+            ));
+        }
+        // A thread that the constructor starts is one of its helpers.
+        if !study.drivers.contains(&constructor) && !study.on_a_thread {
+            let driver = java.name(outermost).replace("<init>", "another constructor");
+            return outside(format!("The race is run by {driver}, not by the constructor {}()", class.name));
         }
     }
     let (main, ordinary) = (study.main?, &study.ordinary);
-    if ordinary.run.fatal().is_none() && constructors().all(|method| ordinary.run.visits[method.point] == 0) {
-        let message = format!("main never creates a {}, so running the program starts no race", class.name);
-        return Some(NO_INSTANCE.charge(crate::core::Witness::PROVEN, message).at(case.method_place(main)));
+    if constructors().all(|method| ordinary.run.visits[method.point] == 0) {
+        let exit = java.exit_place(&ordinary.run);
+        let (message, place) = match &ordinary.failure {
+            // If no other way of starting it works either, the failure is the race's.
+            Some(_) if study.race_loop.is_none() || ordinary.run.faults().any(|fault| fault.is_a_gap()) => return None,
+            Some(failure) => {
+                (format!("main {} before it creates a {}", failure.what, class.name), failure.place.clone())
+            }
+            None if !ordinary.run.finished() => return None,
+            None if exit.is_some() => (format!("main calls System.exit before it creates a {}", class.name), exit),
+            None => (format!("main never creates a {}", class.name), None),
+        };
+        let claim = java.seen_in_ordinary_run(&NO_INSTANCE, message + ", so running the program starts no race");
+        return Some(claim.at(place).or_at(Some(java.method_place(main))));
     }
-    let banner = &ordinary.lines[output::banner_line(case.spec, ordinary.before_the_race())?];
+    let banner = &ordinary.lines[output::banner_line(java.spec, ordinary.before_the_race())?];
     let stack = ordinary.run.printed_by(banner.offset);
     let printers: Vec<PointId> = program.methods_on(stack).collect();
     // A program that collects its output prints the banner from wherever it flushes.
     let at_once = ordinary.run.ticks.first().is_none_or(|tick| banner.offset < tick.offset);
-    (at_once && printers.first() == Some(&main) && !printers.contains(&constructor)).then(|| {
-        BANNER_OUTSIDE_CONSTRUCTOR
-            .charge(crate::core::Witness::PROVEN, "The banner is printed by main, not by the constructor")
-            .at(program.place_of(stack))
-    })
+    let claim = java.claim(&BANNER_OUTSIDE_CONSTRUCTOR, "The banner is printed by main, not by the constructor");
+    (at_once && printers.first() == Some(&main) && !printers.contains(&constructor))
+        .then(|| claim.at(program.place_of(stack)))
 }

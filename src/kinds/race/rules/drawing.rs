@@ -1,13 +1,11 @@
 //! How the track is drawn.
 
-use std::collections::BTreeSet;
-
-use super::case::{Edge, Part};
-use super::{Case, Charge, Rule, Scorecard};
-use crate::engine::probe::{Fault, FaultKind};
-use crate::kinds::race::study::frames::{Frame, State};
-use crate::kinds::race::study::{Layout, Race, Racing, Track};
-use crate::kinds::race::transcript::{Mark, Who};
+use super::case::{Case, on_square};
+use super::claim::{Claim, file, leave_undecided};
+use super::{Rule, Scorecard};
+use crate::engine::probe::FaultKind;
+use crate::kinds::race::evidence::{Failure, Frame, Origin, Part, Race, Span, exactly};
+use crate::kinds::race::reading::{Who, commonest};
 
 pub static RULES: &[&Rule] = &[
     &DRAWING_BROKEN,
@@ -65,181 +63,173 @@ pub static SHARED_SQUARE: Rule = Rule {
 };
 
 /// Returns whether the drawing is sound for racers that are on the track.
-pub fn judge(case: &Case, racing: &Racing, card: &mut Scorecard) -> bool {
-    let drawn = |track: &&Track| track.all_frames().filter(|(_, frame)| !frame.marks.is_empty()).count();
-    let track = racing.apart.iter().chain(&racing.looped).max_by_key(|track| drawn(track).min(100));
-    let always = racing.always_failing.iter().find(|(method, _)| Some(*method) == case.study.roles.draw);
-    let uncalled = case.study.roles.draw.is_some_and(|method| case.study.sample.run.visits[method] < 3);
-    let charges = match (always, track) {
-        (Some((_, fault)), _) => vec![failure(case, &DRAWING_BROKEN, fault, "")],
-        (None, Some(track)) if racing.apart.is_some() || !uncalled || drawn(&track) > 50 => charges(case, track, card),
-        _ => {
-            let reason = "The drawing could not be tested, since the race does not get to use it.";
-            card.items_of(&[&DRAWING_BROKEN]).iter().for_each(|item| card.undecided(item, reason));
-            return false;
-        }
+pub fn judge(case: &Case, card: &mut Scorecard) -> bool {
+    let evidence = case.evidence;
+    let always =
+        case.inside().and_then(|inside| inside.always_failing.iter().find(|failure| failure.part == Part::Drawing));
+    let is_uncalled = case
+        .java
+        .is_some_and(|java| java.study.roles.draw.is_some_and(|method| java.study.sample.run.visits[method] < 3));
+    let is_used = !is_uncalled
+        || evidence.real_races().any(|race| race.origin == Origin::Apart)
+        || evidence.frames().count() > 50;
+    let claims = if let Some(failure) = always {
+        vec![case.claim(&DRAWING_BROKEN, format!("{} {}", case.drawer(), failure.what)).at(failure.place.clone())]
+    } else if is_used && evidence.real_races().next().is_some() {
+        claims(case, card)
+    } else {
+        leave_undecided(
+            &[&DRAWING_BROKEN],
+            "The drawing could not be tested, since the race does not get to use it.",
+            card,
+        );
+        return false;
     };
-    let sound = charges.is_empty();
-    card.extend(charges.into_iter().map(|charge| charge.or_at(case.drawing_place())));
-    sound
+    let is_sound = claims.is_empty();
+    file(claims.into_iter().map(|claim| claim.or_at(case.drawing_place())), card);
+    is_sound
 }
 
 /// Whether the drawing is ever cut short, or left out.
-pub fn fails(case: &Case, racing: &Racing, track: &Track) -> bool {
-    let always = racing.always_failing.iter().map(|(_, fault)| fault);
-    let mut faults = track.races.iter().flat_map(|race| race.run.faults()).chain(always);
-    faults.any(|fault| case.part(fault) == Part::Drawing)
+pub fn fails(case: &Case) -> bool {
+    let always = case.inside().into_iter().flat_map(|inside| &inside.always_failing);
+    case.evidence.failures().map(|(_, failure)| failure).chain(always).any(|failure| failure.part == Part::Drawing)
 }
 
-fn failure(case: &Case, rule: &'static Rule, fault: &Fault, when: &str) -> Charge {
-    rule.charge(crate::core::Witness::PROVEN, format!("{} {}{when}", case.drawer(), case.trouble(fault)))
-        .at(fault.place.clone())
-}
-
-fn charges(case: &Case, track: &Track, card: &mut Scorecard) -> Vec<Charge> {
-    let faults = track.races.iter().flat_map(|race| race.faults().map(move |(tick, fault)| (race, tick, fault)));
-    let faults: Vec<_> = faults
-        .filter(|&(race, tick, fault)| case.part(fault) == Part::Drawing && case.edge(track, race, tick).is_none())
-        .collect();
-    let on_track = |&(race, frame): &(&Race, &Frame)| {
-        let whole = frame
-            .tick
-            .map_or(&race.run.prelude, |tick| &race.run.ticks[tick.min(race.run.ticks.len() - 1)])
-            .faults
-            .is_empty();
-        whole && frame.states.iter().all(|state| Edge::of(case, track, state).is_none())
-    };
-    // An introduction may show an example of a track, printed by other code than the real ones.
-    let printer = |race: &Race, frame: &Frame| {
-        race.run.printed_by(race.lines[frame.line].offset).last().map(|&site| case.program.sites[site].point)
-    };
-    let in_ticks = track.all_frames().filter(|(_, frame)| frame.tick.is_some());
-    let printers: BTreeSet<_> = in_ticks.map(|(race, frame)| printer(race, frame)).collect();
-    let is_real = |&(race, frame): &(&Race, &Frame)| printers.is_empty() || printers.contains(&printer(race, frame));
-    let frames: Vec<(&Race, &Frame)> = track.all_frames().filter(on_track).filter(is_real).collect();
+fn claims(case: &Case, card: &mut Scorecard) -> Vec<Claim> {
+    let is_whole = |(race, frame): &(&Race, &Frame)| !race.fails_in(frame.turn) && case.edge(&frame.state).is_none();
+    let frames: Vec<(&Race, &Frame)> = case.evidence.frames().filter(is_whole).collect();
     let shown = frames.iter().filter(|(_, frame)| !frame.marks.is_empty()).count();
-
-    let mut charges = Vec::new();
-    if let Some(&(race, tick, fault)) = faults.iter().min_by_key(|(_, _, fault)| fault.kind == FaultKind::Crash) {
-        let squares = crate::kinds::race::study::frames::states(race, tick, true)[0].at;
-        if fault.kind != FaultKind::Crash || shown < 5 && fault.effect != crate::engine::probe::Effect::Fatal {
-            return vec![case.shown(failure(case, &DRAWING_BROKEN, fault, ""), race, tick)];
+    let is_its_own = |(race, failure): &(&Race, &Failure)| {
+        failure.part == Part::Drawing && case.edge_in(race, failure.turn).is_none()
+    };
+    let mut claims = Vec::new();
+    if let Some((race, failure)) =
+        case.evidence.failures().filter(is_its_own).min_by_key(|(_, failure)| failure.kind == FaultKind::Crash)
+    {
+        let fails = |rule: &'static Rule, when: String| {
+            case.seen(rule, format!("{} {}{when}", case.drawer(), failure.what), race, failure.turn)
+                .at(failure.place.clone())
+        };
+        if failure.kind != FaultKind::Crash || shown < 5 && !failure.fatal {
+            return vec![fails(&DRAWING_BROKEN, String::new())];
         }
-        let when = format!(" when {}", case.standing(squares));
-        charges.push(case.shown(failure(case, &DRAWING_CRASH, fault, &when), race, tick));
-    } else if shown == 0 {
-        let letters = [0, 1].map(|racer| case.spec.racer(racer).letter);
-        let charge = DRAWING_BROKEN.charge(
-            crate::core::Witness::PROVEN,
-            format!("No track with {} and {} on it is ever drawn", letters[0], letters[1]),
-        );
-        if !frames.is_empty() {
-            card.review("The program prints something in each tick that was not recognised as a track.");
-        }
-        return track.races.first().map(|race| case.shown(charge, race, Some(3))).into_iter().collect();
+        claims.push(fails(&DRAWING_CRASH, format!(" when {}", case.standing(&race.after(failure.turn)))));
+    } else if case.evidence.frames().all(|(_, frame)| frame.marks.is_empty()) {
+        return never_drawn(case, card).into_iter().collect();
     }
-
-    let measured = track.layout;
-    let shifted =
-        measured.margin < 0 || measured.margin == 1 && measured.cell == 1 && !has_padded_border(case, &frames);
-    let layout = Layout { margin: if shifted { 0 } else { measured.margin }, ..measured };
-    // A program that nearly always draws the newest squares is not taken to mean older ones where it does not.
-    let punctual = frames.iter().filter(|(_, frame)| shows(case, layout, frame, &frame.states[0])).count();
-    let meant = if punctual * 20 >= frames.len() * 19 { 1 } else { usize::MAX };
-    let is_right = |frame: &Frame| frame.states.iter().take(meant).any(|state| shows(case, layout, frame, state));
-    let wrong: Vec<(&Race, &Frame)> = frames.iter().copied().filter(|(_, frame)| !is_right(frame)).collect();
-    let is_shared = |frame: &Frame| frame.states[0].at[0] == frame.states[0].at[1];
-    let symptoms: Vec<_> = wrong
-        .iter()
-        .filter(|(_, frame)| !is_shared(frame))
-        .map(|&(race, frame)| (symptom(case, layout, frame), race, frame))
-        .collect();
-    let seen = |rule: &Rule| symptoms.iter().filter(|((found, _), ..)| found.id == rule.id).count();
+    let wrong = || frames.iter().copied().filter(|(_, frame)| !is_right(case, frame));
+    let symptoms: Vec<_> =
+        wrong().filter(|(_, frame)| !is_shared(frame)).map(|(race, frame)| (symptom(frame), race, frame)).collect();
     // One mistake shows in several ways, so the commonest speaks for all. A crash at one end often comes with a shift.
-    let letters = symptoms.iter().rev().max_by_key(|((rule, _), ..)| seen(rule)).filter(|_| charges.is_empty());
-    if let Some(((rule, message), race, frame)) = letters {
-        charges.push(case.shown_up_to(
-            rule.charge(crate::core::Witness::PROVEN, message),
-            race,
-            frame.line,
-            frame.tick,
-        ));
+    let usual = commonest(symptoms.iter().map(|(rule, ..)| rule.id)).filter(|_| claims.is_empty());
+    let clearest = |(.., frame): &&(&Rule, &Race, &Frame)| exactly(frame.state.at).is_none();
+    if let Some((rule, race, frame)) = symptoms.iter().filter(|(rule, ..)| Some(rule.id) == usual).min_by_key(clearest)
+    {
+        let message = format!("When {}, you draw {}", case.standing(&frame.state), described(case, race, frame));
+        claims.push(case.seen_in(rule, message, race, frame));
     }
-    let shared: Vec<_> = wrong.iter().filter(|(_, frame)| is_shared(frame)).collect();
-    let unmarked = shared.iter().filter(|(_, frame)| frame.marks.iter().all(|mark| mark.who != Who::Both)).count();
-    let usually_unmarked = unmarked * 2 > frames.iter().filter(|(_, frame)| is_shared(frame)).count();
-    let explained =
-        charges.iter().any(|charge| charge.rule.id == SHARED_SQUARE.id || charge.rule.id == LETTER_REPEATED.id);
-    if let Some((race, frame)) = shared.first().filter(|_| charges.is_empty() || usually_unmarked && !explained) {
-        let (square, mark, actual) =
-            (frame.states[0].at[0], &case.spec.output.shared, described(case, layout, &frame.marks));
-        let message = format!("With both racers on square {square} you draw {actual}; expected {mark} there");
-        let charge = SHARED_SQUARE
-            .charge(crate::core::Witness::PROVEN, message)
-            .compare(format!("{mark} on square {square}"), actual);
-        charges.push(case.shown_up_to(charge, race, frame.line, frame.tick));
+    let shared = || wrong().filter(|(_, frame)| is_shared(frame));
+    let unmarked = shared().filter(|(_, frame)| frame.marks.iter().all(|(who, _)| *who != Who::Both)).count();
+    let is_usually_unmarked = unmarked * 2 > frames.iter().filter(|(_, frame)| is_shared(frame)).count();
+    let is_explained = claims.iter().any(|claim| claim.is(&SHARED_SQUARE) || claim.is(&LETTER_REPEATED));
+    // The start says least, since a program may picture it in its own way.
+    let example = shared().min_by_key(|(_, frame)| frame.turn.is_none());
+    if let Some((race, frame)) = example.filter(|_| claims.is_empty() || is_usually_unmarked && !is_explained) {
+        let square = frame.state.at[0].exact().map_or("one square".to_owned(), |square| format!("square {square}"));
+        let (mark, actual) = (&case.spec.output.shared, described(case, race, frame));
+        let message = format!("With both racers on {square} you draw {actual}; expected {mark} there");
+        claims.push(case.seen_in(&SHARED_SQUARE, message, race, frame).compare(format!("{mark} on {square}"), actual));
     }
-    let is_swapped = layout.swapped && wrong.len() * 2 < frames.len();
+    let is_swapped = case.evidence.style.swapped && wrong().count() * 2 < frames.len();
     if let Some((race, frame)) = frames.iter().find(|(_, frame)| is_swapped && !is_shared(frame)) {
         let [own, other] = [0, 1].map(|racer| case.spec.racer(racer).letter);
         let message =
             format!("The letters are swapped: {} is drawn as {other}, and {} as {own}", case.the(0), case.the(1));
-        charges.push(case.shown_up_to(
-            LETTERS_SWAPPED.charge(crate::core::Witness::PROVEN, message),
-            race,
-            frame.line,
-            frame.tick,
-        ));
+        claims.push(case.seen_in(&LETTERS_SWAPPED, message, race, frame));
     }
-    charges
+    note_margin(case, &frames, card);
+    claims
 }
 
-/// Whether the first column is the blank after a border, as in `| T  |`.
-fn has_padded_border(case: &Case, frames: &[(&Race, &Frame)]) -> bool {
-    let mut tracks = frames.iter().filter_map(|(race, frame)| race.lines[frame.line].track.as_ref());
-    tracks.next().is_some_and(|track| track.bordered && track.width as i64 != case.spec.race.squares)
+fn never_drawn(case: &Case, card: &mut Scorecard) -> Option<Claim> {
+    let race = case.evidence.real_races().max_by_key(|race| race.is_over())?;
+    if race.lines.len() > race.turns.len().max(8) {
+        card.review("The program prints something in each tick that was not recognised as a track.");
+    }
+    let [first, second] = [0, 1].map(|racer| case.spec.racer(racer).letter);
+    Some(case.seen(&DRAWING_BROKEN, format!("No track with {first} and {second} on it is ever drawn"), race, Some(3)))
 }
 
-fn shows(case: &Case, layout: Layout, frame: &Frame, state: &State) -> bool {
-    let expected = layout.marks(state.at);
-    let on_the_square = |mark: &Mark| layout.square_at(mark.column) == state.at[0];
-    let side_by_side = frame.in_lanes
-        && (case.spec.output.lanes || frame.marks.iter().any(|mark| mark.who == Who::Both))
-        && state.at[0] == state.at[1]
-        && frame.marks.len() == 2
-        && frame.marks.iter().all(on_the_square);
-    side_by_side || expected.len() == frame.marks.len() && expected.iter().all(|mark| frame.marks.contains(mark))
+fn note_margin(case: &Case, frames: &[(&Race, &Frame)], card: &mut Scorecard) {
+    let style = case.evidence.style;
+    let opens_blank = |(race, frame): &(&Race, &Frame)| {
+        let text = &race.lines[frame.line].text;
+        text.chars().next() == commonest(text.chars())
+    };
+    if (style.margin, style.cell) == (1, 1) && frames.iter().rev().take(9).all(opens_blank) {
+        card.note("The first square is drawn in the second column. A margin is free, but check that you meant one.");
+    }
+}
+
+fn overlap([first, second]: [Span; 2]) -> bool {
+    first.low <= second.high && second.low <= first.high
+}
+
+/// Whether the racers are on one square, as far as the frame tells.
+fn is_shared(frame: &Frame) -> bool {
+    let says_so = frame.marks.iter().all(|(who, _)| *who == Who::Both)
+        || frame.marks.len() < 4 && frame.marks.iter().any(|(who, _)| *who == Who::Both);
+    exactly(frame.state.at).map_or(overlap(frame.state.at) && says_so, |[first, second]| first == second)
+}
+
+fn is_right(case: &Case, frame: &Frame) -> bool {
+    let at = frame.state.at;
+    let count = |who: Who| frame.marks.iter().filter(|mark| mark.0 == who).count();
+    let is_placed = |&(who, square): &(Who, i64)| match who {
+        Who::Racer(racer) => at[racer].holds(square),
+        // Between lanes, the mark has no square of its own.
+        Who::Both => overlap(at) && case.evidence.style.lanes || at[0].holds(square) && at[1].holds(square),
+    };
+    let in_lanes = case.evidence.style.lanes || frame.turn.is_none();
+    let is_whole = match [count(Who::Racer(0)), count(Who::Racer(1)), count(Who::Both)] {
+        [0, 0, 1] => true,
+        [1, 1, 0] => !is_shared(frame) || in_lanes && case.spec.output.lanes,
+        [0..=1, 0..=1, 1..=2] => case.evidence.style.lanes,
+        _ => false,
+    };
+    is_whole && frame.marks.iter().all(is_placed)
 }
 
 /// What is wrong with a frame in which the racers are apart.
-fn symptom(case: &Case, layout: Layout, frame: &Frame) -> (&'static Rule, String) {
-    let at = frame.states[0].at;
-    let count = |who: Who| frame.marks.iter().filter(|mark| mark.who == who).count();
-    let counts = [0, 1].map(|racer| count(layout.letter_of(racer)));
-    let rule = if counts.iter().any(|&count| count > 1) || count(Who::Both) > 0 && counts == [1, 1] {
-        &LETTER_REPEATED
-    } else if count(Who::Both) > 0 {
-        &SHARED_SQUARE
-    } else if counts.contains(&0) {
-        &LETTER_MISSING
-    } else {
-        &LETTER_MISPLACED
-    };
-    (rule, format!("When {}, you draw {}", case.standing(at), described(case, layout, &frame.marks)))
+fn symptom(frame: &Frame) -> &'static Rule {
+    let count = |who: Who| frame.marks.iter().filter(|mark| mark.0 == who).count();
+    match (count(Who::Racer(0)), count(Who::Racer(1)), count(Who::Both)) {
+        (2.., _, _) | (_, 2.., _) | (1, 1, 1..) => &LETTER_REPEATED,
+        (_, _, 1..) => &SHARED_SQUARE,
+        (0, _, _) | (_, 0, _) => &LETTER_MISSING,
+        _ => &LETTER_MISPLACED,
+    }
 }
 
-fn described(case: &Case, layout: Layout, marks: &[Mark]) -> String {
+fn described(case: &Case, race: &Race, frame: &Frame) -> String {
     const NAMED: usize = 4;
-    let describe = |mark: &Mark| {
-        let text = match mark.who {
-            Who::Racer(racer) => case.spec.racer(racer).letter.to_string(),
-            Who::Both => case.spec.output.shared.clone(),
-        };
-        format!("{text} on square {}", layout.square_at(mark.column))
+    let describe = |&(who, square): &(Who, i64)| match who {
+        Who::Racer(racer) => format!(
+            "{} {}",
+            case.spec.racer(racer ^ usize::from(case.evidence.style.swapped)).letter,
+            on_square(square)
+        ),
+        Who::Both => format!("{} {}", case.spec.output.shared, on_square(square)),
     };
-    let more = marks.len().checked_sub(NAMED + 1).map(|more| format!("{} more", more + 1));
-    match marks.iter().take(NAMED).map(describe).chain(more).collect::<Vec<_>>().as_slice() {
-        [] => "no letter".to_owned(),
+    let more = frame.marks.len().checked_sub(NAMED + 1).map(|more| format!("{} more", more + 1));
+    let text = race.lines.get(frame.line).map_or("", |line| &line.text);
+    let filler = commonest(text.chars());
+    let other: String =
+        text.trim_matches(|c: char| Some(c) == filler || !c.is_alphanumeric()).chars().take(20).collect();
+    match frame.marks.iter().take(NAMED).map(describe).chain(more).collect::<Vec<_>>().as_slice() {
+        [] if other.is_empty() => "no letter".to_owned(),
+        [] => format!("\"{other}\""),
         [only] => format!("only {only}"),
         [others @ .., last] => format!("{} and {last}", others.join(", ")),
     }

@@ -1,10 +1,11 @@
 //! Readings of the assignment that are free until a spec gives them a price.
 
+use super::Rule;
+use super::case::Case;
+use super::claim::Claim;
 use super::ending::{Ending, Kind};
-use super::{Case, Charge, Rule};
 use crate::engine::probe::Limits;
-use crate::kinds::race::study::{Racing, Track};
-use crate::kinds::race::transcript::Verdict;
+use crate::kinds::race::reading::{Verdict, commonest};
 
 pub static RULES: &[&Rule] = &[
     &SQUARES_FROM_ZERO,
@@ -72,73 +73,49 @@ static LEVEL_TIMEOUT_NOT_TIE: Rule = Rule {
     hint: "After a timeout there are three cases, not two.",
 };
 
-pub fn taken(case: &Case, racing: &Racing, track: &Track, endings: &[Ending]) -> Vec<Charge> {
-    let (Some(race), Some(frames)) = (track.races.first(), track.frames.first()) else { return Vec::new() };
-    let drawn = frames.get(3).and_then(|frame| race.lines[frame.line].track.as_ref());
+pub fn taken(case: &Case, endings: &[Ending]) -> Vec<Claim> {
+    let race = case.looped().next().filter(|_| case.evidence.is_sharp);
+    let (Some(java), Some(inside), Some(race)) = (case.java, case.inside(), race) else { return Vec::new() };
+    let track = race.frames.get(race.frames.len() / 2).map_or("", |frame| &race.lines[frame.line].text);
+    let filler = commonest(track.chars());
+    let is_border = |end: Option<char>| end != filler && end.is_some_and(|c| c.is_ascii_punctuation() || !c.is_ascii());
     let won = |wanted: &dyn Fn(&Ending) -> bool| {
         endings
             .iter()
-            .any(|ending| wanted(ending) && ending.has_right_verdict(case) && ending.verdicts[0].0 != Verdict::Tie)
+            .any(|ending| wanted(ending) && ending.has_right_verdict() && ending.said.verdicts[0].0 != Verdict::Tie)
     };
-    let first_die = race.run.ticks.iter().find_map(|tick| tick.draws.first()).map(|draw| draw.address);
-    let rolls_first = |racer: usize| {
-        racing.moves.odds[racer].paths.iter().any(|path| first_die.is_some_and(|die| path.faces.contains_key(&die)))
-    };
-    let reversed = case.study.helper.as_ref().is_some_and(|helper| helper.order == Limits::HighFirst);
-    let unfinished = frames.last().is_some_and(|frame| frame.states[0].at != race.end) && race.run.finished();
-    let equal_finish = |ending: &Ending| ending.kind == Kind::Tie && ending.aims[0] == ending.aims[1];
-    let further = won(&|ending| ending.kind == Kind::Tie) && !won(&equal_finish);
-
-    let (drawing, race_loop) = (case.drawing_place(), case.loop_place());
+    let is_dead_heat =
+        |ending: &Ending| ending.kind() == Kind::Tie && ending.race.last().aim[0] == ending.race.last().aim[1];
+    let further_wins = won(&|ending| ending.kind() == Kind::Tie) && !won(&is_dead_heat);
+    let is_reversed = java.study.helper.as_ref().is_some_and(|helper| helper.order == Limits::HighFirst);
+    let hides_the_end = race.finished() && race.frames.last().is_some_and(|frame| frame.state.at != race.last().at);
+    let is_unpadded = (1..case.spec.race.squares).contains(&(track.chars().count() as i64));
+    let moves_first = format!("{} moves first", case.titled(1));
+    let (drawing, race_loop) = (&case.drawing_place(), &case.loop_place());
     let liberties = [
+        (inside.first_value == 0, &SQUARES_FROM_ZERO, "The first square is position 0", &case.position_place(0)),
+        (is_reversed, &LIMITS_REVERSED, "The high limit comes first", &java.place_of(java.study.roles.random)),
+        (inside.first_mover == Some(1), &SECOND_RACER_FIRST, &moves_first, race_loop),
+        (hides_the_end, &FINAL_FRAME_MISSING, "The final position is not drawn", race_loop),
+        (filler.is_some_and(|filler| filler != ' '), &TRACK_FILLER, "Empty squares are not blank", drawing),
+        (is_unpadded, &TRACK_UNPADDED, "The track is drawn only in part", drawing),
         (
-            track.first_value == 0,
-            &SQUARES_FROM_ZERO,
-            "The first square is position 0".to_owned(),
-            case.position_place(track, 0),
+            is_border(track.chars().next()) || is_border(track.chars().last()),
+            &TRACK_BORDER,
+            "The track has a border",
+            drawing,
         ),
+        (further_wins, &FURTHER_WINS_TIE, "When both finish in one tick, the further racer wins", race_loop),
         (
-            reversed,
-            &LIMITS_REVERSED,
-            "The high limit comes first".to_owned(),
-            case.study.roles.random.map(|method| case.method_place(method)),
-        ),
-        (
-            rolls_first(1) && !rolls_first(0),
-            &SECOND_RACER_FIRST,
-            format!("{} moves first", case.titled(1)),
-            race_loop.clone(),
-        ),
-        (unfinished, &FINAL_FRAME_MISSING, "The final position is not drawn".to_owned(), race_loop.clone()),
-        (
-            drawn.is_some_and(|track| track.filler.is_some_and(|filler| filler != ' ')),
-            &TRACK_FILLER,
-            "Empty squares are not blank".to_owned(),
-            drawing.clone(),
-        ),
-        (
-            drawn.is_some_and(|track| (track.width as i64) < case.spec.race.squares),
-            &TRACK_UNPADDED,
-            "The track is drawn only in part".to_owned(),
-            drawing.clone(),
-        ),
-        (drawn.is_some_and(|track| track.bordered), &TRACK_BORDER, "The track has a border".to_owned(), drawing),
-        (
-            further,
-            &FURTHER_WINS_TIE,
-            "When both finish in one tick, the further racer wins".to_owned(),
-            race_loop.clone(),
-        ),
-        (
-            won(&|ending| ending.kind == Kind::Timeout(None)),
+            won(&|ending| ending.kind() == Kind::Timeout(None)),
             &LEVEL_TIMEOUT_NOT_TIE,
-            "A level timeout has a winner".to_owned(),
+            "A level timeout has a winner",
             race_loop,
         ),
     ];
     liberties
         .into_iter()
         .filter(|(taken, ..)| *taken)
-        .map(|(_, rule, message, place)| rule.charge(crate::core::Witness::PROVEN, message).at(place))
+        .map(|(_, rule, message, place)| case.claim(rule, message).at(place.clone()))
         .collect()
 }

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{Case, Rule, Scorecard};
-use crate::kinds::race::study::Shape;
+use super::java::Java;
+use super::{Rule, Scorecard};
+use crate::core::Witness;
+use crate::kinds::race::steer::Shape;
 
 pub static RULES: &[&Rule] = &[&METHOD_MISSING, &METHOD_NAME];
 
@@ -20,27 +22,27 @@ pub static METHOD_NAME: Rule = Rule {
 };
 
 /// The student's name for each required method that was found.
-pub fn names(case: &Case) -> BTreeMap<String, String> {
-    let required = case.spec.class.iter().flat_map(|class| &class.methods);
+pub fn names(java: &Java) -> BTreeMap<String, String> {
+    let required = java.spec.class.iter().flat_map(|class| &class.methods);
     let found =
-        required.filter_map(|(wanted, method)| Some((wanted, case.study.roles.doing(case.spec, &method.does)?)));
-    found.map(|(wanted, point)| (wanted.clone(), case.program.method(point).name.clone())).collect()
+        required.filter_map(|(wanted, method)| Some((wanted, java.study.roles.doing(java.spec, &method.does)?)));
+    found.map(|(wanted, point)| (wanted.clone(), java.program.method(point).name.clone())).collect()
 }
 
-pub fn judge(case: &Case, card: &mut Scorecard) {
-    let names = names(case);
+pub fn judge(java: &Java, card: &mut Scorecard) {
+    let names = names(java);
     // Methods are found by what they do only in a race that can be steered.
-    let searched = matches!(case.study.shape, Shape::Steerable(_) | Shape::Fixed);
-    for (wanted, method) in case.spec.class.iter().flat_map(|class| &class.methods) {
+    let searched = matches!(java.study.shape, Shape::Racing(Some(_), _) | Shape::Fixed);
+    for (wanted, method) in java.spec.class.iter().flat_map(|class| &class.methods) {
         let charge = match names.get(wanted) {
             Some(name) if name == wanted => continue,
             Some(name) => METHOD_NAME
-                .charge(crate::core::Witness::PROVEN, format!("The method is named {name}, not {wanted}"))
+                .charge(Witness::PROVEN, format!("The method is named {name}, not {wanted}"))
                 .compare(wanted, name)
-                .at(case.facts.method_place(name)),
+                .at(java.facts.method_place(name)),
             None if searched => METHOD_MISSING
-                .charge(crate::core::Witness::PROVEN, format!("There is no method {wanted}"))
-                .at(case.facts.race_class().map(|class| class.place.clone())),
+                .charge(Witness::PROVEN, format!("There is no method {wanted}"))
+                .at(java.facts.race_class().map(|class| class.place.clone())),
             None => {
                 card.undecided(&method.item, &format!("No method is named {wanted}; another may do its job."));
                 continue;

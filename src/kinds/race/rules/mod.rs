@@ -1,24 +1,36 @@
-//! Rules turn evidence into charges; the scorecard prices them.
+//! Rules turn evidence into charges; the scorecard prices them. Each is written once, for steered and watched races.
 
 pub mod behaviour;
-pub mod boundaries;
+mod boundaries;
 mod case;
-pub mod constructor;
-pub mod drawing;
+mod claim;
+mod constructor;
+mod course;
+mod drawing;
 mod ending;
+mod finish;
+mod java;
 mod liberties;
+mod looping;
 mod messages;
 pub mod methods;
 mod move_rows;
-pub mod moves;
+mod moves;
 pub mod output;
-pub mod race;
-pub mod random;
+mod race;
+mod random;
+mod results;
 mod running;
+mod showing;
+mod start;
+pub mod trackless;
 mod verdicts;
 
-pub use crate::core::{Charge, Rule, Scorecard};
 pub use case::Case;
+pub use java::Java;
+
+use super::steer::Shape;
+use crate::core::{Rule, Scorecard};
 
 /// The rules, under their headings in docs/rules.md.
 pub static GROUPS: &[(&str, &[&Rule])] = &[
@@ -33,3 +45,17 @@ pub static GROUPS: &[(&str, &[&Rule])] = &[
     ("Output", output::RULES),
     ("Free readings", liberties::RULES),
 ];
+
+pub fn judge_java(java: Java, card: &mut Scorecard) {
+    methods::judge(&java, card);
+    random::judge(&java, card);
+    let blame = |evidence: &_| behaviour::blame(&Case::new(java.spec, evidence, Some(java)));
+    match (java.study.evidence(java.spec, blame), &java.study.shape) {
+        (Some(evidence), _) => behaviour::judge(&Case::new(java.spec, &evidence, Some(java)), card),
+        (None, Shape::Untestable(reason)) => return claim::leave_undecided(&behaviour::racing_rules(), reason, card),
+        (None, Shape::Broken) => running::fails_at_once(&java, card),
+        (None, _) => running::without_dice(&java, card),
+    }
+    claim::file(constructor::judge(&java), card);
+    running::judge_ordinary_run(&java, card);
+}

@@ -1,11 +1,14 @@
 //! Each racer's table of moves.
 
-use super::case::{percent, signed};
-pub use super::move_rows::{odds_table, wrong_rows};
-use super::{Case, Charge, Rule, Scorecard};
+use super::boundaries::Stray;
+use super::case::{Case, percent, signed};
+use super::claim::Claim;
+use super::move_rows::{Blame, odds_table};
+use super::{Rule, Scorecard, finish};
 use crate::engine::probe::FaultKind;
-use crate::kinds::race::spec::Move;
-use crate::kinds::race::study::{Odds, Racing, home, reach};
+use crate::kinds::race::evidence::{Odds, Origin, Part, Source, Span, State};
+use crate::kinds::race::statistics::{BY_COUNTING, BY_ODDS, ENOUGH_MOVES, OddsTest, Shortfall};
+use crate::kinds::race::steer::home;
 
 pub static RULES: &[&Rule] = &[&MOVE_BROKEN, &MOVE_ODDS];
 
@@ -23,90 +26,178 @@ pub static MOVE_ODDS: Rule = Rule {
         missing break.",
 };
 
-/// Returns whether the racer's move is sound in the middle of the track.
-pub fn judge(case: &Case, racing: &Racing, racer: usize, card: &mut Scorecard) -> bool {
-    let (table, tolerance) = (case.spec.racer(racer), case.spec.tolerances.odds);
-    let versions = || [&racing.moves.odds].into_iter().chain(&racing.as_written).map(|odds| &odds[racer]);
-    let right = versions().find(|odds| odds.fit(&table.step_odds(), tolerance));
-    let odds = right.unwrap_or(&racing.moves.odds[racer]);
-    card.odds(odds_table(table, &odds.chances, odds.samples));
-
-    let charge = if right.is_some() {
-        let message = format!("{} also moves {}", case.mover(racer), case.the(1 - racer));
-        racing.moves.trespasses[racer].then(|| {
-            MOVE_ODDS.charge(crate::core::Witness::PROVEN, message).hint("Check which position each line changes.")
-        })
-    } else if let Some(reason) = doubt(case, racing, racer) {
-        card.undecided(&table.item, &reason);
+/// Returns whether nothing is wrong with the racer's move in the middle of the track.
+pub fn judge(case: &Case, racer: usize, drawing_is_sound: bool, card: &mut Scorecard) -> bool {
+    let table = case.spec.racer(racer);
+    let as_written = case.inside().and_then(|inside| inside.as_written.as_ref());
+    let versions = || [&case.evidence.odds].into_iter().chain(as_written).map(|odds| &odds[racer]);
+    // A drawing that loses letters hides some steps and not others.
+    let is_biased = case.inside().is_none() && !drawing_is_sound;
+    let right = versions().find(|odds| fit(case, racer, odds, is_biased));
+    let odds = right.unwrap_or(&case.evidence.odds[racer]);
+    if odds.samples != Some(0) {
+        card.odds(odds_table(table, odds));
+    }
+    let claim = if right.is_some() {
+        never_leaves(case, racer).or_else(|| out_of_place(case, racer))
+    } else if let Some(cause) = doubt(case, racer) {
+        card.undecided(&table.item, &format!("The odds of {} cannot be judged, because {cause}.", case.the(racer)));
         return false;
     } else {
         // A correct helper may clear a row, but never adds one.
-        let rows = |odds: &Odds| wrong_rows(table, &odds.chances, |chance| odds.slack(chance, tolerance));
-        let fewest = versions().map(|odds| rows(odds).len()).min().unwrap_or(1);
-        broken(case, racing, racer)
-            .or_else(|| Some(wrong_odds(case, racer, odds, &rows(odds)).times(fewest.max(1) as f64)))
+        let causes = versions().map(|odds| Blame::of(table, odds, case.spec.tolerances.odds).causes).min().unwrap_or(1);
+        broken(case, racer)
+            .or_else(|| Some(wrong_odds(case, racer, odds, "").with(|charge| charge.times(causes as f64))))
     };
-    let sound = charge.is_none();
-    card.extend(charge.map(|charge| charge.paid_by(&table.item).or_at(case.move_place(racer))));
-    sound
+    if let Some(samples) = odds.samples.filter(|&samples| samples < ENOUGH_MOVES) {
+        let reason =
+            format!("{}'s odds need {ENOUGH_MOVES} usable moves; there were {samples}.{}", table.name, advice(case));
+        card.undecided(&table.item, &reason);
+    }
+    let Some(claim) = claim else { return true };
+    claim.paid_by(&table.item).or_at(case.move_place(racer)).file(card);
+    false
+}
+
+fn fit(case: &Case, racer: usize, odds: &Odds, is_biased: bool) -> bool {
+    let table = &case.tables[racer];
+    let Some(samples) = odds.samples else { return odds.fit(&table.odds, case.spec.tolerances.odds) };
+    let counts = odds.chances.iter().map(|(&step, chance)| (step, (chance * samples as f64).round() as u64)).collect();
+    let is_legal = odds.failing == 0.0 && odds.chances.keys().all(|&step| table.allows(step));
+    is_legal
+        && (is_biased && odds.fit(&table.odds, 0.02)
+            || samples == 0
+            || !OddsTest::new(case.spec.racer(racer)).refuted_by(&counts))
+}
+
+/// How to get more moves counted.
+fn advice(case: &Case) -> &'static str {
+    match case.evidence.races.first().map(|race| &race.source) {
+        Some(Source::File(_)) => " Put more races in the transcript.",
+        Some(Source::Command(_)) if case.evidence.races.iter().any(|race| !race.is_over()) => {
+            " A longer --budget gives more."
+        }
+        _ => "",
+    }
 }
 
 /// Why wrong odds may not be the move's fault.
-fn doubt(case: &Case, racing: &Racing, racer: usize) -> Option<String> {
-    let (study, odds) = (case.study, &racing.moves.odds[racer]);
-    let finish = racing.looped.as_ref().and_then(|track| track.finish?[racer].square());
-    let irreplaceable = study.roles.random.is_some_and(|helper| case.program.method(helper).descriptor != "(II)I");
-    let cause = if finish.is_some_and(|finish| finish <= home(case.spec)[racer] + reach(case.spec).1)
-        && odds.chances.len() > 1
+fn doubt(case: &Case, racer: usize) -> Option<&'static str> {
+    let (java, inside, odds) = (case.java?, case.inside()?, &case.evidence.odds[racer]);
+    let is_irreplaceable =
+        java.study.roles.random.is_some_and(|helper| java.program.method(helper).descriptor != "(II)I");
+    let reach = case.tables[0].ahead.max(case.tables[1].ahead);
+    if case.course.finish[racer] <= home(case.spec)[racer] + reach && odds.chances.len() > 1 {
+        Some("the track is too short")
+    } else if is_irreplaceable
+        && java.study.helper.as_ref().is_some_and(|helper| !helper.is_right(case.spec.tolerances.odds))
     {
-        "the track is too short"
-    } else if irreplaceable && study.helper.as_ref().is_some_and(|helper| !helper.is_right(case.spec.tolerances.odds)) {
-        "the faulty random helper cannot be replaced"
-    } else if racing.calls_per_tick[racer].is_some() && racing.apart.is_none() {
-        "the race does not make that move once in each tick"
-    } else if odds.failure > 0.0 && odds.fault.is_none() {
-        "the race ends while they are measured"
+        Some("the faulty random helper cannot be replaced")
+    } else if inside.calls_per_tick[racer].is_some()
+        && case.evidence.races.iter().all(|race| race.origin != Origin::Apart)
+    {
+        Some("the race does not make that move once in each tick")
     } else {
-        return None;
-    };
-    Some(format!("The odds of {} cannot be judged, because {cause}.", case.the(racer)))
+        (odds.failing > 0.0 && odds.failure.is_none()).then_some("the race ends while they are measured")
+    }
 }
 
-fn broken(case: &Case, racing: &Racing, racer: usize) -> Option<Charge> {
-    let odds = &racing.moves.odds[racer];
-    let always = racing.always_failing.iter().find(|(method, _)| Some(*method) == case.study.roles.moves[racer]);
-    let serious = odds.fault.as_ref().filter(|fault| fault.kind != FaultKind::Crash || odds.chances.is_empty());
-    if let Some(fault) = always.map(|(_, fault)| fault).or(serious) {
+fn broken(case: &Case, racer: usize) -> Option<Claim> {
+    let (inside, odds) = (case.inside()?, &case.evidence.odds[racer]);
+    let always = inside.always_failing.iter().find(|failure| failure.part == Part::Move(racer));
+    let serious = odds.failure.as_ref().filter(|failure| failure.kind != FaultKind::Crash || odds.chances.is_empty());
+    if let Some(failure) = always.or(serious) {
         return Some(
-            MOVE_BROKEN
-                .charge(crate::core::Witness::PROVEN, format!("{} {}", case.mover(racer), case.trouble(fault)))
-                .at(fault.place.clone()),
+            case.claim(&MOVE_BROKEN, format!("{} {}", case.mover(racer), failure.what)).at(failure.place.clone()),
         );
     }
-    let instead =
-        if racing.moves.trespasses[racer] { format!(", but moves {}", case.the(1 - racer)) } else { String::new() };
-    let message = format!("{} never moves {}{instead}", case.mover(racer), case.the(racer));
-    odds.chances.keys().eq(&[0]).then(|| MOVE_BROKEN.charge(crate::core::Witness::PROVEN, message))
+    let instead = if inside.trespasses[racer] { format!(", but moves {}", case.the(1 - racer)) } else { String::new() };
+    odds.chances
+        .keys()
+        .eq(&[0])
+        .then(|| case.claim(&MOVE_BROKEN, format!("{} never moves {}{instead}", case.mover(racer), case.the(racer))))
 }
 
-fn wrong_odds(case: &Case, racer: usize, odds: &Odds, rows: &[&Move]) -> Charge {
-    let table = case.spec.racer(racer);
-    let expected = table.step_odds();
-    let chance = |odds: &std::collections::BTreeMap<i64, f64>, step: &i64| odds.get(step).copied().unwrap_or(0.0);
-    let error = |step: &&i64| (chance(&odds.chances, step) - chance(&expected, step)).abs();
+/// Steps are not counted next to the start, so a racer that stays there has none.
+fn never_leaves(case: &Case, racer: usize) -> Option<Claim> {
+    let mut leaves = Shortfall::default();
+    for (_, _, turn) in case.evidence.turns().filter(|(race, _, turn)| race.origin == Origin::Chance && turn.seen) {
+        let (from, _) = turn.stride(racer).filter(|(from, to)| from == to)?;
+        leaves.record(case.tables[racer].chance(from, |to| to != from), false);
+    }
+    let race = case.evidence.races.first().filter(|_| leaves.is_proven())?;
+    Some(
+        case.seen_at_end(&MOVE_BROKEN, format!("{} never leaves its square", case.titled(racer)), race)
+            .tested(BY_COUNTING),
+    )
+}
+
+/// A move that fits the table where it was measured, but does something else as well or elsewhere.
+fn out_of_place(case: &Case, racer: usize) -> Option<Claim> {
+    let Some(inside) = case.inside() else { return illegal_step(case, racer) };
+    if inside.trespasses[racer] {
+        let claim = case.claim(&MOVE_ODDS, format!("{} also moves {}", case.mover(racer), case.the(1 - racer)));
+        return Some(claim.with(|charge| charge.hint("Check which position each line changes.")));
+    }
+    let is_held_back = finish::stuck(case).is_some_and(|stray| stray.racer == racer);
+    let is_its_own = !inside.trespasses[1 - racer] && inside.calls_per_tick[racer].is_none() && !is_held_back;
+    let stray = Stray::all(case).find(|stray| is_its_own && stray.racer == racer && stray.near(case).is_none())?;
+    let claim = match &inside.elsewhere[racer] {
+        Some((from, odds)) => {
+            let when = format!(" when {}", case.standing(&State::resting(from.map(Span::of))));
+            case.shown(
+                wrong_odds(case, racer, odds, &when),
+                stray.race,
+                stray.race.turns[stray.turn].lines.end,
+                Some(stray.turn),
+            )
+        }
+        None => stray.claim(case, &MOVE_ODDS),
+    };
+    Some(claim.with(|charge| charge.hint("The chances of the moves are the same on every square, whoever is ahead.")))
+}
+
+/// A step between two frames that neither the table nor an end of the track explains.
+fn illegal_step(case: &Case, racer: usize) -> Option<Claim> {
+    let (table, finish) = (&case.tables[racer], case.course.finish[racer].min(case.course.last));
+    let (race, index, (from, to)) = case.evidence.turns().find_map(|(race, index, turn)| {
+        let is_judged = (index > 0 || race.pictures_start) && !case.course.is_home(&turn.state(), 1 - racer);
+        let is_illegal =
+            |&(from, to): &(i64, i64)| is_judged && !table.allows(to - from) && !table.may_be_held(from, to, finish);
+        Some((race, index, turn.stride(racer).filter(is_illegal)?))
+    })?;
+    let message = format!(
+        "{} goes from square {from} to {to}, a step of {} that no move allows",
+        case.titled(racer),
+        signed(to - from)
+    );
+    Some(case.seen(&MOVE_ODDS, message, race, Some(index)).with(|charge| charge.racer(&case.spec.racer(racer).name)))
+}
+
+fn wrong_odds(case: &Case, racer: usize, odds: &Odds, when: &str) -> Claim {
+    if let Some(claim) = illegal_step(case, racer).filter(|_| case.inside().is_none()) {
+        return claim;
+    }
+    let (table, expected) = (case.spec.racer(racer), &case.tables[racer].odds);
+    let wanted = |step: &i64| expected.get(step).copied().unwrap_or(0.0);
+    let error = |step: &&i64| (odds.chance(**step) - wanted(step)).abs();
     let worst = expected.keys().chain(odds.chances.keys()).max_by(|a, b| error(a).total_cmp(&error(b))).unwrap_or(&0);
-    let names: Vec<&str> = rows.iter().map(|row| row.name.as_str()).collect();
-    let symptom = match &odds.fault {
-        Some(fault) => format!("in {} of ticks the move {}", percent(odds.failure), case.trouble(fault)),
-        None => {
-            let (measured, wanted) = (percent(chance(&odds.chances, worst)), percent(chance(&expected, worst)));
-            format!("a step of {} happens in {measured} of ticks; expected {wanted}", signed(*worst))
+    let (step, due) = (signed(*worst), percent(wanted(worst)));
+    let symptom = match (&odds.failure, odds.samples) {
+        (Some(failure), _) => format!("in {} of ticks the move {}", percent(odds.failing), failure.what),
+        (None, Some(samples)) => format!(
+            "a step of {step} happens in {:.1}% of {samples} moves; expected {due}",
+            odds.chance(*worst) * 100.0
+        ),
+        (None, None) => {
+            format!("a step of {step} happens in {} of ticks; expected {due}", percent(odds.chance(*worst)))
         }
     };
-    let message =
-        format!("The odds of {} do not fit the table (look at: {}): {symptom}", case.the(racer), names.join(", "));
-    MOVE_ODDS
-        .charge(crate::core::Witness::PROVEN, message)
-        .racer(&table.name)
-        .at(odds.fault.as_ref().and_then(|fault| fault.place.clone()))
+    let advice = Blame::of(table, odds, case.spec.tolerances.odds).advice();
+    let claim = case
+        .claim(&MOVE_ODDS, format!("The odds of {} do not fit the table{when}{advice}: {symptom}", case.the(racer)));
+    let claim = claim
+        .with(|charge| charge.racer(&table.name))
+        .at(odds.failure.as_ref().and_then(|failure| failure.place.clone()));
+    if odds.samples.is_some() { claim.tested(BY_ODDS) } else { claim }
 }

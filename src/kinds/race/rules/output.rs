@@ -1,9 +1,11 @@
 //! Rules for the wording of the output.
 
-use super::{Charge, Rule};
+use super::Rule;
+use super::claim::Claim;
+use crate::core::Witness;
+use crate::kinds::race::reading::words::{letters, plain_apostrophes, resembles, unsigned};
+use crate::kinds::race::reading::{Line, Reader, Verdict};
 use crate::kinds::race::spec::RaceSpec;
-use crate::kinds::race::transcript::words::{letters, plain_apostrophes, resembles, unsigned};
-use crate::kinds::race::transcript::{Line, Reader, Verdict};
 
 pub const RULES: &[&Rule] = &[&WORDING, &LINE_MISSING, &WRONG_TIME, &FRAME_MISSING, &FRAME_HEADER, &FRAME_RULER];
 
@@ -69,69 +71,64 @@ impl Message {
     }
 }
 
-/// One charge for each wrong or missing line of the banner, with the index of the line at fault.
-pub fn banner(spec: &RaceSpec, before_first_move: &[Line]) -> Vec<(Charge, Option<usize>)> {
+/// Text is what it is, so a claim about it needs no more than the text.
+fn claim(rule: &'static Rule, message: String) -> Claim {
+    Claim::new(rule, Ok(Witness::PROVEN), message)
+}
+
+/// One claim for each wrong or missing line of the banner, with the index of the line at fault.
+pub fn banner(spec: &RaceSpec, before_first_move: &[Line]) -> Vec<(Claim, Option<usize>)> {
     let (lines, banner) = (before_first_move, &spec.output.banner);
-    if !banner.is_empty()
-        && banner_line(spec, lines).is_none()
-        && !banner.iter().any(|text| says(spec, text, lines, None))
-    {
-        let charge = LINE_MISSING
-            .charge(crate::core::Witness::PROVEN, format!("The banner is never printed; it begins \"{}\"", banner[0]));
-        return vec![(charge.compare(banner.join("\n"), "nothing like it before the race"), None)];
+    let (said, lacking): (Vec<&String>, Vec<&String>) = banner.iter().partition(|text| says(spec, text, lines, None));
+    if said.is_empty() && !banner.is_empty() && banner_line(spec, lines).is_none() {
+        let claim = claim(&LINE_MISSING, format!("The banner is never printed; it begins \"{}\"", banner[0]));
+        return vec![(claim.compare(banner.join("\n"), "nothing like it before the race"), None)];
     }
-    let faults = banner.iter().filter(|expected| !says(spec, expected, lines, None));
-    let charge = |expected: &String| {
-        let alike = |at: &usize| lines[*at].track.is_none() && resembles(&lines[*at].text, expected);
+    let fault = |expected: &String| {
+        let alike = |at: &usize| !lines[*at].is_track() && resembles(&lines[*at].text, expected);
         let likeness = |at: &usize| strsim::jaro(&letters(&lines[*at].text), &letters(expected));
         match (0..lines.len()).filter(alike).max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-            Some(at) => (misworded(expected, expected, lines[at].text.trim()), Some(at)),
+            Some(at) => (misworded(expected, expected, lines[at].words()), Some(at)),
             None => {
-                let charge = LINE_MISSING
-                    .charge(crate::core::Witness::PROVEN, format!("The banner lacks the line \"{expected}\""));
-                (charge.compare(expected, "no such line before the race"), None)
+                let claim = claim(&LINE_MISSING, format!("The banner lacks the line \"{expected}\""));
+                (claim.compare(expected, "no such line before the race"), None)
             }
         }
     };
-    faults.map(charge).collect()
+    lacking.into_iter().map(fault).collect()
 }
 
-/// The first line that is recognisably of the banner.
+/// The first line of the banner: in its own letters if any is, or else recognisably.
 pub fn banner_line(spec: &RaceSpec, lines: &[Line]) -> Option<usize> {
-    let prose = |line: &Line| line.track.is_none() && !line.ruler && !line.header;
-    lines.iter().position(|line| prose(line) && spec.output.banner.iter().any(|text| resembles(&line.text, text)))
+    let first = |is_like: fn(&str, &str) -> bool| {
+        lines.iter().position(|line| line.is_prose() && spec.output.banner.iter().any(|text| is_like(&line.text, text)))
+    };
+    first(|printed, text| letters(printed).contains(&letters(text))).or_else(|| first(resembles))
 }
 
-/// `None` if `message`, which was recognised in `ending[line]`, is exact.
-pub fn wording(spec: &RaceSpec, message: Message, ending: &[Line], line: usize) -> Option<Charge> {
-    let (template, printed) = (message.template(spec), ending.get(line)?);
-    let exact = template.is_empty() || says(spec, template, ending, Some(line));
-    (!exact).then(|| {
-        let time = printed.elapsed.map_or("N".into(), |time| time.to_string());
-        misworded(template, &template.replace("{ticks}", &time), printed.text.trim())
-    })
+/// Whether `message`, which was recognised in `lines[line]`, has the spec's own words.
+pub fn is_exact(spec: &RaceSpec, message: Message, lines: &[Line], line: usize) -> bool {
+    says(spec, message.template(spec), lines, Some(line))
+}
+
+pub fn wording(spec: &RaceSpec, message: Message, printed: &Line) -> Claim {
+    let (template, time) = (message.template(spec), printed.elapsed.map_or("N".into(), |time| time.to_string()));
+    misworded(template, &template.replace("{ticks}", &time), printed.words())
 }
 
 /// Notes on the lines above and below the frames of one race.
-pub fn frame_notes(spec: &RaceSpec, lines: &[Line]) -> Vec<Charge> {
+pub fn frame_notes(spec: &RaceSpec, lines: &[Line]) -> Vec<Claim> {
     let mut notes = Vec::new();
-    if lines.iter().all(|line| line.track.is_none()) {
-        return notes;
-    }
     if let Some(template) = &spec.output.header {
         let expected = template.replace("{ticks}", "N");
-        let headers = || lines.iter().filter(|line| line.header).take(8);
-        let exact = |line: &Line| squeeze(&line.text, true) == squeeze(&template.replace("{ticks}", "0"), true);
-        if !headers().any(exact) {
-            notes.push(match headers().next().map(|line| line.text.trim()) {
-                Some(text) => FRAME_HEADER
-                    .charge(
-                        crate::core::Witness::PROVEN,
-                        format!("The frames are headed \"{text}\"; expected \"{expected}\""),
-                    )
-                    .compare(expected, text),
-                None => FRAME_HEADER
-                    .charge(crate::core::Witness::PROVEN, format!("The frames have no \"{expected}\" line above them")),
+        let headers = || lines.iter().filter(|line| line.header.is_some()).take(8);
+        if !headers().any(|line| squeeze(&line.text, true) == squeeze(&template.replace("{ticks}", "0"), true)) {
+            notes.push(match headers().next().map(Line::words) {
+                Some(text) => {
+                    claim(&FRAME_HEADER, format!("The frames are headed \"{text}\"; expected \"{expected}\""))
+                        .compare(expected, text)
+                }
+                None => claim(&FRAME_HEADER, format!("The frames have no \"{expected}\" line above them")),
             });
         }
     }
@@ -139,26 +136,20 @@ pub fn frame_notes(spec: &RaceSpec, lines: &[Line]) -> Vec<Charge> {
         let expected = format!("a line of {} \"{dash}\"", spec.race.squares);
         let rulers = || lines.iter().filter(|line| line.ruler).map(|line| line.text.trim());
         if !rulers().any(|text| text.chars().filter(|&c| c == dash).count() as i64 == spec.race.squares) {
-            notes.push(match rulers().next_back() {
-                Some(text) => {
-                    let actual =
-                        format!("a line of {} \"{}\"", text.chars().count(), text.chars().nth(1).unwrap_or(dash));
-                    FRAME_RULER
-                        .charge(
-                            crate::core::Witness::PROVEN,
-                            format!("Below each frame is {actual}; expected {expected}"),
-                        )
-                        .compare(expected, actual)
-                }
-                None => FRAME_RULER
-                    .charge(crate::core::Witness::PROVEN, format!("The frames do not have {expected} below them")),
+            let actual = rulers()
+                .next_back()
+                .map(|text| format!("a line of {} \"{}\"", text.chars().count(), text.chars().nth(1).unwrap_or(dash)));
+            notes.push(match actual {
+                Some(actual) => claim(&FRAME_RULER, format!("Below each frame is {actual}; expected {expected}"))
+                    .compare(expected, actual),
+                None => claim(&FRAME_RULER, format!("The frames do not have {expected} below them")),
             });
         }
     }
     notes
 }
 
-fn misworded(template: &str, expected: &str, printed: &str) -> Charge {
+fn misworded(template: &str, expected: &str, printed: &str) -> Claim {
     let timed = template.contains("{ticks}");
     let (wanted, got) = (squeeze(expected, timed), squeeze(printed, timed));
     let bare = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>();
@@ -174,10 +165,7 @@ fn misworded(template: &str, expected: &str, printed: &str) -> Charge {
     } else {
         String::new()
     };
-    let printed: String = printed.chars().take(200).collect();
-    WORDING
-        .charge(crate::core::Witness::PROVEN, format!("You print \"{printed}\"; expected \"{expected}\"{difference}"))
-        .compare(expected, printed)
+    claim(&WORDING, format!("You print \"{printed}\"; expected \"{expected}\"{difference}")).compare(expected, printed)
 }
 
 /// `text` without what is free: spacing, the kind of apostrophe and, if `timed`, the number and the sign before it.
@@ -211,7 +199,7 @@ fn says(spec: &RaceSpec, template: &str, lines: &[Line], through: Option<usize>)
         let (first, first_span) = spans.iter().find(|(_, span)| span.contains(&start))?;
         let (last, last_span) = spans.iter().find(|(_, span)| span.contains(&(end - 1)))?;
         let (before, after) = (&text[first_span.start..start], &text[end..last_span.end]);
-        let opens = before.ends_with(['.', '!', '?', ':']) || lines[*first].track.is_some() || is_apart(spec, before);
+        let opens = before.ends_with(['.', '!', '?', ':']) || lines[*first].is_track() || is_apart(spec, before);
         let closes = !after.starts_with(['.', '!', '?', ',', ';', ':'])
             && (wanted.ends_with(['.', '!', '?']) || is_apart(spec, after));
         Some(opens && closes && through.is_none_or(|line| (*first..=*last).contains(&line)))

@@ -1,11 +1,16 @@
 //! The helper that draws a number between two limits, and the seeding of the generator.
 
 use super::case::{listed, percent};
-use super::{Case, Charge, Rule, Scorecard};
+use super::claim::{Claim, file, leave_undecided};
+use super::java::Java;
+use super::{Rule, Scorecard};
 use crate::engine::probe::{FaultKind, Limits};
-use crate::kinds::race::study::{BadSeed, Call, Helper};
+use crate::kinds::race::steer::{BadSeed, Call, Helper};
 
 pub static RULES: &[&Rule] = &[&RANDOM_BROKEN, &RANDOM_UNUSED, &RANDOM_RANGE, &RANDOM_UNEVEN, &RANDOM_SEED];
+
+/// A race that rolls so many dice without the helper does not need it.
+const MANY_DRAWS: usize = 60;
 
 pub static RANDOM_BROKEN: Rule = Rule {
     id: "random-broken",
@@ -39,79 +44,75 @@ pub static RANDOM_SEED: Rule = Rule {
     hint: "The same seed always gives the same numbers. One generator without a seed is all that a race needs.",
 };
 
-pub fn judge(case: &Case, card: &mut Scorecard) {
-    if let (Some(point), Some(helper)) = (case.study.roles.random, &case.study.helper) {
-        let method = case.program.method(point);
-        let undecided = if helper.calls.is_empty() {
-            Some(format!("{} cannot be called on its own with two limits.", method.name))
-        } else {
-            helper
-                .is_home_made()
-                .then(|| format!("{} makes its own random numbers, which cannot be controlled.", method.name))
-        };
-        if !method.called {
-            card.add(
-                RANDOM_UNUSED
-                    .charge(crate::core::Witness::PROVEN, format!("{} is never called", method.name))
-                    .at(case.method_place(point)),
+pub fn judge(java: &Java, card: &mut Scorecard) {
+    if let (Some(point), Some(helper)) = (java.study.roles.random, &java.study.helper) {
+        let (name, place, run) = (java.name(point), Some(java.method_place(point)), &java.study.ordinary.run);
+        let both_move = java.study.roles.moves.iter().flatten().all(|&method| run.visits[method] > 0);
+        if !java.program.method(point).called || run.visits[point] == 0 && both_move && run.draws().count() > MANY_DRAWS
+        {
+            java.claim(&RANDOM_UNUSED, format!("{name} is never called by the race")).at(place).file(card);
+        } else if let Some(exit) = &helper.exit {
+            java.claim(&RANDOM_BROKEN, format!("{name} ends the whole program with System.exit"))
+                .at(java.program.place_of(exit))
+                .file(card);
+        } else if helper.calls.is_empty() {
+            leave_undecided(&[&RANDOM_RANGE], &format!("{name} cannot be called on its own with two limits."), card);
+        } else if helper.is_home_made() {
+            leave_undecided(
+                &[&RANDOM_RANGE],
+                &format!("{name} makes its own random numbers, which cannot be controlled."),
+                card,
             );
-        } else if let Some(reason) = undecided {
-            card.items_of(&[&RANDOM_RANGE]).iter().for_each(|item| card.undecided(item, &reason));
         } else {
-            let charge = fault(case, &method.name, helper);
-            card.extend(charge.map(|charge| charge.or_at(case.method_place(point))));
+            file(fault(java, name, helper).map(|claim| claim.or_at(place)), card);
         }
     }
-    card.extend(case.study.bad_seed.as_ref().map(|seed| {
-        match seed {
-            BadSeed::Constant(seed, given) => RANDOM_SEED
-                .charge(
-                    crate::core::Witness::PROVEN,
-                    format!("The generator always gets the seed {seed}, so every race is the same"),
-                )
-                .at(case.program.place_of(given)),
-            BadSeed::ForEachDraw(given) => RANDOM_SEED
-                .charge(
-                    crate::core::Witness::PROVEN,
-                    "A generator is seeded from the clock again and again, so draws within one instant come out alike",
-                )
-                .at(case.program.place_of(given)),
+    let (message, given) = match &java.study.bad_seed {
+        Some(BadSeed::Constant(seed, given)) => {
+            (format!("The generator always gets the seed {seed}, so it gives the same numbers in every race"), given)
         }
-    }));
+        Some(BadSeed::ForEachDraw(given)) => (
+            "A generator is seeded from the clock again and again, so draws within one instant come out alike"
+                .to_owned(),
+            given,
+        ),
+        Some(BadSeed::Twice(given)) => {
+            ("Two generators get the same seed, so they give the same numbers".to_owned(), given)
+        }
+        None => return,
+    };
+    java.claim(&RANDOM_SEED, message).at(java.program.place_of(given)).file(card);
 }
 
-fn fault(case: &Case, name: &str, helper: &Helper) -> Option<Charge> {
-    let tolerance = case.spec.tolerances.odds;
+fn fault(java: &Java, name: &str, helper: &Helper) -> Option<Claim> {
+    let tolerance = java.spec.tolerances.odds;
     let wrong: Vec<&Call> = helper.calls.iter().filter(|call| !call.odds.fit(&call.expected(), tolerance)).collect();
     let written = |call: &Call| match helper.order {
         Limits::LowFirst => format!("{name}({}, {})", call.low, call.high),
         Limits::HighFirst => format!("{name}({}, {})", call.high, call.low),
     };
     let returned = |call: &Call| -> Vec<i64> { call.odds.chances.keys().copied().collect() };
-    let compared = |charge: Charge, call: &Call| {
-        charge.compare(
+    let compared = |claim: Claim, call: &Call| {
+        claim.compare(
             format!("{}, each as often", listed(&Vec::from_iter(call.low..=call.high))),
             listed(&returned(call)),
         )
     };
     let first = *wrong.first()?;
 
-    if let Some((call, fault)) = wrong.iter().find_map(|call| Some((call, call.odds.fault.as_ref()?))) {
+    if let Some((call, fault)) = wrong.iter().find_map(|call| Some((call, call.odds.failure.as_ref()?))) {
         let always = helper.calls.iter().all(|call| call.odds.chances.is_empty());
         let rule = if always || fault.kind != FaultKind::Crash { &RANDOM_BROKEN } else { &RANDOM_RANGE };
-        return Some(
-            rule.charge(crate::core::Witness::PROVEN, format!("{} {}", written(call), case.trouble(fault)))
-                .at(fault.place.clone()),
-        );
+        return Some(java.claim(rule, format!("{} {}", written(call), fault.what)).at(fault.place.clone()));
     }
     if helper.calls.iter().all(|call| call.odds.chances.len() == 1) {
         let message = format!("{} always returns {}", written(first), listed(&returned(first)));
-        return Some(compared(RANDOM_BROKEN.charge(crate::core::Witness::PROVEN, message), first));
+        return Some(compared(java.claim(&RANDOM_BROKEN, message), first));
     }
     if helper.calls.iter().all(|call| returned(call) == returned(first)) {
         let message =
             format!("{name} ignores its arguments: it returns {} whatever the limits are", listed(&returned(first)));
-        return Some(compared(RANDOM_BROKEN.charge(crate::core::Witness::PROVEN, message), first));
+        return Some(compared(java.claim(&RANDOM_BROKEN, message), first));
     }
     for call in &wrong {
         let outside: Vec<i64> =
@@ -124,19 +125,12 @@ fn fault(case: &Case, name: &str, helper: &Helper) -> Option<Charge> {
             .map(|(verb, values)| format!("{verb} {}", listed(values)));
         let faults = faults.collect::<Vec<_>>().join(", and ");
         if !faults.is_empty() {
-            return Some(compared(
-                RANDOM_RANGE.charge(crate::core::Witness::PROVEN, format!("{} {faults}", written(call))),
-                call,
-            ));
+            return Some(compared(java.claim(&RANDOM_RANGE, format!("{} {faults}", written(call))), call));
         }
     }
     let by_chance = |a: &(&i64, &f64), b: &(&i64, &f64)| a.1.total_cmp(b.1);
     let (rare, common) = (first.odds.chances.iter().min_by(by_chance)?, first.odds.chances.iter().max_by(by_chance)?);
     let actual = format!("{} in {} of calls but {} in {}", rare.0, percent(*rare.1), common.0, percent(*common.1));
     let expected = format!("each value in {} of calls", percent(1.0 / first.odds.chances.len() as f64));
-    Some(
-        RANDOM_UNEVEN
-            .charge(crate::core::Witness::PROVEN, format!("{} returns {actual}", written(first)))
-            .compare(expected, actual),
-    )
+    Some(java.claim(&RANDOM_UNEVEN, format!("{} returns {actual}", written(first))).compare(expected, actual))
 }

@@ -1,7 +1,15 @@
-//! Whether the program runs a race at all.
+//! Whether a Java program runs a race at all, and what can be said of one that does not.
 
-use super::{Case, Rule, Scorecard};
+use super::behaviour::racing_rules;
+use super::claim::{Claim, file, leave_undecided};
+use super::java::Java;
+use super::output::{self, FRAME_MISSING, LINE_MISSING, Message};
+use super::race::{self, ENDS_EARLY, RACE_BREAKS, RACE_MISSING};
+use super::{Rule, Scorecard, constructor, drawing, moves, random};
 use crate::engine::probe::{Effect, End};
+use crate::kinds::race::evidence::{Failure, Part};
+use crate::kinds::race::reading::Line;
+use crate::kinds::race::steer::{ORDINARY, Sample};
 
 pub static RULES: &[&Rule] = &[&NOT_SIMULATED];
 
@@ -12,19 +20,129 @@ pub static NOT_SIMULATED: Rule = Rule {
     hint: "The moves must come from random numbers drawn while the program runs.",
 };
 
-/// Whatever its parts score, a person should see a program that does not simply work.
-pub fn review_ordinary_run(case: &Case, card: &mut Scorecard) {
-    let ordinary = &case.study.ordinary;
-    let announced = ordinary.lines.iter().any(|line| !line.verdicts.is_empty());
+/// Whatever its parts score, a program that does not simply work has no full marks, and a person should see it.
+pub fn judge_ordinary_run(java: &Java, card: &mut Scorecard) {
+    let ordinary = &java.study.ordinary;
+    let is_announced = ordinary.lines.iter().any(|line| !line.verdicts.is_empty());
     let background = || ordinary.run.faults().find(|fault| fault.effect == Effect::Background);
-    if let Some(fault) = ordinary.run.fatal().or_else(background) {
+    let trouble = if let Some(fault) = ordinary.run.fatal().or_else(background) {
         let who = if fault.effect == Effect::Background { "A thread of an ordinary run" } else { "An ordinary run" };
         let place =
             fault.place.as_ref().map_or(String::new(), |place| format!(", at {} line {}", place.file, place.line));
-        card.review(format!("{who} {}{place}.", case.trouble(fault)));
-    } else if !announced && ordinary.run.end == End::CutShort {
-        card.review("An ordinary run goes on and on without a result.");
-    } else if !announced {
-        card.review("An ordinary run ends without a result.");
+        format!("{who} {}{place}.", fault.describe(&java.spec.limits))
+    } else if is_announced {
+        return;
+    } else if ordinary.run.end == End::CutShort {
+        "An ordinary run goes on and on without a result.".to_owned()
+    } else {
+        "An ordinary run ends without a result.".to_owned()
+    };
+    card.review(&trouble);
+    if !is_announced && !card.has_charged(&[&racing_rules(), constructor::RULES, random::RULES, RULES].concat()) {
+        match ordinary.failure.as_ref().filter(|_| !ordinary.run.faults().any(|fault| fault.is_a_gap())) {
+            Some(failure) => breaks(java, failure).file(card),
+            None => leave_undecided(&[&RACE_BREAKS], &trouble, card),
+        }
     }
+}
+
+fn breaks(java: &Java, failure: &Failure) -> Claim {
+    java.seen_in_ordinary_run(&RACE_BREAKS, format!("The program {}", failure.what)).at(failure.place.clone())
+}
+
+fn no_race(java: &Java) -> Claim {
+    match java.exit_place(&java.study.sample.run) {
+        Some(exit) => java
+            .seen_in_ordinary_run(&RACE_MISSING, "No race is run: System.exit ends the program first")
+            .at(Some(exit)),
+        None => java
+            .seen_in_ordinary_run(&RACE_MISSING, "No race is run: no loop ever moves the racers")
+            .at(java.loop_place()),
+    }
+}
+
+pub fn banner(java: &Java) -> Vec<Claim> {
+    let first_line = |sample: &Sample| output::banner_line(java.spec, sample.before_the_race());
+    let is_whole = |sample: &&Sample| sample.run.prelude.faults.is_empty() && first_line(sample).is_some();
+    let sample = Some(&java.study.ordinary).filter(is_whole).unwrap_or(&java.study.sample);
+    let printed_at = |line: usize| java.program.place_of(sample.run.printed_by(sample.lines[line].offset));
+    let placed = |(claim, line): (Claim, Option<usize>)| {
+        let place = line.or_else(|| first_line(sample)).and_then(printed_at).or_else(|| java.loop_place());
+        claim.given(java.study.grounds.clone()).at(place).with(|charge| charge.scenario(ORDINARY))
+    };
+    output::banner(java.spec, sample.before_the_race()).into_iter().map(placed).collect()
+}
+
+/// For a program whose members work on their own, but whose loop runs no race. `sound` tells whose move is right.
+pub fn without_a_loop(java: &Java, sound: [bool; 2], card: &mut Scorecard) {
+    let (sample, has_loop) = (&java.study.sample, java.study.race_loop.is_some());
+    let ticks = sample.run.ticks.iter().filter(|tick| !tick.draws.is_empty()).count();
+    let exit = java.exit_place(&sample.run);
+    match &sample.failure {
+        Some(failure) if failure.part == Part::Race => breaks(java, failure).file(card),
+        None if !has_loop => no_race(java).file(card),
+        None if ticks < 4 && sample.run.finished() && sound == [true; 2] => {
+            let stops = if exit.is_some() { "System.exit stops the race" } else { "The race stops" };
+            let message = format!("{stops} after tick {ticks}, with nobody at the finish");
+            java.seen_in_ordinary_run(&ENDS_EARLY, message).at(exit.or_else(|| java.loop_place())).file(card);
+        }
+        _ => leave_undecided(race::RULES, "The race could not be steered into its endings.", card),
+    }
+    if sample.failure.is_some() {
+        return leave_undecided(output::RULES, "The program fails before it has printed a whole race.", card);
+    }
+    file(banner(java), card);
+    let time = Message::Elapsed.text(java.spec);
+    let is_timed = sample.lines.iter().any(|line| line.elapsed.is_some());
+    if !has_loop && !is_timed && sample.lines.iter().all(|line| line.verdicts.is_empty()) {
+        java.claim(&LINE_MISSING, "No race and no result are ever printed").forfeit(output::RULES, card);
+    } else if sample.run.finished() {
+        let is_drawn = sample.lines.iter().any(Line::is_track)
+            || java.study.roles.draw.is_some_and(|method| java.program.method(method).called);
+        file(
+            (!is_timed && !time.is_empty())
+                .then(|| java.claim(&LINE_MISSING, format!("The line \"{time}\" is never printed"))),
+            card,
+        );
+        file((!is_drawn).then(|| java.claim(&FRAME_MISSING, "The track is never drawn")), card);
+    }
+}
+
+/// Nothing that the program prints depends on a die.
+pub fn without_dice(java: &Java, card: &mut Scorecard) {
+    let mut moves = java.study.roles.moves.iter().flatten().map(|&method| java.program.method(method));
+    if java.study.sample.lines.iter().filter(|line| line.is_track()).count() > 1 {
+        card.review("The program prints the same race every time, without rolling dice.");
+        let claim = java
+            .seen_in_ordinary_run(&NOT_SIMULATED, "The program prints the same race whatever the random numbers are");
+        claim.at(java.loop_place()).forfeit(&racing_rules(), card);
+    } else if moves.any(|method| !method.takes_nothing() || !method.returns_nothing()) {
+        no_race(java).file(card);
+        leave_undecided(
+            &racing_rules(),
+            "The moves take or return values, so they cannot be tested without a race.",
+            card,
+        );
+    } else {
+        no_race(java).forfeit(&racing_rules(), card);
+    }
+}
+
+pub fn fails_at_once(java: &Java, card: &mut Scorecard) {
+    let Some(failure) = &java.study.sample.failure else { return };
+    let failing = |rule: &'static Rule, role: Option<usize>, otherwise: &str| {
+        java.seen_in_ordinary_run(
+            rule,
+            format!("{} {}", role.map_or(otherwise, |method| java.name(method)), failure.what),
+        )
+        .at(failure.place.clone())
+    };
+    let claim = match failure.part {
+        Part::Drawing => failing(&drawing::DRAWING_BROKEN, java.study.roles.draw, "The drawing"),
+        Part::Move(racer) => failing(&moves::MOVE_BROKEN, java.study.roles.moves[racer], "The move")
+            .paid_by(&java.spec.racer(racer).item),
+        Part::Race => breaks(java, failure),
+    };
+    claim.file(card);
+    leave_undecided(&racing_rules(), "The program fails so early that its other parts could not be tested.", card);
 }

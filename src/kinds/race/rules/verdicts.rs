@@ -1,138 +1,160 @@
 //! Holds each ending to its one right verdict, and traces the wrong ones to as few causes as explain them.
 
-use super::case::Part;
+use super::boundaries::Charged;
+use super::case::Case;
+use super::claim::{Claim, file, leave_undecided};
 use super::ending::{Ending, Kind};
 use super::output::Message;
 use super::race::{TIE_NOT_ANNOUNCED, TIMEOUT_AFTER_FINISH, TIMEOUT_NOT_ANNOUNCED, TIMEOUT_VERDICT, WRONG_WINNER};
-use super::{Case, Charge, Rule, Scorecard, boundaries};
-use crate::kinds::race::study::Track;
+use super::{Rule, Scorecard};
+use crate::core::{Guess, Place};
+use crate::kinds::race::evidence::Part;
 
-pub fn judge(case: &Case, track: &Track, endings: &[Ending], ends: &boundaries::Charged, card: &mut Scorecard) {
-    let cut_off =
-        |ending: &Ending| ending.race.run.fatal().is_some_and(|fault| case.part(fault) != Part::Race || ends.finish);
-    let judged: Vec<&Ending> =
-        endings.iter().filter(|ending| !(cut_off(ending) || ending.overshot && ends.overshoot)).collect();
+pub fn judge(case: &Case, endings: &[Ending], ends: &Charged, card: &mut Scorecard) {
+    let is_cut_off =
+        |ending: &Ending| ending.race.fatal().is_some_and(|failure| failure.part != Part::Race || ends.finish);
+    // An overshoot that is charged may cost a result, but never makes a second one.
+    let is_an_echo = |ending: &Ending| ends.overshoot && ending.overshot(case) && ending.said.verdicts.len() < 2;
+    let judged: Vec<&Ending> = endings.iter().filter(|ending| !is_cut_off(ending) && !is_an_echo(ending)).collect();
     // With a wrong finish, the loop and the result may disagree about it. That is the same mistake.
     let failing = |kind: &dyn Fn(Kind) -> bool, fails: &dyn Fn(&Ending) -> bool| {
         let always =
-            |ending: &Ending| judged.iter().filter(|other| other.kind == ending.kind).all(|other| fails(other));
-        let wrong = judged
-            .iter()
-            .copied()
-            .filter(|ending| kind(ending.kind) && fails(ending) && (!ends.finish || always(ending)));
-        wrong.min_by_key(|ending| ending.forced)
+            |ending: &Ending| judged.iter().filter(|other| other.kind() == ending.kind()).all(|other| fails(other));
+        judged.iter().copied().find(|ending| kind(ending.kind()) && fails(ending) && (!ends.finish || always(ending)))
     };
-    let is_timeout = |kind: Kind| matches!(kind, Kind::Timeout(_));
-    let wrong_verdict = |ending: &Ending| !ending.has_right_verdict(case);
-    let too_soon =
-        |ending: &Ending| ending.timeout.is_some() && track.limit.is_none_or(|limit| ending.race.turns.len() < limit);
+    let wrong_verdict = |ending: &Ending| !ending.has_right_verdict();
+    let is_silent = |ending: &Ending| ending.said.timeout.is_none() && case.spec.output.timeout.is_some();
+    let is_too_soon = |ending: &Ending| ending.said.means_timeout && !case.course.is_at_limit(ending.race);
 
     let mut winner = failing(&|kind| matches!(kind, Kind::Finish(_)), &wrong_verdict);
     let mut tie = failing(&|kind| kind == Kind::Tie, &wrong_verdict);
     let mut leader = failing(&|kind| matches!(kind, Kind::Timeout(Some(_))), &wrong_verdict);
     let level = failing(&|kind| kind == Kind::Timeout(None), &wrong_verdict);
-    let mut silent = failing(&is_timeout, &|ending| ending.timeout.is_none() && case.spec.output.timeout.is_some());
-    let mut needless = failing(&|kind| !is_timeout(kind), &too_soon);
+    let mut silent = failing(&Kind::is_timeout, &is_silent);
+    let mut needless = failing(&|kind| !kind.is_timeout(), &is_too_soon);
     // Every finish of a racer may fall short of the square that the result code expects.
-    let short = |ending: &&Ending| ends.finish && ending.race.end.iter().all(|&square| square < case.spec.race.squares);
-    if needless.as_ref().is_some_and(short) && winner.is_none_or(|winner| winner.timeout.is_some()) {
+    let is_short = |ending: &&Ending| {
+        ends.finish && ending.race.last().at.iter().all(|square| square.low < case.spec.race.squares)
+    };
+    if needless.as_ref().is_some_and(is_short) && winner.is_none_or(|winner| winner.said.timeout.is_some()) {
         (needless, winner, tie) = (None, None, None);
     }
-
     leader = leader.or(level.filter(|_| tie.is_none()));
     if winner.is_some() {
         (tie, leader) = (None, None);
-        needless = needless.filter(|ending| ending.has_right_verdict(case));
+        needless = needless.filter(|ending| ending.has_right_verdict());
     }
     if needless.is_some() {
         silent = None;
-        tie = tie.filter(|ending| ending.timeout.is_none() || !ending.verdicts.is_empty());
+        tie = tie.filter(|ending| ending.said.timeout.is_none() || !ending.said.verdicts.is_empty());
     }
     // A program without any code for the timeout neither announces it nor names the leader.
-    if silent.is_some() {
-        leader = None;
-    }
+    leader = leader.filter(|_| silent.is_none());
 
     let verdicts = [(&WRONG_WINNER, winner), (&TIE_NOT_ANNOUNCED, tie), (&TIMEOUT_VERDICT, leader)];
-    let verdicts = verdicts.into_iter().filter_map(|(rule, ending)| Some((wrong_result(case, rule, ending?), ending?)));
-    let silent = silent.map(|ending| (not_announced(case, ending), ending));
-    let needless = needless.map(|ending| (announced_needlessly(case, ending), ending));
-    for (charge, ending) in verdicts.chain(silent).chain(needless) {
-        if ending.forced {
-            leave_undecided(
-                "A racer cannot reach the finish by its own moves, so its endings could not be tested.",
-                card,
-            );
-        } else {
-            card.add(case.shown(
-                charge.or_at(result_place(case, endings)),
-                ending.race,
-                Some(ending.race.run.ticks.len().saturating_sub(1)),
-            ));
-        }
+    let verdicts = verdicts.into_iter().filter_map(|(rule, ending)| Some(wrong_result(case, rule, ending?)));
+    let claims = verdicts
+        .chain(silent.map(|ending| not_announced(case, ending)))
+        .chain(needless.map(|ending| announced_needlessly(case, ending)));
+    file(claims.map(|claim| claim.or_at(result_place(case, endings))), card);
+    if !ends.finish
+        && endings.iter().any(|ending| is_cut_off(ending) && !ending.overshot(case) && ending.said.verdicts.is_empty())
+    {
+        leave_undecided(
+            &[&WRONG_WINNER],
+            "The program fails before it gives a result, so not every ending could be tested.",
+            card,
+        );
     }
-    if endings.iter().any(|ending| !ending.overshot && ending.verdicts.is_empty() && cut_off(ending) && !ends.finish) {
-        leave_undecided("The program fails before it gives a result, so not every ending could be tested.", card);
-    }
+    note_unseen(case, endings, card);
 }
 
-fn leave_undecided(reason: &str, card: &mut Scorecard) {
-    card.items_of(&[&WRONG_WINNER]).iter().for_each(|item| card.undecided(item, reason));
+fn note_unseen(case: &Case, endings: &[Ending], card: &mut Scorecard) {
+    let seen = |is: &dyn Fn(Kind) -> bool| endings.iter().any(|ending| is(ending.kind()));
+    let wins = (0..2)
+        .map(|racer| (seen(&|kind| kind == Kind::Finish(racer)), format!("a win for {}", case.spec.racer(racer).name)));
+    let others = [
+        (seen(&|kind| kind == Kind::Tie), "a tie"),
+        (case.spec.race.tick_limits.is_empty() || seen(&Kind::is_timeout), "a timeout"),
+    ];
+    let unseen: Vec<String> = wins
+        .chain(others.map(|(seen, name)| (seen, name.to_owned())))
+        .filter(|(seen, _)| !seen)
+        .map(|(_, name)| name)
+        .collect();
+    if !unseen.is_empty() && !case.evidence.is_sharp {
+        card.note(format!("These endings did not come up, so they were not checked: {}.", unseen.join(", ")));
+        if case.java.is_some() {
+            card.review("The racers could not be steered into every ending.");
+        }
+    }
 }
 
 /// Where results are printed, for a fault that prints nothing.
-fn result_place(case: &Case, endings: &[Ending]) -> Option<crate::core::Place> {
+fn result_place(case: &Case, endings: &[Ending]) -> Option<Place> {
     let printed = endings
         .iter()
-        .flat_map(|ending| ending.verdicts.iter().filter_map(|(_, line)| case.printed_at(ending.race, *line)));
+        .flat_map(|ending| ending.said.verdicts.iter().filter_map(|(_, line)| case.printed_at(ending.race, *line)));
     printed.min_by_key(|place| place.line).or_else(|| case.loop_place())
 }
 
 fn situation(case: &Case, ending: &Ending) -> String {
-    let at = ending.race.end;
-    match ending.kind {
-        Kind::Finish(racer) if ending.overshot => format!("When {} jumps past the finish", case.the(racer)),
-        Kind::Finish(racer) => format!("When {} reaches square {} first", case.the(racer), at[racer]),
-        Kind::Tie if ending.overshot => "When both reach or pass the finish in the same tick".to_owned(),
-        Kind::Tie => format!("When both reach square {} in the same tick", at[0].min(at[1])),
-        Kind::Timeout(_) => format!("When time runs out while {}", case.standing(at)),
+    let (state, finish) = (ending.race.last(), case.course.finish);
+    match ending.kind() {
+        Kind::Finish(racer) if ending.overshot(case) => format!("When {} jumps past the finish", case.the(racer)),
+        Kind::Finish(racer) => format!("When {} reaches square {} first", case.the(racer), finish[racer]),
+        Kind::Tie if ending.overshot(case) => "When both reach or pass the finish in the same tick".to_owned(),
+        Kind::Tie => format!("When both reach square {} in the same tick", finish[0].min(finish[1])),
+        Kind::Timeout(_) => format!("When time runs out while {}", case.standing(&state)),
     }
 }
 
-fn wrong_result(case: &Case, rule: &'static Rule, ending: &Ending) -> Charge {
-    let allowed = ending.allowed(case);
-    let expected = format!("\"{}\"", Message::Verdict(allowed[0]).text(case.spec));
-    let quoted =
-        ending.verdicts.iter().take(3).map(|(_, line)| format!("\"{}\"", ending.race.lines[*line].text.trim()));
-    let mut quoted: Vec<String> = quoted.collect();
-    if ending.verdicts.len() > 1 && ending.verdicts[0].1 == ending.verdicts[1].1 {
-        quoted.dedup();
-    }
-    let fault =
-        ending.race.faults().last().filter(|(tick, _)| tick.is_some_and(|tick| tick + 1 >= ending.race.turns.len()));
-    let fault = fault.map(|(_, fault)| fault).filter(|fault| quoted.is_empty() && case.part(fault) == Part::Race);
+/// A line that was not understood may be the very one that seems to be missing.
+fn unless_unread(claim: Claim, ending: &Ending) -> Claim {
+    let guess = Guess::new("The last lines of the race could not be read as a result.");
+    if ending.said.has_unread_line { claim.given(Err(guess)) } else { claim }
+}
+
+fn wrong_result(case: &Case, rule: &'static Rule, ending: &Ending) -> Claim {
+    let (race, verdicts) = (ending.race, &ending.said.verdicts);
+    let expected = format!("\"{}\"", Message::Verdict(ending.allowed[0]).text(case.spec));
+    let mut lines: Vec<usize> = verdicts.iter().rev().take(3).rev().map(|(_, line)| *line).collect();
+    lines.dedup();
+    let quoted: Vec<String> = lines.iter().map(|&line| format!("\"{}\"", race.lines[line].words())).collect();
+    let failure = race.failures.last().filter(|failure| failure.turn.is_some_and(|turn| turn + 1 >= race.turns.len()));
+    let failure = failure.filter(|failure| quoted.is_empty() && failure.part == Part::Race);
     let actual = if quoted.is_empty() { "no result".to_owned() } else { quoted.join(" and ") };
-    let what = fault.map_or(format!("you print {actual}"), |fault| format!("the program {}", case.trouble(fault)));
-    let only = if ending.verdicts.len() > 1 { "only " } else { "" };
-    let stray = ending.verdicts.iter().min_by_key(|(verdict, _)| *verdict == allowed[0]);
-    let place = fault.and_then(|fault| fault.place.clone()).or_else(|| case.printed_at(ending.race, stray?.1));
-    rule.charge(crate::core::Witness::PROVEN, format!("{}, {what}; expected {only}{expected}", situation(case, ending)))
-        .compare(expected, actual)
-        .at(place)
+    let what = failure.map_or(format!("you print {actual}"), |failure| format!("the program {}", failure.what));
+    let early = if verdicts.first().is_some_and(|(_, line)| *line < race.closing) { ", also in mid-race" } else { "" };
+    let only = if verdicts.len() > 1 { "only " } else { "" };
+    let stray = verdicts.iter().min_by_key(|(verdict, _)| *verdict == ending.allowed[0]);
+    let place = failure.and_then(|failure| failure.place.clone()).or_else(|| case.printed_at(race, stray?.1));
+    let claim =
+        case.seen_at_end(rule, format!("{}, {what}{early}; expected {only}{expected}", situation(case, ending)), race);
+    let claim = claim.compare(expected, actual).at(place);
+    if verdicts.is_empty() && failure.is_none() { unless_unread(claim, ending) } else { claim }
 }
 
-fn not_announced(case: &Case, ending: &Ending) -> Charge {
-    let (expected, ticks) = (Message::Timeout.text(case.spec), ending.race.turns.len());
-    let nor = if ending.has_right_verdict(case) { "" } else { ", and the leader is not named as the one winner" };
+fn not_announced(case: &Case, ending: &Ending) -> Claim {
+    let (expected, ticks) = (Message::Timeout.text(case.spec), ending.race.ticks.low);
+    let nor = if ending.has_right_verdict() { "" } else { ", and the leader is not named as the one winner" };
     let message =
         format!("When the race stops after {ticks} ticks with nobody home, \"{expected}\" is not printed{nor}");
-    let literal = case.facts.string_literals().iter().find(|(text, _)| text.contains(&expected));
-    TIMEOUT_NOT_ANNOUNCED.charge(crate::core::Witness::PROVEN, message).at(literal.map(|(_, place)| place.clone()))
+    let literal =
+        case.java.and_then(|java| java.facts.string_literals().iter().find(|(text, _)| text.contains(&expected)));
+    unless_unread(
+        case.seen_at_end(&TIMEOUT_NOT_ANNOUNCED, message, ending.race).at(literal.map(|(_, place)| place.clone())),
+        ending,
+    )
 }
 
-fn announced_needlessly(case: &Case, ending: &Ending) -> Charge {
-    let line = ending.timeout.unwrap_or_default();
-    let (text, ticks) = (ending.race.lines[line].text.trim(), ending.race.turns.len());
-    let message = format!("{}, after {ticks} ticks, you print \"{text}\"", situation(case, ending));
-    TIMEOUT_AFTER_FINISH.charge(crate::core::Witness::PROVEN, message).at(case.printed_at(ending.race, line))
+fn announced_needlessly(case: &Case, ending: &Ending) -> Claim {
+    let (race, line) = (ending.race, ending.said.timeout.unwrap_or_default());
+    let message = format!(
+        "{}, after {} ticks, you print \"{}\"",
+        situation(case, ending),
+        race.ticks.low,
+        race.lines[line].words()
+    );
+    case.seen_at_end(&TIMEOUT_AFTER_FINISH, message, race).at(case.printed_at(race, line))
 }

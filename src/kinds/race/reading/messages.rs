@@ -1,0 +1,200 @@
+//! Recognises results, timeouts and times in any wording.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::Verdict;
+use super::words::{Word, letters, spelling, unsigned, words};
+use crate::kinds::race::spec::RaceSpec;
+
+/// What a line says when it is read alone.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Said {
+    pub verdicts: Vec<Verdict>,
+    /// A result only if the race stops here and nothing plainer is said: "They are tied".
+    pub implied: Option<Verdict>,
+    pub timeout: bool,
+    pub elapsed: Option<i64>,
+    /// The number in a line such as "Time: 12".
+    pub counter: Option<i64>,
+    /// The line ends with "the winner is".
+    pub winner_follows: bool,
+}
+
+pub(super) struct Messages {
+    /// The letters of each name and message of the spec, longest first, with the token that stands for it.
+    phrases: Vec<(String, &'static str)>,
+    /// The letters before and after the number.
+    elapsed: Option<(String, String)>,
+    header: Option<(String, String)>,
+}
+
+// The patterns see one sentence as lower-case words with a space on both sides of each.
+// `R0` and `R1` stand for the racers' names; `WINS0`, `WINS1`, `TIE` and `TIMEOUT` for the spec's own messages.
+macro_rules! pattern {
+    ($name:ident = $($part:literal)+) => {
+        static $name: LazyLock<Regex> = LazyLock::new(|| Regex::new(concat!($($part),+)).expect("a valid pattern"));
+    };
+}
+
+pattern!(HEDGE = " (?:if|will|whoever|who|whether|unless|when|would|could|might|may|can|should|until|otherwise|guess"
+    "|bet|predict|hope|lets|almost|nearly|currently|yet|still|so far|for now|right now|at the moment|usually|always"
+    "|first to|first one|to win|in case|means) ");
+pattern!(WINNER = " WINS([01]) "
+    "| R([01]) (?:(?:has|have|is|was|the|our|your|a|just|finally|again|actually|easily|barely|declared|race) )*"
+    "(?:wins?|won|winner|victory|victorious|champion|triumphs|prevails|(?:beats?|defeats|defeated)(?: the)?(?: R[01])?) "
+    "| (?:winner|champion|victory|win|won)(?: (?:of|the|this|race|is|was|goes|to|for|by|time|default))* R([01]) ");
+pattern!(TIE = " (?:TIE|tie|(?:a|in|is|result) draw|dead heat|stalemate|both (?:[a-z]+ )?(?:win|won)) |^ draw $");
+pattern!(NOT_A_RESULT = "^[0-9]+ (?:$|R[01] |ties? |times |races |games |of |out )|^(?:breaker|break) ");
+pattern!(LOSER = " R([01]) (?:has |is the )?(?:loses|lost|loser) (?:$|the race |to |again )");
+pattern!(FINISHER = " R([01]) (?:has |is )?(?:finishe[sd]|came first|(?:crosse[sd]|reache[sd]) the (?:finish|end|line))"
+    "| congrat[a-z]* (?:to )?(?:the )?R([01]) ");
+pattern!(LEVEL = " (?:tied|drew|drawn|no winners?|(?:nobody|no one|neither(?: [a-z]+)?) (?:wins|won)) ");
+pattern!(TIMEOUT = " (?:TIMEOUT|time ?outs?|time[sd] ?out|times? (?:is |was )?(?:up|over|out)|out of (?:time|moves"
+    "|iterations|turns)|time (?:has )?(?:ran out|run out|expired|exceeded)|too (?:long|many (?:iterations|moves|turns))"
+    "|max(?:imum)? (?:number of )?(?:iterations?|time|ticks|turns|rounds|seconds)"
+    "|(?:time|iterations?|tick|move|turn) limit) ");
+pattern!(LIMIT_STATED = " (?:times out (?:after|at)|(?:limit|iterations?|time|ticks|turns|rounds|seconds|timeout)"
+    "(?: is| of| allowed)?) [0-9]+ (?:[a-z]+ )?$");
+pattern!(LIMIT_MET = " (?:TIMEOUT|reached|exceeded|hit|expired|timed|up|time out) ");
+pattern!(ELAPSED = " (?:elapsed|took|lasted|duration|total (?:race )?(?:time|seconds|ticks|iterations)|time taken"
+    "|(?:race|final|finish|finishing|winning) time)(?: [a-z]+){0,4} ([0-9]+) "
+    "| ([0-9]+) (?:clock )?(?:seconds?|secs?|s|ticks?|iterations?) ");
+pattern!(TIMED = " (?:elapsed|took|time|total|needed|race) ");
+pattern!(COUNTER = "^ (?:[a-z]+ )?(?:iterations?|time|ticks?|seconds?|steps?|round|turn|moves?|clock|frame|timer|t)"
+    "(?: number| no| is| count)? ([0-9]+) (?:of [0-9]+ )?$|^ ([0-9]+) $");
+
+impl Messages {
+    pub fn new(spec: &RaceSpec) -> Self {
+        let mut phrases = vec![(letters(&spec.output.tie), "TIE")];
+        phrases.extend(spec.output.timeout.iter().map(|text| (letters(text), "TIMEOUT")));
+        // The banner announces nothing, whatever words it has.
+        phrases.extend(spec.output.banner.iter().map(|text| (letters(text), "BANNER")));
+        for (racer, (name, wins)) in spec.racers.values().zip([("R0", "WINS0"), ("R1", "WINS1")]) {
+            phrases.push((letters(&racer.wins), wins));
+            phrases.extend(racer.aliases.iter().chain([&racer.name]).map(|text| (letters(text), name)));
+        }
+        // A message may be broken after its first sentence.
+        for (index, (racer, wins)) in spec.racers.values().zip(["WINS0", "WINS1"]).enumerate() {
+            let opening = letters(racer.wins.split(['.', '!', '?']).next().unwrap_or_default());
+            let ambiguous = letters(&spec.racer(1 - index).wins).contains(&opening)
+                || phrases.iter().any(|(text, _)| text.ends_with(&opening))
+                || opening.ends_with("wins");
+            if !ambiguous && opening.len() > 8 {
+                phrases.push((opening, wins));
+            }
+        }
+        phrases.retain(|(text, _)| !text.is_empty());
+        phrases.sort_by_key(|(text, _)| std::cmp::Reverse(text.len()));
+        let around_ticks = |template: &Option<String>| {
+            let (before, after) = template.as_ref()?.split_once("{ticks}")?;
+            Some((letters(before), letters(after)))
+        };
+        Self { phrases, elapsed: around_ticks(&spec.output.elapsed), header: around_ticks(&spec.output.header) }
+    }
+
+    pub fn read(&self, text: &str) -> Said {
+        let mut said = Said::default();
+        let words = words(text);
+        if let Some((number, true)) = number_between(&words, self.header.as_ref()) {
+            said.counter = Some(number);
+            return said;
+        }
+        for sentence in self.tokens(&words).split_inclusive(|word| word.stop.is_some()) {
+            let text = sentence.iter().fold(String::from(" "), |text, word| text + &word.text + " ");
+            if sentence.last().is_some_and(|word| word.stop != Some('?')) && !HEDGE.is_match(&text) {
+                said.hear(&text);
+            }
+        }
+        said.elapsed = number_between(&words, self.elapsed.as_ref()).map(|(number, _)| number).or(said.elapsed);
+        said.elapsed = said.elapsed.map(|time| if unsigned(text) == text { time } else { -time });
+        said
+    }
+
+    fn tokens(&self, mut words: &[Word]) -> Vec<Word> {
+        let mut tokens = Vec::new();
+        while let Some(first) = words.first() {
+            let known = self.phrases.iter().find_map(|(text, token)| Some((spelling(words, text)?, *token)));
+            let (count, text) = known.unwrap_or((1, &first.text));
+            tokens.push(Word { text: text.to_owned(), stop: words[count - 1].stop });
+            words = &words[count..];
+        }
+        tokens
+    }
+}
+
+impl Said {
+    fn hear(&mut self, sentence: &str) {
+        let racer = |pattern: &Regex| first_number(pattern, sentence).map(|index| index as usize);
+        let mut from = 0;
+        while let Some(found) = WINNER.captures_at(sentence, from) {
+            let whole = found.get_match();
+            let both = sentence[..whole.start()].ends_with("R0 and") || sentence[..whole.start()].ends_with("R1 and");
+            let winner = usize::from(found.iter().skip(1).flatten().any(|index| index.as_str() == "1"));
+            if !NOT_A_RESULT.is_match(&sentence[whole.end()..]) {
+                self.announce(if both { Verdict::Tie } else { Verdict::Winner(winner) });
+            }
+            from = whole.end() - 1;
+        }
+        if let Some(found) = TIE.find(sentence) {
+            let denied = [" no", " not", " not a"].iter().any(|word| sentence[..found.start()].ends_with(word));
+            if !denied && !NOT_A_RESULT.is_match(&sentence[found.end()..]) {
+                self.announce(Verdict::Tie);
+            }
+        }
+        self.implied = (self.implied)
+            .or_else(|| racer(&LOSER).map(|loser| Verdict::Winner(1 - loser)))
+            .or_else(|| LEVEL.is_match(sentence).then_some(Verdict::Tie))
+            .or_else(|| racer(&FINISHER).map(Verdict::Winner));
+        let stated = LIMIT_STATED.is_match(sentence) && !LIMIT_MET.is_match(sentence);
+        self.timeout |= TIMEOUT.is_match(sentence) && !stated;
+        // "The hare naps for 2 seconds" gives no time of the race.
+        let remark =
+            sentence.contains(" R") && self.verdicts.is_empty() && self.implied.is_none() && !TIMED.is_match(sentence);
+        self.elapsed = self.elapsed.or_else(|| first_number(&ELAPSED, sentence).filter(|_| !remark));
+        self.counter = self.counter.or_else(|| first_number(&COUNTER, sentence));
+        self.winner_follows = sentence.ends_with(" winner is ") || sentence == " winner ";
+    }
+
+    fn announce(&mut self, verdict: Verdict) {
+        if !self.verdicts.contains(&verdict) {
+            self.verdicts.push(verdict);
+        }
+    }
+}
+
+fn first_number(pattern: &Regex, sentence: &str) -> Option<i64> {
+    pattern.captures(sentence)?.iter().skip(1).flatten().next()?.as_str().parse().ok()
+}
+
+/// The number that stands between a template's words, and whether there is nothing else.
+fn number_between(words: &[Word], template: Option<&(String, String)>) -> Option<(i64, bool)> {
+    let (before, after) = template?;
+    let spelt = |words: &[Word], text: &str| if text.is_empty() { Some(0) } else { spelling(words, text) };
+    (0..words.len()).find_map(|start| {
+        let at = start + spelt(&words[start..], before)?;
+        let number = words.get(at)?.text.parse().ok()?;
+        let end = at + 1 + spelt(&words[at + 1..], after)?;
+        Some((number, start == 0 && end == words.len()))
+    })
+}
+
+/// Whether the last line of `output` offers another race, so that it should be answered "no" rather than Enter.
+pub fn asks_to_play_again(output: &str) -> bool {
+    pattern!(
+        AGAIN = " (?:again|another|replay|rematch|restart|one more|new (?:race|game)|(?:to|or) (?:quit|exit|stop)) "
+    );
+    pattern!(ASKS = " (?:y n|yes no|y or n|yes or no|press|enter|type|would you|do you|want) ");
+    let last = output.lines().rev().map(super::without_escapes).filter(|line| !line.trim().is_empty()).take(2);
+    let mut last: Vec<_> = last.collect();
+    // The choices may stand on a line of their own, below the question.
+    if last.first().is_some_and(|line| words(line).len() > 8 || line.contains('?')) {
+        last.truncate(1);
+    }
+    last.reverse();
+    let text = last.join(" ");
+    let sentence = words(&text).iter().fold(String::from(" "), |text, word| text + &word.text + " ");
+    let offers = AGAIN.is_match(&sentence) && !sentence.contains(" to start ") && !sentence.contains(" to begin ");
+    offers && (text.contains('?') || ASKS.is_match(&sentence))
+}

@@ -1,0 +1,176 @@
+//! Reads a program's output as lines, tracks and results.
+
+mod context;
+mod layout;
+mod marks;
+mod messages;
+#[cfg(test)]
+mod tests;
+mod tracks;
+pub mod words;
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::spec::RaceSpec;
+pub use layout::{Layout, commonest, fit_columns};
+use marks::{Marks, Sighting};
+pub use messages::asks_to_play_again;
+use messages::{Messages, Said};
+pub use tracks::{Drawing, Lanes};
+
+/// One line of output and what it may mean.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Line {
+    /// The byte offset of its start in the output.
+    pub offset: usize,
+    /// As an editor counts it.
+    pub number: u32,
+    /// Without its line end and terminal escapes.
+    pub text: String,
+    /// From left to right. Empty unless the line looks like a track.
+    pub marks: Vec<Mark>,
+    /// The characters that it is made of, besides its marks. Lines of one track share them.
+    pub shape: Rc<str>,
+    /// The different results that it seems to announce.
+    pub verdicts: Vec<Verdict>,
+    pub timeout: bool,
+    /// The time that it gives for the whole race.
+    pub elapsed: Option<i64>,
+    /// The number that it gives a frame, in any words.
+    pub header: Option<i64>,
+    /// Whether it is a row of punctuation. A track with visible filler and nobody on it is one too.
+    pub ruler: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Verdict {
+    /// By racer index.
+    Winner(usize),
+    Tie,
+}
+
+/// A racer's letter, or the mark for a shared square.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Mark {
+    pub who: Who,
+    /// In chars from 0.
+    pub column: i64,
+    /// Where the last word or number before the line's first mark ends.
+    pub label: i64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Who {
+    Racer(usize),
+    Both,
+}
+
+pub struct Reader {
+    marks: Marks,
+    messages: Messages,
+}
+
+impl Reader {
+    pub fn new(spec: &RaceSpec) -> Self {
+        Self { marks: Marks::new(spec), messages: Messages::new(spec) }
+    }
+
+    pub fn lines(&self, output: &str) -> Vec<Line> {
+        self.read(&[output]).remove(0)
+    }
+
+    /// Give it all that a program printed: what a track looks like is learnt from the lines that move.
+    pub fn read(&self, outputs: &[&str]) -> Vec<Vec<Line>> {
+        let mut sightings: Vec<Sighting> = Vec::new();
+        let mut known: HashMap<&str, usize> = HashMap::new();
+        let mut look = |raw| {
+            let at = *known.entry(raw).or_insert_with(|| {
+                sightings.push(self.marks.find(without_escapes(raw).into_owned()));
+                sightings.len() - 1
+            });
+            sightings[at].times += 1;
+            at
+        };
+        let split: Vec<Vec<_>> = outputs
+            .iter()
+            .map(|output| split(output).map(|(offset, number, raw)| (offset, number, look(raw))).collect())
+            .collect();
+        let tracks = tracks::among(&sightings);
+        let read = |(sighting, is_track): (Sighting, bool)| {
+            let ruler = !is_track && is_ruler(&sighting.text);
+            let words = &sighting.text[if is_track { sighting.end } else { 0 }..];
+            let said = if words.contains(char::is_alphanumeric) { self.messages.read(words) } else { Said::default() };
+            let marks = if is_track { sighting.marks } else { Vec::new() };
+            (Line { text: sighting.text, marks, shape: sighting.shape, ruler, ..Line::default() }, said)
+        };
+        let read: Vec<(Line, Said)> = sightings.into_iter().zip(tracks).map(read).collect();
+        let settle = |places: Vec<(usize, u32, usize)>| {
+            let mut lines: Vec<(Line, Said)> = Vec::with_capacity(places.len());
+            for (offset, number, at) in places {
+                let (line, mut said) = read[at].clone();
+                if lines.last().is_some_and(|(_, last)| last.winner_follows) && !line.is_track() {
+                    said = self.messages.read(&format!("winner {}", line.text));
+                }
+                lines.push((Line { offset, number, ..line }, said));
+            }
+            context::settle(lines)
+        };
+        split.into_iter().map(settle).collect()
+    }
+}
+
+impl Line {
+    pub fn is_track(&self) -> bool {
+        !self.marks.is_empty()
+    }
+
+    /// Whether it seems to be part of the announcement of a result.
+    pub fn announces(&self) -> bool {
+        !self.verdicts.is_empty() || self.timeout || self.elapsed.is_some()
+    }
+
+    /// Its text for a quotation: the end of it, if a track comes first.
+    pub fn words(&self) -> &str {
+        let text = if self.is_track() {
+            self.text.rsplit("   ").find(|part| !part.trim().is_empty()).unwrap_or_default()
+        } else {
+            &self.text
+        };
+        text[..text.floor_char_boundary(200)].trim()
+    }
+
+    pub fn is_prose(&self) -> bool {
+        !self.is_track() && !self.ruler && self.header.is_none() && self.text.contains(char::is_alphabetic)
+    }
+}
+
+/// Splits at `\n`, `\r\n` and a bare `\r`. Each line comes with its offset and its number.
+fn split(output: &str) -> impl Iterator<Item = (usize, u32, &str)> {
+    // Editors count line feeds, unless the file has none.
+    let counted = if output.contains('\n') { '\n' } else { '\r' };
+    let mut next = (0, 1);
+    output.split_inclusive('\n').flat_map(|line| line.split_inclusive('\r')).filter_map(move |piece| {
+        let (start, number) = next;
+        next = (start + piece.len(), number + u32::from(piece.ends_with(counted)));
+        // A terminal turns "\r\n" into "\r\r\n", which is still one line end.
+        let rest_of_line_end = matches!(piece, "\n" | "\r") && output[..start].ends_with('\r');
+        (!rest_of_line_end).then(|| (start, number, piece.trim_end_matches(['\r', '\n'])))
+    })
+}
+
+fn without_escapes(text: &str) -> Cow<'_, str> {
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[ -/]*[0-~])?").expect("a valid pattern")
+    });
+    if text.contains('\x1b') { ESCAPE.replace_all(text, "") } else { Cow::Borrowed(text) }
+}
+
+fn is_ruler(text: &str) -> bool {
+    let text = text.trim();
+    text.chars().nth(4).is_some() && !text.chars().any(char::is_alphanumeric) && !text.starts_with('!')
+}

@@ -1,0 +1,129 @@
+//! Measures each racer's steps in the middle of the track.
+//!
+//! Racers are put there by writing their positions. That only teaches us the dice: the races that findings show are
+//! then run by those dice alone.
+
+use std::collections::BTreeMap;
+
+use super::lab::{Lab, Result};
+use super::odds::{Measure, Question, Rig, Trial, random_ticks};
+use super::ownership::{self, Ownership};
+use super::positions::Gauge;
+use super::throws::Steering;
+use crate::engine::probe::{Faces, Fault, PointId, Setup, Tick, TickScript};
+use crate::kinds::race::spec::RaceSpec;
+use crate::kinds::race::table::Table;
+
+const SAMPLES: i64 = 48;
+/// Enough to tell whether one racer's step gives away the other's.
+const PAIRS: i64 = 800;
+
+/// A way of running the program in which both positions can be read and written.
+#[derive(Debug, Clone)]
+pub struct Course {
+    pub setup: Setup,
+    pub gauges: [Gauge; 2],
+    pub start: [i64; 2],
+    /// Whether a first round rolls dice but only sets the start.
+    pub warms_up: bool,
+}
+
+impl Course {
+    /// What the positions hold on these squares.
+    pub fn values(&self, squares: [i64; 2]) -> Vec<Option<i64>> {
+        [0, 1].map(|racer| Some(self.gauges[racer].value(squares[racer]))).to_vec()
+    }
+
+    pub fn squares(&self, values: &[Option<i64>]) -> Option<[i64; 2]> {
+        Some([self.gauges[0].square((*values.first()?)?), self.gauges[1].square((*values.get(1)?)?)])
+    }
+
+    /// Reads a tick that began with its positions written as each racer's step.
+    pub fn rig<'a>(&'a self, lab: &Lab<'a>) -> Rig<'a> {
+        let (program, roles, idle) = (lab.program, lab.roles.clone(), lab.idle_dice.clone());
+        let drawing = roles.draw.filter(|method| !lab.drivers.contains(method));
+        let strikes = move |fault: &Fault, racer: usize| {
+            let running = program.methods_at(fault);
+            let elsewhere = [drawing, roles.moves[1 - racer]].iter().flatten().any(|method| running.contains(method));
+            !elsewhere || roles.moves[racer].is_some_and(|own| running.contains(&own))
+        };
+        let read = move |script: &TickScript, tick: &Tick, next: Option<&Tick>| {
+            let (from, to) = (self.squares(&script.values), next.and_then(|next| self.squares(&next.values)));
+            let step = |racer: usize| Some(to?[racer] - from?[racer]);
+            let results =
+                [0, 1].map(|racer| step(racer).filter(|_| !tick.faults.iter().any(|fault| strikes(fault, racer))));
+            let fault = tick.faults.iter().find(|fault| strikes(fault, 0) || strikes(fault, 1)).cloned();
+            Trial {
+                draws: tick.draws.iter().filter(|draw| !idle.contains(&draw.stack)).cloned().collect(),
+                results,
+                fault,
+            }
+        };
+        Rig { setup: &self.setup, read: Box::new(read) }
+    }
+}
+
+pub struct Moves {
+    pub measures: [Measure; 2],
+    pub dice: Ownership,
+    /// What holds the other racer still while each is measured.
+    pub pins: [Faces; 2],
+    /// Both steps of random ticks.
+    pub pairs: Vec<[i64; 2]>,
+    /// Whether a racer's move also moves the other.
+    pub trespasses: [bool; 2],
+    /// The method, if any, that rolls all of a racer's dice and none of the other's.
+    pub methods: [Option<PointId>; 2],
+    pub steering: Option<Steering>,
+}
+
+impl Moves {
+    pub fn fits(&self, spec: &RaceSpec, racer: usize) -> bool {
+        self.measures[racer].fits(spec, racer)
+    }
+}
+
+/// Where steps are measured: clear of the start, yet well before a finish that comes too early.
+pub fn home(spec: &RaceSpec) -> [i64; 2] {
+    let [first, second] = Table::of(spec);
+    let last = spec.race.squares - first.ahead.max(second.ahead) - 1;
+    [0, 3].map(|ahead| (2 * first.back.max(second.back) + 1 + ahead).min(last).max(1))
+}
+
+pub fn measure(lab: &mut Lab, course: &Course) -> Result<Moves> {
+    let values = course.values(home(lab.spec));
+    let question = |slot: usize, pinned: Faces| Question { values: values.clone(), pinned, slot };
+    let ticks = random_ticks(&question(0, Faces::new()), SAMPLES);
+    let rig = course.rig(lab);
+    let mut samples = rig.play(lab, &ticks)?;
+    let idle = ownership::idle_dice(lab, &rig, &ticks, &samples)?;
+    samples.iter_mut().for_each(|trial| trial.draws.retain(|draw| !idle.contains(&draw.stack)));
+    lab.idle_dice.extend(idle);
+    let rig = course.rig(lab);
+    let dice = Ownership::find(lab, &rig, &ticks, &samples)?;
+    let pins = [0, 1].map(|racer| dice.pins(1 - racer, &samples));
+    let mut measured = rig.measure(lab, &[0, 1].map(|racer| question(racer, pins[racer].clone())))?;
+    let mut measures = [measured.remove(0), measured.remove(0)];
+    let effects = |measure: &Measure| -> BTreeMap<i64, Faces> {
+        measure.paths.iter().rev().filter_map(|path| Some((path.other?, path.faces.clone()))).collect()
+    };
+    let trespasses = [0, 1].map(|racer| dice.shared.is_none() && effects(&measures[racer]).len() > 1);
+    // The victim is measured while the trespasser leaves it alone, if it ever does.
+    for victim in (0..2).filter(|victim| trespasses[1 - victim]) {
+        if !measures[victim].fits(lab.spec, victim) {
+            let others: Vec<Question> =
+                effects(&measures[1 - victim]).into_values().take(16).map(|pins| question(victim, pins)).collect();
+            if let Some(right) = rig.measure(lab, &others)?.into_iter().find(|measure| measure.fits(lab.spec, victim)) {
+                measures[victim] = right;
+            }
+        }
+    }
+    let methods = [0, 1].map(|racer| dice.method_of(lab, racer, &samples));
+    let mut pairs = Vec::new();
+    if dice.shared.is_some() {
+        samples = rig.play(lab, &random_ticks(&question(0, Faces::new()), PAIRS))?;
+        pairs.extend(samples.iter().filter_map(Trial::steps));
+    }
+    let steering = Steering::learn(lab, course, &dice, &measures, samples)?;
+    Ok(Moves { measures, dice, pins, pairs, trespasses, methods, steering })
+}

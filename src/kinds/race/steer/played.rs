@@ -1,0 +1,126 @@
+//! Plays a plan, and reads the run as squares and lines.
+
+use std::rc::Rc;
+
+use super::lab::{Lab, Result};
+use super::moves::Course;
+use super::plan::Plan;
+use super::throws::Throw;
+use crate::core::{Guess, Witness};
+use crate::engine::probe::{self, Dice, Effect, Run, TickScript};
+use crate::kinds::race::evidence::{End, Origin, Race, Source, Span, Turn};
+use crate::kinds::race::reading::Line;
+
+const FORCED: &str = "A racer cannot get there by its own moves, so not every ending could be tested.";
+
+/// Turn `n` is `run.ticks[n]`. Squares are counted as the course's gauges count them.
+pub struct Played {
+    pub name: String,
+    pub run: Run,
+    pub turns: Vec<Turn>,
+    start: [i64; 2],
+    on_foot: bool,
+    origin: Origin,
+    warms_up: bool,
+}
+
+impl Played {
+    pub fn play(lab: &mut Lab, course: &Course, name: String, plan: &Plan) -> Result<Played> {
+        let script = |(put, throw): &(Option<[i64; 2]>, &Throw)| TickScript {
+            values: put.map_or(Vec::new(), |squares| course.values(squares)),
+            dice: Dice::showing(throw.faces.clone()),
+        };
+        let run = lab.run(lab.script(&course.setup, plan.ticks.iter().map(script).collect()))?;
+        let origin = if course.setup.apart.is_empty() { Origin::Steered } else { Origin::Apart };
+        let is_racing = |tick: &probe::Tick| tick.draws.iter().any(|draw| !lab.idle_dice.contains(&draw.stack));
+        let mut count = match origin {
+            Origin::Apart => run.ticks.len().saturating_sub(1),
+            _ => run.ticks.iter().rposition(is_racing).map_or(0, |last| last + 1),
+        };
+        // A racer that is put on the finish ends the race before any die is rolled.
+        let was_put = plan.ticks.get(count).is_some_and(|(put, _)| put.is_some());
+        count += usize::from(was_put && run.ticks.len() > count && run.end != probe::End::CutShort);
+        let squares = |tick: usize| course.squares(&run.ticks.get(tick)?.values);
+        let start = squares(0).unwrap_or(course.start);
+        let mut at = start;
+        let mut turns = Vec::new();
+        for (index, (tick, (put, throw))) in run.ticks.iter().zip(&plan.ticks).take(count).enumerate() {
+            let before = put.unwrap_or(at);
+            let rolled = |racer: usize| tick.draws.iter().filter(move |draw| throw.own[racer].contains(&draw.address));
+            let as_planned = |racer: usize| {
+                rolled(racer).filter(|draw| throw.faces[&draw.address] == draw.face).count() == throw.own[racer].len()
+            };
+            let planned = [0, 1].map(|racer| as_planned(racer).then_some(before[racer] + throw.steps[racer]));
+            let seen = squares(index + 1);
+            at = seen.unwrap_or([0, 1].map(|racer| planned[racer].unwrap_or(before[racer])));
+            turns.push(Turn {
+                before: before.map(Span::of),
+                aim: [0, 1].map(|racer| Span::of(planned[racer].unwrap_or(at[racer]))),
+                after: at.map(Span::of),
+                seen: seen.is_some(),
+                skipped: [0, 1].map(|racer| !throw.own[racer].is_empty() && rolled(racer).count() == 0),
+                lines: 0..0,
+            });
+        }
+        let on_foot = plan.ticks.iter().take(run.ticks.len()).all(|(put, _)| put.is_none());
+        Ok(Played { name, run, turns, start, on_foot, origin, warms_up: course.warms_up })
+    }
+
+    pub fn end(&self) -> [i64; 2] {
+        self.turns.last().map_or(self.start, |turn| turn.after.map(|square| square.low))
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.run.finished() || self.run.fatal().is_some()
+    }
+
+    /// Without its frames, which are known only once all races are read.
+    pub fn into_race(mut self, lab: &Lab, mut lines: Vec<Line>) -> Race {
+        let run = &self.run;
+        // What a second race printed before it was stopped is no part of this one.
+        if let Some(last) =
+            lines.iter().rposition(Line::announces).filter(|_| run.end != probe::End::Returned && run.finished())
+        {
+            lines.truncate(last + 1);
+        }
+        let line_at = |offset: usize| lines.partition_point(|line| line.offset < offset);
+        let head = |tick: usize| run.ticks.get(tick).map_or(lines.len(), |tick| line_at(tick.offset));
+        let after_roll = |tick: usize| {
+            let first = run
+                .ticks
+                .get(tick)
+                .and_then(|tick| tick.draws.iter().find(|draw| !lab.idle_dice.contains(&draw.stack)));
+            first.map_or(head(tick), |draw| line_at(draw.offset))
+        };
+        for (index, turn) in self.turns.iter_mut().enumerate() {
+            turn.lines = head(index)..head(index + 1);
+        }
+        let faults = run
+            .all_ticks()
+            .enumerate()
+            .flat_map(|(index, tick)| tick.faults.iter().map(move |fault| (index.checked_sub(1), fault)));
+        let faults = faults.filter(|(_, fault)| fault.effect != Effect::Background);
+        let count = self.turns.len() as i64;
+        let has_gap = run.faults().any(|fault| fault.is_a_gap());
+        Race {
+            name: self.name,
+            origin: self.origin,
+            grounds: if self.on_foot && !has_gap { Ok(Witness::PROVEN) } else { Err(Guess::new(FORCED)) },
+            opening: after_roll(0),
+            closing: after_roll(self.turns.len().saturating_sub(1)),
+            start: self.start.map(Span::of),
+            pictures_start: false,
+            ticks: Span::between(count, count + i64::from(self.warms_up)),
+            frames: Vec::new(),
+            failures: faults.map(|(turn, fault)| lab.failure(fault, turn)).collect(),
+            end: match run.end {
+                _ if run.finished() => End::Finished,
+                probe::End::Faulted => End::Failed,
+                _ => End::Stopped,
+            },
+            turns: self.turns,
+            lines: lines.into(),
+            source: Source::Probe(Rc::new(self.run)),
+        }
+    }
+}
