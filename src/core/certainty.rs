@@ -37,11 +37,6 @@ impl Witness {
         Witness(Certainty::Tested)
     }
 
-    /// A charge is as certain as its weakest premise.
-    pub fn and(self, other: Witness) -> Witness {
-        Witness(self.0.max(other.0))
-    }
-
     pub fn certainty(self) -> Certainty {
         self.0
     }

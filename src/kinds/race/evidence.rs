@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::reading::{Line, Who};
-use crate::core::{Grounds, Place, Witness};
+use crate::core::{Grounds, Place, Points, Witness};
 use crate::engine::probe::{FaultKind, Run};
 
 /// The values that something may have had, both ends included.
@@ -32,12 +32,21 @@ pub struct Evidence {
     pub grounds: Grounds,
 }
 
+/// How badly a program fares under one reading of its races.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Blame {
+    pub faults: usize,
+    pub price: Points,
+}
+
 /// How the track is drawn.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Style {
     pub lanes: bool,
     /// Frames name the racer that a letter follows, so only this shows that the letters are swapped.
     pub swapped: bool,
+    /// The shared mark is drawn, but not on the square.
+    pub mark_elsewhere: bool,
     pub margin: i64,
     pub cell: i64,
     /// Whether output is collected and printed later, so that a race that is stopped loses its last frames.
@@ -52,8 +61,7 @@ pub struct Inside {
     pub variables: [String; 2],
     /// With the program's own faulty random helper, where the odds with a correct one do not fit the table.
     pub as_written: Option<[Odds; 2]>,
-    /// Squares that a race can reach and from which a racer has other odds.
-    pub elsewhere: [Option<([i64; 2], Odds)>; 2],
+    pub elsewhere: [Option<Elsewhere>; 2],
     /// Whether a racer's move also moves the other.
     pub trespasses: [bool; 2],
     /// Where a die is rolled that both racers feel.
@@ -65,6 +73,18 @@ pub struct Inside {
     pub always_failing: Vec<Failure>,
     /// Whether a faulty move was left out of the races.
     pub lacks_a_move: bool,
+    /// Whether a letter was seen to follow a position.
+    pub is_drawn: bool,
+}
+
+/// Squares from which a racer has other odds than in the middle of the track.
+#[derive(Clone)]
+pub struct Elsewhere {
+    pub from: [i64; 2],
+    pub odds: Odds,
+    /// The race and the turn in which the same dice give another step there.
+    pub race: String,
+    pub turn: usize,
 }
 
 /// The chance of each result.

@@ -47,7 +47,7 @@ pub fn grade_transcript(spec: &RaceSpec, name: &str, text: &str) -> Result<Repor
 }
 
 fn likeliest(spec: &RaceSpec, watched: &Watched) -> Evidence {
-    watched.likeliest(spec, |evidence| behaviour::blame(&Case::new(spec, evidence, None)))
+    watched.likeliest(spec, |evidence| behaviour::blame(&Case::new(spec, evidence, None)).faults)
 }
 
 /// `repeats` more runs printed the very same as one of `outputs`.

@@ -58,6 +58,8 @@ pub struct Output {
     pub banner: Vec<String>,
     pub shared: String,
     pub tie: String,
+    /// Punctuation that may follow the tie's message.
+    pub tie_may_end_with: Option<String>,
     pub timeout: Option<String>,
     /// Holds `{ticks}`.
     pub elapsed: Option<String>,

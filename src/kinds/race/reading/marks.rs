@@ -1,5 +1,6 @@
 //! Finds the racers' letters on a line, without knowing yet whether the line is a track.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -7,7 +8,7 @@ use super::{Mark, Who};
 use crate::kinds::race::spec::RaceSpec;
 
 pub(super) struct Marks {
-    letters: [char; 2],
+    pub letters: [char; 2],
     /// The shared mark without its closing punctuation, and that punctuation.
     shared: Vec<char>,
     closing: Vec<char>,
@@ -47,8 +48,40 @@ impl Marks {
         Self { letters, shared, closing, squares: spec.race.squares.max(1) as usize }
     }
 
-    pub fn find(&self, text: String) -> Sighting {
-        let line: Vec<char> = text.chars().collect();
+    /// A word that opens or closes many tracks is a border, and hides no letter that touches it.
+    pub fn find_beside_borders(&self, sightings: &mut [Sighting]) {
+        let ends = |text: &str| {
+            let is_no_letter = |c: char| !c.is_alphabetic();
+            [text.trim_start().split(is_no_letter).next(), text.trim_end().rsplit(is_no_letter).next()]
+                .map(|word| word.unwrap_or_default().to_owned())
+        };
+        let marked: Vec<[String; 2]> =
+            sightings.iter().filter(|each| each.clear).map(|each| ends(&each.text)).collect();
+        let borders = [0, 1].map(|end| {
+            let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+            marked.iter().for_each(|words| *counts.entry(&words[end]).or_default() += 1);
+            counts.retain(|word, count| {
+                *count * 4 > marked.len().max(20)
+                    && word.chars().any(|c| !word.starts_with(c))
+                    && !word.contains(&String::from_iter(&self.shared))
+            });
+            counts.into_keys().collect::<Vec<&str>>()
+        });
+        for sighting in sightings.iter_mut().filter(|_| borders.iter().any(|words| !words.is_empty())) {
+            let text = &sighting.text;
+            let head = borders[0].iter().find_map(|word| text.trim_start().strip_prefix(word));
+            let tail = borders[1].iter().find_map(|word| text.trim_end().strip_suffix(word));
+            let widths = [head, tail].map(|rest| rest.map_or(0, |rest| text.chars().count() - rest.chars().count()));
+            *sighting = Sighting { times: sighting.times, ..self.find(text.clone(), widths) };
+        }
+    }
+
+    /// `borders` are the widths at either end of the line in which nobody stands.
+    pub fn find(&self, text: String, borders: [usize; 2]) -> Sighting {
+        let mut line: Vec<char> = text.chars().collect();
+        let length = line.len();
+        line[..borders[0]].fill('|');
+        line[length - borders[1]..].fill('|');
         let mut found: Vec<(Who, Range<usize>)> = Vec::new();
         let mut at = 0;
         while at < line.len() {

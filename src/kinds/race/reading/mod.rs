@@ -90,7 +90,7 @@ impl Reader {
         let mut known: HashMap<&str, usize> = HashMap::new();
         let mut look = |raw| {
             let at = *known.entry(raw).or_insert_with(|| {
-                sightings.push(self.marks.find(without_escapes(raw).into_owned()));
+                sightings.push(self.marks.find(without_escapes(raw).into_owned(), [0, 0]));
                 sightings.len() - 1
             });
             sightings[at].times += 1;
@@ -100,11 +100,23 @@ impl Reader {
             .iter()
             .map(|output| split(output).map(|(offset, number, raw)| (offset, number, look(raw))).collect())
             .collect();
+        self.marks.find_beside_borders(&mut sightings);
         let tracks = tracks::among(&sightings);
         let read = |(sighting, is_track): (Sighting, bool)| {
             let ruler = !is_track && is_ruler(&sighting.text);
             let words = &sighting.text[if is_track { sighting.end } else { 0 }..];
-            let said = if words.contains(char::is_alphanumeric) { self.messages.read(words) } else { Said::default() };
+            let mut said =
+                if words.contains(char::is_alphanumeric) { self.messages.read(words) } else { Said::default() };
+            // Without a line end, the winner's letter runs into the result.
+            let mut rest = words.trim_start_matches(|c: char| !c.is_alphanumeric());
+            for _ in 0..2 {
+                if let Some(shorter) = rest
+                    .strip_prefix(self.marks.letters)
+                    .filter(|_| is_track && said.verdicts.is_empty() && !said.timeout)
+                {
+                    (rest, said) = (shorter, self.messages.read(shorter));
+                }
+            }
             let marks = if is_track { sighting.marks } else { Vec::new() };
             (Line { text: sighting.text, marks, shape: sighting.shape, ruler, ..Line::default() }, said)
         };

@@ -11,7 +11,7 @@ fn read(spec: &str, text: &str) -> Vec<Line> {
 
 /// The marks of each track, such as "T0 H2".
 fn marks(spec: &str, text: &str) -> String {
-    let tracks = read(spec, text).into_iter().filter_map(|line| line.track);
+    let tracks = read(spec, text).into_iter();
     let name = |who| if let Who::Racer(racer) = who { ["T", "H"][racer] } else { "B" };
     let marks = tracks.flat_map(|track| track.marks).map(|mark| format!("{}{}", name(mark.who), mark.column));
     marks.collect::<Vec<_>>().join(" ")
@@ -24,59 +24,61 @@ fn lines_end_in_any_way_and_lose_their_escapes() {
     assert_eq!(seen, [(0, "a"), (3, "b"), (5, "c"), (7, ""), (8, "d"), (23, "e")]);
 }
 
+/// How far each mark is from the first line's first.
+fn distances(spec: &str, lines: &[String]) -> Vec<Vec<(Who, i64)>> {
+    let lines = read(spec, &lines.join("\n"));
+    let margin = lines[0].marks.first().map_or(0, |mark| mark.column);
+    lines.iter().map(|line| line.marks.iter().map(|mark| (mark.who, mark.column - margin)).collect()).collect()
+}
+
 #[test]
-fn every_style_of_track_gives_the_same_columns() {
+fn every_style_of_track_is_learnt_from_its_moving_letters() {
+    let mut squares = vec![(0, 0), (0, 1), (1, 0), (99, 0), (98, 99), (2, 2), (40, 70)];
+    squares.extend((2..30).map(|tick| (tick, 2 * tick + 1)));
+    let expected = |&(tortoise, hare): &(i64, i64)| match tortoise.cmp(&hare) {
+        std::cmp::Ordering::Less => vec![(Who::Racer(0), tortoise), (Who::Racer(1), hare)],
+        std::cmp::Ordering::Equal => vec![(Who::Both, hare)],
+        std::cmp::Ordering::Greater => vec![(Who::Racer(1), hare), (Who::Racer(0), tortoise)],
+    };
     for filler in [' ', '.', '-', '_', '~', '0', '\0', 'o', 'x', '·', '░', '=', '*'] {
-        for (left, right) in
-            [("", ""), ("|", "|"), ("[", "]"), ("Tick 12: ", ""), ("", "  (T=5, H=7)"), (" 7 |", "| 9")]
-        {
-            for (tortoise, hare) in [(0, 1), (1, 0), (4, 6), (99, 0), (98, 99), (2, 2), (0, 0), (40, 70)] {
-                for width in [100, tortoise.max(hare) + 1] {
-                    let square = |at| match (at == tortoise, at == hare) {
-                        (true, true) => 'B',
-                        (true, false) => 'T',
-                        (false, true) => 'H',
-                        _ => filler,
-                    };
-                    if filler.is_alphanumeric() && width < 12 && left.len() + right.len() > 2 {
-                        continue;
-                    }
-                    let line = format!("{left}{}{right}", (0..width).map(square).collect::<String>());
-                    let expected = match tortoise.cmp(&hare) {
-                        std::cmp::Ordering::Less => format!("T{tortoise} H{hare}"),
-                        std::cmp::Ordering::Equal => format!("B{hare}"),
-                        std::cmp::Ordering::Greater => format!("H{hare} T{tortoise}"),
-                    };
-                    assert_eq!(marks("csc221", &line), expected, "{line:?}");
-                }
+        for (left, right) in [
+            ("", ""),
+            ("|", "|"),
+            ("[", "]"),
+            ("Tick 12: ", ""),
+            ("", "  (T=5, H=7)"),
+            (" 7 |", "| 9"),
+            ("START", "HOME"),
+        ] {
+            if filler.is_alphanumeric() && left == "START" {
+                continue;
             }
+            let line = |&(tortoise, hare): &(i64, i64)| {
+                let square = |at| match (at == tortoise, at == hare) {
+                    (true, true) => 'B',
+                    (true, false) => 'T',
+                    (false, true) => 'H',
+                    _ => filler,
+                };
+                format!("{left}{}{right}", (0..100).map(square).collect::<String>())
+            };
+            let lines: Vec<String> = squares.iter().map(line).collect();
+            assert_eq!(distances("csc221", &lines), squares.iter().map(expected).collect::<Vec<_>>(), "{:?}", lines[1]);
         }
     }
 }
 
 #[test]
-fn lanes_wide_cells_and_long_marks_are_read() {
+fn long_marks_and_wide_cells_are_read() {
     for (text, expected) in [
-        ("Tortoise: ---T--\nHare:     -H----", "T3 H1"),
-        ("Tortoise: T\nHare:     H", "T0 H0"),
-        ("Tortoise:    T\nHare:      H", "T3 H1"),
-        ("T |  T      |\nH |H        |", "T2 H0"),
-        ("T: --T--\nH: H----", "T2 H0"),
-        ("Tortoise (T): --T---------", "T2"),
         (". . T . H . .", "T4 H8"),
-        ("[ ][T][ ][H]", "T3 H9"),
-        ("[T][ ][ ][H]", "T0 H9"),
-        ("|_|T|_|H|", "T2 H6"),
+        ("[ ][T][ ][H]", "T4 H10"),
         ("TTT  H", "T0 T1 T2 H5"),
         ("   OUCH!!!   ", "B3"),
         ("--Ouch!--", "B2"),
-        ("ouch", "B0"),
-        ("Tortoise: T\nHare: H\n  T H", "T2 H4"),
     ] {
         assert_eq!(marks("deitel", text), expected, "{text:?}");
     }
-    let track = read("csc221", "|..T.H....|").remove(0).track.unwrap();
-    assert_eq!((track.width, track.filler, track.bordered), (9, Some('.'), true));
 }
 
 #[test]
@@ -135,7 +137,7 @@ fn timeouts_times_and_headers_are_told_apart() {
     assert_eq!(read("csc221", "T H\nThe hare naps for 2 seconds")[1].elapsed, None);
     for text in ["Time Elapsed = 1305 seconds", "Elapsed time: 1,305", "It took 1305 ticks.", "Time: 1305"] {
         let lines = read("csc221", &format!("Time: 12\nT H\nTime elapsed: 13 seconds\nT H\nHare wins\n{text}"));
-        let seen: Vec<_> = lines.iter().map(|line| (line.header, line.elapsed)).collect();
+        let seen: Vec<_> = lines.iter().map(|line| (line.header.is_some(), line.elapsed)).collect();
         assert_eq!([seen[0], seen[2], seen[5]], [(true, None), (true, None), (false, Some(1305))], "{text}");
     }
 }
@@ -153,8 +155,11 @@ fn a_replay_prompt_is_no_wait_for_enter() {
 #[test]
 fn wording_is_exact_up_to_the_free_readings() {
     let spec = RaceSpec::load("csc221").unwrap();
-    let fault =
-        |message, text: &str| output::wording(&spec, message, &read("csc221", text), 0).map(|c| format!("{c:?}"));
+    let fault = |message, text: &str| {
+        let lines = read("csc221", text);
+        (!output::is_exact(&spec, message, &lines, 0))
+            .then(|| format!("{:?}", output::wording(&spec, message, &lines[0])))
+    };
     let (hare, tie) = (Message::Verdict(Winner(1)), Message::Verdict(Tie));
     for (message, text) in [
         (hare, "  Hare wins.\n\nYuch !"),
@@ -183,7 +188,10 @@ fn each_banner_line_is_charged_once() {
     let spec = RaceSpec::load("csc221").unwrap();
     let faults = |text: &str| {
         let charges = output::banner(&spec, &read("csc221", text));
-        charges.into_iter().map(|(charge, line)| (charge.rule.id, line)).collect::<Vec<_>>()
+        charges
+            .into_iter()
+            .map(|(charge, line)| (if charge.is(&output::WORDING) { "wording" } else { "line-missing" }, line))
+            .collect::<Vec<_>>()
     };
     assert_eq!(faults("Welcome\nON YOUR MARK,\nGET SET BANG!!!!!\nAND THEY\u{2019}RE OFF !!!!!\nB"), []);
     assert_eq!(faults("ON YOUR MARK, GET SET\nBANG !!!!!!\nAND THEY'RE OFF !!!!!"), [("wording", Some(1))]);
@@ -204,12 +212,12 @@ proptest! {
         for (reader, spec) in SPECS.iter() {
             for text in [&*encoding_rs::UTF_8.decode(&bytes).0, &near_miss] {
                 let lines = reader.lines(text);
-                for track in lines.iter().filter_map(|line| line.track.as_ref()) {
-                    prop_assert!(track.marks.last().is_some_and(|mark| mark.column < track.width));
+                for line in &lines {
+                    prop_assert!(line.marks.iter().all(|mark| mark.column < line.text.chars().count() as i64));
                 }
                 output::banner(spec, &lines);
                 output::frame_notes(spec, &lines);
-                output::wording(spec, Message::Elapsed, &lines, 0);
+                output::is_exact(spec, Message::Elapsed, &lines, 0);
                 asks_to_play_again(text);
             }
         }

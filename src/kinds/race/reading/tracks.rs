@@ -35,7 +35,12 @@ pub(super) fn among(sightings: &[Sighting]) -> Vec<bool> {
     let is_track = |sighting: &Sighting| {
         let Some(first) = sighting.marks.first() else { return false };
         // A rare remark may follow a track, but words after one letter near the margin are a legend.
-        let is_placed = sighting.marks.len() > 1 || first.column >= if first.who == Who::Both { 2 } else { TRAVEL };
+        let is_spelt_out = sighting.text[sighting.end..]
+            .split_whitespace()
+            .next()
+            .is_some_and(|word| word.len() == 1 && word != word.to_lowercase());
+        let is_placed = sighting.marks.len() > 1 && !is_spelt_out
+            || first.column >= if first.who == Who::Both { 2 } else { TRAVEL };
         moving.contains(&&*sighting.shape)
             || sighting.clear && (is_familiar(&sighting.shape) || is_placed && is_familiar(&sighting.opening))
     };
@@ -115,7 +120,7 @@ impl Drawing {
             (!marks.is_empty()).then(|| Drawing { line, marks: marks.to_vec() })
         };
         let mut tracks = lines.iter().enumerate().filter_map(drawing).peekable();
-        let mut drawings: Vec<Drawing> = Vec::new();
+        let (mut drawings, mut remark): (Vec<Drawing>, Option<Drawing>) = Default::default();
         while let Some(mut drawing) = tracks.next() {
             let own = lane(&drawing.marks);
             let completes = |next: &Drawing| match (lanes, own, lane(&next.marks)) {
@@ -130,14 +135,19 @@ impl Drawing {
                 lanes.is_some_and(|lanes| lanes.level_letters) && track.marks.iter().all(|mark| mark.who == Who::Both)
             };
             if is_remark(&drawing) {
+                remark = Some(drawing);
                 continue;
             }
-            let remark = tracks.next_if(is_remark);
+            remark = remark.or_else(|| tracks.next_if(is_remark));
             if let Some(next) = tracks.next_if(completes) {
                 drawing.line = next.line;
                 drawing.marks.extend(next.marks);
             }
-            drawing.marks.extend(remark.or_else(|| tracks.next_if(is_remark)).into_iter().flat_map(|line| line.marks));
+            // It stands above, between or below the lanes, and belongs to the frame in which the letters are level.
+            let is_level = drawing.marks.iter().all(|mark| mark.column == drawing.marks[0].column);
+            let remark =
+                remark.take().filter(|_| is_level).or_else(|| tracks.next_if(|next| is_level && is_remark(next)));
+            drawing.marks.extend(remark.into_iter().flat_map(|line| line.marks));
             drawings.push(drawing);
         }
         drawings

@@ -6,27 +6,28 @@ use super::claim::{file, leave_undecided};
 use super::ending::Ending;
 use super::{Rule, Scorecard, drawing, liberties, looping, messages, moves, output, race, verdicts};
 use crate::core::Points;
-use crate::kinds::race::evidence::Origin;
+use crate::kinds::race::evidence::{Blame, Origin};
 
 /// The rules that look at a race, as opposed to the class around it.
 pub fn racing_rules() -> Vec<&'static Rule> {
     [race::RULES, boundaries::RULES, drawing::RULES, moves::RULES, output::RULES].concat()
 }
 
-/// How badly a program fares under one reading of its races; 0 if it has no fault.
-pub fn blame(case: &Case) -> usize {
+pub fn blame(case: &Case) -> Blame {
     let mut card = Scorecard::new(case.spec.rubric());
     judge_track(case, &mut card);
     let report = card.finish();
     let faults = report.items.iter().flat_map(|item| &item.findings).filter(|finding| finding.price > Points::ZERO);
-    faults.map(|finding| 1000 + f64::from(finding.price) as usize).sum::<usize>()
-        + 9000 * usize::from(!case.is_legible())
+    // A reading under which the racers cannot be followed finds few faults, but explains nothing.
+    let unexplained = if case.is_legible() { 0 } else { 9 };
+    Blame { faults: faults.clone().count() + unexplained, price: faults.map(|finding| finding.price).sum() }
 }
 
-pub fn judge(case: &Case, card: &mut Scorecard) {
+/// Returns the lines with which the program announces its results.
+pub fn judge(case: &Case, card: &mut Scorecard) -> Vec<String> {
     let endings = judge_track(case, card);
     if case.looped().next().is_none() {
-        return;
+        return Vec::new();
     } else if case.looped().all(|race| race.lines.iter().all(|line| line.text.trim().is_empty())) {
         case.claim(&output::LINE_MISSING, "The program prints nothing at all").forfeit(output::RULES, card);
     } else {
@@ -45,13 +46,17 @@ pub fn judge(case: &Case, card: &mut Scorecard) {
         };
         leave_undecided(&unseen, "No race was seen to its end.", card);
     }
+    endings
+        .iter()
+        .flat_map(|ending| ending.said.verdicts.iter().map(|(_, line)| ending.race.lines[*line].text.clone()))
+        .collect()
 }
 
 /// Everything that depends on how the squares are read.
 fn judge_track<'a>(case: &Case<'a>, card: &mut Scorecard) -> Vec<Ending<'a>> {
     let drawing_is_sound = drawing::judge(case, card);
     if !case.is_legible() {
-        let unseen = [race::RULES, boundaries::RULES].concat();
+        let unseen = [race::RULES, boundaries::RULES, if drawing_is_sound { drawing::RULES } else { &[] }].concat();
         leave_undecided(&unseen, "The racers cannot be followed from what is drawn.", card);
         match case.inside() {
             Some(_) => (0..2).for_each(|racer| _ = moves::judge(case, racer, false, card)),
@@ -60,8 +65,12 @@ fn judge_track<'a>(case: &Case<'a>, card: &mut Scorecard) -> Vec<Ending<'a>> {
         return Ending::all(case);
     }
     let calls = case.inside().map_or([None; 2], |inside| inside.calls_per_tick);
-    let sound = [0, 1].map(|racer| moves::judge(case, racer, drawing_is_sound, card) && calls[racer].is_none());
-    let ends = boundaries::judge(&Ends { case, sound, drawing_is_sound }, card);
+    let sound = [0, 1].map(|racer| {
+        moves::judge(case, racer, drawing_is_sound, card)
+            && calls[racer].is_none()
+            && !case.inside().is_some_and(|inside| inside.trespasses[1 - racer])
+    });
+    let mut ends = boundaries::judge(&Ends { case, sound, drawing_is_sound }, card);
     let stand_still = case.evidence.odds.iter().all(|odds| odds.chances.keys().eq(&[0]));
     if stand_still && case.inside().is_some_and(|inside| inside.always_failing.is_empty()) {
         case.claim(&boundaries::START_WALL, "Nobody ever moves, so nothing keeps the racers on the track")
@@ -84,6 +93,8 @@ fn judge_track<'a>(case: &Case<'a>, card: &mut Scorecard) -> Vec<Ending<'a>> {
     let is_countable = case.evidence.is_sharp || drawing_is_sound && !ends.start && !ends.finish;
     let of_the_loop = looping::claims(case, &ends, sound, count_is_lost);
     let counter_is_charged = count_is_lost || of_the_loop.iter().any(|claim| claim.is(&race::TICK_LIMIT));
+    // A loop that lets a racer run past the line has paid for what follows from that.
+    ends.overshoot |= of_the_loop.iter().any(|claim| claim.is(&race::RACES_ON));
     file(of_the_loop, card);
     let endings = Ending::all(case);
     verdicts::judge(case, &endings, &ends, card);

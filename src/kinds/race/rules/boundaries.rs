@@ -147,8 +147,13 @@ impl Ends<'_> {
         squares: RangeInclusive<i64>,
     ) -> Option<(&Race, &Frame, usize)> {
         let hidden = |racer: usize| {
-            let is_drawn = |frame: &Frame| {
-                frame.marks.iter().any(|(who, square)| *who != Who::Racer(1 - racer) && squares.contains(square))
+            let drawn_on = |frame: &Frame| {
+                frame
+                    .marks
+                    .iter()
+                    .filter(|(who, _)| *who != Who::Racer(1 - racer))
+                    .map(|(_, square)| *square)
+                    .collect::<Vec<i64>>()
             };
             let is_alone = |state: &State| !squares.contains(&state.at[1 - racer].low) && !off(state, 1 - racer);
             let frames = || {
@@ -161,8 +166,17 @@ impl Ends<'_> {
                     .filter(|frame| !off(&frame.state, racer) && squares.contains(&square(frame)))
             };
             let furthest = landed().map(square).max();
-            let is_drawn_there = landed().filter(|frame| Some(square(frame)) == furthest).all(is_drawn);
+            let controls: Vec<Vec<i64>> =
+                landed().filter(|frame| Some(square(frame)) == furthest).map(drawn_on).collect();
+            // A drawing that is off by a square may put the letter wherever it does for the last square.
+            let is_drawn = |frame: &Frame| {
+                drawn_on(frame)
+                    .iter()
+                    .any(|square| squares.contains(square) || controls.iter().any(|each| each.contains(square)))
+            };
             let (race, frame) = frames().find(|(_, frame)| off(&frame.state, racer) && !is_drawn(frame))?;
+            let is_drawn_there =
+                controls.iter().all(|each| each.len() == 1 && each[0].abs_diff(furthest.unwrap_or(0)) <= 1);
             (is_drawn_there && (furthest.is_some() || self.drawing_is_sound)).then_some((race, frame, racer))
         };
         (0..2).find_map(hidden)

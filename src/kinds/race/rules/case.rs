@@ -48,8 +48,10 @@ impl<'a> Case<'a> {
             })
         };
         let frames = self.evidence.frames().filter(|(_, frame)| !frame.marks.is_empty());
+        let follows_positions = self.inside().is_none_or(|inside| inside.is_drawn);
         self.evidence.is_sharp
-            || frames.clone().filter(|(_, frame)| is_clear(&frame.state)).count() * 2 > frames.count()
+            || follows_positions
+                && frames.clone().filter(|(_, frame)| is_clear(&frame.state)).count() * 2 > frames.count()
     }
 
     pub fn edge(&self, state: &State) -> Option<Edge> {

@@ -2,7 +2,7 @@
 
 use crate::core::{Charge, Grounds, Guess, Place, Rule, Scorecard, Witness};
 
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub struct Claim {
     rule: &'static Rule,
     item: Option<String>,

@@ -4,6 +4,7 @@ use super::claim::Claim;
 use super::java::Java;
 use super::{Rule, output};
 use crate::engine::probe::PointId;
+use crate::kinds::race::reading::Line;
 
 pub static RULES: &[&Rule] = &[&RACE_OUTSIDE_CONSTRUCTOR, &NO_INSTANCE, &BANNER_OUTSIDE_CONSTRUCTOR];
 
@@ -62,7 +63,12 @@ pub fn judge(java: &Java) -> Option<Claim> {
         let claim = java.seen_in_ordinary_run(&NO_INSTANCE, message + ", so running the program starts no race");
         return Some(claim.at(place).or_at(Some(java.method_place(main))));
     }
-    let banner = &ordinary.lines[output::banner_line(java.spec, ordinary.before_the_race())?];
+    // A line that begins with a prompt is printed by whoever asks.
+    let asked = ordinary.run.questions.iter().filter(|question| question.draws == 0).map(|question| question.offset);
+    let is_shared =
+        |line: &Line| asked.clone().any(|offset| (line.offset + 1..=line.offset + line.text.len()).contains(&offset));
+    let lines: Vec<Line> = ordinary.before_the_race().iter().filter(|line| !is_shared(line)).cloned().collect();
+    let banner = &lines[output::banner_line(java.spec, &lines)?];
     let stack = ordinary.run.printed_by(banner.offset);
     let printers: Vec<PointId> = program.methods_on(stack).collect();
     // A program that collects its output prints the banner from wherever it flushes.

@@ -102,7 +102,7 @@ fn own_finish(won: &[&Race], went_on: [i64; 2], racer: usize, squares: i64) -> O
     let alone = |race: &&Race| {
         let [own, other] = [racer, 1 - racer].map(|each| race.last().at[each].high);
         let counts = race.finished() || crashes_count && race.last().at[racer].low > squares;
-        (counts && other < own && (other < squares || other <= went_on[1 - racer])).then_some(own)
+        (counts && other < own && (other < squares || went_on[1 - racer] > other)).then_some(own)
     };
     let ends: Vec<i64> = won.iter().filter_map(alone).collect();
     let beyond = || ends.iter().filter(|&&end| end > went_on[racer]);
@@ -119,7 +119,10 @@ fn shuns(spec: &RaceSpec, races: &[&Race], course: &Course, square: i64) -> bool
     let (tables, mut landings) = (Table::of(spec), Shortfall::default());
     for race in races.iter().filter(|race| race.origin == Origin::Chance) {
         let turns = if race.finished() && !course.is_at_limit(race) { race.turns.len() } else { race.sure_turns() };
-        for turn in &race.turns[..turns] {
+        for turn in race.turns[..turns]
+            .iter()
+            .filter(|turn| !turn.seen || turn.after.iter().all(|at| at.exact().is_some() || at.low > square))
+        {
             let Some(from) =
                 exactly(turn.before).filter(|from| (0..2).any(|racer| from[racer] + tables[racer].ahead >= square))
             else {

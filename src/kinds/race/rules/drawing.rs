@@ -115,7 +115,9 @@ fn claims(case: &Case, card: &mut Scorecard) -> Vec<Claim> {
             return vec![fails(&DRAWING_BROKEN, String::new())];
         }
         claims.push(fails(&DRAWING_CRASH, format!(" when {}", case.standing(&race.after(failure.turn)))));
-    } else if case.evidence.frames().all(|(_, frame)| frame.marks.is_empty()) {
+    } else if case.evidence.frames().all(|(_, frame)| frame.marks.iter().all(|(who, _)| *who == Who::Both))
+        && (case.evidence.is_sharp || !(1..20).contains(&shown))
+    {
         return never_drawn(case, card).into_iter().collect();
     }
     let wrong = || frames.iter().copied().filter(|(_, frame)| !is_right(case, frame));
@@ -134,7 +136,7 @@ fn claims(case: &Case, card: &mut Scorecard) -> Vec<Claim> {
     let is_usually_unmarked = unmarked * 2 > frames.iter().filter(|(_, frame)| is_shared(frame)).count();
     let is_explained = claims.iter().any(|claim| claim.is(&SHARED_SQUARE) || claim.is(&LETTER_REPEATED));
     // The start says least, since a program may picture it in its own way.
-    let example = shared().min_by_key(|(_, frame)| frame.turn.is_none());
+    let example = shared().min_by_key(|(_, frame)| frame.state.at[0].low == 1);
     if let Some((race, frame)) = example.filter(|_| claims.is_empty() || is_usually_unmarked && !is_explained) {
         let square = frame.state.at[0].exact().map_or("one square".to_owned(), |square| format!("square {square}"));
         let (mark, actual) = (&case.spec.output.shared, described(case, race, frame));
@@ -180,7 +182,8 @@ fn overlap([first, second]: [Span; 2]) -> bool {
 fn is_shared(frame: &Frame) -> bool {
     let says_so = frame.marks.iter().all(|(who, _)| *who == Who::Both)
         || frame.marks.len() < 4 && frame.marks.iter().any(|(who, _)| *who == Who::Both);
-    exactly(frame.state.at).map_or(overlap(frame.state.at) && says_so, |[first, second]| first == second)
+    let hides_one = matches!(frame.marks[..], [(_, square)] if frame.state.at.iter().all(|at| at.low == square));
+    exactly(frame.state.at).map_or(overlap(frame.state.at) && (says_so || hides_one), |[first, second]| first == second)
 }
 
 fn is_right(case: &Case, frame: &Frame) -> bool {
@@ -188,6 +191,7 @@ fn is_right(case: &Case, frame: &Frame) -> bool {
     let count = |who: Who| frame.marks.iter().filter(|mark| mark.0 == who).count();
     let is_placed = |&(who, square): &(Who, i64)| match who {
         Who::Racer(racer) => at[racer].holds(square),
+        Who::Both if case.evidence.style.mark_elsewhere => false,
         // Between lanes, the mark has no square of its own.
         Who::Both => overlap(at) && case.evidence.style.lanes || at[0].holds(square) && at[1].holds(square),
     };
@@ -226,7 +230,7 @@ fn described(case: &Case, race: &Race, frame: &Frame) -> String {
     let text = race.lines.get(frame.line).map_or("", |line| &line.text);
     let filler = commonest(text.chars());
     let other: String =
-        text.trim_matches(|c: char| Some(c) == filler || !c.is_alphanumeric()).chars().take(20).collect();
+        text.trim_matches(|c: char| Some(c) == filler || c.is_whitespace() || c == '|').chars().take(20).collect();
     match frame.marks.iter().take(NAMED).map(describe).chain(more).collect::<Vec<_>>().as_slice() {
         [] if other.is_empty() => "no letter".to_owned(),
         [] => format!("\"{other}\""),

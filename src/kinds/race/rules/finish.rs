@@ -91,6 +91,7 @@ pub fn overshoot(ends: &Ends) -> Option<Claim> {
     let (race, frame, racer) = ends.hidden_letter(is_past, *lines.iter().min()?..=*lines.iter().max()?)?;
     let letter = frame.marks.iter().find(|(who, _)| *who == Who::Racer(racer));
     let actual = letter.map_or("not drawn".to_owned(), |(_, square)| format!("drawn {}", on_square(*square)));
-    let claim = case.seen_in(&OVERSHOOT, claim(racer, format!("its letter is {actual}")), race, frame);
+    let goes_on = if course.goes_on(race) { ", and the race goes on" } else { "" };
+    let claim = case.seen_in(&OVERSHOOT, claim(racer, format!("its letter is {actual}{goes_on}")), race, frame);
     Some(claim.compare(format!("drawn on square {}", course.last), actual).at(case.move_place(racer)))
 }

@@ -62,7 +62,11 @@ impl Java<'_> {
 
     pub fn loop_place(&self) -> Option<Place> {
         let constructor = || Some(self.facts.race_class()?.no_argument_constructor()?.place.clone());
-        self.study.race_loop.map(|point| self.program.points[point].place.clone()).or_else(constructor)
+        self.study
+            .race_loop
+            .map(|point| self.program.points[point].place.clone())
+            .or_else(constructor)
+            .or_else(|| Some(self.method_place(self.study.main?)))
     }
 
     /// The method that has a job, or else the race loop.

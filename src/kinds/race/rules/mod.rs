@@ -50,12 +50,13 @@ pub fn judge_java(java: Java, card: &mut Scorecard) {
     methods::judge(&java, card);
     random::judge(&java, card);
     let blame = |evidence: &_| behaviour::blame(&Case::new(java.spec, evidence, Some(java)));
+    let mut results = Vec::new();
     match (java.study.evidence(java.spec, blame), &java.study.shape) {
-        (Some(evidence), _) => behaviour::judge(&Case::new(java.spec, &evidence, Some(java)), card),
+        (Some(evidence), _) => results = behaviour::judge(&Case::new(java.spec, &evidence, Some(java)), card),
         (None, Shape::Untestable(reason)) => return claim::leave_undecided(&behaviour::racing_rules(), reason, card),
         (None, Shape::Broken) => running::fails_at_once(&java, card),
         (None, _) => running::without_dice(&java, card),
     }
     claim::file(constructor::judge(&java), card);
-    running::judge_ordinary_run(&java, card);
+    running::judge_ordinary_run(&java, &results, card);
 }

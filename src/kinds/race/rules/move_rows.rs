@@ -9,19 +9,19 @@ use crate::kinds::race::evidence::Odds;
 use crate::kinds::race::spec::{Move, Racer};
 use crate::kinds::race::statistics::ENOUGH_MOVES;
 
-pub struct Blame<'a> {
+pub struct WrongRows<'a> {
     /// The fewest changes that would give the measured odds.
     pub causes: usize,
     /// Every row that may be among them.
     rows: Vec<&'a str>,
-    /// Whether the selector seems to have a value too many.
+    /// Whether the selector seems to have a value too many or too few.
     spare_face: bool,
 }
 
-impl<'a> Blame<'a> {
-    pub fn of(racer: &'a Racer, odds: &Odds, tolerance: f64) -> Blame<'a> {
+impl<'a> WrongRows<'a> {
+    pub fn of(racer: &'a Racer, odds: &Odds, tolerance: f64) -> WrongRows<'a> {
         if odds.samples.is_some_and(|samples| samples < ENOUGH_MOVES) {
-            return Blame { causes: 1, rows: Vec::new(), spare_face: false };
+            return WrongRows { causes: 1, rows: Vec::new(), spare_face: false };
         }
         let expected = racer.step_odds();
         let wanted = |step: i64| expected.get(&step).copied().unwrap_or(0.0);
@@ -30,45 +30,60 @@ impl<'a> Blame<'a> {
         let steps: BTreeSet<i64> = expected.keys().chain(odds.chances.keys()).copied().collect();
         let rows: Vec<&Move> = racer.moves.iter().filter(|row| row.percent > 0.0).collect();
         // What the other rows promise and the odds lack.
-        let shortfall = |wrong: &[usize]| -> f64 {
+        let shortfall = |wrong: &[usize], scale: f64| -> f64 {
             let promised = |step: i64| -> f64 {
                 let right = (0..rows.len()).filter(|at| !wrong.contains(at) && rows[*at].steps().contains(&step));
                 right.map(|at| rows[at].percent / 100.0 / rows[at].steps().count() as f64).sum()
             };
-            steps.iter().map(|&step| (promised(step) - odds.chance(step) - slack(step)).max(0.0)).sum()
+            steps.iter().map(|&step| (scale * promised(step) - odds.chance(step) - slack(step)).max(0.0)).sum()
         };
         let misfit = |at: usize| {
             rows[at].steps().filter(|&step| error(step).is_some()).count() as f64 / rows[at].steps().count() as f64
         };
-        let mut wrong: Vec<usize> = Vec::new();
-        while wrong.is_empty() || shortfall(&wrong) > 0.0 {
-            let cost = |&at: &usize| {
-                (shortfall(&[wrong.as_slice(), &[at]].concat()), -misfit(at), Reverse(rows[at].steps().count()))
-            };
-            let unblamed = (0..rows.len()).filter(|at| !wrong.contains(at));
-            let Some(worst) =
-                unblamed.min_by(|a, b| cost(a).partial_cmp(&cost(b)).unwrap_or(std::cmp::Ordering::Equal))
-            else {
-                break;
-            };
-            wrong.push(worst);
-        }
-        // One value too many in the selector thins every row alike but the one that it leads to, if any.
-        let thins_all_but = |spared: std::ops::RangeInclusive<i64>| {
-            let others = || steps.iter().copied().filter(|step| !spared.contains(step));
-            let scale = others().map(|step| odds.chance(step)).sum::<f64>() / others().map(wanted).sum::<f64>();
-            (0.5..1.0).contains(&scale)
-                && others().all(|step| (odds.chance(step) - scale * wanted(step)).abs() <= slack(step))
+        let wrong_rows = |scale: f64| {
+            let mut wrong: Vec<usize> = Vec::new();
+            while shortfall(&wrong, scale) > 0.0 {
+                let cost = |&at: &usize| {
+                    (
+                        shortfall(&[wrong.as_slice(), &[at]].concat(), scale),
+                        -misfit(at),
+                        Reverse(rows[at].steps().count()),
+                    )
+                };
+                let unblamed = (0..rows.len()).filter(|at| !wrong.contains(at));
+                let Some(worst) =
+                    unblamed.min_by(|a, b| cost(a).partial_cmp(&cost(b)).unwrap_or(std::cmp::Ordering::Equal))
+                else {
+                    break;
+                };
+                wrong.push(worst);
+            }
+            wrong
         };
-        if wrong.len() > 1
-            && rows.iter().map(|row| row.steps()).chain(steps.iter().map(|&step| step..=step)).any(thins_all_but)
-        {
-            return Blame { causes: 1, rows: Vec::new(), spare_face: true };
+        let wrong = wrong_rows(1.0);
+        // A selector with a value too many or too few scales every row alike, but for the row that loses the value.
+        let scales: Vec<f64> = expected
+            .keys()
+            .filter(|&&step| error(step).is_some())
+            .map(|&step| odds.chance(step) / wanted(step))
+            .collect();
+        let is_shared = |scale: f64| {
+            expected.keys().filter(|&&step| (odds.chance(step) - scale * wanted(step)).abs() <= slack(step)).count() * 2
+                > expected.len()
+        };
+        let rescaled = scales.iter().filter(|&&scale| (0.8..1.25).contains(&scale) && is_shared(scale));
+        let fewest = rescaled.map(|&scale| (wrong_rows(scale).len() + usize::from(scale < 1.0)).max(1)).min();
+        if let Some(causes) = fewest.filter(|&causes| causes < wrong.len()) {
+            return WrongRows { causes, rows: Vec::new(), spare_face: true };
         }
-        let would_do = |at: usize| wrong.len() == 1 && shortfall(&[at]) == 0.0 && misfit(at) > 0.0;
+        let would_do = |at: usize| wrong.len() == 1 && shortfall(&[at], 1.0) == 0.0 && misfit(at) > 0.0;
         let has_gained = |at: usize| rows[at].steps().all(|step| error(step).is_some_and(|error| error > 0.0));
         let named = (0..rows.len()).filter(|&at| wrong.contains(&at) || would_do(at) || has_gained(at));
-        Blame { causes: wrong.len().max(1), rows: named.map(|at| rows[at].name.as_str()).collect(), spare_face: false }
+        WrongRows {
+            causes: wrong.len().max(1),
+            rows: named.map(|at| rows[at].name.as_str()).collect(),
+            spare_face: false,
+        }
     }
 
     pub fn advice(&self) -> String {
@@ -113,7 +128,7 @@ mod tests {
         let spec = RaceSpec::load(spec).unwrap();
         let mut student = spec.racer(0).clone();
         change(&mut student.moves);
-        let blame = Blame::of(spec.racer(0), &Odds { chances: student.step_odds(), ..Odds::default() }, 1e-6);
+        let blame = WrongRows::of(spec.racer(0), &Odds { chances: student.step_odds(), ..Odds::default() }, 1e-6);
         (blame.causes, blame.rows.join(" "))
     }
 

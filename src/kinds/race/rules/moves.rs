@@ -3,10 +3,10 @@
 use super::boundaries::Stray;
 use super::case::{Case, percent, signed};
 use super::claim::Claim;
-use super::move_rows::{Blame, odds_table};
+use super::move_rows::{WrongRows, odds_table};
 use super::{Rule, Scorecard, finish};
 use crate::engine::probe::FaultKind;
-use crate::kinds::race::evidence::{Odds, Origin, Part, Source, Span, State};
+use crate::kinds::race::evidence::{Elsewhere, Odds, Origin, Part, Source, Span, State};
 use crate::kinds::race::statistics::{BY_COUNTING, BY_ODDS, ENOUGH_MOVES, OddsTest, Shortfall};
 use crate::kinds::race::steer::home;
 
@@ -45,11 +45,12 @@ pub fn judge(case: &Case, racer: usize, drawing_is_sound: bool, card: &mut Score
         return false;
     } else {
         // A correct helper may clear a row, but never adds one.
-        let causes = versions().map(|odds| Blame::of(table, odds, case.spec.tolerances.odds).causes).min().unwrap_or(1);
+        let causes =
+            versions().map(|odds| WrongRows::of(table, odds, case.spec.tolerances.odds).causes).min().unwrap_or(1);
         broken(case, racer)
             .or_else(|| Some(wrong_odds(case, racer, odds, "").with(|charge| charge.times(causes as f64))))
     };
-    if let Some(samples) = odds.samples.filter(|&samples| samples < ENOUGH_MOVES) {
+    if let Some(samples) = odds.samples.filter(|&samples| samples < ENOUGH_MOVES && claim.is_none()) {
         let reason =
             format!("{}'s odds need {ENOUGH_MOVES} usable moves; there were {samples}.{}", table.name, advice(case));
         card.undecided(&table.item, &reason);
@@ -141,18 +142,15 @@ fn out_of_place(case: &Case, racer: usize) -> Option<Claim> {
     }
     let is_held_back = finish::stuck(case).is_some_and(|stray| stray.racer == racer);
     let is_its_own = !inside.trespasses[1 - racer] && inside.calls_per_tick[racer].is_none() && !is_held_back;
-    let stray = Stray::all(case).find(|stray| is_its_own && stray.racer == racer && stray.near(case).is_none())?;
-    let claim = match &inside.elsewhere[racer] {
-        Some((from, odds)) => {
+    let claim = match inside.elsewhere[racer].as_ref().filter(|_| is_its_own) {
+        Some(Elsewhere { from, odds, race, turn }) => {
+            let race = case.evidence.races.iter().find(|each| each.name == *race)?;
             let when = format!(" when {}", case.standing(&State::resting(from.map(Span::of))));
-            case.shown(
-                wrong_odds(case, racer, odds, &when),
-                stray.race,
-                stray.race.turns[stray.turn].lines.end,
-                Some(stray.turn),
-            )
+            case.shown(wrong_odds(case, racer, odds, &when), race, race.turns[*turn].lines.end, Some(*turn))
         }
-        None => stray.claim(case, &MOVE_ODDS),
+        None => Stray::all(case)
+            .find(|stray| is_its_own && stray.racer == racer && stray.near(case).is_none())?
+            .claim(case, &MOVE_ODDS),
     };
     Some(claim.with(|charge| charge.hint("The chances of the moves are the same on every square, whoever is ahead.")))
 }
@@ -193,7 +191,7 @@ fn wrong_odds(case: &Case, racer: usize, odds: &Odds, when: &str) -> Claim {
             format!("a step of {step} happens in {} of ticks; expected {due}", percent(odds.chance(*worst)))
         }
     };
-    let advice = Blame::of(table, odds, case.spec.tolerances.odds).advice();
+    let advice = WrongRows::of(table, odds, case.spec.tolerances.odds).advice();
     let claim = case
         .claim(&MOVE_ODDS, format!("The odds of {} do not fit the table{when}{advice}: {symptom}", case.the(racer)));
     let claim = claim

@@ -108,7 +108,10 @@ pub fn banner_line(spec: &RaceSpec, lines: &[Line]) -> Option<usize> {
 
 /// Whether `message`, which was recognised in `lines[line]`, has the spec's own words.
 pub fn is_exact(spec: &RaceSpec, message: Message, lines: &[Line], line: usize) -> bool {
-    says(spec, message.template(spec), lines, Some(line))
+    let ending = spec.output.tie_may_end_with.as_deref().filter(|_| message == Message::Verdict(Verdict::Tie));
+    [""].into_iter()
+        .chain(ending)
+        .any(|ending| says(spec, &[message.template(spec), ending].concat(), lines, Some(line)))
 }
 
 pub fn wording(spec: &RaceSpec, message: Message, printed: &Line) -> Claim {

@@ -129,7 +129,8 @@ fn learn_own_words(endings: &mut [Ending], closing: &[Vec<usize>]) {
             .iter()
             .copied()
             .filter(|&line| ending.race.lines[line].is_prose() && !ending.race.lines[line].announces());
-        lines.map(|line| (words(ending.race, line), line)).collect::<Vec<_>>()
+        // A lone letter is more likely a racer that is drawn with the wrong one.
+        lines.map(|line| (words(ending.race, line), line)).filter(|(words, _)| words.len() > 2).collect::<Vec<_>>()
     };
     let prose: Vec<Vec<(Words, usize)>> = endings.iter().zip(closing).map(unread).collect();
     let printed = |wanted: &dyn Fn(Kind) -> bool| -> Vec<BTreeSet<&Words>> {

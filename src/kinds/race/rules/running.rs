@@ -21,9 +21,10 @@ pub static NOT_SIMULATED: Rule = Rule {
 };
 
 /// Whatever its parts score, a program that does not simply work has no full marks, and a person should see it.
-pub fn judge_ordinary_run(java: &Java, card: &mut Scorecard) {
+/// `results` are the lines that announce one in the program's own words.
+pub fn judge_ordinary_run(java: &Java, results: &[String], card: &mut Scorecard) {
     let ordinary = &java.study.ordinary;
-    let is_announced = ordinary.lines.iter().any(|line| !line.verdicts.is_empty());
+    let is_announced = ordinary.lines.iter().any(|line| !line.verdicts.is_empty() || results.contains(&line.text));
     let background = || ordinary.run.faults().find(|fault| fault.effect == Effect::Background);
     let trouble = if let Some(fault) = ordinary.run.fatal().or_else(background) {
         let who = if fault.effect == Effect::Background { "A thread of an ordinary run" } else { "An ordinary run" };
@@ -41,6 +42,8 @@ pub fn judge_ordinary_run(java: &Java, card: &mut Scorecard) {
     if !is_announced && !card.has_charged(&[&racing_rules(), constructor::RULES, random::RULES, RULES].concat()) {
         match ordinary.failure.as_ref().filter(|_| !ordinary.run.faults().any(|fault| fault.is_a_gap())) {
             Some(failure) => breaks(java, failure).file(card),
+            // A run that the checker stopped has no ending.
+            None if ordinary.run.end == End::CutShort => {}
             None => leave_undecided(&[&RACE_BREAKS], &trouble, card),
         }
     }

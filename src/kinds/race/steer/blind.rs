@@ -79,7 +79,11 @@ pub fn examine(lab: &mut Lab, setup: &Setup, needs_odds: bool) -> Result<Watched
         }
         Ok(last)
     };
-    play_each(lab, [scenarios.finishes(), scenarios.overshoots(), scenarios.slips()].concat())?;
+    play_each(
+        lab,
+        [scenarios.finishes(), scenarios.overshoots(), scenarios.slips(), Vec::from_iter(scenarios.dead_heat())]
+            .concat(),
+    )?;
     let (name, plan) = scenarios.endless();
     let planned = plan.ticks.len();
     let endless = play_each(lab, vec![(name, plan)])?.filter(|endless| matches!(endless.exit, Exit::Returned));

@@ -136,11 +136,22 @@ impl Drawn {
                 |shown: &&Shown| result.is_some_and(|result| shown.drawing.line > result && race.is_over());
             let looks_back =
                 shown.iter().filter(after_result).count() > 1 && !shown.iter().all(|each| after_result(&each));
+            let is_replayed = |last: &Shown| {
+                let shown_before =
+                    shown.iter().any(|each| each.turn < last.turn && each.drawing.marks == last.drawing.marks);
+                shown_before && !self.agreement(&last.drawing, &last.states[0]).1
+            };
             let mut extras = Vec::new();
             for tick in shown.chunk_by(|a, b| a.turn == b.turn) {
+                let is_right = |shown: &Shown| self.agreement(&shown.drawing, &shown.states[0]).1;
                 let is_extra = |shown: &&Shown| {
+                    // Beside a true picture of the start, a key or an example is none.
+                    if shown.turn.is_none() && tick.iter().any(is_right) {
+                        return !is_right(shown);
+                    }
                     let only_outside = any_racing && !record[&printer(race, shown)].2;
-                    looks_back && after_result(shown) || !follows(shown) && (only_outside || tick.iter().any(follows))
+                    after_result(shown) && (looks_back || is_replayed(shown))
+                        || !follows(shown) && (only_outside || tick.iter().any(follows))
                 };
                 extras
                     .extend(tick.iter().filter(is_extra).map(|extra| (extra.drawing.line, extra.drawing.marks.len())));

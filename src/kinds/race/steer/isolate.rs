@@ -14,7 +14,7 @@ pub fn untangle(lab: &mut Lab, course: &Course, moves: &mut Moves) -> Result<Cou
         return Ok(course.clone());
     };
     let methods = [first, second];
-    if moves.dice.shared.is_some() || moves.steering.is_some() && moves.trespasses == [false; 2] {
+    if moves.remembers || moves.dice.shared.is_some() || moves.steering.is_some() && moves.trespasses == [false; 2] {
         return Ok(course.clone());
     }
     let without = |methods: &[PointId]| {

@@ -7,7 +7,7 @@ use crate::engine::probe::{Address, End, Run, Script};
 
 /// An answer after which this many dice are rolled has let the race go on.
 const ENOUGH_DICE: usize = 24;
-const MOST_ANSWERS: usize = 40;
+const MOST_ANSWERS: usize = 60;
 const MOST_TRIES: usize = 300;
 const LONGEST_ANSWER: usize = 16;
 
@@ -83,10 +83,10 @@ pub fn learn(lab: &mut Lab, script: &Script, stopped: &Run) -> Result<bool> {
 fn answers(lab: &Lab) -> indexmap::IndexSet<String> {
     let usual = ["", "y", "1"].map(String::from).into_iter().chain([lab.spec.race.squares.to_string()]);
     let is_word = |text: &&String| text.len() <= LONGEST_ANSWER && text.chars().all(char::is_alphanumeric);
-    let typed = |&number: &i64| match u8::try_from(number).ok()? {
-        digit @ 0..=9 => Some(digit.to_string()),
-        letter => letter.is_ascii_alphanumeric().then(|| char::from(letter).to_string()),
+    let typed = |&number: &i64| {
+        u8::try_from(number).ok().filter(u8::is_ascii_alphanumeric).map(|code| char::from(code).to_string())
     };
+    let numbers = lab.program.numbers.iter().filter(|number| (0..1000).contains(*number)).map(i64::to_string);
     let texts = lab.program.texts.iter();
     let phrases = texts
         .clone()
@@ -94,6 +94,7 @@ fn answers(lab: &Lab) -> indexmap::IndexSet<String> {
     usual
         .chain(texts.filter(is_word).cloned())
         .chain(lab.program.numbers.iter().filter_map(typed))
+        .chain(numbers)
         .chain(phrases.cloned())
         .collect()
 }

@@ -29,6 +29,8 @@ pub struct Lab<'a> {
     /// Where dice are rolled that move nobody.
     pub idle_dice: Vec<Stack>,
     pub keyboard: Keyboard,
+    /// Members that end the program whenever they are called, and so are left out.
+    pub exiting: Vec<(PointId, Failure)>,
     contained: Vec<PointId>,
     /// Whether the race loop is left and entered again within one race.
     resumes: bool,
@@ -40,8 +42,21 @@ impl<'a> Lab<'a> {
     pub fn new(spec: &'a RaceSpec, program: &'a Program, reader: &'a Reader, probe: Probe) -> Self {
         let steps_left = spec.limits.steps.max(crate::core::Limits::default().steps).saturating_mul(BUDGET_IN_TICKS);
         let roles = Roles::by_name(spec, program);
-        let (drivers, idle_dice, keyboard, contained) = Default::default();
-        Lab { spec, program, reader, roles, drivers, idle_dice, keyboard, contained, resumes: false, probe, steps_left }
+        let (drivers, idle_dice, keyboard, exiting, contained) = Default::default();
+        Lab {
+            spec,
+            program,
+            reader,
+            roles,
+            drivers,
+            idle_dice,
+            keyboard,
+            exiting,
+            contained,
+            resumes: false,
+            probe,
+            steps_left,
+        }
     }
 
     /// Plays `ticks` and stops.
@@ -89,6 +104,7 @@ impl<'a> Lab<'a> {
 
     /// A method that crashes or hangs returns instead, from now on, so that the rest can still be judged.
     pub fn run(&mut self, mut script: Script) -> Result<Run> {
+        script.setup.muted.extend(self.exiting.iter().map(|(member, _)| member));
         let asked_for = script.setup.contained.clone();
         loop {
             let known = self.contained.iter().filter(|method| !self.drivers.contains(method));
@@ -101,6 +117,28 @@ impl<'a> Lab<'a> {
                 _ => return Ok(run),
             }
         }
+    }
+
+    /// Returns whether `run` was ended by a member that can be left out from now on.
+    pub fn leave_out_exit(&mut self, run: &Run) -> bool {
+        let Some(exit) = run.all_ticks().find_map(|tick| tick.exit.as_ref()) else { return false };
+        let members = [
+            (self.roles.draw, Part::Drawing),
+            (self.roles.moves[0], Part::Move(0)),
+            (self.roles.moves[1], Part::Move(1)),
+        ];
+        let is_first_call = |member: PointId| {
+            run.visits[member] == 1
+                && self.program.method(member).returns_nothing()
+                && self.program.methods_on(exit).any(|on| on == member)
+        };
+        let Some((Some(member), part)) = members.into_iter().find(|(member, _)| member.is_some_and(is_first_call))
+        else {
+            return false;
+        };
+        let (what, place) = ("ends the whole program with System.exit".to_owned(), self.program.place_of(exit));
+        self.exiting.push((member, Failure { what, kind: FaultKind::Blocked, part, place, fatal: true, turn: None }));
+        true
     }
 
     /// The method that can be cut short without ending the race.

@@ -30,7 +30,7 @@ pub use moves::home;
 pub use roles::Roles;
 pub use seeds::BadSeed;
 
-use super::evidence::{Evidence, Failure, Source};
+use super::evidence::{Blame, Evidence, Failure, Source};
 use super::reading::Line;
 use super::spec::RaceSpec;
 use super::watch::Watched;
@@ -43,6 +43,9 @@ use survey::Survey;
 pub const ORDINARY: &str = "ordinary";
 /// An ordinary run is stopped this long after the longest tick limit.
 const SPARE_TICKS: usize = 1000;
+const SPARE_TICKS_PER_SQUARE: usize = 10;
+/// No race is run with so few.
+const FEW_DRAWS: usize = 8;
 
 pub struct Study {
     pub roles: Roles,
@@ -84,10 +87,10 @@ pub enum Shape {
 
 impl Study {
     /// Under the reading of the races in which `faults` finds the fewest.
-    pub fn evidence(&self, spec: &RaceSpec, faults: impl Fn(&Evidence) -> usize) -> Option<Evidence> {
+    pub fn evidence(&self, spec: &RaceSpec, faults: impl Fn(&Evidence) -> Blame) -> Option<Evidence> {
         let evidence = match &self.shape {
             Shape::Racing(racing, Some(watched)) => {
-                let evidence = watched.likeliest(spec, faults);
+                let evidence = watched.likeliest(spec, |evidence| faults(evidence).faults);
                 match racing {
                     Some(racing) => racing.measured(evidence),
                     None => evidence,
@@ -131,6 +134,9 @@ impl Sample {
 pub fn study(mut lab: Lab) -> Result<Study, Halt> {
     let lab = &mut lab;
     let mut survey = survey::survey(lab, None)?;
+    if survey.run.draws().count() < FEW_DRAWS && lab.leave_out_exit(&survey.run) {
+        survey = survey::survey(lab, None)?;
+    }
     if lab.roles.random.is_none() && lab.spec.class.is_some() {
         lab.roles.random = unnamed_helper(lab, &survey.run);
         if lab.roles.random.is_some() {
@@ -150,7 +156,7 @@ pub fn study(mut lab: Lab) -> Result<Study, Halt> {
         Setup { launch: main.map_or(watched.launch.clone(), |main| vec![main]), ideal: None, ..watched.clone() };
     let ordinary = lab.run_as_written(unsteered(lab, &from_main))?;
     let mut ordinary = Sample::new(lab, ordinary);
-    let mut sample = if from_main == watched && ordinary.run.fatal().is_none() {
+    let mut sample = if from_main == watched && lab.exiting.is_empty() && ordinary.run.fatal().is_none() {
         ordinary.clone()
     } else {
         let run = lab.run(unsteered(lab, &watched))?;
@@ -177,7 +183,8 @@ pub fn study(mut lab: Lab) -> Result<Study, Halt> {
 }
 
 fn unsteered(lab: &Lab, setup: &Setup) -> Script {
-    let max_ticks = lab.spec.race.tick_limits.iter().max().unwrap_or(&0) + SPARE_TICKS;
+    let max_ticks = lab.spec.race.tick_limits.iter().max().unwrap_or(&0)
+        + SPARE_TICKS.max(SPARE_TICKS_PER_SQUARE * lab.spec.race.squares as usize);
     let script = lab.script(setup, Vec::new());
     Script { max_ticks, max_draws: if setup.tick.is_some() { script.max_draws } else { 4 * max_ticks }, ..script }
 }

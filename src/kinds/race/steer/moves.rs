@@ -11,12 +11,15 @@ use super::ownership::{self, Ownership};
 use super::positions::Gauge;
 use super::throws::Steering;
 use crate::engine::probe::{Faces, Fault, PointId, Setup, Tick, TickScript};
+use crate::kinds::race::evidence::Odds;
 use crate::kinds::race::spec::RaceSpec;
+use crate::kinds::race::statistics::ENOUGH_MOVES;
 use crate::kinds::race::table::Table;
 
 const SAMPLES: i64 = 48;
 /// Enough to tell whether one racer's step gives away the other's.
 const PAIRS: i64 = 800;
+const COUNTED_AT_ONCE: usize = 200;
 
 /// A way of running the program in which both positions can be read and written.
 #[derive(Debug, Clone)]
@@ -24,8 +27,8 @@ pub struct Course {
     pub setup: Setup,
     pub gauges: [Gauge; 2],
     pub start: [i64; 2],
-    /// Whether a first round rolls dice but only sets the start.
-    pub warms_up: bool,
+    /// How many first rounds roll dice, but only count down or set the start.
+    pub warm_ups: usize,
 }
 
 impl Course {
@@ -63,7 +66,10 @@ impl Course {
     }
 }
 
+#[derive(Default)]
 pub struct Moves {
+    /// Whether a step depends on more than the squares and the dice of its tick.
+    pub remembers: bool,
     pub measures: [Measure; 2],
     pub dice: Ownership,
     /// What holds the other racer still while each is measured.
@@ -96,6 +102,10 @@ pub fn measure(lab: &mut Lab, course: &Course) -> Result<Moves> {
     let ticks = random_ticks(&question(0, Faces::new()), SAMPLES);
     let rig = course.rig(lab);
     let mut samples = rig.play(lab, &ticks)?;
+    let again = rig.play(lab, &ticks.iter().rev().cloned().collect::<Vec<_>>())?;
+    if samples.iter().zip(again.iter().rev()).filter(|(first, second)| first.results != second.results).count() > 1 {
+        return count(lab, &rig, &question(0, Faces::new()));
+    }
     let idle = ownership::idle_dice(lab, &rig, &ticks, &samples)?;
     samples.iter_mut().for_each(|trial| trial.draws.retain(|draw| !idle.contains(&draw.stack)));
     lab.idle_dice.extend(idle);
@@ -125,5 +135,22 @@ pub fn measure(lab: &mut Lab, course: &Course) -> Result<Moves> {
         pairs.extend(samples.iter().filter_map(Trial::steps));
     }
     let steering = Steering::learn(lab, course, &dice, &measures, samples)?;
-    Ok(Moves { measures, dice, pins, pairs, trespasses, methods, steering })
+    Ok(Moves { remembers: false, measures, dice, pins, pairs, trespasses, methods, steering })
+}
+
+/// Steps that remember earlier ticks can only be counted, and cannot be steered.
+fn count(lab: &mut Lab, rig: &Rig, question: &Question) -> Result<Moves> {
+    let (tables, mut trials) = (Table::of(lab.spec), Vec::<Trial>::new());
+    let steps =
+        |trials: &[Trial], racer: usize| trials.iter().filter_map(|trial| trial.results[racer]).collect::<Vec<i64>>();
+    for ticks in random_ticks(question, ENOUGH_MOVES as i64).chunks(COUNTED_AT_ONCE) {
+        trials.extend(rig.play(lab, ticks)?);
+        // Steps that pile up end a run within a few ticks, so more of them would be slow to get.
+        if (0..2).all(|racer| steps(&trials, racer).iter().any(|&step| !tables[racer].allows(step))) {
+            break;
+        }
+    }
+    let measures =
+        [0, 1].map(|racer| Measure { odds: Odds::counted(steps(&trials, racer).into_iter()), ..Measure::default() });
+    Ok(Moves { remembers: true, measures, ..Moves::default() })
 }

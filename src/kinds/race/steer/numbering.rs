@@ -2,22 +2,22 @@
 
 use super::frames::renumber;
 use super::racing::Racing;
-use crate::kinds::race::evidence::{Evidence, Frame, Inside, Race, State, Style, Turn};
+use crate::kinds::race::evidence::{Blame, Evidence, Frame, Inside, Race, State, Style, Turn};
 use crate::kinds::race::reading::{Layout, commonest};
 use crate::kinds::race::spec::RaceSpec;
 
 impl Racing {
     /// The start, the wall, the finish and the drawing each imply a first square. The one that blames least wins.
-    pub fn likeliest(&self, spec: &RaceSpec, faults: impl Fn(&Evidence) -> usize) -> Evidence {
+    pub fn likeliest(&self, spec: &RaceSpec, faults: impl Fn(&Evidence) -> Blame) -> Evidence {
         let (value, direction) = (self.gauge.origin, self.gauge.direction);
         let start = self.races.first().map_or([1; 2], |race| race.start.map(|square| square.low));
         let starts = start.into_iter().filter(|square| direction < 0 || (0..=1).contains(&(value + square - 1)));
         let usual = [1, 0].map(|first_value| first_value - value + 1).into_iter().filter(|_| direction > 0);
         let from_finish = self.finish.iter().map(|finish| finish - spec.race.squares + 1).filter(|_| direction < 0);
         let firsts: indexmap::IndexSet<i64> = starts.chain(usual).chain(from_finish).collect();
-        let mut best: Option<(usize, Evidence)> = None;
+        let mut best: Option<(Blame, Evidence)> = None;
         for first in firsts {
-            if best.as_ref().is_none_or(|(fewest, _)| *fewest > 0) {
+            if best.as_ref().is_none_or(|(fewest, _)| fewest.faults > 0) {
                 let evidence = self.counted_from(spec, first);
                 best = best.into_iter().chain([(faults(&evidence), evidence)]).min_by_key(|(faults, _)| *faults);
             }
@@ -63,13 +63,20 @@ impl Racing {
             }
         };
         let (lanes, buffered) = (self.drawn.lanes, self.drawn.buffered);
-        let style = Style { lanes, swapped: layout.swapped, margin: layout.margins[0], cell: layout.cell, buffered };
+        let style = Style {
+            lanes,
+            swapped: layout.swapped,
+            mark_elsewhere: false,
+            margin: layout.margins[0],
+            cell: layout.cell,
+            buffered,
+        };
         let mut evidence =
             self.measured(Evidence::new(self.races.iter().zip(&self.drawn.shown).map(race).collect(), style));
         evidence.is_sharp = true;
         if let Some(inside) = &mut evidence.inside {
             inside.first_value = self.gauge.value(first);
-            inside.elsewhere.iter_mut().flatten().for_each(|(from, _)| *from = from.map(|square| square + by));
+            inside.elsewhere.iter_mut().flatten().for_each(|each| each.from = each.from.map(|square| square + by));
         }
         evidence
     }

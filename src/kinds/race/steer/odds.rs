@@ -9,6 +9,7 @@ use crate::kinds::race::spec::RaceSpec;
 /// Random ticks that a tree must predict.
 const CHECKS: i64 = 40;
 const SAMPLES: i64 = 20_000;
+
 const TICKS_IN_A_RUN: usize = 4000;
 
 /// What one tick did.
@@ -94,6 +95,12 @@ impl Rig<'_> {
             // A loop may go round again to print the result.
             let last_roll = run.ticks.iter().rposition(|tick| !tick.draws.is_empty()).filter(|_| run.finished());
             let played = run.ticks.windows(2).take(last_roll.map_or(usize::MAX, |last| last + 1));
+            // It may also be left and entered again, with a round in which nothing is rolled.
+            let pause = run
+                .ticks
+                .windows(2)
+                .position(|pair| !pair[0].draws.is_empty() && pair[1].draws.is_empty() && pair[1].faults.is_empty());
+            let played = played.take(pause.map_or(usize::MAX, |last| last + 1));
             trials.extend(next.iter().zip(played).map(|(script, pair)| (self.read)(script, &pair[0], Some(&pair[1]))));
             // A later tick that fails is played again first, since its number may be to blame and not its dice.
             if run.ticks.len() < 2 {

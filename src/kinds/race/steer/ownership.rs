@@ -11,6 +11,7 @@ const MOST_DICE: usize = 24;
 /// How many ticks are played again to see whether anybody feels the dice of one call.
 const TRIES: usize = 24;
 
+#[derive(Default)]
 pub struct Ownership {
     moves: BTreeMap<Address, [bool; 2]>,
     /// A die of nearly every tick that both racers feel.

@@ -21,7 +21,7 @@ pub struct Played {
     start: [i64; 2],
     on_foot: bool,
     origin: Origin,
-    warms_up: bool,
+    warm_ups: usize,
 }
 
 impl Played {
@@ -30,7 +30,21 @@ impl Played {
             values: put.map_or(Vec::new(), |squares| course.values(squares)),
             dice: Dice::showing(throw.faces.clone()),
         };
-        let run = lab.run(lab.script(&course.setup, plan.ticks.iter().map(script).collect()))?;
+        let mut ticks: Vec<TickScript> = plan.ticks.iter().map(script).collect();
+        let mut run = lab.run(lab.script(&course.setup, ticks.clone()))?;
+        let mut plan = plan.clone();
+        if !pauses(&run).is_empty() {
+            // The round in which a loop is left, to be entered again, is no tick, so it gets a spare script and is then forgotten.
+            for pause in pauses(&run) {
+                ticks.insert(pause, ticks[pause].clone());
+                plan.ticks.insert(pause, plan.ticks[pause]);
+            }
+            run = lab.run(lab.script(&course.setup, ticks))?;
+            for pause in pauses(&run).into_iter().rev() {
+                run.ticks.remove(pause);
+                plan.ticks.remove(pause);
+            }
+        }
         let origin = if course.setup.apart.is_empty() { Origin::Steered } else { Origin::Apart };
         let is_racing = |tick: &probe::Tick| tick.draws.iter().any(|draw| !lab.idle_dice.contains(&draw.stack));
         let mut count = match origin {
@@ -47,9 +61,7 @@ impl Played {
         for (index, (tick, (put, throw))) in run.ticks.iter().zip(&plan.ticks).take(count).enumerate() {
             let before = put.unwrap_or(at);
             let rolled = |racer: usize| tick.draws.iter().filter(move |draw| throw.own[racer].contains(&draw.address));
-            let as_planned = |racer: usize| {
-                rolled(racer).filter(|draw| throw.faces[&draw.address] == draw.face).count() == throw.own[racer].len()
-            };
+            let as_planned = |racer: usize| rolled(racer).count() == throw.own[racer].len();
             let planned = [0, 1].map(|racer| as_planned(racer).then_some(before[racer] + throw.steps[racer]));
             let seen = squares(index + 1);
             at = seen.unwrap_or([0, 1].map(|racer| planned[racer].unwrap_or(before[racer])));
@@ -63,7 +75,7 @@ impl Played {
             });
         }
         let on_foot = plan.ticks.iter().take(run.ticks.len()).all(|(put, _)| put.is_none());
-        Ok(Played { name, run, turns, start, on_foot, origin, warms_up: course.warms_up })
+        Ok(Played { name, run, turns, start, on_foot, origin, warm_ups: course.warm_ups })
     }
 
     pub fn end(&self) -> [i64; 2] {
@@ -107,10 +119,14 @@ impl Played {
             origin: self.origin,
             grounds: if self.on_foot && !has_gap { Ok(Witness::PROVEN) } else { Err(Guess::new(FORCED)) },
             opening: after_roll(0),
-            closing: after_roll(self.turns.len().saturating_sub(1)),
+            closing: match after_roll(self.turns.len().saturating_sub(1)) {
+                // Frames without line ends leave the result on a line that began long before.
+                line if line > 0 && lines[line - 1].is_track() && lines[line - 1].announces() => line - 1,
+                line => line,
+            },
             start: self.start.map(Span::of),
             pictures_start: false,
-            ticks: Span::between(count, count + i64::from(self.warms_up)),
+            ticks: Span::between(count, count + self.warm_ups as i64),
             frames: Vec::new(),
             failures: faults.map(|(turn, fault)| lab.failure(fault, turn)).collect(),
             end: match run.end {
@@ -123,4 +139,14 @@ impl Played {
             source: Source::Probe(Rc::new(self.run)),
         }
     }
+}
+
+/// The rounds in which nothing is rolled or changed, between two that roll dice.
+fn pauses(run: &Run) -> Vec<usize> {
+    let is_pause = |ticks: &[probe::Tick]| {
+        ticks.iter().map(|tick| tick.draws.is_empty()).eq([false, true, false])
+            && ticks[1].faults.is_empty()
+            && ticks[1].values == ticks[2].values
+    };
+    (1..).zip(run.ticks.windows(3)).filter(|(_, ticks)| is_pause(ticks)).map(|(at, _)| at).collect()
 }

@@ -27,6 +27,8 @@ pub struct Gauge {
     pub direction: i64,
     /// Its value on square 1.
     pub origin: i64,
+    /// Whether a letter was seen to follow it.
+    pub is_drawn: bool,
 }
 
 impl Gauge {
@@ -92,18 +94,31 @@ pub fn locate(lab: &mut Lab, setup: &Setup, sample: &Run) -> Result<Option<([Gau
         (std::cmp::Reverse(different), !lab.spec.racers.values().any(|racer| names(lab, path, racer)))
     });
 
-    let lines = lab.reader.lines(&sample.output[..sample.output.floor_char_boundary(SAMPLE_BYTES)]);
+    // What a drawing printed before it failed tells little.
+    let is_drawing_left_out = lab.roles.draw.is_some_and(|method| setup.muted.contains(&method));
+    let lines = lab
+        .reader
+        .lines(&sample.output[..sample.output.floor_char_boundary(if is_drawing_left_out { 0 } else { SAMPLE_BYTES })]);
+    let ticks_read = lines.last().map_or(0, |last| sample.ticks.partition_point(|tick| tick.offset <= last.offset));
     let trails = [0, 1].map(|racer| Trail::of(lab.spec, &lines, racer));
     let mut candidates = Vec::new();
     for (path, values) in likely.into_iter().take(MOST_CANDIDATES) {
         let direction = if values[0] > lab.spec.race.squares / 2 { -1 } else { 1 };
-        let gauge = Gauge { path: (*path).clone(), direction, origin: values[0] };
+        let gauge = Gauge { path: (*path).clone(), direction, origin: values[0], is_drawn: false };
         let squares: Vec<i64> = values.iter().map(|&value| gauge.square(value)).collect();
         let changes = varies(&values[1..]) || values.len() < 4 && varies(values);
         let candidate = examine(lab, setup, gauge, changes)?;
         let strays = !candidate.keeps_values && (0..2).any(|racer| strays(lab, sample, &lines, racer, &squares));
         let shown = trails.each_ref().map(|trail| trail.as_ref().is_some_and(|trail| trail.shows(&squares)));
-        candidates.push(Candidate { strays, shown, ..candidate });
+        // Writing to a position leaves stale letters in a track array, so the sample has its say too.
+        let is_followed = |racer: usize| {
+            candidate.keeps_values
+                && (0..2).any(|ahead| {
+                    follows(sample, &lines, racer, &squares[ahead..ticks_read.clamp(ahead, squares.len())])
+                })
+        };
+        let drawn = [0, 1].map(|racer| candidate.drawn[racer] || is_followed(racer));
+        candidates.push(Candidate { strays, shown, drawn, ..candidate });
     }
     let Some(mut chosen) = best_pair(&candidates) else { return Ok(None) };
     let closing =
@@ -156,7 +171,12 @@ pub fn locate(lab: &mut Lab, setup: &Setup, sample: &Run) -> Result<Option<([Gau
     // Until more is known, square 1 is where the hindmost racer starts.
     let direction = pair.iter().map(|candidate| candidate.gauge.direction).max().unwrap_or(1);
     let origin = direction * (direction * pair[0].gauge.origin).min(direction * pair[1].gauge.origin);
-    let gauges = pair.map(|candidate| Gauge { path: candidate.gauge.path.clone(), direction, origin });
+    let gauges = pair.map(|candidate| Gauge {
+        path: candidate.gauge.path.clone(),
+        direction,
+        origin,
+        is_drawn: candidate.drawn.contains(&true) || candidate.shown.contains(&true),
+    });
     let start = [0, 1].map(|racer| gauges[racer].square(pair[racer].gauge.origin));
     Ok(Some((gauges, start)))
 }
@@ -187,8 +207,7 @@ fn examine(lab: &mut Lab, setup: &Setup, gauge: Gauge, changes: bool) -> Result<
     let sometimes_keeps = kept >= KEPT_BEYOND_CHANCE;
 
     let lines = lab.reader.lines(&run.output);
-    let drawn = [0, 1]
-        .map(|racer| follows(&run, &lines, racer, &placed) || keeps_values && follows(&run, &lines, racer, &reached));
+    let drawn = [0, 1].map(|racer| follows(&run, &lines, racer, &placed) || follows(&run, &lines, racer, &reached));
     let fit = [0, 1].map(|racer| {
         let table = lab.spec.racer(racer).step_odds();
         let likelihoods = steps.iter().map(|step| (table.get(step).copied().unwrap_or(0.0) + 0.003).ln());

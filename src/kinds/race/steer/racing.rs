@@ -18,6 +18,7 @@ const SHORTEST_RACE: usize = 4;
 const APART_TICKS: usize = 100;
 /// So many first ticks do not end alike by chance.
 const OPENINGS: i64 = 24;
+const MOST_WARM_UPS: usize = 10;
 
 pub struct Racing {
     /// With a correct random helper in place, if the program's own is faulty.
@@ -108,13 +109,18 @@ pub fn examine(lab: &mut Lab, setup: &Setup, sample: &Sample) -> Result<Option<R
     };
     let inside = Inside {
         first_value: 1,
+        is_drawn: graded.gauges.iter().any(|gauge| gauge.is_drawn),
         variables: graded
             .gauges
             .each_ref()
             .map(|gauge| gauge.path.rsplit([':', '.']).next().unwrap_or_default().to_owned()),
         shared_die: moves.dice.shared.as_deref().and_then(in_the_loop),
         first_mover: (0..2).find(|&racer| first_die.is_some_and(|draw| moves.dice.is_only_for(racer, draw.address))),
-        always_failing: always_failing.iter().map(|fault| lab.failure(fault, None)).collect(),
+        always_failing: always_failing
+            .iter()
+            .map(|fault| lab.failure(fault, None))
+            .chain(lab.exiting.iter().map(|(_, exit)| exit.clone()))
+            .collect(),
         lacks_a_move: lab.roles.moves.iter().flatten().any(|method| steered.setup.muted.contains(method)),
         trespasses: moves.trespasses,
         as_written: has_echo
@@ -135,28 +141,35 @@ pub fn examine(lab: &mut Lab, setup: &Setup, sample: &Sample) -> Result<Option<R
 fn course(lab: &mut Lab, setup: Setup, sample: &Run) -> Result<Option<Course>> {
     Ok(positions::locate(lab, &setup, sample)?.map(|(gauges, start)| {
         let watch = Watch::Paths(gauges.iter().map(|gauge| gauge.path.clone()).collect());
-        Course { setup: Setup { watch, ..setup }, gauges, start, warms_up: false }
+        Course { setup: Setup { watch, ..setup }, gauges, start, warm_ups: 0 }
     }))
 }
 
-/// Passes over a first round that only sets the start. `None` if a move comes before the loop, so no tick is the first.
+/// Passes over first rounds that move nobody. `None` if a move comes before the loop, so no tick is the first.
 fn from_first_move(lab: &mut Lab, mut course: Course) -> Result<Option<Course>> {
     let mut openings: Vec<Vec<Option<[i64; 2]>>> = Vec::new();
-    let varies =
-        |openings: &[Vec<_>], tick: usize| openings.iter().any(|squares| squares.get(tick) != openings[0].get(tick));
+    let mut first_varied = None;
     for seed in 1..=OPENINGS {
-        let run =
-            lab.run(Script { seed, max_ticks: 3, keep_output: false, ..lab.script(&course.setup, Vec::new()) })?;
+        let run = lab.run(Script {
+            seed,
+            max_ticks: MOST_WARM_UPS + 2,
+            keep_output: false,
+            ..lab.script(&course.setup, Vec::new())
+        })?;
         openings.push(run.ticks.iter().map(|tick| course.squares(&tick.values)).collect());
-        if varies(&openings, 0) {
-            return Ok(None);
-        } else if varies(&openings, 1) && (run.prelude.draws.is_empty() || seed > OPENINGS / 2) {
-            return Ok(Some(course));
+        first_varied = (0..MOST_WARM_UPS + 2)
+            .find(|&tick| openings.iter().any(|squares| squares.get(tick) != openings[0].get(tick)));
+        match first_varied {
+            Some(0) => return Ok(None),
+            Some(1) if run.prelude.draws.is_empty() || seed > OPENINGS / 2 => break,
+            _ => {}
         }
     }
-    if let Some(&Some(start)) = openings[0].get(1).filter(|_| varies(&openings, 2)) {
-        course.setup.idle_rounds += 1;
-        (course.start, course.warms_up) = (start, true);
+    if let Some((rounds, &Some(start))) =
+        first_varied.and_then(|tick| Some((tick - 1, openings[0].get(tick - 1)?))).filter(|(rounds, _)| *rounds > 0)
+    {
+        course.setup.idle_rounds += rounds;
+        (course.start, course.warm_ups) = (start, rounds);
     }
     Ok(Some(course))
 }

@@ -79,7 +79,25 @@ impl<'a> Scenarios<'a> {
     pub fn endless(&self) -> Scenario<'a> {
         let limits = &self.spec.race.tick_limits;
         let longest = limits.iter().max().map_or(UNLIMITED_TICKS, |limit| limit + self.spec.tolerances.ticks + 2);
-        (self.named(0, "timeout-*"), self.holding(self.leading(0), longest))
+        let (mut plan, middle) = (self.plan(), Goal { squares: [self.middle(); 2], slack: [self.middle() / 3; 2] });
+        // Each move is made again late in the race, in case the clock changes it.
+        for end in [self.time, longest.saturating_sub(self.time / 2)] {
+            plan.time = end;
+            let branches = self.steering.branches.iter().flatten();
+            plan.hold(Goal::exactly(middle.squares), end.saturating_sub(branches.clone().count() + RESERVE));
+            for throw in branches {
+                if plan.ticks.len() + 1 < end
+                    && plan.reach(middle)
+                    && (0..2).all(|racer| plan.at[racer] + throw.steps[racer] < self.finish[racer])
+                {
+                    plan.push(throw);
+                }
+            }
+        }
+        if !plan.hold(Goal::exactly(self.leading(0)), longest) {
+            plan = self.holding(self.leading(0), longest);
+        }
+        (self.named(0, "timeout-*"), plan)
     }
 
     /// For a program that gives up after `limit` ticks. The first of them is as `endless` usually ends.
@@ -152,6 +170,15 @@ impl<'a> Scenarios<'a> {
             plan.walk(goal).then_some((name, plan))
         };
         goals.into_iter().filter_map(walked).collect()
+    }
+
+    /// A tie by the longest jumps, in which frames alone show that nobody went further.
+    pub fn dead_heat(&self) -> Option<Scenario<'a>> {
+        let throw = self.steering.throws.iter().max_by_key(|throw| throw.steps[0] + throw.steps[1])?;
+        let mut plan = self.plan();
+        plan.walk(Goal::exactly([0, 1].map(|racer| self.finish[racer] - throw.steps[racer])))
+            .then(|| plan.push(throw))?;
+        Some(("tie-by-jumps".to_owned(), plan))
     }
 
     pub fn slips(&self) -> Vec<Scenario<'a>> {

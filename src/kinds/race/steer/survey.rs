@@ -3,9 +3,10 @@
 use indexmap::IndexMap;
 
 use super::lab::{Lab, Result};
-use crate::engine::probe::{Limits, Method, PointId, Program, Run, Script, Setup};
+use crate::engine::probe::{End, Limits, Method, PointId, Program, Run, Script, Setup};
 
 const DRAWS: usize = 300;
+const FEW_LINES: usize = 40;
 /// A race can break in its first ticks by bad luck.
 const SEEDS: i64 = 4;
 const ROUNDS_OF_A_RACE: usize = 3;
@@ -59,7 +60,12 @@ pub fn survey(lab: &mut Lab, ideal: Option<Limits>) -> Result<Survey> {
     for launch in ways {
         let setup = Setup { launch, random_helper: lab.roles.random, ideal, skips_delays: true, ..Setup::default() };
         for seed in 1..=SEEDS {
-            let run = lab.run(Script { seed, max_draws: DRAWS, ..lab.script(&setup, Vec::new()) })?;
+            let script = Script { seed, max_draws: DRAWS, ..lab.script(&setup, Vec::new()) };
+            let mut run = lab.run(script.clone())?;
+            // A die for each square of the scenery uses them up within the first few frames.
+            if run.end == End::CutShort && (1..FEW_LINES).contains(&run.line_starts.len()) {
+                run = lab.run(Script { max_draws: 20 * DRAWS, ..script })?;
+            }
             let (tick, drew) = (race_loop(lab, &run), run.draws().next().is_some());
             let convincing = tick.is_some_and(|tick| run.visits[tick] >= ROUNDS_OF_A_RACE);
             if convincing || fallback.as_ref().is_none_or(|kept| kept.setup.tick.is_none() && tick.is_some()) {
@@ -110,9 +116,13 @@ fn race_loop(lab: &Lab, run: &Run) -> Option<PointId> {
     // A loop that plays several races has a much busier loop inside it, which does the printing.
     let prints = |point: PointId| {
         let lines = run.line_starts.iter().filter(|(_, stack)| program.points_on(stack).contains(&point));
-        lines.count() * 2 > run.line_starts.len()
+        let lines = lines.count();
+        lines * 2 > run.line_starts.len() && lines * 8 > run.visits[point]
     };
-    let points: Vec<PointId> = draws_in.into_keys().collect();
+    let mut points: Vec<PointId> = draws_in.into_keys().collect();
+    // The start may be drawn by code that later runs inside the loop, so the last die tells the nesting.
+    let nesting = run.draws().last().map_or(Vec::new(), |draw| program.points_on(&draw.stack));
+    points.sort_by_key(|point| nesting.iter().position(|each| each == point).unwrap_or(usize::MAX));
     let holds_races = |at: usize| {
         let busier = |&inner: &PointId| is_loop(inner) && run.visits[inner] >= 4 * run.visits[points[at]];
         points[at + 1..].iter().any(|inner| busier(inner) && prints(*inner))

@@ -6,7 +6,7 @@ use super::plan::{Goal, Plan};
 use super::played::Played;
 use super::scenarios::{Scenario, Scenarios};
 use super::wander;
-use crate::kinds::race::evidence::Odds;
+use crate::kinds::race::evidence::Elsewhere;
 
 /// How many times the length of the track is searched.
 const FURTHEST: i64 = 32;
@@ -20,7 +20,7 @@ pub struct Trials<'a, 'b> {
 
 impl<'a> Trials<'a, '_> {
     /// Returns the squares, if any, from which each racer has other odds than the table's.
-    pub fn play_all(&mut self, moves: &Moves) -> Result<[Option<([i64; 2], Odds)>; 2]> {
+    pub fn play_all(&mut self, moves: &Moves) -> Result<[Option<Elsewhere>; 2]> {
         self.find_early_limit()?;
         let finish = [self.find_finish(0)?, self.find_finish(1)?];
         let usual = finish[0].or(finish[1]).unwrap_or(self.lab.spec.race.squares);
@@ -34,9 +34,12 @@ impl<'a> Trials<'a, '_> {
         for (racer, stray) in strays.into_iter().enumerate().filter_map(|(racer, stray)| Some((racer, stray?))) {
             let mut plan = self.scenarios.plan();
             if plan.reach(Goal::exactly(stray.from)) {
+                let (race, turn) = (self.scenarios.named(racer, "*-strays"), plan.ticks.len());
                 plan.push(stray.throw);
-                self.play(self.scenarios.named(racer, "*-strays"), plan)?;
-                elsewhere[racer] = stray.odds.map(|odds| (stray.from, odds));
+                let stride = self.play(race.clone(), plan)?.turns.get(turn).and_then(|turn| turn.stride(racer));
+                let is_real = stride.is_some_and(|(from, to)| to - from != stray.throw.steps[racer]);
+                elsewhere[racer] =
+                    stray.odds.filter(|_| is_real).map(|odds| Elsewhere { from: stray.from, odds, race, turn });
             }
         }
         Ok(elsewhere)

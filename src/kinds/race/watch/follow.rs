@@ -59,6 +59,7 @@ impl Watched {
         let style = Style {
             lanes: self.lanes,
             swapped: layout.swapped,
+            mark_elsewhere: reading.mark_elsewhere,
             margin: layout.margins[0],
             cell: layout.cell,
             buffered: false,
@@ -77,6 +78,11 @@ impl Follower<'_> {
         let ticks: Vec<Vec<Option<Drawing>>> = sheets.iter().map(|sheet| self.reading.ticks(sheet)).collect();
         let firsts: Vec<[Sight; 2]> =
             ticks.iter().filter_map(|ticks| Some(self.sights(ticks.first()?.as_ref()?))).collect();
+        // Where the shared mark is never drawn, a frame without letters is a shared square.
+        let unless_shared = |sights: [Sight; 2]| {
+            if sights == [Sight::Absent; 2] && !self.watched.shows_shared { [Sight::Unclear; 2] } else { sights }
+        };
+        let firsts: Vec<[Sight; 2]> = firsts.into_iter().map(unless_shared).collect();
         let start = start::infer(self.spec, &self.tables, &firsts);
         let mut races: Vec<Race> =
             sheets.iter().zip(ticks).map(|(sheet, ticks)| self.race(sheet, ticks, &start)).collect();
@@ -85,6 +91,8 @@ impl Follower<'_> {
         };
         let drawn_home: Vec<Vec<Verdict>> =
             races.iter().filter(|race| self.is_home(race.last().at)).map(verdicts).collect();
+        let may_lose_a_frame = self.reading.thinned
+            || races.iter().any(|race| (0..2).any(|racer| race.last().past(racer, self.spec.race.squares)));
         for race in races.iter_mut().filter(|race| race.end != End::Stopped) {
             let timed_out = race.lines[race.closing..].iter().any(|line| line.timeout)
                 || self
@@ -93,7 +101,8 @@ impl Follower<'_> {
                     .tick_limits
                     .iter()
                     .any(|limit| limit.abs_diff(race.turns.len()) <= self.spec.tolerances.ticks + 2);
-            let draws_the_end = self.is_home(race.last().at) || !timed_out && drawn_home.contains(&verdicts(race));
+            let draws_the_end =
+                self.is_home(race.last().at) || !timed_out && !may_lose_a_frame && drawn_home.contains(&verdicts(race));
             if race.end == End::Failed || !draws_the_end {
                 self.add_undrawn_turn(race, !timed_out && race.finished() && drawn_home.is_empty());
             }
@@ -152,7 +161,8 @@ impl Follower<'_> {
         let (before, last) = (race.last().at, self.spec.race.squares);
         let reach = |racer: usize| {
             let table = &self.tables[racer];
-            let high = if race.frames.is_empty() { last } else { before[racer].high + table.ahead };
+            let high =
+                if race.frames.is_empty() || self.reading.thinned { last } else { before[racer].high + table.ahead };
             Span::between((before[racer].low - table.back).max(1), if race.finished() { high } else { high.min(last) })
         };
         let after = [reach(0), reach(1)];

@@ -30,7 +30,7 @@ impl Watched {
             (faults(&evidence), reading, evidence)
         };
         let layouts = self.layouts(spec);
-        let blanks = self.hides_frames();
+        let blanks = self.hides_frames() || self.sheets.iter().all(opens_with_an_empty_track);
         let plain =
             Reading { layout: layouts[0].clone(), pushes: [false; 2], mark_elsewhere: false, blanks, thinned: false };
         let mut best = weigh(plain);
@@ -52,7 +52,7 @@ impl Watched {
             others.into_iter().chain(pushes).collect()
         };
         // Layouts come first as well as last, for a wrong one would make any other guess look bad.
-        let variations: [&dyn Fn(&Reading) -> Vec<Reading>; 3] = [&relaid, &flawed, &relaid];
+        let variations = [&relaid as &dyn Fn(&Reading) -> Vec<Reading>, &flawed, &relaid];
         let mut tried = vec![best.1.clone()];
         for vary in variations {
             for other in vary(&best.1) {
@@ -117,10 +117,15 @@ impl Watched {
     fn hides_frames(&self) -> bool {
         let indents = self.sheets.iter().flat_map(|sheet| {
             let lone = blanks(sheet).into_iter().map(|at| sheet.lines[at].text.as_str());
-            lone.filter_map(|text| text.chars().position(|c| Some(c) != text.chars().next())).collect::<Vec<_>>()
+            lone.filter_map(|text| text.chars().position(|c| !text.starts_with(c))).collect::<Vec<_>>()
         });
         !self.shows_shared && indents.collect::<BTreeSet<_>>().len() > 2
     }
+}
+
+fn opens_with_an_empty_track(sheet: &Sheet) -> bool {
+    let is_empty_track = |at: usize| sheet.lines[at].text.len() > 9 && sheet.lines[at].text.trim().is_empty();
+    blanks(sheet).into_iter().any(|at| at < sheet.drawings[0].line && is_empty_track(at))
 }
 
 fn greatest_common_divisor(a: i64, b: i64) -> i64 {

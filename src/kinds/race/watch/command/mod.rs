@@ -76,7 +76,7 @@ pub fn sample(
                 return error.map_or(Ok(()), Err);
             } else if !stopping && has_room && now >= next_start {
                 let (sender, program) = (sender.clone(), &program);
-                scope.spawn(move || sender.send(program.record()));
+                scope.spawn(move || drop(sender.send(program.record())));
                 (running, last_start) = (running + 1, now);
             }
             let mut done = began.elapsed() >= budget;
