@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use indexmap::IndexSet;
 
-use super::{Jdk, places, tool};
+use super::{Jdk, paths, places, tool};
 use crate::core::error::{Error, Result};
 
 const OLDEST: u32 = 11;
@@ -29,14 +29,17 @@ impl Jdk {
     /// `Err` says why the folder will not do.
     pub(crate) fn at(home: &Path) -> std::result::Result<Jdk, String> {
         let shown = home.display();
-        let java = resolved(&tool(home, "java")).ok_or_else(|| format!("{shown} holds no Java"))?;
-        // A prefix such as conda's or Homebrew's only links to the real home.
+        // A prefix such as conda's or Homebrew's only links to the real home, or on Windows forwards to it.
+        let java = [&home.join("lib/jvm"), home].into_iter().find_map(|home| resolved(&tool(home, "java")));
+        let java = java.ok_or_else(|| format!("{shown} holds no Java"))?;
         let home = java.ancestors().nth(2).unwrap_or(home);
         let version = version(home).ok_or_else(|| format!("{shown} holds a Java that does not tell its version"))?;
         if version < OLDEST {
             Err(format!("{shown} is Java {version}, which is too old"))
         } else if !tool(home, "javac").is_file() {
             Err(format!("{shown} is a Java runtime (JRE) alone, with no compiler"))
+        } else if paths::may_be_misread(home) && launchers_version(home).is_none() {
+            Err(format!("{shown} has letters in its path that Java cannot start from: move it, such as to C:\\Java"))
         } else {
             Ok(Jdk { home: home.to_owned(), version })
         }
@@ -63,19 +66,26 @@ fn named_homes() -> impl Iterator<Item = PathBuf> {
 /// The real path of a file, without the `\\?\` of Windows, which the JVM cannot start from.
 fn resolved(file: &Path) -> Option<PathBuf> {
     let real = fs::canonicalize(file).ok()?;
-    let plain = real.to_str().and_then(|text| text.strip_prefix(r"\\?\")).filter(|rest| !rest.starts_with("UNC"));
-    Some(plain.map(PathBuf::from).unwrap_or(real))
+    Some(real.to_str().and_then(without_verbatim_prefix).map_or(real, PathBuf::from))
+}
+
+fn without_verbatim_prefix(path: &str) -> Option<String> {
+    let rest = path.strip_prefix(r"\\?\")?;
+    Some(rest.strip_prefix(r"UNC\").map_or(rest.to_owned(), |share| format!(r"\\{share}")))
 }
 
 fn version(home: &Path) -> Option<u32> {
     let release = fs::read_to_string(home.join("release")).unwrap_or_default();
     release.lines().find_map(|line| feature_number(line.strip_prefix("JAVA_VERSION=")?)).or_else(|| {
-        // Some builds have no release file. The launcher answers this itself, without a JVM; a version
-        // manager's shim, which has no lib folder beside it, is no home.
-        home.join("lib").is_dir().then_some(())?;
-        let answer = Command::new(tool(home, "java")).arg("-fullversion").output().ok()?;
-        feature_number(&String::from_utf8_lossy(&answer.stderr))
+        // Some builds have no release file. A version manager's shim, with no lib folder beside it, is no home.
+        home.join("lib").is_dir().then(|| launchers_version(home))?
     })
+}
+
+/// The launcher answers this itself, without a JVM, once it has found its own files.
+fn launchers_version(home: &Path) -> Option<u32> {
+    let answer = Command::new(paths::program(&tool(home, "java"))).arg("-fullversion").output().ok()?;
+    feature_number(&String::from_utf8_lossy(&answer.stderr))
 }
 
 /// From text that quotes a version, such as `"17.0.2"`, `"26-ea"` or `"1.8.0_392"`.
@@ -104,5 +114,11 @@ mod tests {
     fn reads_old_and_new_version_schemes() {
         let texts = [r#""17.0.2""#, r#""26-ea""#, r#""1.8.0_392""#, r#"openjdk full version "11.0.9+1""#, "", r#""""#];
         assert_eq!(texts.map(super::feature_number), [Some(17), Some(26), Some(8), Some(11), None, None]);
+    }
+
+    #[test]
+    fn spells_a_windows_disk_or_share_as_the_jvm_needs_it() {
+        let plain = [r"\\?\C:\jdk", r"\\?\UNC\lab\apps\jdk", "/opt/jdk"].map(super::without_verbatim_prefix);
+        assert_eq!(plain, [Some(r"C:\jdk".into()), Some(r"\\lab\apps\jdk".into()), None]);
     }
 }

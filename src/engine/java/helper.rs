@@ -11,8 +11,8 @@ use std::time::{Duration, UNIX_EPOCH};
 use sha2::{Digest, Sha256};
 use zip::write::SimpleFileOptions;
 
-use super::Jdk;
 use super::jvm::{COLLECTOR, OPTIONS, option};
+use super::{Jdk, paths};
 use crate::core::Limits;
 use crate::core::error::{Error, Result};
 use crate::engine::sandbox::{Cause, Folder};
@@ -116,12 +116,12 @@ impl Helper {
         fs::create_dir(&classes)?;
         let javac = "-m jdk.compiler/com.sun.tools.javac.Main --release 11 -encoding UTF-8 -proc:none -nowarn";
         let mut args: Vec<OsString> = [COLLECTOR].into_iter().chain(javac.split(' ')).map(OsString::from).collect();
-        args.extend(["-XDstringConcat=inline".into(), "-d".into(), classes.clone().into()]);
+        args.extend(["-XDstringConcat=inline".into(), "-d".into(), paths::argument(&classes).into()]);
         for (name, text) in self.sources {
             let file = work.path().join(name);
             fs::create_dir_all(file.parent().unwrap_or(work.path()))?;
             fs::write(&file, text)?;
-            args.push(file.into());
+            args.push(paths::argument(&file).into());
         }
         self.run_java(jdk, args)?;
         let mut zip = zip::ZipWriter::new(File::create(jar)?);
@@ -134,11 +134,11 @@ impl Helper {
         let work = Folder::new()?;
         let list = work.path().join("classes.txt");
         let mut train = vec![COLLECTOR.into(), "-Xshare:off".into(), option("-XX:DumpLoadedClassList=", &list)];
-        train.extend(["-cp".into(), jar.into(), self.main_class.into(), training_argument.into()]);
+        train.extend(["-cp".into(), paths::argument(jar).into(), self.main_class.into(), training_argument.into()]);
         self.run_java(jdk, train)?;
         // Only G1 writes the start-up objects into the archive. Newer JDKs load them under any collector.
         let mut dump = vec!["-XX:+UseG1GC".into(), "-Xshare:dump".into(), option("-XX:SharedClassListFile=", &list)];
-        dump.extend([option("-XX:SharedArchiveFile=", archive), "-cp".into(), jar.into()]);
+        dump.extend([option("-XX:SharedArchiveFile=", archive), "-cp".into(), paths::argument(jar).into()]);
         self.run_java(jdk, dump)
     }
 

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Helper, Jdk, tool};
+use super::{Helper, Jdk, paths, tool};
 use crate::core::Limits;
 use crate::core::error::Result;
 use crate::engine::sandbox::{Child, Folder, Isolated, Protection};
@@ -12,6 +12,9 @@ use crate::engine::sandbox::{Child, Folder, Isolated, Protection};
 /// For every JVM: quick to start, silent on standard output, and the same on every machine.
 pub(super) const OPTIONS: &[&str] = &[
     "-XX:+IgnoreUnrecognizedVMOptions",
+    // Moving the class archive to a random address copies most of its pages, in every JVM.
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:ArchiveRelocationMode=0",
     "-XX:TieredStopAtLevel=1",
     "-XX:CICompilerCount=1",
     "-XX:ActiveProcessorCount=2",
@@ -41,7 +44,8 @@ pub(super) const COLLECTOR: &str = "-XX:+UseSerialGC";
 impl Jdk {
     /// Runs the helper's main class, with no arguments, building it first if need be.
     pub fn start(&self, helper: &Helper, limits: &Limits) -> Result<Child> {
-        self.command(helper, limits, &[])?.start(limits)
+        // A small nursery is used over and over, where a large one keeps touching fresh memory.
+        self.command(helper, limits, &["-XX:NewSize=4m"])?.start(limits)
     }
 
     pub fn command(&self, helper: &Helper, limits: &Limits, more_options: &[&str]) -> Result<Isolated> {
@@ -52,14 +56,14 @@ impl Jdk {
         if let Some(archive) = &built.archive {
             args.extend(["-Xshare:auto".into(), option("-XX:SharedArchiveFile=", archive)]);
         }
-        args.extend(["-cp".into(), built.jar.clone().into(), helper.main_class.into()]);
+        args.extend(["-cp".into(), paths::argument(&built.jar).into(), helper.main_class.into()]);
         let mut readable = self.files();
         readable.extend(built.archive.into_iter().chain([built.jar]));
         Ok(Isolated { readable: Some(readable), ..self.unconfined(args)? })
     }
 
     pub(super) fn unconfined(&self, args: Vec<OsString>) -> Result<Isolated> {
-        let (program, protection) = (tool(&self.home, "java"), Protection::in_force()?);
+        let (program, protection) = (paths::program(&tool(&self.home, "java")), Protection::in_force()?);
         Ok(Isolated { program, args, folder: Folder::new()?, readable: None, protection, renewable: false })
     }
 
@@ -90,5 +94,5 @@ fn collect_links(folder: &Path, depth: u32, links: &mut Vec<PathBuf>) {
 }
 
 pub(super) fn option(start: &str, path: &Path) -> OsString {
-    OsString::from_iter([start.as_ref(), path.as_os_str()])
+    OsString::from_iter([start.as_ref(), paths::argument(path).as_os_str()])
 }

@@ -4,6 +4,7 @@ mod compiler;
 mod find;
 mod helper;
 mod jvm;
+mod paths;
 mod places;
 #[cfg(test)]
 mod tests;
