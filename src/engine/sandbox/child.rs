@@ -41,9 +41,10 @@ impl Child {
         let (sender, receiver) = mpsc::channel();
         // Linux kills the child when the thread that started it ends, so its watcher starts it.
         thread::Builder::new().name("watcher".into()).spawn(move || {
-            let started = cleanup::spawn(&mut command).and_then(|mut process| {
-                let (stdin, stdout, stderr) = (process.stdin.take(), process.stdout.take(), process.stderr.take());
-                let run = Run { group: Group::new(process)?, meter: Meter::new(budget), folder, cause: None };
+            let started = cleanup::spawn(&mut command, &budget).and_then(|mut group| {
+                let leader = &mut group.leader;
+                let (stdin, stdout, stderr) = (leader.stdin.take(), leader.stdout.take(), leader.stderr.take());
+                let run = Run { group, meter: Meter::new(budget), folder, cause: None };
                 let shared = Arc::new(Shared { run: Mutex::new(run), ended: Condvar::new() });
                 let mut child = Child { stdin, stdout, shared, stderr: None, ending: None };
                 child.stderr = stderr.map(Tail::follow).transpose()?;
@@ -155,10 +156,10 @@ impl Run {
         if self.cause.is_some() {
             return;
         }
-        self.group.kill();
+        platform::kill_group(self.group.leader.id());
         // Before reaping, after which the number may become another process's.
-        cleanup::forget_group(self.group.id());
-        let cause = self.group.wait().map_or(Cause::Exited(-1), platform::cause);
+        cleanup::forget_group(self.group.leader.id());
+        let cause = self.group.leader.wait().map_or(Cause::Exited(-1), platform::cause);
         self.cause = Some(limit.or_else(|| self.disk_limit()).map_or(cause, Cause::Limit));
         self.folder = None;
     }

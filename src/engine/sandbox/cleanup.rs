@@ -12,7 +12,8 @@ use std::{env, fs, thread};
 
 use serde::{Deserialize, Serialize};
 
-use super::platform;
+use super::platform::{self, Group};
+use super::watch::Budget;
 
 const JANITOR_ARGUMENT: &str = "--internal-janitor";
 const INTERRUPTED: i32 = 130;
@@ -62,11 +63,11 @@ pub fn delay_interrupt() -> MutexGuard<'static, ()> {
 }
 
 /// Starts a command that leads a process group.
-pub fn spawn(command: &mut Command) -> io::Result<process::Child> {
+pub fn spawn(command: &mut Command, budget: &Budget) -> io::Result<Group> {
     let mut ledger = ledger();
-    let child = command.spawn()?;
-    ledger.set(Leftover::Group(child.id()), true);
-    Ok(child)
+    let group = Group::new(command.spawn()?, budget)?;
+    ledger.set(Leftover::Group(group.leader.id()), true);
+    Ok(group)
 }
 
 pub fn forget_group(id: u32) {
@@ -112,7 +113,7 @@ fn start_janitor() -> io::Result<process::Child> {
 
 fn remove(folder: &Path) {
     // A child that was just killed may still be writing, or on Windows holding its files.
-    for _ in 0..20 {
+    for _ in 0..200 {
         if fs::remove_dir_all(folder).is_ok() || !folder.exists() {
             return;
         }

@@ -80,32 +80,22 @@ pub fn cause(status: ExitStatus) -> Cause {
 }
 
 /// A process and all that it starts.
-pub struct Group(process::Child);
+pub struct Group {
+    pub leader: process::Child,
+}
 
 impl Group {
-    pub fn new(leader: process::Child) -> io::Result<Group> {
-        Ok(Group(leader))
-    }
-
-    pub fn id(&self) -> u32 {
-        self.0.id()
+    pub fn new(leader: process::Child, _: &Budget) -> io::Result<Group> {
+        Ok(Group { leader })
     }
 
     /// Does not reap the leader, so that the group's number stays ours until it is killed.
     pub fn leader_has_exited(&mut self) -> bool {
         let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-        !matches!(rustix::process::waitid(WaitId::Pid(Pid::from_child(&self.0)), options), Ok(None))
+        !matches!(rustix::process::waitid(WaitId::Pid(Pid::from_child(&self.leader)), options), Ok(None))
     }
 
     pub fn usage(&self, leader_only: bool) -> Usage {
-        system::usage(self.id(), leader_only)
-    }
-
-    pub fn kill(&mut self) {
-        kill_group(self.id());
-    }
-
-    pub fn wait(&mut self) -> io::Result<ExitStatus> {
-        self.0.wait()
+        system::usage(self.leader.id(), leader_only)
     }
 }
