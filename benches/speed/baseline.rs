@@ -3,23 +3,24 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
-use std::time::Instant;
 
 use crate::Outcome;
 use crate::class::Submission;
+use crate::cost::{self, Cost};
 
-/// The wall time for all of them, `jobs` at a time.
-pub fn seconds(submissions: &[Submission], jobs: usize) -> Outcome<f64> {
+/// For all of them, `jobs` at a time.
+pub fn cost(submissions: &[Submission], jobs: usize) -> Outcome<Cost> {
     let classes = tempfile::tempdir()?;
     let waiting = Mutex::new(submissions.iter());
     let next = || waiting.lock().expect("no worker panics").next();
     let work = || std::iter::from_fn(next).try_for_each(|one| compile_and_run(one, &classes.path().join(&one.student)));
-    let start = Instant::now();
-    std::thread::scope(|scope| {
-        let workers: Vec<_> = (0..jobs).map(|_| scope.spawn(work)).collect();
-        workers.into_iter().try_for_each(|worker| worker.join().expect("no worker panics"))
-    })?;
-    Ok(start.elapsed().as_secs_f64())
+    let all_work = || {
+        std::thread::scope(|scope| {
+            let workers: Vec<_> = (0..jobs).map(|_| scope.spawn(work)).collect();
+            workers.into_iter().try_for_each(|worker| worker.join().expect("no worker panics"))
+        })
+    };
+    Ok(cost::of(all_work)?.0)
 }
 
 fn compile_and_run(submission: &Submission, classes: &Path) -> Outcome<()> {
@@ -35,8 +36,11 @@ fn compile_and_run(submission: &Submission, classes: &Path) -> Outcome<()> {
     Ok(())
 }
 
-/// From the JDK that racecheck prefers too.
 fn tool(name: &str) -> PathBuf {
-    let bin = std::env::var_os("JAVA_HOME").map(|home| Path::new(&home).join("bin"));
-    bin.filter(|bin| bin.is_dir()).unwrap_or_default().join(name)
+    jdk_tools().unwrap_or_default().join(name)
+}
+
+/// The folder that comes before `PATH`, as it does for racecheck.
+pub fn jdk_tools() -> Option<PathBuf> {
+    std::env::var_os("JAVA_HOME").map(|home| Path::new(&home).join("bin")).filter(|bin| bin.is_dir())
 }

@@ -1,18 +1,26 @@
 //! The speed benchmark: `racecheck` beside `javac` and `java`, in one run and at the same parallelism.
 
 mod baseline;
+mod checker;
 mod class;
+mod cost;
 mod memory;
+mod peer;
+mod table;
+mod watch;
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, Stdio};
-use std::time::{Duration, Instant};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::Parser;
-use serde_json::Value;
 
+use checker::Checker;
 use class::Submission;
+use cost::{Cost, Round, Spread};
+use table::Table;
+use watch::Watch;
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -22,11 +30,14 @@ struct Options {
     /// Students in the class
     #[arg(long, value_name = "N", default_value = "200")]
     class: NonZeroUsize,
+    /// Classes of that size to grade
+    #[arg(long, value_name = "N", default_value = "3")]
+    rounds: NonZeroUsize,
     /// Students in the large class; 0 leaves it out
     #[arg(long, value_name = "N", default_value_t = 2000)]
     large: usize,
     /// Submissions to check one by one
-    #[arg(long, value_name = "N", default_value = "10")]
+    #[arg(long, value_name = "N", default_value = "20")]
     singles: NonZeroUsize,
     /// Submissions at a time, for both sides [default: one for each core]
     #[arg(long, value_name = "N")]
@@ -42,18 +53,11 @@ struct Options {
     bench: bool,
 }
 
-struct Cost {
-    seconds: f64,
-    peak_mb: Option<f64>,
-}
-
 struct Bench {
     options: Options,
-    jobs: usize,
+    checker: Checker,
+    table: Table,
     folder: tempfile::TempDir,
-    graded: usize,
-    misgraded: usize,
-    missed_a_target: bool,
 }
 
 fn main() -> ExitCode {
@@ -70,124 +74,96 @@ fn main() -> ExitCode {
 /// Tells whether every target was met.
 fn measure(options: Options) -> Outcome<bool> {
     let jobs = options.jobs.map_or_else(std::thread::available_parallelism, Ok)?.get();
-    let folder = tempfile::tempdir()?;
-    let mut bench = Bench { options, jobs, folder, graded: 0, misgraded: 0, missed_a_target: false };
-    println!("{:<42} {:>8} {:>8}", format!("{jobs} jobs"), "measured", "at most");
+    let (program, unconfined) = (options.racecheck.clone(), options.unconfined);
+    let checker = Checker { program, jobs, unconfined, graded: 0, misgraded: 0 };
+    let mut bench = Bench { options, checker, table: Table::start(jobs), folder: tempfile::tempdir()? };
     bench.singles()?;
+    bench.rechecks()?;
+    bench.peer()?;
     bench.classes()?;
-    // A checker could be quick by giving up, so its times count only if it graded.
-    let (misgraded, of) = (bench.misgraded as f64, format!("of {} reports", bench.graded));
-    bench.row("Undecided, or on the wrong side of 100", Some(misgraded), 0.0, &of);
-    Ok(!bench.missed_a_target)
+    let (misgraded, of) = (bench.checker.misgraded as f64, format!("of {} reports", bench.checker.graded));
+    bench.table.row("Undecided, or on the wrong side of 100", [misgraded], Some(0.0), &of);
+    Ok(!bench.table.missed_a_target)
+}
+
+/// A round for each submission, after one for the first that is not counted: it fills the caches of both sides.
+fn one_by_one(submissions: &[Submission], mut side: impl FnMut(&Submission) -> Outcome<Cost>) -> Outcome<Vec<Round>> {
+    // Correct and faulty submissions alternate, so the order changes after each pair.
+    let round = |(index, one)| Round::take(index / 2, || side(one), || baseline::cost(std::slice::from_ref(one), 1));
+    Ok(submissions.iter().enumerate().map(round).collect::<Outcome<Vec<_>>>()?.split_off(1))
 }
 
 impl Bench {
+    fn write(&self, name: &str, size: usize) -> Outcome<(PathBuf, Vec<Submission>)> {
+        let folder = self.folder.path().join(name);
+        let submissions = class::write(&folder, size)?;
+        Ok((folder, submissions))
+    }
+
     fn singles(&mut self) -> Outcome<()> {
         let count = self.options.singles.get();
-        let submissions = class::write(&self.folder.path().join("singles"), 2 * count + 1)?;
-        let (first_use, rest) = submissions.split_at(1);
-        let (timed, weighed) = rest.split_at(count);
-        baseline::seconds(first_use, 1)?;
-        self.check(&first_use[0], None)?;
-
-        // The sides take turns, so that a change in the machine's load falls on both.
-        let (mut ours, mut theirs) = (0.0, 0.0);
-        for submission in timed {
-            theirs += baseline::seconds(std::slice::from_ref(submission), 1)? / count as f64;
-            ours += self.check(submission, None)?.seconds / count as f64;
-        }
-        let detail = format!("{ours:.2} s against {theirs:.2} s, mean of {count}; aim for 0.7");
-        self.row("One submission, time / baseline", Some(ours / theirs), 1.0, &detail);
+        let (_, submissions) = self.write("singles", count + 1)?;
+        let rounds = one_by_one(&submissions, |one| self.checker.check(one, None))?;
+        self.table.ratio("One submission", &rounds, Some(0.45));
 
         // Sampling this often takes time of its own, so it has its own runs.
         let mut peak: Option<f64> = None;
-        for submission in weighed {
-            let cost = self.check(submission, Some(Duration::from_millis(5)))?;
+        for submission in self.write("weighed", count)?.1 {
+            let cost = self.checker.check(&submission, Some(Duration::from_millis(5)))?;
             peak = peak.into_iter().chain(cost.peak_mb).reduce(f64::max);
         }
-        self.row("One submission, all processes, MB", peak, 400.0, &format!("highest of {count}"));
+        self.table.row("One submission, all processes, MB", peak, Some(400.0), &format!("highest of {count}"));
+        Ok(())
+    }
+
+    fn rechecks(&mut self) -> Outcome<()> {
+        let (_, submissions) = self.write("saves", self.options.singles.get() + 1)?;
+        let mut watch = Watch::start(&self.checker.program, &self.write("watched", 1)?.1[0])?;
+        let rounds = one_by_one(&submissions, |one| self.checker.recheck(&mut watch, one))?;
+        self.table.ratio("A recheck under --watch", &rounds, Some(0.25));
+        Ok(())
+    }
+
+    fn peer(&mut self) -> Outcome<()> {
+        let Some(name) = peer::version() else {
+            self.table.not_measured("check50", "it is not on PATH");
+            return Ok(());
+        };
+        let (_, mut submissions) = self.write("peer", self.options.singles.get() + 2)?;
+        submissions.retain(|submission| submission.is_correct);
+        self.table.ratio(&name, &one_by_one(&submissions, peer::check)?, None);
         Ok(())
     }
 
     fn classes(&mut self) -> Outcome<()> {
+        let (size, jobs) = (self.options.class.get(), self.checker.jobs);
+        let (mut rounds, mut regrades) = (Vec::new(), Vec::new());
+        for number in 0..self.options.rounds.get() {
+            let (folder, class) = self.write(&format!("class-{number}"), size)?;
+            rounds.push(Round::take(number, || self.checker.grade(&folder, &class), || baseline::cost(&class, jobs))?);
+            regrades.push(self.checker.grade(&folder, &class)?.seconds);
+        }
+        self.table.ratio(&format!("Class of {size}"), &rounds, Some(0.15));
+        self.table.row(&format!("Regrading {size} unchanged, seconds"), regrades, Some(2.0), "");
+        if self.options.large > 0 { self.large_class(&rounds) } else { Ok(()) }
+    }
+
+    fn large_class(&mut self, usual: &[Round]) -> Outcome<()> {
         let (size, large_size) = (self.options.class.get(), self.options.large);
-        let folder = self.folder.path().join("class");
-        let submissions = class::write(&folder, size)?;
-        let theirs = baseline::seconds(&submissions, self.jobs)?;
-        let ours = self.grade(&folder, &submissions)?;
-        let detail = format!("{:.1} s against {theirs:.1} s; aim for 0.25", ours.seconds);
-        self.row(&format!("Class of {size}, time / baseline"), Some(ours.seconds / theirs), 0.5, &detail);
+        let (folder, class) = self.write("large", large_size)?;
+        let large = self.checker.grade(&folder, &class)?;
 
-        let again = self.grade(&folder, &submissions)?;
-        let detail = format!("{:.4} of the baseline", again.seconds / theirs);
-        self.row(&format!("Regrading {size} unchanged, seconds"), Some(again.seconds), 2.0, &detail);
+        let ratios = usual.iter().map(|round| large.seconds / round.side.seconds);
+        let (most, detail) = (1.1 * large_size as f64 / size as f64, format!("{:.1} s", large.seconds));
+        self.table.row(&format!("Class of {large_size}, time / class of {size}"), ratios, Some(most), &detail);
 
-        if large_size > 0 {
-            let folder = self.folder.path().join("large");
-            let large = self.grade(&folder, &class::write(&folder, large_size)?)?;
-            let (ratio, most) = (large.seconds / ours.seconds, 1.1 * large_size as f64 / size as f64);
-            let detail = format!("{:.1} s", large.seconds);
-            self.row(&format!("Class of {large_size}, time / class of {size}"), Some(ratio), most, &detail);
-            let peaks = large.peak_mb.zip(ours.peak_mb);
-            let detail = peaks.map(|(large, small)| format!("{large:.0} MB against {small:.0} MB")).unwrap_or_default();
-            let ratio = peaks.map(|(large, small)| large / small);
-            self.row(&format!("Class of {large_size}, memory / class of {size}"), ratio, 1.5, &detail);
-        }
+        let peaks = large.peak_mb.zip(Spread::of(usual.iter().filter_map(|round| round.side.peak_mb)));
+        let detail = peaks.map(|(large, usual)| format!("{large:.0} MB against {:.0} MB", usual.median));
+        let (work, ratio) = (
+            format!("Class of {large_size}, memory / class of {size}"),
+            peaks.map(|(large, usual)| large / usual.median),
+        );
+        self.table.row(&work, ratio, Some(1.5), &detail.unwrap_or_default());
         Ok(())
     }
-
-    fn check(&mut self, submission: &Submission, sampling: Option<Duration>) -> Outcome<Cost> {
-        let mut command = Command::new(&self.options.racecheck);
-        command.arg("check").arg(&submission.file).args(["--format", "json", "--min-score", "0"]);
-        let (cost, report) = run(&mut command, sampling)?;
-        self.count(submission, &report)?;
-        Ok(cost)
-    }
-
-    fn grade(&mut self, folder: &Path, submissions: &[Submission]) -> Outcome<Cost> {
-        let out = folder.with_extension("results");
-        let mut command = Command::new(&self.options.racecheck);
-        command.arg("grade").arg(folder).arg("--out").arg(&out).args(["--jobs", &self.jobs.to_string()]);
-        command.args(self.options.unconfined.then_some("--unconfined"));
-        let (cost, _) = run(&mut command, Some(Duration::from_millis(100)))?;
-        for submission in submissions {
-            let path = out.join("students").join(&submission.student).join("report.json");
-            self.count(submission, &std::fs::read(&path).map_err(|error| format!("{}: {error}", path.display()))?)?;
-        }
-        Ok(cost)
-    }
-
-    fn count(&mut self, submission: &Submission, report: &[u8]) -> Outcome<()> {
-        let report: Value = serde_json::from_slice(report)?;
-        let has_full_marks = report["score"] == report["max"];
-        self.graded += 1;
-        self.misgraded += usize::from(report["undecided"] != 0 || has_full_marks != submission.is_correct);
-        Ok(())
-    }
-
-    fn row(&mut self, work: &str, measured: Option<f64>, most: f64, detail: &str) {
-        let Some(measured) = measured else {
-            return println!("{work:<42} not measured: this system has no /proc");
-        };
-        self.missed_a_target |= measured > most;
-        let result = if measured > most { "MISSED" } else { "met" };
-        println!("{work:<42} {measured:>8.2} {most:>8.2}  {result:<6}  {detail}");
-    }
-}
-
-/// What the command cost, and what it printed.
-fn run(command: &mut Command, sampling: Option<Duration>) -> Outcome<(Cost, Vec<u8>)> {
-    let start = Instant::now();
-    let child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    let id = child.id();
-    let wait = || (child.wait_with_output(), start.elapsed().as_secs_f64());
-    let ((done, seconds), peak_mb) = match sampling {
-        Some(interval) => memory::peak_while(id, interval, wait),
-        None => (wait(), None),
-    };
-    let done = done?;
-    if !done.status.success() {
-        return Err(format!("{command:?} failed ({}): {}", done.status, String::from_utf8_lossy(&done.stderr)).into());
-    }
-    Ok((Cost { seconds, peak_mb }, done.stdout))
 }
