@@ -46,10 +46,15 @@ jobs:
         with:
           distribution: temurin
           java-version: 21
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
       - name: Build
         run: |
           rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
           cargo install --locked --path . --target "$TARGET" --root built
+          python3 -m pip install 'maturin==1.*'
+          maturin build --release --target "$TARGET" --out archives
       - name: See that the Linux binaries are static
         if: runner.os == 'Linux'
         run: |
@@ -59,10 +64,11 @@ jobs:
         if: github.ref_type == 'tag'
         run: test "$(built/bin/racecheck --version)" = "racecheck ${GITHUB_REF_NAME#v}"
       - name: Grade the samples
-        run: .ci/binary-check built/bin
+        run: |
+          .ci/binary-check built/bin
+          .ci/wheel-check archives
       - name: Pack
         run: |
-          mkdir archives
           mv built/bin tortoise-hare
           cp -R README.md docs tortoise-hare
           if [[ $RUNNER_OS == Windows ]]; then
@@ -98,5 +104,7 @@ jobs:
           cd archives
           sed -e "s|OWNER/tortoise-hare|$GITHUB_REPOSITORY|" -e "s|: TAG\$|: $GITHUB_REF_NAME|" \
             ../.github/examples/racecheck.yml >racecheck.yml
+          ../.ci/requirements "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$GITHUB_REF_NAME" ./*.whl \
+            >requirements.txt
           sha256sum -- * >../SHA256SUMS
           gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --verify-tag --generate-notes ./* ../SHA256SUMS
