@@ -3,6 +3,8 @@
 // For the two binaries only; not a stable interface.
 #[doc(hidden)]
 pub mod cli;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 
 mod core;
 mod course;

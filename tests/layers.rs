@@ -51,7 +51,11 @@ fn each_layer_uses_only_those_below_it() {
     let mut wrong = Vec::new();
     for path in sources(&in_package("src")) {
         let file = path.strip_prefix(in_package("src")).unwrap().to_str().unwrap().replace('\\', "/");
-        if file.ends_with(".rs") && !file.contains("tests") && file != "lib.rs" && !file.starts_with("bin/") {
+        if file.ends_with(".rs")
+            && !file.contains("tests")
+            && !["lib.rs", "fuzz.rs"].contains(&&*file)
+            && !file.starts_with("bin/")
+        {
             let found = trespasses(&file, &fs::read_to_string(&path).unwrap());
             wrong.extend(found.iter().map(|target| format!("{file} uses {target}")));
         }

@@ -9,6 +9,8 @@ mod copies;
 pub mod dates;
 mod desk;
 mod download;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod grade;
 pub mod gradebook;
 mod intake;

@@ -3,6 +3,8 @@
 mod code;
 mod counting;
 mod delays;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod helper;
 mod instrument;
 mod powers;
@@ -97,6 +99,16 @@ impl Probe {
         cut: &BTreeSet<PointId>,
         trial: &Trial,
     ) -> std::result::Result<Run, Halt> {
+        Run::read(&self.reply(program, script, cut, trial)?, program).ok_or(Halt::Garbled)
+    }
+
+    fn reply(
+        &mut self,
+        program: &Program,
+        script: &Script,
+        cut: &BTreeSet<PointId>,
+        trial: &Trial,
+    ) -> std::result::Result<Vec<u8>, Halt> {
         if self.loaded.is_none() && !self.is_ready() {
             return Err(Halt::NeverStarted(self.jvm.finish()));
         }
@@ -113,7 +125,7 @@ impl Probe {
         let reply = self.exchange(&request.into_bytes(), token);
         self.jvm.expecting_reply(false);
         match reply {
-            Ok(reply) => reply.and_then(|bytes| Run::read(&bytes, program)).ok_or(Halt::Garbled),
+            Ok(reply) => reply.ok_or(Halt::Garbled),
             Err(_) => Err(Halt::Ended(self.jvm.finish())),
         }
     }
