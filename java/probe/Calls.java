@@ -5,9 +5,10 @@ import java.io.FileOutputStream;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
-/** Stand-ins for library calls that roll dice, wait, read the clock or exit. src/engine/probe/redirect.rs lists them. */
+/** Stand-ins for library calls that roll dice, wait, read the clock or exit. src/engine/probe/stand_ins.rs lists them. */
 public final class Calls {
     /** A wait is free, but a loop of nothing but waits should still run out of steps soon. */
     static final int STEPS_PER_WAIT = 200;
@@ -20,7 +21,7 @@ public final class Calls {
     /** A thread that only looks on while another races would otherwise take thousands of turns. */
     private static final long SHORTEST_POLL = 250 * NANOS_PER_MILLI;
     /** A day, so that sleeping for ever does not overflow the clock. */
-    private static final long LONGEST_SLEEP = 86_400_000 * NANOS_PER_MILLI;
+    static final long LONGEST_SLEEP = 86_400_000 * NANOS_PER_MILLI;
 
     private Calls() {}
 
@@ -35,6 +36,33 @@ public final class Calls {
         Dice.require(millis >= 0, "timeout value is negative");
         Dice.require(nanos >= 0 && nanos < NANOS_PER_MILLI, "nanosecond timeout value out of range");
         sleep(TimeUnit.MILLISECONDS, millis);
+    }
+
+    /** A timed wait is a sleep when there is no other thread to end it. */
+    private static boolean isAlone() { return !Run.frames().run.crew.several; }
+
+    public static void timedWait(Object lock, long millis) throws InterruptedException {
+        if (millis > 0 && isAlone() && Thread.holdsLock(lock)) {
+            sleep(millis);
+        } else {
+            lock.wait(millis);
+        }
+    }
+
+    public static void join(Thread thread, long millis) throws InterruptedException {
+        if (millis > 0 && thread == Thread.currentThread()) {
+            sleep(millis);
+        } else {
+            thread.join(millis);
+        }
+    }
+
+    public static boolean await(CountDownLatch latch, long amount, TimeUnit unit) throws InterruptedException {
+        if (latch.getCount() > 0 && isAlone()) {
+            sleep(unit, amount);
+            return false;
+        }
+        return latch.await(amount, unit);
     }
 
     private static void pause(long nanos) throws InterruptedException {

@@ -206,6 +206,9 @@ final class Frames {
                 }
             }
         }
+        if (kind == Fault.HANG && most > 0 && !run.stopped) {
+            run.log.spun(busiest, most);
+        }
         return exceeded(kind, busiest, busiestDepth);
     }
 

@@ -29,6 +29,8 @@ final class Log {
     final Wire results = new Wire();
     final Wire lines = new Wire();
     final Wire exits = new Wire();
+    /** The loops that were blamed for a hang, and how often each had gone round. */
+    final Wire spins = new Wire();
     final int[] visits;
     int ending = RETURNED;
     long steps;
@@ -77,6 +79,12 @@ final class Log {
         }
     }
 
+    synchronized void spun(int loop, int rounds) {
+        if (spins.records < MOST_NOTED) {
+            spins.record().putInt(loop).putInt(rounds);
+        }
+    }
+
     synchronized void fault(Fault fault, int effect) {
         fault.write(faults.record().putInt(ticks.records).putInt(effect), program);
     }
@@ -101,7 +109,7 @@ final class Log {
         for (int count : visits) {
             reply.putInt(count);
         }
-        for (Wire list : new Wire[] {stacks, variables, ticks, draws, results, lines, faults, seeds, limits, reads, exits}) {
+        for (Wire list : new Wire[] {stacks, variables, ticks, draws, results, lines, faults, seeds, limits, reads, exits, spins}) {
             reply.putList(list);
         }
         reply.putInt(output.length);

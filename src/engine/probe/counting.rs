@@ -47,12 +47,27 @@ struct Reading<'a> {
     code: &'a [Instruction],
     head: usize,
     last: usize,
+    /// Whether a call may give another result each time, and whether one may change fields.
+    calls_vary: bool,
+    fields_vary: bool,
     stores: Vec<(usize, Variable, Value)>,
     tests: Vec<Test>,
 }
 
-pub fn course(code: &[Instruction], pool: &ConstantPool, (head, last): (usize, usize)) -> Course {
-    let mut reading = Reading { code, head, last, stores: Vec::new(), tests: Vec::new() };
+/// Of a loop whose calls only pass the time.
+pub fn course(code: &[Instruction], pool: &ConstantPool, range: (usize, usize)) -> Course {
+    read(code, pool, range, false)
+}
+
+pub fn ends_despite_its_calls(code: &[Instruction], pool: &ConstantPool, range: (usize, usize)) -> bool {
+    read(code, pool, range, true) == Course::CountsToABound
+}
+
+fn read(code: &[Instruction], pool: &ConstantPool, (head, last): (usize, usize), calls_vary: bool) -> Course {
+    let mut callees =
+        code.iter().take(last + 1).skip(head).filter_map(code::called).filter_map(|index| code::callee(pool, index));
+    let fields_vary = callees.any(|callee| !callee.owner.starts_with("java/"));
+    let mut reading = Reading { code, head, last, calls_vary, fields_vary, stores: Vec::new(), tests: Vec::new() };
     reading.follow(pool);
     let course = |test: &Test| {
         let jumps_to_stay = reading.jumps_to_stay(test.at)?;
@@ -120,6 +135,8 @@ impl Reading<'_> {
             let mut pop = || stack.pop().unwrap_or(Value::Changing);
             let counter = |variable, step| Value::Counter { variable, step, reach: REACH[0] };
             let results = match (instruction, loaded(instruction), stored(instruction)) {
+                // Twice, for whatever it is compared with is then unknown too.
+                _ if self.varies(instruction) => vec![Value::Changing; 2],
                 (_, Some(variable), _) => {
                     if matches!(instruction, Getfield(_)) {
                         pop();
@@ -155,6 +172,11 @@ impl Reading<'_> {
             };
             stack.extend(results);
         }
+    }
+
+    fn varies(&self, instruction: &Instruction) -> bool {
+        let is_call = code::called(instruction).is_some() || matches!(instruction, Invokedynamic(_));
+        self.calls_vary && is_call || self.fields_vary && matches!(instruction, Getstatic(_) | Getfield(_))
     }
 
     /// `None` if both ways of the test stay in the loop.

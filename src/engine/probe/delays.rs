@@ -8,6 +8,7 @@ use ristretto_classfile::attributes::Instruction::{self, *};
 
 use super::code::{self, Callee};
 use super::counting::{self, Course};
+use super::program::Point;
 use super::{FaultKind, PointId, Program, Run};
 
 /// A loop that takes fewer rounds each time may be searching a track.
@@ -104,6 +105,7 @@ impl Delays {
                 self.cut.extend(loops);
             }
         }
+        self.cut.extend((0..program.points.len()).filter(|&point| counts_in_vain(program, run, point)));
         Ok(self.cut.len() > known)
     }
 
@@ -137,6 +139,18 @@ impl Delays {
         self.work_done += rounds(&tried) * work_per_round;
         Ok(tried.outlasted_trial)
     }
+}
+
+/// Whether a loop that calls other code, such as an empty method, was seen to count far and do next to nothing.
+fn counts_in_vain(program: &Program, run: &Run, point: PointId) -> bool {
+    let Point { counted: true, idle: None, parent: Some(around), .. } = program.points[point] else { return false };
+    // One that is run once and ends may be filling a table.
+    let is_long = run.visits[around] > 1 && run.visits[point] / run.visits[around] >= FEWEST_ROUNDS_OVER_ARRAYS
+        || run.spins.iter().any(|&(spun, rounds)| spun == point && rounds >= FEWEST_ROUNDS);
+    is_long
+        && run.visits[point] > run.output.len()
+        && run.faults().all(|fault| fault.kind != FaultKind::Flood)
+        && run.draws().all(|draw| !program.points_on(&draw.stack).contains(&point))
 }
 
 /// Makes every jump back to the head of one of `loops` lead on instead. The instructions keep their indexes.

@@ -9,7 +9,7 @@ use ristretto_classfile::{ClassFile, MethodAccessFlags};
 use super::code::{self, Callee};
 use super::delays::Idle;
 use super::wire::Writer;
-use super::{Fault, PowerUse, instrument, powers, redirect, stand_ins};
+use super::{Fault, PowerUse, counting, instrument, powers, redirect, stand_ins};
 use crate::core::Place;
 use crate::engine::java::ClassBytes;
 
@@ -69,6 +69,8 @@ pub struct Point {
     method: usize,
     pub(super) instructions: (usize, usize),
     pub(super) idle: Option<Idle>,
+    /// Whether it is a loop that ends by its counter, whatever the methods that it calls do.
+    pub(super) counted: bool,
 }
 
 #[derive(Debug)]
@@ -207,6 +209,7 @@ impl Program {
                     method: self.methods.len(),
                     instructions,
                     idle: parent.and_then(|_| Idle::of(code, pool, instructions)),
+                    counted: parent.is_some() && counting::ends_despite_its_calls(code, pool, instructions),
                 });
             }
             let mut hashed = false;

@@ -79,7 +79,7 @@ fn add_method(pool: &mut ConstantPool, owner: &str, name: &str, descriptor: &str
     Ok((class, pool.add_method_ref(class, name, descriptor)?))
 }
 
-fn rename_classes(pool: &mut ConstantPool, renamed: [(&str, &str); 4]) -> Result<(), Unreadable> {
+fn rename_classes(pool: &mut ConstantPool, renamed: [(&str, &str); 6]) -> Result<(), Unreadable> {
     for index in code::indexes(pool) {
         let Some(old) = pool.try_get_utf8(index).ok().and_then(|text| text.as_str()) else { continue };
         let new = renamed.iter().fold(old.to_owned(), |text, (from, to)| {

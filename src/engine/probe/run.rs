@@ -34,6 +34,8 @@ pub struct Run {
     pub questions: Vec<Question>,
     /// Whether the loops on trial came to the end of a long stint.
     pub(super) outlasted_trial: bool,
+    /// The loops that were blamed for a hang, and how often each had gone round.
+    pub(super) spins: Vec<(PointId, usize)>,
 }
 
 /// The program asks for a line of input.
@@ -245,6 +247,7 @@ impl Run {
             })
         })?;
         input.list(|input| ticks.get_mut(input.count()?).map(|tick| tick.exit = stack(input)))?;
+        let spins = input.list(|input| Some((input.count()?, input.count()?)))?;
         if ticks.iter().flat_map(|tick| &tick.draws).any(|draw| draw.generator >= Some(seeds.len())) {
             return None;
         }
@@ -264,6 +267,7 @@ impl Run {
             limits,
             questions,
             outlasted_trial,
+            spins,
         })
     }
 }

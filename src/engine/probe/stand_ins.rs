@@ -13,12 +13,14 @@ const TIME: &str = "racecheck/Time";
 pub const DATES: [&str; 2] = ["java/util/Date", "java/util/GregorianCalendar"];
 
 /// Classes that are replaced wherever they are named. The JDK's own methods do not take them as arguments.
-pub fn renamed(has_random_generator: bool) -> [(&'static str, &'static str); 4] {
+pub fn renamed(has_random_generator: bool) -> [(&'static str, &'static str); 6] {
     [
         ("java/security/SecureRandom", "racecheck/SecureDice"),
         ("java/util/concurrent/ThreadLocalRandom", "racecheck/LocalDice"),
         ("java/util/SplittableRandom", if has_random_generator { MODERN_DICE } else { DICE }),
         ("java/io/Console", "racecheck/Console"),
+        ("java/util/TimerTask", "racecheck/Timer$Task"),
+        ("java/util/Timer", "racecheck/Timer"),
     ]
 }
 
@@ -71,7 +73,13 @@ pub fn method(callee: &Callee, program: &Program) -> Option<StandIn> {
         {
             same(CALLS)
         }
+        ("java/util/concurrent/Executors", "newScheduledThreadPool" | "newSingleThreadScheduledExecutor", _) => {
+            same("racecheck/Scheduler")
+        }
+        (_, "wait", "J") => StandIn { name: "timedWait".into(), ..taking(CALLS, "java/lang/Object", result) },
         ("java/util/concurrent/TimeUnit", "sleep", _)
+        | ("java/lang/Thread", "join", "J")
+        | ("java/util/concurrent/CountDownLatch", "await", "JLjava/util/concurrent/TimeUnit;")
         | ("java/lang/Runtime", "exit" | "halt", _)
         | ("java/lang/StringBuilder", "toString", _)
         | ("java/lang/String", "concat", _) => taking(CALLS, owner, result),

@@ -2,7 +2,7 @@
 
 use super::*;
 
-const DELAYS: [&str; 20] = [
+const DELAYS: [&str; 25] = [
     "for (int i = 0; i < 20_000; i++) { }",
     "for (int i = 0; i < Integer.MAX_VALUE; i++) { }",
     "for (long i = 3_000_000_000L; i > 0; i -= 2) junk += i;",
@@ -21,12 +21,17 @@ const DELAYS: [&str; 20] = [
     "for (int i = 0; i < 1000; i++) Thread.sleep(1);",
     "int[] bin = new int[4]; for (int i = 0; i < 1_000_000_000; i++) bin[i % 4] += i;",
     "for (int i = 0; i < 1_000_000_000 && junk > -1e300; i++) try { junk += 1 / (i + 1); } catch (Exception e) { }",
+    "for (int i = 0; i < 50_000_000; i++) idle();",
+    "int millis = 90; for (long i = millis * 1_000_000L; i > 0; i--) { idle(); count++; }",
+    "for (int i = 0; i < 5_000_000; i++) System.out.print(\"\");",
+    "for (int i = 0; i < 300_000; i++) { String text = \"x\" + i; }",
+    "count = 900_000_000; for (int i = 0; i < count; i++) System.out.flush();",
     // These have to be seen to end.
     "for (double d = 1; d < 2000; d *= 1.000001) { }",
     "int step = 2; for (int i = 0; i < 14_000_000; i += step) { }",
 ];
 
-const SPINS: [&str; 8] = [
+const SPINS: [&str; 12] = [
     "for (int i = 0; i < 100; i--) { }",
     "for (int i = 0; i <= Integer.MAX_VALUE; i++) { }",
     "for (int i = 0; i < 10_000_000_000L; i++) { }",
@@ -35,6 +40,10 @@ const SPINS: [&str; 8] = [
     "for (float f = 0; f < 1e9f; f++) { }",
     "for (int i = 0; i < 100; ) { if (count > 5) i++; }",
     "while (count == 0) junk++;",
+    "for (int i = 0; i < 100; i--) idle();",
+    "for (count = 0; count < 100; count++) reset();",
+    "for (int i = 0; i < ++count + 1; i++) idle();",
+    "List<Integer> all = new ArrayList<>(List.of(1)); for (int i = 0; i < all.size(); i++) all.add(i);",
 ];
 
 /// Each loop is in a method `pauseN`, which `raceN` calls between its three dice.
@@ -46,7 +55,8 @@ fn pausing(loops: &[&str]) -> Programs {
              static void race{n}() throws Exception {{ for (int t = 0; t < 3; t++) {{ {tick} }} }}"
         )
     });
-    Programs::new(&format!("static double junk; static int count; {}", methods.collect::<String>()))
+    let members = "static double junk; static int count; static void idle() { } static void reset() { count = 0; }";
+    Programs::new(&format!("{members} {}", methods.collect::<String>()))
 }
 
 fn skipping(programs: &mut Programs, n: usize, contained: bool) -> Run {
@@ -81,8 +91,10 @@ fn a_loop_that_does_work_is_left_alone() {
         "int at = -600; while (at < 1) at++; System.out.print(at);",
         "int[][] board = new int[100][100]; board[99][99] = 1; int found = 0;
          for (int[] row : board) for (int cell : row) found += cell; System.out.print(found);",
+        "StringBuilder row = new StringBuilder(); for (int i = 0; i < 5000; i++) row.append(' ');
+         System.out.print(row.length() / 5000);",
     ]);
-    for n in 0..2 {
+    for n in 0..3 {
         assert_eq!(skipping(&mut programs, n, false).output, "101112");
     }
 }

@@ -6,7 +6,7 @@ const RACE: &str = "static volatile boolean over;
     static void race() { for (int t = 0; t < 5; t++) { System.out.print((int) (Math.random() * 10)); nap(1000); } over = true; }
     static void nap(int millis) { try { Thread.sleep(millis); } catch (InterruptedException e) { } }";
 
-const STARTS: [&str; 13] = [
+const STARTS: [&str; 15] = [
     "new Thread(Race::race).start();",
     "Thread t = new Thread(Race::race); t.setDaemon(true); t.start(); t.join();",
     "new Thread(Race::race).start(); while (!over) nap(10);",
@@ -20,6 +20,8 @@ const STARTS: [&str; 13] = [
     "ExecutorService pool = Executors.newFixedThreadPool(2); pool.execute(Race::race); pool.shutdown();",
     "ExecutorService pool = Executors.newCachedThreadPool(); pool.execute(Race::race); pool.shutdown();
      pool.awaitTermination(1, TimeUnit.HOURS);",
+    "new java.util.Timer().schedule(new TimerTask() { public void run() { race(); } }, 60_000);",
+    "var pool = Executors.newScheduledThreadPool(1); pool.schedule(Race::race, 1, TimeUnit.HOURS); pool.shutdown();",
     "SwingUtilities.invokeLater(Race::race);",
 ];
 
@@ -71,4 +73,33 @@ fn sleepers_wake_in_the_order_of_their_alarms() {
     }
     let faults = ["crashes", "stuck"].map(|name| programs.call(name).fatal().map(|fault| fault.kind));
     assert_eq!(faults, [Some(FaultKind::Crash), Some(FaultKind::Blocked)]);
+}
+
+#[test]
+fn timers_and_lone_waits_take_no_time() {
+    let mut programs = Programs::new(
+        r#"static long start = System.nanoTime();
+        static void tell(String who) { System.out.print(who + (System.nanoTime() - start + 1_000_000_000) / 60_000_000_000L + " "); }
+        static void timer() {
+            java.util.Timer timer = new java.util.Timer();
+            timer.scheduleAtFixedRate(new TimerTask() { int n; public void run() { tell("a"); if (++n == 2) cancel(); } }, 0, 120_000);
+            timer.schedule(new TimerTask() { public void run() { tell("b"); } }, 60_000, 180_000);
+            timer.schedule(new TimerTask() { public void run() { timer.cancel(); } }, 300_000); }
+        static void pool() throws Exception {
+            ScheduledExecutorService pool = Executors.newSingleThreadScheduledExecutor();
+            pool.scheduleWithFixedDelay(() -> tell("a"), 1, 2, TimeUnit.MINUTES);
+            tell(pool.schedule(() -> "b", 4, TimeUnit.MINUTES).get());
+            pool.shutdown();
+            tell(pool.awaitTermination(1, TimeUnit.HOURS) + ""); }
+        static synchronized void waits() throws Exception {
+            Race.class.wait(60_000); Thread.currentThread().join(60_000);
+            tell(new CountDownLatch(1).await(1, TimeUnit.MINUTES) + ""); }
+        static void unowned() throws Exception { new Object().wait(1); }
+        static void crashes() { new java.util.Timer().schedule(new TimerTask() { public void run() { "".charAt(0); } }, 9); }"#,
+    );
+    let outputs = ["timer", "pool", "waits"].map(|name| programs.call(name)).map(|run| (run.end, run.output));
+    let expected = ["a0 b1 a2 b4 ", "a1 a3 b4 true4 ", "false3 "];
+    assert_eq!(outputs, expected.map(|output| (End::Returned, output.to_owned())));
+    let thrown = ["unowned", "crashes"].map(|name| programs.call(name).fatal().unwrap().exception.clone());
+    assert_eq!(thrown, ["java.lang.IllegalMonitorStateException", "java.lang.StringIndexOutOfBoundsException"]);
 }
