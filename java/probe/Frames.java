@@ -83,6 +83,9 @@ final class Frames {
         run.log.steps += stepsGiven - stepsLeft;
         stepsGiven = steps;
         stepsLeft = steps;
+        if (trial.mostSteps > 0 && run.log.steps > trial.mostSteps) {
+            run.end(Log.CUT_SHORT);
+        }
     }
 
     void enter(int point) {

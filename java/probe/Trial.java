@@ -8,6 +8,8 @@ final class Trial {
     /** The points on trial; usually none. */
     final int first;
     final int end;
+    /** Unless 0, the run is cut short after so many steps in all, to be searched for delays. */
+    final int mostSteps;
     private final int longStint;
     private int roundsLeft;
     private int stint;
@@ -18,6 +20,7 @@ final class Trial {
         end = in.readInt();
         longStint = in.readInt();
         roundsLeft = in.readInt();
+        mostSteps = in.readInt();
     }
 
     /** Whether this round is free. */

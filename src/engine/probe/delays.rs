@@ -15,6 +15,8 @@ use super::{FaultKind, PointId, Program, Run};
 const FEWEST_ROUNDS: usize = 2000;
 /// One that uses arrays may be filling or searching a whole board.
 const FEWEST_ROUNDS_OVER_ARRAYS: usize = 40_000;
+/// A run this long is stopped and searched, since a delay within the limit on steps can still take up all the CPU time.
+pub const STEPS_OF_A_SLOW_RUN: usize = 12_000_000;
 /// Sleeps are free, but each costs this many steps (java/probe/Calls.java).
 const STEPS_PER_WAIT: usize = 200;
 /// What one trial, and all together, may take. A unit is about the time of one round of an empty loop.
@@ -74,6 +76,8 @@ pub struct Trial {
     pub loops: Range<PointId>,
     pub long: usize,
     pub most_rounds: usize,
+    /// Unless 0, any run is cut short after so many steps in all.
+    pub most_steps: usize,
 }
 
 /// What is known of one program's delays.
@@ -82,6 +86,8 @@ pub struct Delays {
     pub cut: BTreeSet<PointId>,
     tried: BTreeSet<PointId>,
     work_done: usize,
+    /// Whether a run has been slow with no delay to blame.
+    pub slow_anyway: bool,
 }
 
 impl Delays {
@@ -135,7 +141,7 @@ impl Delays {
         if work == 0 || !self.tried.insert(loops.start) {
             return Ok(false);
         }
-        let tried = try_out(&Trial { loops: loops.clone(), long, most_rounds: work / work_per_round })?;
+        let tried = try_out(&Trial { loops: loops.clone(), long, most_rounds: work / work_per_round, most_steps: 0 })?;
         self.work_done += rounds(&tried) * work_per_round;
         Ok(tried.outlasted_trial)
     }

@@ -31,7 +31,7 @@ use crate::core::error::Result;
 use crate::engine::java::Jdk;
 use crate::engine::sandbox::{Child, Ending};
 
-use delays::{Delays, Trial};
+use delays::{Delays, STEPS_OF_A_SLOW_RUN, Trial};
 use helper::HELPER;
 use wire::Writer;
 
@@ -79,15 +79,19 @@ impl Probe {
     pub fn run(&mut self, program: &Program, script: &Script) -> std::result::Result<Run, Halt> {
         loop {
             let cut = self.delays.cut.clone();
-            let run = self.run_once(program, script, &cut, &Trial::default())?;
+            let most_steps =
+                if script.setup.skips_delays && !self.delays.slow_anyway { STEPS_OF_A_SLOW_RUN } else { 0 };
+            let run = self.run_once(program, script, &cut, &Trial { most_steps, ..Trial::default() })?;
             if !script.setup.skips_delays {
                 return Ok(run);
             }
             let mut delays = std::mem::take(&mut self.delays);
             let found = delays.learn(program, &run, |trial| self.run_once(program, script, &cut, trial));
             self.delays = delays;
-            if !found? {
-                return Ok(run);
+            match (found?, most_steps > 0 && run.steps > most_steps as u64) {
+                (true, _) => {}
+                (false, true) => self.delays.slow_anyway = true,
+                (false, false) => return Ok(run),
             }
         }
     }

@@ -175,6 +175,7 @@ impl Script {
             out.list(&Vec::from_iter(answers), |out, (address, line)| out.long(**address).bytes(line));
         }
         out.count(trial.loops.start).count(trial.loops.end).count(trial.long).count(trial.most_rounds);
+        out.count(trial.most_steps);
         let repeats: Vec<&[TickScript]> = self.ticks.chunk_by(PartialEq::eq).collect();
         out.list(&repeats, |out, same| same[0].write(out.count(same.len())));
     }

@@ -98,3 +98,16 @@ fn a_loop_that_does_work_is_left_alone() {
         assert_eq!(skipping(&mut programs, n, false).output, "101112");
     }
 }
+
+#[test]
+fn a_delay_within_the_limit_is_found_early_and_a_run_that_is_only_slow_is_finished() {
+    let mut programs = Programs::new(
+        r#"static void delayed() {
+            for (int t = 0; t < 100_000; t++) { Math.random(); for (int i = 0; i < 4_000_000; i++) { } } System.out.print("end"); }
+        static void slow() {
+            for (int t = 0; t < 15_000; t++) { Math.random(); for (int i = 0; i < 1000; i++) { } } System.out.print("end"); }"#,
+    );
+    for name in ["delayed", "slow"] {
+        assert_eq!(programs.run(Setup { skips_delays: true, ..programs.setup(name) }).output, "end");
+    }
+}
