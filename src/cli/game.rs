@@ -37,6 +37,9 @@ struct Arguments {
     /// The race to run: a built-in spec's name, or a spec file
     #[arg(long, value_name = "NAME|FILE")]
     spec: Option<String>,
+    /// How many races of that spec to run; about 100 make a transcript that shows the odds
+    #[arg(long, value_name = "N", requires = "spec")]
+    races: Option<u32>,
     /// The tick at which the race times out [default: 2000, or the spec's first limit]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     max_iterations: Option<u32>,
@@ -81,15 +84,22 @@ pub fn tortoise_hare() -> ExitCode {
 }
 
 fn race(arguments: &Arguments, out: &mut impl Write) -> Result<(), Stop> {
-    let (random, delay) =
-        (JavaRandom::new(arguments.seed.unwrap_or_else(rand::random)), arguments.delay.unwrap_or_default());
+    let (mut seed, delay) = (arguments.seed.unwrap_or_else(rand::random), arguments.delay.unwrap_or_default());
     let Some(spec) = &arguments.spec else {
         let limit = arguments.max_iterations.unwrap_or(TortoiseAndHare::MAX_ITERATIONS);
-        return Ok(TortoiseAndHare::new(random).with_max_iterations(limit).with_delay(delay).run(out)?);
+        return Ok(TortoiseAndHare::new(JavaRandom::new(seed))
+            .with_max_iterations(limit)
+            .with_delay(delay)
+            .run(out)?);
     };
     let mut race = race_of(&Spec::load(spec)?.race_spec()?);
     race.limit = arguments.max_iterations.map(u64::from).or(race.limit);
-    Ok(race.run(random, delay, out)?)
+    for _ in 0..arguments.races.unwrap_or(1) {
+        race.run(JavaRandom::new(seed), delay, out)?;
+        // Neighbouring seeds would start their races alike.
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+    }
+    Ok(())
 }
 
 fn run(arguments: Arguments) -> Result<(), Stop> {
