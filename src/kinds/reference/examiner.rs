@@ -7,10 +7,10 @@ use super::compare::REPEATS;
 use super::guide::Guide;
 use super::inquiry::{self, Inquirer, Inquiry};
 use super::lab::Lab;
-use super::machine::Machine;
+use super::machine::{Machine, Said};
 use super::mismatch::{Kind, Mismatch};
 use super::odds::{self, Gap};
-use super::reading::{Lexicon, Reading};
+use super::reading::{Lexicon, Reader, Reading};
 use super::rules::{FACT_EXTRA, FACT_MISSING, FACT_ODDS, FACT_WORDING, FACT_WRONG, WRONG_LENGTH};
 use super::spec::{Reference, Trial};
 use super::study::Study;
@@ -76,7 +76,17 @@ impl<'a> Examiner<'a> {
             study.never_varies(&mut lab.table, &ordinary)?;
             return Ok(study);
         }
-        let inquiry = Inquirer { lab, guide, tolerance: self.tolerance, plays }.inquire()?;
+        let mut inquiry = Inquirer { lab, guide, tolerance: self.tolerance, plays: plays.clone() }.inquire()?;
+        if let Some(opening) = guide.opening().filter(|opening| inquiry.never_opens(opening)) {
+            // With that fault set aside, all that follows can still be judged.
+            let rest = Inquirer { lab, guide: &guide.past_opening(), tolerance: self.tolerance, plays }.inquire()?;
+            if rest.doubt.is_none() && rest.facts_read.contains(opening.fact()) {
+                self.charge_opening(&mut study, lab, &ordinary, &opening)?;
+                inquiry = rest;
+            } else {
+                lab.read_with(inquiry.reader.clone().unwrap_or(Reader::Exact));
+            }
+        }
         let played = inquiry.readings.iter().map(|reading| &reading.play).chain(&inquiry.comparison.failures);
         let failure = study.check_failures(&mut lab.table, played, self.limits)?;
         let unworded = self.check_wording(&mut study, lab, &inquiry);
@@ -148,6 +158,16 @@ impl<'a> Examiner<'a> {
             }
         }
         charged
+    }
+
+    fn charge_opening(&self, study: &mut Study, lab: &mut Lab, play: &Play, opening: &Said) -> Result<()> {
+        let (fact, value) = (opening.fact(), Wording(self.spec).value(opening));
+        let message = format!("The first {} should be {value}; yours leaves it out", self.spec.name_of(fact));
+        let place = play.lines.first().and_then(|line| lab.table.place(line.site));
+        let charge = FACT_MISSING.charge(Witness::PROVEN, message).paid_by(&self.spec.facts[fact].item).at(place);
+        let charge = study.shown(&mut lab.table, charge, "no-start", play, 2)?;
+        study.charges.push(charge);
+        Ok(())
     }
 
     fn charge_mismatch(

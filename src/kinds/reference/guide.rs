@@ -32,6 +32,7 @@ type Belief = Vec<(Spot, f64)>;
 pub struct Guide<'a> {
     machines: Vec<&'a Machine>,
     nodes: RefCell<Nodes>,
+    skips_opening: bool,
 }
 
 #[derive(Default)]
@@ -43,11 +44,24 @@ struct Nodes {
 impl<'a> Guide<'a> {
     /// One machine for each trial.
     pub fn new(machines: Vec<&'a Machine>) -> Self {
-        Guide { machines, nodes: RefCell::default() }
+        Guide { machines, nodes: RefCell::default(), skips_opening: false }
     }
 
     pub fn start(&self, trial: usize) -> Node {
-        self.node(vec![(Spot { trial, state: 0, along: None }, 1.0)])
+        let start = self.node(vec![(Spot { trial, state: 0, along: None }, 1.0)]);
+        if self.skips_opening { self.choices(start)[0].next.unwrap_or(start) } else { start }
+    }
+
+    /// The fact that every run of every trial begins with, if there is one.
+    pub fn opening(&self) -> Option<Said> {
+        let mut first = (0..self.machines.len()).map(|trial| self.choices(self.start(trial)));
+        let said = self.choices(self.start(0))[0].said.clone();
+        first.all(|choices| matches!(&choices[..], [only] if only.said == said && only.next.is_some())).then_some(said)
+    }
+
+    /// For a program that leaves the opening out.
+    pub fn past_opening(&self) -> Guide<'a> {
+        Guide { skips_opening: true, ..Guide::new(self.machines.clone()) }
     }
 
     /// In their natural order.

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::compare::{Comparison, compare};
 use super::guide::Guide;
 use super::lab::Lab;
+use super::machine::Said;
 use super::mismatch::{Mismatch, Trust};
 use super::odds::{self, Test};
 use super::reading::{Learnt, Reader, Reading, Style, learn};
@@ -32,10 +33,22 @@ pub struct Inquiry {
     pub doubt: Option<Guess>,
     /// The facts that were right at least once.
     pub facts_read: HashSet<String>,
+    pub reader: Option<Reader>,
     failing: f64,
 }
 
 impl Inquiry {
+    pub fn never_opens(&self, opening: &Said) -> bool {
+        !self.is_clean() && self.readings.iter().all(|reading| reading.said().next() != Some(opening))
+    }
+
+    /// Whether some fact is taken from where the cues point to another.
+    fn defies_cues(&self) -> bool {
+        let mut sources =
+            self.readings.iter().flat_map(|reading| &reading.facts).filter_map(|seen| seen.source.as_ref());
+        sources.any(|source| source.offer.contested)
+    }
+
     fn is_clean(&self) -> bool {
         self.mismatches.is_empty()
             && self.comparison.gaps.is_empty()
@@ -67,23 +80,27 @@ pub struct Inquirer<'l, 'a> {
 
 impl Inquirer<'_, '_> {
     pub fn inquire(&mut self) -> Result<Inquiry> {
-        let by_text = self.in_style(Style::Text)?;
-        if by_text.is_clean() && !self.swaps_labels(&by_text) {
-            return Ok(by_text);
+        let mut best = self.in_style(Style::Text)?;
+        if best.is_clean() && !self.swaps_labels(&best) {
+            return Ok(best);
         }
-        if !by_text.is_clean() && self.learn(Style::Call).failing <= by_text.failing / 2.0 {
+        if !best.is_clean() && self.learn(Style::Call).failing <= best.failing / 2.0 {
             let by_call = self.in_style(Style::Call)?;
-            if by_call.is_clean() || (by_text.failing > 0.5 && by_call.doubt.is_none()) {
+            if by_call.is_clean() {
                 return Ok(by_call);
+            } else if best.failing > 0.5 && by_call.doubt.is_none() {
+                best = by_call;
             }
         }
-        if by_text.is_clean() || by_text.doubt.is_some() {
+        if best.doubt.is_some() || best.defies_cues() {
             let by_cues = self.in_style(Style::Cues)?;
             if by_cues.doubt.is_none() {
-                return Ok(by_cues);
+                best = by_cues;
             }
         }
-        Ok(by_text)
+        // Findings are worded from further readings of the same runs.
+        best.reader.iter().for_each(|reader| self.lab.read_with(reader.clone()));
+        Ok(best)
     }
 
     /// Whether two facts fit only by taking each from the other's cue.
@@ -147,7 +164,7 @@ impl Inquirer<'_, '_> {
         let throws = self.plays.iter().map(|play| play.throw.clone());
         let readings: Vec<Rc<Reading>> = throws.map(|throw| self.lab.read(throw)).collect::<Result<_>>()?;
         let mismatches = readings.iter().filter_map(|reading| Mismatch::find(self.guide, reading.clone())).collect();
-        let mut inquiry = Inquiry { readings, mismatches, ..Inquiry::default() };
+        let mut inquiry = Inquiry { readings, mismatches, reader: Some(reader.clone()), ..Inquiry::default() };
         self.weigh(&mut inquiry);
         let is_costly = |play: &&Rc<Play>| matches!(&play.ending, Ending::Failed(fault) if fault.exception.is_empty());
         if inquiry.doubt.is_some() || self.plays.iter().filter(is_costly).count() > 2 {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::guide::{Choice, Guide};
 use super::machine::Said;
-use super::reading::{Basis, Key, Lexicon, Reading, Seen};
+use super::reading::{Basis, Key, Lexicon, Offer, Reading, Seen};
 use super::table::Ending;
 use crate::core::Guess;
 
@@ -72,6 +72,14 @@ impl Mismatch {
     }
 }
 
+/// What a line was read as, apart from the values that its template leaves out.
+fn gist(reading: &Reading, line: usize) -> Vec<String> {
+    let own = reading.facts.iter().filter(|seen| seen.line == line).filter_map(|seen| seen.source.as_ref());
+    let part =
+        |offer: &Offer| String::from(if offer.basis == Basis::Value { offer.said.fact() } else { offer.said.value() });
+    own.map(|source| part(&source.offer)).collect()
+}
+
 /// What the runs as a whole say about how well the program is being read.
 pub struct Trust<'a> {
     lexicon: &'a Lexicon<'a>,
@@ -79,12 +87,15 @@ pub struct Trust<'a> {
     record: HashMap<Key, [u32; 2]>,
     /// The kinds of line that are no fact in some run that is right as a whole, or that never vary.
     harmless: HashSet<usize>,
+    /// The kinds of line that were read, by what was read from them.
+    wordings: HashMap<Vec<String>, HashSet<usize>>,
     pub facts_read: HashSet<String>,
 }
 
 impl<'a> Trust<'a> {
     pub fn new(lexicon: &'a Lexicon<'a>, guide: &Guide, readings: &[Rc<Reading>]) -> Self {
-        let mut trust = Trust { lexicon, record: HashMap::new(), harmless: HashSet::new(), facts_read: HashSet::new() };
+        let (record, harmless, wordings, facts_read) = Default::default();
+        let mut trust = Trust { lexicon, record, harmless, wordings, facts_read };
         let mut runs_with: HashMap<(usize, usize), (usize, usize)> = HashMap::new();
         let mut runs: HashMap<usize, usize> = HashMap::new();
         for reading in readings {
@@ -99,6 +110,10 @@ impl<'a> Trust<'a> {
                 play.lines.iter().map(|line| (line.id, lexicon.parse(line).template)).collect();
             if fitted == reading.facts.len() && play.came_to_an_end() {
                 trust.harmless.extend(lines.values());
+            }
+            for line in reading.facts.iter().filter(|seen| seen.source.is_some()).map(|seen| seen.line) {
+                let template = lexicon.parse(&play.lines[line]).template;
+                trust.wordings.entry(gist(reading, line)).or_default().insert(template);
             }
             *runs.entry(trial).or_default() += 1;
             for (id, template) in lines {
@@ -152,7 +167,13 @@ impl<'a> Trust<'a> {
             let spare = |line: &usize| self.lexicon.parse(&play.lines[*line]).tokens.len() > 12;
             last.map(|last| last.line).filter(|line| !self.facts_read.contains(wanted) && spare(line))
         };
-        let line = quote(unread.or_else(crowded)?);
+        let varied = || {
+            let varies =
+                |line: &usize| self.wordings.get(&gist(&mismatch.reading, *line)).is_some_and(|all| all.len() > 1);
+            let read = mismatch.reading.facts.iter().filter(|seen| seen.source.is_some()).map(|seen| seen.line);
+            read.filter(|_| !self.facts_read.contains(wanted)).find(varies)
+        };
+        let line = quote(unread.or_else(crowded).or_else(varied)?);
         Some(Guess::new(format!("The {} could not be read from the output; it may be in \"{line}\".", name(wanted))))
     }
 

@@ -122,7 +122,10 @@ impl Trial {
             (!texts.is_empty())
                 .then(|| format!("the {what}{plural} {}", texts.iter().map(shown).collect::<Vec<_>>().join(", ")))
         };
-        let parts = [part("argument", &self.arguments), part("input", &self.typed)];
+        // Enter that is held down is not worth telling.
+        let presses = self.typed.iter().rev().take_while(|line| line.is_empty()).count();
+        let typed = &self.typed[..self.typed.len() - if presses > 3 { presses } else { 0 }];
+        let parts = [part("argument", &self.arguments), part("input", typed)];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" and ")
     }
 }

@@ -89,7 +89,7 @@ impl Study {
         let opening = with.map_or("The".to_owned(), |with| format!("With {with}, the"));
         let message = format!("{opening} program {}", fault.describe(limits));
         let may_be_ours = matches!(fault.kind, FaultKind::Threads | FaultKind::Blocked)
-            || fault.exception.starts_with("java.awt.")
+            || fault.is_a_gap()
             || !table.program.powers.is_empty();
         if may_be_ours {
             self.doubts.push((None, Guess::new(format!("{message}, which may be the checker's doing."))));

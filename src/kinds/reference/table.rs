@@ -18,7 +18,7 @@ const MOST_DICE: usize = 3000;
 const MOST_LINES: usize = 20_000;
 /// So many steps take about as long as starting a run.
 const STEPS_PER_RUN: u64 = 40_000;
-/// A loop that has run out of steps gets this many times more, once, in case it is only a delay.
+/// A loop that has run out of steps gets this many times more, once, in case it is only slow.
 const PATIENCE: u64 = 30;
 
 /// The dice after the chosen ones.
@@ -121,7 +121,8 @@ fn main_method(program: &Program) -> Option<PointId> {
 impl<'a> Table<'a> {
     /// `None` for a program without `main`.
     pub fn new(program: &'a Program, probe: Probe, trials: Vec<Trial>, limits: &Limits) -> Option<Self> {
-        let script = Script::new(Setup { launch: vec![main_method(program)?], ..Setup::default() }, limits);
+        let script =
+            Script::new(Setup { launch: vec![main_method(program)?], skips_delays: true, ..Setup::default() }, limits);
         let (plays, texts, sites) = Default::default();
         Some(Table { program, spent: 0, probe, trials, script, plays, texts, sites, was_patient: false })
     }

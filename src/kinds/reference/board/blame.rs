@@ -19,14 +19,16 @@ impl Inspection<'_, '_> {
         };
         slips.sort_by_key(|slip| (slip.suspects.is_empty(), slip.suspects.len(), rank(slip), slip.frame));
         let mut charged = HashSet::new();
-        for slip in &slips {
+        for simplest in &slips {
+            let alike = slips.iter().filter(|slip| slip.suspect() == simplest.suspect());
+            let slip = alike.min_by_key(|slip| rank(slip)).unwrap_or(simplest);
             let name = &self.spec.racers[slip.racer].name;
             let line = slip.game.frames.get(slip.frame).map_or(slip.game.length, |frame| frame.lines[1]);
             let charge = |rule: &'static crate::core::Rule| rule.charge(Witness::PROVEN, self.tell(slip)).racer(name);
             match slip.suspect() {
                 None if has_wrong_die[slip.racer] || !charged.is_empty() => {}
                 None => return self.charge(charge(&BOARD_ROLL), "wrong-step", &slip.game, line),
-                Some(_) if slip.suspects.iter().any(|(special, _)| charged.contains(special)) => {}
+                Some(_) if simplest.suspects.iter().any(|(special, _)| charged.contains(special)) => {}
                 Some(special) => {
                     charged.insert(special);
                     let id = self.spec.specials.get_index(special).map_or("", |(id, _)| id);

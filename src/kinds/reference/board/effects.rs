@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
 
 use super::Inspection;
-use super::game::Game;
+use super::game::{Frame, Game};
 use super::model::{Model, Path, State};
 use super::steering::Round;
 use super::trail::{Stray, Trail};
@@ -94,7 +94,10 @@ impl Inspection<'_, '_> {
             for racer in 0..2 {
                 let Some(state) = settled(&trail.states[frame - 1][racer]) else { continue };
                 let paths = models[racer].round(&game.board, state);
-                let Some(slip) = compare(&round, game, racer, state, &paths, self.tolerance) else { continue };
+                let rival = trail.states[frame - 1][1 - racer].iter();
+                let rival = rival.flat_map(|state| models[1 - racer].round(&game.board, *state));
+                let rival = rival.map(|path| path.to.square).collect();
+                let Some(slip) = compare(&round, game, racer, state, &paths, &rival, self.tolerance) else { continue };
                 let is_new = !steered.slips.iter().any(|old| old.suspect() == slip.suspect());
                 let holds = match slip.kind {
                     SlipKind::Odds { expected, measured, .. } => {
@@ -144,7 +147,7 @@ fn course(racer: usize, path: &Path, home: usize) -> Option<Course> {
     let met: Vec<usize> = path.met.iter().map(|(special, _)| *special).collect();
     let is_a_jump = matches!(met[..], [first, second] if first == second);
     let met = if is_a_jump { met[..1].to_vec() } else { met };
-    (!met.is_empty()).then(|| (racer, met, path.to.square == 0 || path.to.square == home))
+    (!met.is_empty()).then_some((racer, met, path.to.square == 0 || path.to.square == home))
 }
 
 /// Each kind once, those that are landed on first before those that follow from them.
@@ -156,13 +159,27 @@ fn met_on<'p>(paths: impl Iterator<Item = &'p Path>) -> Vec<(usize, usize)> {
 }
 
 /// A square that the racer reaches too seldom, even if it is credited with every picture that leaves it open.
-fn compare(round: &Round, game: &Game, racer: usize, from: State, paths: &[Path], tolerance: f64) -> Option<Slip> {
+/// `rival` holds the squares that the other racer should end on.
+fn compare(
+    round: &Round,
+    game: &Game,
+    racer: usize,
+    from: State,
+    paths: &[Path],
+    rival: &BTreeSet<usize>,
+    tolerance: f64,
+) -> Option<Slip> {
     let home = game.board.len();
     let mut expected: BTreeMap<usize, f64> = BTreeMap::new();
     paths.iter().for_each(|path| *expected.entry(path.to.square).or_default() += path.chance);
     let allows = |leaf: &Game, square: usize| {
         let frame = leaf.frames.get(round.frame);
-        frame.is_none_or(|frame| frame.allows(racer, square, home) || frame.allows(1 - racer, home, home))
+        // Once the other is home, this one's turn may be left out or left unfinished.
+        let is_over = |frame: &Frame| {
+            let is_beneath = frame.shown[racer].iter().chain(&frame.others).any(|at| rival.contains(at));
+            frame.allows(1 - racer, home, home) && (rival.contains(&home) || !is_beneath)
+        };
+        frame.is_none_or(|frame| frame.allows(racer, square, home) || is_over(frame))
     };
     let measured = |square: usize| {
         let leaves = round.leaves.iter().filter(|(_, leaf)| allows(leaf, square));

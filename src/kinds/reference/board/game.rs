@@ -16,6 +16,8 @@ pub struct Frame {
     pub dice: usize,
     /// How often Enter had been pressed.
     pub asked: usize,
+    /// The same when it was last drawn unchanged.
+    pub asked_last: usize,
 }
 
 /// What is wrong with a picture in itself. Each has the picture's last line.
@@ -87,7 +89,7 @@ impl Game {
                     && (last.shown == frame.shown || frame.shown.iter().flatten().all(|at| *at == 0))
             };
             match game.frames.last_mut() {
-                Some(last) if stands_still(last) => last.asked = frame.asked,
+                Some(last) if stands_still(last) => last.asked_last = frame.asked,
                 _ => game.frames.push(frame),
             }
         }
@@ -133,7 +135,7 @@ impl Frame {
         let others = cells().filter(|(_, cell)| **cell == Cell::Other).map(|(square, _)| square).collect();
         let lines = [pictures[0].lines[0], pictures[pictures.len() - 1].lines[1]];
         let last = &play.lines[lines[1]];
-        Frame { shown: [0, 1].map(square), others, lines, dice: last.dice, asked: last.asked }
+        Frame { shown: [0, 1].map(square), others, lines, dice: last.dice, asked: last.asked, asked_last: last.asked }
     }
 
     /// Whether the picture allows that the racer is on this square. One that is home may be drawn on the last.

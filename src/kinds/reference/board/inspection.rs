@@ -10,7 +10,7 @@ use super::rolls::Die;
 use super::rules::{BOARD_FINISH, BOARD_ROLL, BOARD_WINNER, SQUARE_EFFECT};
 use super::spec::Board;
 use super::steering::Track;
-use super::trail::{Stray, Trail, follow};
+use super::trail::{Stray, Trail, follow, vanishes};
 use crate::core::{Charge, Guess, Place, Rule};
 use crate::kinds::reference::study::Study;
 use crate::kinds::reference::table::{Play, Result, Throw};
@@ -66,11 +66,7 @@ impl Inspection<'_, '_> {
         let mut steered = self.steer(&followed, &models, is_exact)?;
         self.replay_close_finishes(&mut followed, &models)?;
         // A racer that is not drawn would seem to have gone astray.
-        let hides = |racer: usize| {
-            let is_hidden = |game: &Game, stray: &Stray| matches!(*stray, Stray::Move { racer: own, frame } if own == racer && game.hides(racer, frame));
-            followed.iter().any(|(game, trail)| trail.strays.iter().any(|stray| is_hidden(game, stray)))
-        };
-        let is_hidden = [0, 1].map(hides);
+        let is_hidden = [0, 1].map(|racer| vanishes(&followed, racer));
         for (game, trail) in &followed {
             if let Some(&Stray::Move { racer, frame }) =
                 trail.strays.iter().find(|stray| **stray != Stray::Undrawn { frame: 0 })
@@ -137,7 +133,7 @@ impl Inspection<'_, '_> {
     fn replay_close_finishes(&mut self, followed: &mut Vec<(Rc<Game>, Trail)>, models: &[Model; 2]) -> Result<()> {
         let mut close = Vec::new();
         for (game, trail) in followed.iter() {
-            for (states, frame) in trail.states.iter().zip(1..game.frames.len()) {
+            for (states, frame) in trail.states.iter().zip(1..) {
                 let home = |racer: usize| {
                     let paths = models[racer].round(&game.board, states[racer][0]).into_iter();
                     paths.filter(|path| path.to.square == game.board.len()).map(|path| path.chance).sum::<f64>()

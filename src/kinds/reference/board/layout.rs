@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::Inspection;
 use super::game::{Blemish, Game};
 use super::rules::{BOARD_DRAWING, BOARD_LAYOUT};
-use super::trail::{Stray, Trail};
+use super::trail::{Stray, Trail, vanishes};
 use crate::core::Witness;
 use crate::kinds::reference::odds::FALSE_ALARMS;
 use crate::kinds::reference::rules::NOT_RANDOM;
@@ -89,7 +89,7 @@ impl Inspection<'_, '_> {
             let (message, frame) = match *stray {
                 Stray::Undrawn { frame: 0 } => ("The first board does not show the start of the race".to_owned(), 0),
                 Stray::Undrawn { frame } => ("Rounds are played with no board drawn after them".to_owned(), frame),
-                Stray::Move { racer, frame } if game.hides(racer, frame) => (
+                Stray::Move { racer, frame } if game.hides(racer, frame) && vanishes(followed, racer) => (
                     format!("The {} is missing from the board after round {frame}", self.spec.racers[racer].name),
                     frame,
                 ),

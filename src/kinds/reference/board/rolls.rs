@@ -118,9 +118,10 @@ impl Inspection<'_, '_> {
 fn clearings(followed: &[(Rc<Game>, Trail)], racer: usize, top_speed: usize) -> Vec<Clearing<'_>> {
     let mut found = Vec::new();
     for (game, trail) in followed {
-        for (states, frame) in trail.states.iter().zip(1..game.frames.len()) {
+        // The first round would not show whether the program rolls ahead.
+        for (states, frame) in trail.states.iter().zip(1..game.frames.len()).skip(1) {
             let is_early = |state: &State| state.square < game.board.len() / 2;
-            let Some(square) = game.frames[frame - 1].shown[racer].or((frame == 1).then_some(0)) else { continue };
+            let Some(square) = game.frames[frame - 1].shown[racer] else { continue };
             let length = game.board[square..].iter().take(2 * top_speed + 2).take_while(|own| own.is_none()).count();
             if length > top_speed && states.iter().flatten().all(is_early) {
                 found.push(Clearing { game, frame, square, length });

@@ -1,6 +1,7 @@
 //! Follows both racers through a game's pictures, and notes each round that the rules cannot explain.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use super::game::Game;
 use super::model::{Model, State};
@@ -35,6 +36,18 @@ pub struct Trail {
     pub winners: Vec<usize>,
 }
 
+/// Whether the racer goes astray mostly by vanishing and coming back. A wrong move hides it under the other only by chance.
+pub fn vanishes(followed: &[(Rc<Game>, Trail)], racer: usize) -> bool {
+    let hidden = followed.iter().flat_map(|(game, trail)| {
+        trail.strays.iter().filter_map(move |stray| match *stray {
+            Stray::Move { racer: own, frame } if own == racer => Some(game.hides(racer, frame)),
+            _ => None,
+        })
+    });
+    let (hidden, shown): (Vec<bool>, Vec<bool>) = hidden.partition(|is_hidden| *is_hidden);
+    hidden.len() > shown.len() + 2
+}
+
 pub fn follow(game: &Game, models: &[Model; 2]) -> Trail {
     let (mut trail, home) = (Trail::default(), game.board.len());
     let Some(first) = game.frames.first() else { return trail };
@@ -46,7 +59,7 @@ pub fn follow(game: &Game, models: &[Model; 2]) -> Trail {
         let squares = [square].into_iter().chain((square + 1 == home).then_some(home));
         Vec::from_iter(squares.flat_map(|square| (0..=9).map(move |rests| State { square, rests })))
     };
-    if first.shown.iter().flatten().chain(&first.others).any(|&square| square > 0) {
+    if first.shown.iter().flatten().any(|&square| square > 0) {
         trail.strays.push(Stray::Undrawn { frame: 0 });
         let [Some(one), Some(other)] = first.shown else { return trail };
         trail.states.push([anew(one), anew(other)]);
@@ -55,7 +68,7 @@ pub fn follow(game: &Game, models: &[Model; 2]) -> Trail {
     }
     for (index, frame) in game.frames.iter().enumerate().skip(1) {
         let before = &trail.states[index - 1];
-        if frame.asked > game.frames[index - 1].asked + MOST_PRESSES + usize::from(index == 1) {
+        if frame.asked > game.frames[index - 1].asked_last + MOST_PRESSES + usize::from(index == 1) {
             trail.strays.push(Stray::Undrawn { frame: index });
             return trail;
         } else if let Some(racer) = (0..2).find(|&racer| before[racer].iter().all(|state| state.square == home)) {
@@ -94,7 +107,7 @@ pub fn follow(game: &Game, models: &[Model; 2]) -> Trail {
         states[*racer].iter().any(is_home) || (has_rolled_since && onward(*racer, &states[*racer]).iter().any(is_home))
     };
     trail.winners = (0..2).filter(may_win).collect();
-    if trail.winners.is_empty() && has_rolled_since && game.play.presses > last.asked + 2 * MOST_PRESSES {
+    if trail.winners.is_empty() && has_rolled_since && game.play.presses > last.asked_last + 2 * MOST_PRESSES {
         trail.strays.push(Stray::Undrawn { frame: game.frames.len() });
     } else if trail.winners.is_empty() && game.play.is_over() {
         trail.strays.push(Stray::EndsEarly);

@@ -9,6 +9,7 @@ use indexmap::IndexSet;
 
 use super::{Basis, Candidate, Key, Lexicon, Reader, Style, candidates};
 use crate::kinds::reference::guide::{Guide, Node};
+use crate::kinds::reference::machine::Said;
 use crate::kinds::reference::table::{Play, Then};
 
 const BEAM: usize = 300;
@@ -56,7 +57,8 @@ pub fn learn(lexicon: &Lexicon, guide: &Guide, plays: &[Rc<Play>], style: Style)
     };
     let samples: Vec<Sample> = plays.iter().map(Rc::as_ref).map(sample).collect();
     let steady = steady_keys(&samples);
-    let chosen = beyond_doubt(&samples, &steady, keys.len());
+    let mut chosen = beyond_doubt(&samples, &steady, keys.len());
+    prompts(&samples, guide).for_each(|key| chosen[key] = Some(false));
     let mut beam = vec![Attempt { chosen, failures: 0, progress: 0, strain: 0, node: None, last: None }];
     for sample in &samples {
         let start = guide.start(sample.play.throw.trial);
@@ -163,6 +165,20 @@ fn steady_keys(samples: &[Sample]) -> HashMap<(usize, usize), i32> {
         .filter(|((trial, _), (_, count))| *count == runs[trial])
         .map(|(at, (_, count))| (at, count))
         .collect()
+}
+
+/// The offers of a line that every run prints alike before it reads its input, such as a menu of the values.
+fn prompts<'s>(samples: &'s [Sample<'s>], guide: &Guide) -> impl Iterator<Item = usize> + use<'s> {
+    let opening = guide.opening();
+    let prompted = |sample: &'s Sample<'s>| {
+        let all = sample.keys.iter().zip(&sample.candidates);
+        let early = all.filter(|(_, own)| sample.play.presses > 0 && sample.play.lines[own.line].asked == 0);
+        early.map(|(key, own)| (*key, &own.offer.said))
+    };
+    let is_everywhere = move |offer: &(usize, &Said)| {
+        Some(offer.1) != opening.as_ref() && samples.iter().all(|sample| prompted(sample).any(|own| own == *offer))
+    };
+    samples.iter().take(1).flat_map(prompted).filter(is_everywhere).map(|(key, _)| key)
 }
 
 /// One of the spec's phrases is a fact if it comes only in some runs, and is always the last word on its subject.
