@@ -94,12 +94,24 @@ macro_rules! fixture_files {
 
 fixture_files!(source, members, race, output, priced);
 
+/// The rules of the cases that tests/assignments grades.
+fn assignment_cases() -> impl Iterator<Item = Case> {
+    let folders = fs::read_dir(in_package("fixtures/assignments")).unwrap();
+    let texts = folders.filter_map(|folder| fs::read_to_string(folder.unwrap().path().join("cases.toml")).ok());
+    texts.flat_map(|text| toml::from_str::<BTreeMap<String, toml::Table>>(&text).unwrap().into_values()).map(
+        |mut case| {
+            case.retain(|key, _| ["finds", "spares"].contains(&key));
+            case.try_into().unwrap()
+        },
+    )
+}
+
 /// docs/rules.md lists the rules, and a test of its own keeps it complete.
 #[test]
 fn every_rule_has_a_faulty_program_and_a_near_miss() {
     let page = fs::read_to_string(in_package("docs/rules.md")).unwrap();
     let rules: BTreeSet<&str> = page.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next()).collect();
-    let cases: Vec<Case> = FILES.iter().flat_map(|file| cases(file).into_values()).collect();
+    let cases: Vec<Case> = FILES.iter().flat_map(|file| cases(file).into_values()).chain(assignment_cases()).collect();
     let found: BTreeSet<&str> = cases.iter().flat_map(|case| &case.finds).map(String::as_str).collect();
     let spared: BTreeSet<&str> = cases.iter().flat_map(|case| &case.spares).map(String::as_str).collect();
     assert_eq!(rules.symmetric_difference(&found).collect::<Vec<_>>(), [&""; 0], "faulty programs");

@@ -1,0 +1,7 @@
+//! Assignments other than the race: the built-in ones, and writing a new one.
+
+mod authoring;
+#[path = "../common/mod.rs"]
+mod common;
+mod labelled;
+mod material;
