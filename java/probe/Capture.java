@@ -13,6 +13,7 @@ final class Capture extends PrintStream {
     private final Run run;
     private final Wire output;
     private boolean atLineStart = true;
+    private int afterLastDialog;
 
     Capture(Run run) {
         super(OutputStream.nullOutputStream(), false, StandardCharsets.UTF_8);
@@ -24,6 +25,14 @@ final class Capture extends PrintStream {
     String since(int start) {
         int from = Math.min(output.length, Math.max(start, Math.max(0, output.length - RECENT_BYTES)));
         return new String(output.bytes, from, output.length - from, StandardCharsets.UTF_8);
+    }
+
+    /** What a dialog repeats from the console is not printed twice. */
+    void showDialog(String text) {
+        if (!("\n" + since(afterLastDialog)).contains("\n" + text + "\n")) {
+            println(text);
+        }
+        afterLastDialog = output.length;
     }
 
     void endLine() {

@@ -88,7 +88,7 @@ public final class Dialogs {
         } else if (message != null && message.getClass().getName().startsWith("javax.swing.")) {
             print(textOf(message));
         } else if (message != null) {
-            Run.frames().run.capture.println(message);
+            Run.frames().run.capture.showDialog(message.toString());
         }
     }
 

@@ -31,6 +31,18 @@ final class Fault {
         return thrown instanceof OutOfMemoryError ? MEMORY : thrown instanceof StackOverflowError ? RECURSION : CRASH;
     }
 
+    /** With no screen and no fonts, AWT and Swing fail in many ways. */
+    private static boolean cameFromTheDesktop(Throwable thrown, Program program) {
+        for (StackTraceElement frame : thrown.getStackTrace()) {
+            if (program.classes.containsKey(frame.getClassName())) {
+                return false;
+            } else if ("java.desktop".equals(frame.getModuleName())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     void write(Wire wire, Program program) {
         wire.putInt(kind).putInt(point).putInt(sites.length);
         for (int site : sites) {
@@ -41,6 +53,7 @@ final class Fault {
         boolean readable = thrown != null && !program.classes.containsKey(type);
         String message = readable && thrown.getMessage() != null ? thrown.getMessage() : "";
         wire.putText(type).putText(message.substring(0, Math.min(message.length(), 200)));
+        wire.putInt(readable && cameFromTheDesktop(thrown, program) ? 1 : 0);
         for (StackTraceElement frame : readable ? thrown.getStackTrace() : new StackTraceElement[0]) {
             if (program.classes.containsKey(frame.getClassName())) {
                 wire.putText(String.valueOf(frame.getFileName())).putInt(frame.getLineNumber());

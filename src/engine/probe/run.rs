@@ -102,6 +102,8 @@ pub struct Fault {
     pub exception: String,
     pub message: String,
     pub place: Option<Place>,
+    /// Whether AWT or Swing threw it.
+    from_the_desktop: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -153,7 +155,7 @@ impl Fault {
             return ["java.", "javax.", "sun.", "racecheck."].iter().any(|package| class.starts_with(package));
         }
         let ours = words.contains("racecheck.") || words.contains("racecheck/");
-        ours || GAPS.iter().any(|gap| words.contains(&format!(".{gap}")))
+        ours || self.from_the_desktop || GAPS.iter().any(|gap| words.contains(&format!(".{gap}")))
     }
 
     /// What it does, to follow the name of who does it.
@@ -299,7 +301,8 @@ fn read_fault(input: &mut Reader, program: &Program) -> Option<Fault> {
     let kind = *[Crash, Hang, Flood, Recursion, Memory, Threads, Blocked].get(input.count()?)?;
     let point = usize::try_from(input.int()?).ok().filter(|&point| point < program.points.len());
     let stack = read_stack(input, program)?;
-    let (exception, message, file, line) = (input.text()?, input.text()?, input.text()?, input.int()?);
+    let (exception, message, from_the_desktop) = (input.text()?, input.text()?, input.int()? != 0);
+    let (file, line) = (input.text()?, input.int()?);
     // A variable that is null is the program's fault, whatever class we have given it.
     let is_null = [&exception, &message].iter().any(|text| text.contains("NullPointerException"));
     let message = if is_null { stand_ins::with_real_names(&message) } else { message };
@@ -308,5 +311,5 @@ fn read_fault(input: &mut Reader, program: &Program) -> Option<Fault> {
     let last_call =
         stack.last().filter(|_| matches!(kind, Recursion | Blocked)).map(|&site| program.sites[site].place.clone());
     let place = thrown_at.or(last_call).or_else(|| point.map(|point| program.points[point].place.clone()));
-    Some(Fault { kind, effect, point, stack, exception, message, place })
+    Some(Fault { kind, effect, point, stack, exception, message, place, from_the_desktop })
 }

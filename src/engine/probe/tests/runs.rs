@@ -102,13 +102,14 @@ fn ticks_see_every_kind_of_number_and_keep_their_addresses() {
 fn a_gap_of_ours_is_told_from_a_fault_of_the_program() {
     let mut programs = Programs::new(
         r#"static void window() { new JFrame(); }
+        static void fonts() { new JScrollPane(new JTextArea("x")); new JTextArea(-1, -1); }
         static void library() { CompletableFuture.runAsync(() -> { throw new UnsatisfiedLinkError(); }).join(); }
         static class Broken { static int field = Integer.parseInt("x"); }
         static void initialiser() { try { Broken.field++; } catch (Error first) { Broken.field++; } }
         static void missing() { SecureRandom dice = null; dice.nextInt(); }
         static void cast() { Object text = "x"; System.out.print((Integer) text); }"#,
     );
-    let gaps = ["window", "library", "initialiser", "missing", "cast"]
+    let gaps = ["window", "fonts", "library", "initialiser", "missing", "cast"]
         .map(|name| programs.call(name).fatal().unwrap().is_a_gap());
-    assert_eq!(gaps, [true, true, false, false, false]);
+    assert_eq!(gaps, [true, true, true, false, false, false]);
 }

@@ -135,7 +135,9 @@ fn dialogs_and_the_console_print_and_read_lines() {
         ("System.console().readLine(\"%d? \", 7)", "é", "7? é"),
         ("new Scanner(System.console().reader()).nextInt()", "12", "12"),
     ];
-    let tells = "static void tells() { SwingUtilities.invokeLater(() ->
+    let tells = "static void tells() { System.out.println(\"Won\");
+        for (String text : List.of(\"Won\", \"T\")) JOptionPane.showMessageDialog(null, text);
+        SwingUtilities.invokeLater(() ->
         JOptionPane.showMessageDialog(null, new Object[] {\"T\", 1}, \"\", JOptionPane.PLAIN_MESSAGE)); }";
     let mut programs = showing(&Jdk::find().unwrap(), &asked.map(|(question, ..)| question), tells);
     for (n, (question, line, shown)) in asked.into_iter().enumerate() {
@@ -143,5 +145,5 @@ fn dialogs_and_the_console_print_and_read_lines() {
         let run = programs.play(&script);
         assert_eq!((run.fatal(), run.output.as_str(), run.questions.len()), (None, shown, 1), "{question}");
     }
-    assert_eq!(programs.call("tells").output, "T\n1\n");
+    assert_eq!(programs.call("tells").output, "Won\nT\nT\n1\n");
 }
