@@ -29,7 +29,14 @@ fn compile_and_run(submission: &Submission, classes: &Path) -> Outcome<()> {
         return Err(format!("javac failed: {}", String::from_utf8_lossy(&compiled.stderr)).into());
     }
     let mut java = Command::new(tool("java"));
-    let ran = java.arg("-cp").arg(classes).arg(&submission.main_class).stdout(Stdio::null()).output()?;
+    java.arg("-cp").arg(classes).arg(&submission.main_class).stdin(Stdio::null());
+    if let Some(assignment) = submission.assignment {
+        // With Enter held down after it.
+        let typed = classes.join("typed.txt");
+        std::fs::write(&typed, assignment.typed.to_owned() + &"\n".repeat(300))?;
+        java.args(assignment.arguments).stdin(std::fs::File::open(typed)?);
+    }
+    let ran = java.stdout(Stdio::null()).output()?;
     if submission.is_correct && !ran.status.success() {
         return Err(format!("java failed: {}", String::from_utf8_lossy(&ran.stderr)).into());
     }

@@ -19,10 +19,15 @@ pub struct Checker {
     pub misgraded: usize,
 }
 
+fn spec(submission: &Submission) -> impl Iterator<Item = &'static str> {
+    submission.assignment.into_iter().flat_map(|assignment| ["--spec", assignment.spec])
+}
+
 impl Checker {
     pub fn check(&mut self, submission: &Submission, sampling: Option<Duration>) -> Outcome<Cost> {
         let mut command = Command::new(&self.program);
         command.arg("check").arg(&submission.file).args(["--format", "json", "--min-score", "0"]);
+        command.args(spec(submission));
         let (cost, report) = cost::of_command(&mut command, sampling)?;
         self.count_json(submission, &serde_json::from_slice(&report)?);
         Ok(cost)
@@ -38,7 +43,7 @@ impl Checker {
         let out = folder.with_extension("results");
         let mut command = Command::new(&self.program);
         command.arg("grade").arg(folder).arg("--out").arg(&out).args(["--jobs", &self.jobs.to_string()]);
-        command.args(self.unconfined.then_some("--unconfined"));
+        command.args(self.unconfined.then_some("--unconfined")).args(spec(&submissions[0]));
         let (cost, _) = cost::of_command(&mut command, Some(Duration::from_millis(100)))?;
         for submission in submissions {
             let path = out.join("students").join(&submission.student).join("report.json");

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 
 use crate::Outcome;
+use crate::assignments::Assignment;
 
 /// The csc221 fixtures that end by themselves, and neither sleep nor wait, so that the baseline is not held up.
 const CORRECT: [&str; 9] = [
@@ -43,6 +44,8 @@ pub struct Submission {
     pub file: PathBuf,
     pub main_class: String,
     pub is_correct: bool,
+    /// `None` for the race.
+    pub assignment: Option<&'static Assignment>,
 }
 
 /// Writes `size` submissions into `folder`. Every second one is faulty.
@@ -65,7 +68,7 @@ pub fn write(folder: &Path, size: usize) -> Outcome<Vec<Submission>> {
         fs::create_dir_all(folder.join(&student))?;
         fs::write(&file, source.as_bytes())?;
         let main_class = package.captures(&source).map_or(class.to_string(), |found| format!("{}.{class}", &found[1]));
-        submissions.push(Submission { student, file, main_class, is_correct });
+        submissions.push(Submission { student, file, main_class, is_correct, assignment: None });
     }
     Ok(submissions)
 }

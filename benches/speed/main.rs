@@ -1,5 +1,6 @@
 //! The speed benchmark: `racecheck` beside `javac` and `java`, in one run and at the same parallelism.
 
+mod assignments;
 mod baseline;
 mod checker;
 mod class;
@@ -16,6 +17,7 @@ use std::time::Duration;
 
 use clap::Parser;
 
+use assignments::Assignment;
 use checker::Checker;
 use class::Submission;
 use cost::{Cost, Round, Spread};
@@ -39,6 +41,12 @@ struct Options {
     /// Submissions to check one by one
     #[arg(long, value_name = "N", default_value = "20")]
     singles: NonZeroUsize,
+    /// Students in the class of each other assignment; 0 leaves them out
+    #[arg(long, value_name = "N", default_value_t = 40)]
+    others: usize,
+    /// Measure only the other assignments
+    #[arg(long)]
+    no_race: bool,
     /// Submissions at a time, for both sides [default: one for each core]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -77,10 +85,15 @@ fn measure(options: Options) -> Outcome<bool> {
     let (program, unconfined) = (options.racecheck.clone(), options.unconfined);
     let checker = Checker { program, jobs, unconfined, graded: 0, misgraded: 0 };
     let mut bench = Bench { options, checker, table: Table::start(jobs), folder: tempfile::tempdir()? };
-    bench.singles()?;
-    bench.rechecks()?;
-    bench.peer()?;
-    bench.classes()?;
+    if !bench.options.no_race {
+        bench.singles()?;
+        bench.rechecks()?;
+        bench.peer()?;
+        bench.classes()?;
+    }
+    if bench.options.others > 0 {
+        assignments::ALL.iter().try_for_each(|assignment| bench.other(assignment))?;
+    }
     let (misgraded, of) = (bench.checker.misgraded as f64, format!("of {} reports", bench.checker.graded));
     bench.table.row("Undecided, or on the wrong side of 100", [misgraded], Some(0.0), &of);
     Ok(!bench.table.missed_a_target)
@@ -113,6 +126,21 @@ impl Bench {
             peak = peak.into_iter().chain(cost.peak_mb).reduce(f64::max);
         }
         self.table.row("One submission, all processes, MB", peak, Some(400.0), &format!("highest of {count}"));
+        Ok(())
+    }
+
+    fn other(&mut self, assignment: &'static Assignment) -> Outcome<()> {
+        let (name, size, jobs) = (assignment.spec, self.options.others, self.checker.jobs);
+        let singles = assignment.write(&self.folder.path().join(name).join("singles"), size.div_ceil(4) + 1)?;
+        let rounds = one_by_one(&singles, |one| self.checker.check(one, None))?;
+        self.table.ratio(&format!("{name}, one submission"), &rounds, Some(1.5));
+        let peak = self.checker.check(&singles[1], Some(Duration::from_millis(5)))?.peak_mb;
+        self.table.row(&format!("{name}, all processes, MB"), peak, Some(400.0), "");
+
+        let folder = self.folder.path().join(name).join("class");
+        let class = assignment.write(&folder, size)?;
+        let round = Round::take(0, || self.checker.grade(&folder, &class), || baseline::cost(&class, jobs))?;
+        self.table.ratio(&format!("{name}, class of {size}"), &[round], Some(0.5));
         Ok(())
     }
 

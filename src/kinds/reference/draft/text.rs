@@ -60,7 +60,7 @@ trials = [
 # The rubric. A price is a number, "all" for the whole item, or 0 for a note.
 
 [items.program]
-title = "Running, with fresh dice each time"
+title = "Running, with fresh dice each time{stopping}"
 points = {running}
 [items.program.rules]
 program-fails = "all"
@@ -73,6 +73,7 @@ same-seed = "all"
         any_order = reference.any_order,
         trials = reference.trials.iter().map(trial).collect::<String>(),
         running = 100 - each * reference.facts.len(),
+        stopping = if has_a_loop { ", and stopping when it should" } else { "" },
         length = if has_a_loop { "wrong-length = \"all\"\n" } else { "" },
     )
 }
