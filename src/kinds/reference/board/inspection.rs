@@ -13,10 +13,9 @@ use super::steering::Track;
 use super::trail::{Stray, Trail, follow, vanishes};
 use crate::core::{Charge, Guess, Place, Rule};
 use crate::kinds::reference::study::Study;
-use crate::kinds::reference::table::{Play, Result, Throw};
+use crate::kinds::reference::table::{Play, Result};
 
-/// How many rounds in which both racers may come home are played again, and how often each.
-const CLOSE_FINISHES: (usize, u64) = (4, 6);
+const CLOSE_FINISHES: usize = 2;
 
 pub struct Inspection<'t, 'a> {
     pub spec: &'a Board,
@@ -74,8 +73,11 @@ impl Inspection<'_, '_> {
                 steered.slips.push(Slip::of_stray(game, trail, &models[racer], frame));
             }
         }
-        let is_drawn =
-            |slip: &Slip| slip.game.frames.get(slip.frame).is_some_and(|frame| frame.shown[slip.racer].is_some());
+        // A racer that vanishes may have been anywhere while it was not drawn.
+        let is_drawn = |slip: &Slip| {
+            let frames = slip.game.frames.get(slip.frame - 1..=slip.frame);
+            frames.is_some_and(|frames| frames.iter().all(|frame| frame.shown[slip.racer].is_some()))
+        };
         steered.slips.retain(|slip| !is_hidden[slip.racer] || (is_drawn(slip) && !slip.is_of_odds()));
         let has_slips = !steered.slips.is_empty();
         self.blame(steered.slips, found.each_ref().map(|die| matches!(die, Die::Wrong(_))))?;
@@ -129,26 +131,25 @@ impl Inspection<'_, '_> {
         Custom::all().map(fit).min_by_key(|(_, followed)| strays(followed)).expect("there are customs")
     }
 
-    /// Few random games have both racers come home at once.
+    /// Few random games have both racers come home at once, so the rounds where that is likeliest are listed.
     fn replay_close_finishes(&mut self, followed: &mut Vec<(Rc<Game>, Trail)>, models: &[Model; 2]) -> Result<()> {
         let mut close = Vec::new();
         for (game, trail) in followed.iter() {
             for (states, frame) in trail.states.iter().zip(1..) {
                 let home = |racer: usize| {
-                    let paths = models[racer].round(&game.board, states[racer][0]).into_iter();
+                    let running = states[racer].iter().take(1).filter(|state| state.square < game.board.len());
+                    let paths = running.flat_map(|state| models[racer].round(&game.board, *state));
                     paths.filter(|path| path.to.square == game.board.len()).map(|path| path.chance).sum::<f64>()
                 };
-                close.extend(
-                    Some(home(0) * home(1)).filter(|both| *both > 0.0).map(|both| (both, game.faces_before(frame))),
-                );
+                let both = home(0) * home(1);
+                close.extend((both > 0.0).then(|| (both, game.clone(), frame)));
             }
         }
         close.sort_by(|a, b| b.0.total_cmp(&a.0));
-        for (tape, (_, faces)) in
-            (0..).zip(close.iter().take(CLOSE_FINISHES.0).cycle()).take(CLOSE_FINISHES.0 * CLOSE_FINISHES.1 as usize)
-        {
-            let game = self.track.game(Throw::taped(PRESSES, faces, tape))?;
-            followed.push((game.clone(), follow(&game, models)));
+        for (_, game, frame) in close.iter().take(CLOSE_FINISHES) {
+            for (_, leaf) in self.track.round_with(PRESSES, game, *frame)?.into_iter().flat_map(|round| round.leaves) {
+                followed.push((leaf.clone(), follow(&leaf, models)));
+            }
         }
         Ok(())
     }

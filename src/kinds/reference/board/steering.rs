@@ -50,7 +50,12 @@ impl<'t, 'a> Track<'t, 'a> {
 
     /// The round that leads to `frame`. `None` if the same dice do not give the same game again.
     pub fn round(&mut self, game: &Game, frame: usize) -> Result<Option<Round>> {
-        let (trial, before) = (game.frames[frame].asked, game.faces_before(frame));
+        self.round_with(game.frames[frame].asked, game, frame)
+    }
+
+    /// The same with so many presses of Enter, which may take its runs further.
+    pub fn round_with(&mut self, trial: usize, game: &Game, frame: usize) -> Result<Option<Round>> {
+        let before = game.faces_before(frame);
         let mut round = Round { frame, leaves: Vec::new(), unexplored: 0.0, trial, before };
         let again = self.game(round.throw(&[], 0))?;
         let is_same =
@@ -93,7 +98,7 @@ impl Round {
 }
 
 impl Game {
-    pub fn faces_before(&self, frame: usize) -> Vec<u64> {
+    fn faces_before(&self, frame: usize) -> Vec<u64> {
         self.play.dice[..self.frames[frame - 1].dice].iter().map(|(_, face)| *face).collect()
     }
 
