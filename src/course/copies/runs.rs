@@ -1,37 +1,52 @@
 //! A program as overlapping runs of tokens, without what is cheapest to change in a copy.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use crate::engine::source::tokens::{Kind, Token, tokens};
 
 /// Tokens in a run.
 const LENGTH: usize = 8;
-const IGNORED: [&str; 8] = ["public", "private", "protected", "static", "final", "this", "{", "}"];
-const TYPES: [&str; 9] = ["int", "long", "short", "byte", "double", "float", "char", "boolean", "void"];
+const IGNORED: [&str; 6] = ["public", "private", "protected", "static", "final", "this"];
+/// What ends one side of a comparison.
+const BOUNDS: [&str; 12] = ["(", ")", "&", "|", ";", ",", "?", ":", "{", "}", "return", "->"];
 
 pub type Hash = u64;
 
 /// For each file, its tokens and their lines.
 pub struct Text(Vec<Vec<(Hash, usize)>>);
 
+/// A token's text, or what stands for it, and where it starts.
+type Word<'a> = (&'a str, usize);
+
 impl Text {
     pub fn of<'a>(files: impl Iterator<Item = &'a str>) -> Text {
         let files = Vec::from_iter(files.map(|text| (text, code(text))));
-        let own: HashSet<&str> = files.iter().flat_map(|(_, code)| declared(code)).collect();
-        let plain = |(text, code): &(&str, Vec<Token>)| {
-            let (mut line, mut counted) = (1, 0);
-            let hashed = code.iter().map(|token| {
-                line += text[counted..token.start].matches('\n').count();
-                counted = token.start;
-                let word = match token.kind {
-                    Kind::Name if own.contains(token.text) => "a name",
-                    Kind::Quoted | Kind::Unclosed => "a text",
-                    _ => token.text,
-                };
-                (hash(word), line)
-            });
-            hashed.collect()
+        // A name that only ever follows a dot is a library's. Any other could have been chosen otherwise.
+        let (mut own, mut uses) = (HashSet::new(), HashMap::<&str, usize>::new());
+        for pair in files.iter().flat_map(|(_, code)| code.windows(2)).filter(|pair| pair[1].kind == Kind::Name) {
+            own.extend((pair[0].text != ".").then_some(pair[1].text));
+            *uses.entry(pair[1].text).or_default() += 1;
+        }
+        let is_idle = |statement: &[Token]| match statement {
+            [kind, name, next, ..] if kind.is_word() && kind.text != "return" && ["=", ";"].contains(&next.text) => {
+                uses.get(name.text) == Some(&1)
+            }
+            _ => false,
+        };
+        let word = |token: Token<'a>| match token.kind {
+            Kind::Name if own.contains(token.text) => ("a name", token.start),
+            Kind::Quoted | Kind::Unclosed => ("a text", token.start),
+            _ => (token.text, token.start),
+        };
+        let plain = |(text, code): &(&str, Vec<Token<'a>>)| {
+            let statements = code.split_inclusive(|token| [";", "{", "}"].contains(&token.text));
+            let statements = statements.filter(|statement| !is_idle(statement));
+            let mut words = Vec::from_iter(statements.flat_map(spelt_alike).map(word));
+            words.split_mut(|(word, _)| BOUNDS.contains(word)).for_each(order_comparison);
+            words.retain(|(word, _)| !["{", "}"].contains(word));
+            let breaks = Vec::from_iter(text.match_indices('\n').map(|(at, _)| at));
+            words.iter().map(|(word, start)| (hash(word), breaks.partition_point(|at| at < start) + 1)).collect()
         };
         Text(files.iter().map(plain).collect())
     }
@@ -60,7 +75,7 @@ impl Text {
     }
 }
 
-/// Without comments, imports, modifiers, braces and `this.`.
+/// Without comments, imports, modifiers and `this.`.
 fn code(text: &str) -> Vec<Token<'_>> {
     let (mut in_import, mut after_this) = (false, false);
     let is_kept = |token: &Token| {
@@ -72,16 +87,37 @@ fn code(text: &str) -> Vec<Token<'_>> {
     tokens(text).filter(|token| token.kind != Kind::Comment).filter(is_kept).collect()
 }
 
-/// The names that the program could have chosen otherwise: all but a library's types and what follows their dots.
-fn declared<'a>(code: &[Token<'a>]) -> impl Iterator<Item = &'a str> {
-    let is_own = |pair: &&[Token]| {
-        let (before, name) = (&pair[0], &pair[1]);
-        let follows_type = before.kind == Kind::Name || TYPES.contains(&before.text);
-        let is_type = name.text.starts_with(char::is_uppercase) && name.text.contains(char::is_lowercase);
-        let is_declared = follows_type || matches!(before.text, "class" | "enum" | "interface");
-        name.kind == Kind::Name && (is_declared || (before.text != "." && !is_type))
-    };
-    code.windows(2).filter(is_own).map(|pair| pair[1].text)
+/// `x = x + 1` and `x++` both become `x += 1`.
+fn spelt_alike<'a>(statement: &[Token<'a>]) -> Vec<Token<'a>> {
+    let (mut alike, mut rest) = (Vec::new(), statement);
+    loop {
+        rest = match rest {
+            [name, is, same, sign, rest @ ..]
+                if is.text == "=" && name.text == same.text && "+-*/".contains(sign.text) =>
+            {
+                alike.extend([*name, *sign, *is]);
+                rest
+            }
+            [step, rest @ ..] if ["++", "--"].contains(&step.text) => {
+                alike.extend([&step.text[1..], "=", "1"].map(|text| Token { text, ..*step }));
+                rest
+            }
+            [token, rest @ ..] => {
+                alike.push(*token);
+                rest
+            }
+            [] => return alike,
+        };
+    }
+}
+
+/// `a < b` and `b > a` become the same words.
+fn order_comparison(words: &mut [Word]) {
+    let is_equality = words.windows(2).any(|pair| ["=", "!"].contains(&pair[0].0) && pair[1].0 == "=");
+    if is_equality || words.iter().any(|(word, _)| ["<", ">"].contains(word)) {
+        words.iter_mut().filter(|(word, _)| *word == ">").for_each(|(word, _)| *word = "<");
+        words.sort_unstable();
+    }
 }
 
 fn hash_run(run: &[(Hash, usize)]) -> Hash {

@@ -14,20 +14,23 @@ use super::*;
 
 type Disguise = fn(&str, &mut StdRng) -> String;
 
-const DISGUISES: [Disguise; 8] = [rename, reorder, respell, flip, pad, reword, make_private, drop_comments];
+const DISGUISES: [Disguise; 9] =
+    [rename, reorder, swap_statements, respell, flip, pad, reword, make_private, drop_comments];
 const COPIES_IN_A_CLASS: usize = 6;
 
-fn programs() -> Vec<String> {
-    let sorted = |folder: &Path| {
-        let mut paths = Vec::from_iter(fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()));
-        paths.sort();
-        paths
-    };
-    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures");
-    let folders = ["styles", "students"].into_iter().flat_map(|kind| sorted(&fixtures.join(kind)));
+/// The program in each folder of these folders.
+fn programs(tops: impl Iterator<Item = PathBuf>) -> Vec<String> {
+    let mut folders =
+        Vec::from_iter(tops.flat_map(|top| fs::read_dir(top).unwrap()).map(|entry| entry.unwrap().path()));
+    folders.sort();
     let sought = Spec::load(Spec::DEFAULT).unwrap().sought();
-    let text = |folder: PathBuf| Submission::open(&folder, &sought).unwrap().files.into_iter().map(|file| file.text);
-    folders.map(|folder| text(folder).collect()).collect()
+    let opened = folders.iter().filter_map(|folder| Submission::open(folder, &sought).ok());
+    opened.map(|program| program.files.into_iter().map(|file| file.text + "\n").collect()).collect()
+}
+
+fn fixtures() -> Vec<String> {
+    let top = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures");
+    programs(["styles", "students"].into_iter().map(|kind| top.join(kind)))
 }
 
 /// Replaces the nodes for which `edit` has a new text, and nothing within those.
@@ -67,6 +70,21 @@ fn reorder(source: &str, random: &mut StdRng) -> String {
                 Vec::from_iter(node.named_children(&mut node.walk()).map(|one| &source[one.byte_range()]));
             members.shuffle(random);
             format!("{{\n{}\n}}", members.join("\n"))
+        })
+    })
+}
+
+/// Exchanges one pair of neighbouring statements in three. The copy need not work to be ranked.
+fn swap_statements(source: &str, random: &mut StdRng) -> String {
+    let is_simple = |node: &Node| ["expression_statement", "local_variable_declaration"].contains(&node.kind());
+    let mut displaced = None;
+    rewrite(source, |node| {
+        displaced.take_if(|(id, _)| *id == node.id()).map(|(_, text)| text).or_else(|| {
+            let before = node.prev_named_sibling().filter(|before| is_simple(before) && is_simple(&node))?;
+            random.random_bool(1.0 / 3.0).then(|| {
+                displaced = Some((before.id(), source[node.byte_range()].to_owned()));
+                source[before.byte_range()].to_owned()
+            })
         })
     })
 }
@@ -116,8 +134,8 @@ fn runs(source: &str) -> Vec<Hash> {
 }
 
 /// How many copies, of how many, rank above every independent pair of their class.
-fn measure(classes: usize, size: usize, disguises: Range<usize>, seed: u64) -> (usize, usize) {
-    let (programs, random) = (programs(), &mut StdRng::seed_from_u64(seed));
+fn measure(programs: &[String], classes: usize, size: usize, disguises: Range<usize>, seed: u64) -> (usize, usize) {
+    let random = &mut StdRng::seed_from_u64(seed);
     let prints = Vec::from_iter(programs.iter().map(|program| runs(program)));
     let mut found = 0;
     for _ in 0..classes {
@@ -140,23 +158,29 @@ fn measure(classes: usize, size: usize, disguises: Range<usize>, seed: u64) -> (
 
 #[test]
 fn disguised_copies_rank_above_every_independent_pair() {
-    let (found, copies) = measure(10, 60, 1..9, 1);
+    let (found, copies) = measure(&fixtures(), 10, 60, 1..10, 1);
     assert!(found * 100 >= copies * 95, "{found} of {copies}");
 }
 
+/// PROGRAMS may list other folders, as PATH does, with a folder in each for every independent program.
 #[test]
 #[ignore = "prints the figures of docs/figures.md"]
 fn figures() {
-    for (size, disguises) in [(20, 1..9), (70, 1..9), (20, 8..9), (70, 8..9)] {
-        let (found, copies) = measure(50, size, disguises.clone(), 2);
+    let programs = std::env::var_os("PROGRAMS").map_or_else(fixtures, |tops| programs(std::env::split_paths(&tops)));
+    let measures =
+        [1..10, 9..10].into_iter().flat_map(|disguises| [20, programs.len()].map(|size| (size, disguises.clone())));
+    let mut is_met = true;
+    for (size, disguises) in measures {
+        let (found, copies) = measure(&programs, 50, size, disguises.clone(), 2);
         println!("{size} programs, {} to {} disguises: {found} of {copies}", disguises.start, disguises.end - 1);
-        assert!(found * 100 >= copies * 95);
+        is_met &= found * 100 >= copies * 95;
     }
+    assert!(is_met);
 }
 
 #[test]
 fn what_was_handed_out_or_is_common_makes_no_pair() {
-    let programs = programs();
+    let programs = fixtures();
     let with_starter = |own: &String| runs(&format!("{}{own}", programs[0]));
     let share = |students: usize, given: &[Hash]| {
         let class = programs[1..=students].iter().map(with_starter).collect();
