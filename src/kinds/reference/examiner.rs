@@ -111,6 +111,11 @@ impl<'a> Examiner<'a> {
         let sound = inquiry.comparison.first_odds.iter().filter(|(fact, _)| !charged.contains(*fact));
         study.charts.extend(sound.filter_map(|(_, odds)| Wording(self.spec).chart(odds)));
         self.account_for_unseen(&mut study, &inquiry, failure, &charged.union(&unworded).collect());
+        if study.is_clean() && inquiry.readings.iter().all(|reading| reading.play.dice.is_empty()) {
+            // Its odds would be those of the checker's own clock.
+            let reason = "The program draws no random number. It takes its luck from elsewhere, such as the clock.";
+            study.doubts.push((None, Guess::new(reason)));
+        }
         if study.is_clean() {
             study.notes.push(self.extent(&inquiry));
         }
