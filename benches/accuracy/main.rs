@@ -3,6 +3,7 @@
 mod checker;
 mod combined;
 mod figures;
+mod fixes;
 mod harmless;
 mod mutate;
 mod one_edit;
@@ -61,6 +62,12 @@ struct Options {
     /// List the labels and grade nothing
     #[arg(long)]
     labels: bool,
+    /// Measure fixes and not verdicts: those of one-edit mutants, which the oracle then judges
+    #[arg(long)]
+    fixes: bool,
+    /// Measure the fixes of the programs in this folder's folders
+    #[arg(long, value_name = "DIR")]
+    fixes_of: Option<PathBuf>,
     /// `cargo bench` passes this.
     #[arg(long, hide = true)]
     bench: bool,
@@ -80,6 +87,14 @@ fn main() -> ExitCode {
 /// Tells whether every target was met.
 fn measure(options: &Options) -> Outcome<bool> {
     let styles = styles::load()?;
+    if let Some(parent) = &options.fixes_of {
+        return fixes::of_folders(&options.racecheck, parent).map(|()| true);
+    } else if options.fixes {
+        let is_wanted = |title: &str| options.only.as_ref().is_none_or(|text| title.contains(text));
+        let (count, seed) = (options.sample.unwrap_or(usize::MAX), Seed::new(options.seed));
+        let programs = one_edit::choose(&styles, options.per_style, count, &seed, is_wanted);
+        return fixes::of_mutants(&options.racecheck, &programs);
+    }
     let mut families = Family::value_variants().to_vec();
     families.retain(|family| options.family.is_empty() || options.family.contains(family));
     let mut results = Vec::new();

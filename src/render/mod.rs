@@ -9,6 +9,7 @@ pub mod json;
 mod junit;
 mod layout;
 pub mod listing;
+mod parts;
 #[cfg(test)]
 mod tests;
 pub mod text;

@@ -88,6 +88,12 @@ impl<'a> Change<'a> {
         (once(gone), once(new))
     }
 
+    /// Whether another fault of the same item has changed. An edit can hide `target` by making that one worse.
+    pub fn disturbs_others(&self, target: &Fault) -> bool {
+        let mut others = self.stayed.iter().filter(|(old, _)| !old.is(target) && old.item.id == target.item.id);
+        others.any(|(old, new)| old.finding.message != new.finding.message)
+    }
+
     /// The later faults that must still go, if `target` is to be fixed at no cost.
     pub fn outstanding(&self, target: &Fault) -> Vec<Fault<'a>> {
         let open = |(old, new): &&(Fault, Fault)| old.is(target) || new.finding.price > old.finding.price;

@@ -5,15 +5,20 @@ use std::rc::Rc;
 
 use super::code::Code;
 use super::edit::Draft;
-use super::progress::{Change, Fault, misfit};
+use super::progress::{Change, Fault, faults, misfit};
 use super::remedies::{Case, Proposal};
 use crate::core::error::Result;
 use crate::core::report::{Finding, Report};
-use crate::core::{Points, SourceFile};
+use crate::core::{Points, SourceFile, Urgency};
+use crate::engine::java::Compiled;
 use crate::engine::submission::Submission;
 use crate::kinds::Grader;
 
 const REGRADES_FOR_A_FAULT: usize = 16;
+/// Other assignments have no remedies of their own, and shorter programs.
+const REGRADES_OUTSIDE_THE_RACE: usize = 32;
+/// In a race with more faults than this, an edit that no evidence calls for seldom helps, so the search is halved.
+const FEW_FAULTS: usize = 3;
 const REGRADES_FOR_A_PROGRAM: usize = 96;
 /// The most proposals that one fix is made of.
 const LONGEST_CHAIN: usize = 6;
@@ -75,7 +80,7 @@ impl<'a> Search<'a> {
 
     fn proposals(&self, files: &[SourceFile], report: &Report, finding: &Finding) -> Vec<Proposal> {
         let Some(code) = Code::parse(files.to_vec()) else { return Vec::new() };
-        let mut proposals = Case::new(&code, self.grader.spec(), report, finding).proposals();
+        let proposals = Case::new(&code, self.grader.spec(), report, finding).proposals();
         let mut seen = vec![files.to_vec()];
         let is_new = |proposal: &Proposal| {
             !seen.contains(&proposal.draft.files) && {
@@ -83,8 +88,15 @@ impl<'a> Search<'a> {
                 true
             }
         };
-        proposals = proposals.into_iter().filter(is_new).take(REGRADES_FOR_A_FAULT).collect();
-        proposals
+        proposals.into_iter().filter(is_new).collect()
+    }
+
+    fn budget(&self, report: &Report) -> usize {
+        match faults(report).iter().filter(|fault| fault.finding.urgency() <= Urgency::Behaviour).count() {
+            _ if self.grader.spec().race_spec().is_err() => REGRADES_OUTSIDE_THE_RACE,
+            ..=FEW_FAULTS => REGRADES_FOR_A_FAULT,
+            _ => REGRADES_FOR_A_FAULT / 2,
+        }
     }
 
     /// `target` is one of the faults in `report`, which is the grade of `files`.
@@ -103,13 +115,25 @@ impl<'a> Search<'a> {
         let first = self.proposals(files, report, target.finding);
         offer(&mut queue, &Draft::of(files), 1, 0, Standing::of(report, &[target]), first);
 
-        let (mut left, mut reached) = (REGRADES_FOR_A_FAULT, vec![Standing::of(report, &[target])]);
+        let mut left = self.budget(report);
+        let mut reached = vec![Standing::of(report, &[target])];
         while let Some(((cost, _), trial)) = queue.pop_first() {
+            if !trial.aimed && matches!(self.grader.compile(&trial.draft.files)?, Compiled::Errors(_)) {
+                continue;
+            }
             let Some(after) = self.regrade(&trial.draft.files, &mut left)? else { break };
             let change = Change::between(report, &after);
             let mut outstanding = change.outstanding(&target);
             let standing = Standing::of(&after, &outstanding);
-            if outstanding.is_empty() && !change.more_doubt && after.score >= report.score {
+            if std::env::var_os("TRACE").is_some() {
+                eprintln!(
+                    "  try {cost} {:?} aimed={} doubt={} -> {:?}",
+                    trial.draft.words, trial.aimed, change.more_doubt, standing.messages
+                );
+            } // TRACE
+            if !trial.aimed && change.disturbs_others(&target) {
+                continue;
+            } else if outstanding.is_empty() && !change.more_doubt && after.score >= report.score {
                 return Ok(Some(Verified { draft: trial.draft, report: after }));
             }
             let Some(detour) = trial.detour(&standing).filter(|_| !change.more_doubt && !reached.contains(&standing))

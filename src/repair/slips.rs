@@ -1,5 +1,9 @@
 //! The classic slips, as the syntax shows them. They word and place what a run has proven, and never charge.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::code::Node;
 use super::edit::{Patch, one_line};
 use super::meaning::Test;
@@ -21,7 +25,7 @@ pub struct Slip<'a> {
     /// What the code does, which is true whatever was meant.
     pub words: String,
     pub patch: Patch,
-    concerns: &'static [Concern],
+    pub concerns: &'static [Concern],
 }
 
 const DICE: &[Concern] = &[Concern::Dice];
@@ -29,7 +33,7 @@ const BEHAVIOUR: &[Concern] = &[Concern::Dice, Concern::Drawing, Concern::Flow];
 
 /// The slips in `scope` that could cause a fault of that concern.
 pub fn find<'a>(scope: &[Node<'a>], concern: Concern) -> Vec<Slip<'a>> {
-    let kinds: [fn(Node) -> Option<Slip>; 11] = [
+    let kinds: [fn(Node) -> Option<Slip>; 12] = [
         cast_too_soon,
         empty_body,
         wrong_connective,
@@ -39,6 +43,7 @@ pub fn find<'a>(scope: &[Node<'a>], concern: Concern) -> Vec<Slip<'a>> {
         draw_in_each_branch,
         rounded_draw,
         same_object,
+        caret_for_power,
         row_never_ends,
         line_for_each_cell,
     ];
@@ -219,6 +224,23 @@ fn same_object(node: Node) -> Option<Slip> {
         patch,
         concerns: &[],
     })
+}
+
+fn caret_for_power(node: Node) -> Option<Slip> {
+    static SQUARE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"([\w.]+) *\^ *2\b").expect("the pattern is valid"));
+    let is_caret = |part: Node| part.word("operator") == "^";
+    if !is_caret(node) {
+        return None;
+    }
+    // `^` binds more loosely than `+`, so the tree does not show what was meant.
+    let statement = node.statement().filter(|whole| whole.downwards().find(|part| is_caret(*part)) == Some(node))?;
+    let edits = SQUARE.captures_iter(statement.text()).filter_map(|found| {
+        let (whole, start) = (found.get(0)?, statement.range().start);
+        Some(node.splice(start + whole.start()..start + whole.end(), format!("{0} * {0}", &found[1])))
+    });
+    let patch = Patch::new("Square a number by multiplying it by itself.", edits);
+    let words = "In Java, ^ does not raise to a power. It compares the bits of two numbers.".to_owned();
+    (!patch.edits.is_empty()).then_some(Slip { node, words, patch, concerns: &[] })
 }
 
 fn ends_a_line(node: Node) -> bool {

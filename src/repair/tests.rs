@@ -29,6 +29,7 @@ fn each_classic_slip_is_found_with_its_edit() {
         ("switch (n) { case 1: k++; case 2: k--; }", "switch (n) { case 1: k++; break; case 2: k--; }"),
         ("if (Math.random() < 1 / 4) k++;", "if (Math.random() < 1.0 / 4) k++;"),
         ("double mean = n / k;", "double mean = (double) n / k;"),
+        ("n = n^2 + k^2;", "n = n * n + k * k;"),
         ("n =- 2;", "n -= 2;"),
         ("System.out.print(n);", "System.out.println(n);"),
         ("n = (int) Math.round(Math.random() * 5);", "n = (int) Math.floor(Math.random() * 6);"),

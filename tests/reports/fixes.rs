@@ -56,6 +56,34 @@ fn each_finding_gets_its_own_fix_and_a_comment_gets_none() {
 }
 
 #[test]
+fn another_assignment_gets_fixes_too() {
+    let folder = tempfile::tempdir().unwrap();
+    let walk = |west: &str, test: &str| {
+        let source = format!(
+            r#"public class Walk {{
+                public static void main(String[] args) {{
+                    int x = 0, y = 0;
+                    System.out.println("(0, 0)");
+                    for (int step = 0; step {test} Integer.parseInt(args[0]); step++) {{
+                        double chance = Math.random();
+                        if (chance < 0.25) x++;
+                        else if (chance < 0.5) {west};
+                        else if (chance < 0.75) y++;
+                        else y--;
+                        System.out.println("(" + x + ", " + y + ")");
+                    }}
+                    System.out.println("squared distance = " + (x * x + y * y));
+                }}
+            }}"#
+        );
+        check(&save(folder.path(), "Walk.java", source), &["--fix", "--spec", "random-walk"])
+    };
+    let (lopsided, long) = (walk("x++", "<"), walk("x--", "<="));
+    assert!(added(&finding(&lopsided, "fact-odds")["fix"]["diff"]).concat().ends_with("x--;"), "{lopsided}");
+    assert!(added(&finding(&long, "wrong-length")["fix"]["diff"]).concat().contains("step < Integer"), "{long}");
+}
+
+#[test]
 fn a_slip_is_named_at_its_line_and_no_fix_is_shown_unasked() {
     let slip = "return low + (int) Math.random() * (high - low + 1);";
     let source = reference_with(&[("return low + random.nextInt(high - low + 1);", slip)]);

@@ -35,6 +35,17 @@ fn the_page_works_offline_on_any_screen_and_shows_markup_as_text() {
     browser.eval("play.click(); new Promise(done => setInterval(() => play.textContent == 'Play' && done(), 20))");
     assert_eq!(moment(&mut browser), finish);
 
+    browser.click("#deduction-1 [aria-label='One step back']");
+    assert_ne!(moment(&mut browser), finish);
+    browser.click("#deduction-1 [aria-label='One step on']");
+    assert_eq!(moment(&mut browser), finish);
+
+    browser.resize(320);
+    let fits = "[...document.querySelectorAll('.excerpt pre')].filter(box => box.offsetParent)
+        .map(box => box.scrollWidth <= box.clientWidth)";
+    let fitting: Vec<bool> = serde_json::from_value(browser.eval(fits)).unwrap();
+    assert!(!fitting.is_empty() && !fitting.contains(&false), "output lies off to the right on a phone");
+
     for width in [320, 768, 1280] {
         browser.resize(width);
         assert!(!browser.scrolls_sideways(), "at {width} pixels");

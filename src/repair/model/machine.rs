@@ -8,10 +8,13 @@ use crate::repair::code::Node;
 
 /// Stands among the variables for what the block returns.
 pub const RETURNED: &str = "return";
+/// Stands for all that the block prints and changes around it, as one number for each different outcome.
+pub const OUTCOME: &str = "all that it does";
 /// What a variable holds if the block finds it set: a square well away from both ends of a track.
 pub const UNKNOWN_START: i64 = 35;
 /// The steps that one block may take over all its paths.
 const MOST_STEPS: usize = 1_000_000;
+const MOST_OUTCOMES: usize = 32;
 const DEEPEST_CALL: usize = 6;
 /// A loop that draws again and again is followed until its chance is this small.
 const NEGLIGIBLE: f64 = 1e-9;
@@ -40,6 +43,7 @@ pub struct Machine<'a> {
     calls: usize,
     /// Fields, array elements and the variables around the block, once they are changed.
     shared: Vec<(String, Value<'a>)>,
+    printed: Vec<Value<'a>>,
     /// What the syntax says of names and calls, which is slow to find.
     definitions: Vec<(Node<'a>, Option<Node<'a>>)>,
 }
@@ -61,11 +65,12 @@ impl<'a> Machine<'a> {
 
     fn every_path(&mut self, block: Node<'a>, arguments: &[i64]) -> Option<BTreeMap<String, Odds>> {
         let mut odds: BTreeMap<String, Odds> = BTreeMap::new();
-        let parameters = block.parent()?.parameters();
+        let (parameters, mut outcomes) = (block.parent()?.parameters(), Vec::new());
         loop {
             let given = parameters.iter().zip(arguments).map(|(name, value)| (name.word("name"), Value::Whole(*value)));
             (self.frame, self.calls) = (Frame { locals: given.collect(), ..Frame::default() }, 0);
             self.shared.clear();
+            self.printed.clear();
             self.dice.restart();
             let returned = match self.run(block) {
                 Some(Flow::Return(value)) => value,
@@ -73,7 +78,8 @@ impl<'a> Machine<'a> {
                 _ => Value::Opaque,
             };
             let shared = self.shared.iter().map(|(name, value)| (name.as_str(), *value));
-            for (name, value) in shared.chain(self.frame.locals.iter().copied()).chain([(RETURNED, returned)]) {
+            let results = [(RETURNED, returned), (OUTCOME, self.outcome(returned, &mut outcomes))];
+            for (name, value) in shared.chain(self.frame.locals.iter().copied()).chain(results) {
                 if let Value::Whole(value) = value {
                     *odds.entry(name.to_owned()).or_default().entry(value).or_default() += self.dice.chance;
                 }
@@ -86,6 +92,18 @@ impl<'a> Machine<'a> {
             *values.entry(UNKNOWN_START).or_default() += 1.0 - values.values().sum::<f64>();
         }
         Some(odds)
+    }
+
+    /// The number of this path's outcome among those that are `known`. Numbers that it prints tell it best.
+    fn outcome(&self, returned: Value<'a>, known: &mut Vec<Vec<(String, Value<'a>)>>) -> Value<'a> {
+        let unnamed = self.printed.iter().chain([&returned]).map(|value| (String::new(), *value));
+        let is_told = self.printed.iter().any(|value| matches!(value, Value::Whole(_))) || self.shared.is_empty();
+        let effects: Vec<_> = unnamed.chain(self.shared.iter().filter(|_| !is_told).cloned()).collect();
+        let index = known.iter().position(|other| *other == effects).unwrap_or(known.len());
+        if index == known.len() && index < MOST_OUTCOMES {
+            known.push(effects);
+        }
+        Value::Whole(index as i64)
     }
 
     fn step(&mut self) -> Option<()> {
@@ -305,6 +323,13 @@ impl<'a> Machine<'a> {
     }
 
     fn call(&mut self, call: Node<'a>) -> Option<Value<'a>> {
+        if call.is_print() {
+            for part in call.arguments().into_iter().flat_map(|argument| argument.terms("+")) {
+                let value = self.value(part)?;
+                self.printed.push(value);
+            }
+            return Some(Value::Opaque);
+        }
         let arguments: Vec<Value> =
             call.arguments().into_iter().map(|value| self.value(value)).collect::<Option<_>>()?;
         let Some(method) = self.look_up(call) else {

@@ -12,7 +12,7 @@ use super::edit::{Draft, Edit, Patch};
 use super::mutations::{self, Clues};
 use crate::core::SourceFile;
 use crate::core::report::RacerOdds;
-use machine::{Machine, RETURNED, UNKNOWN_START};
+use machine::{Machine, OUTCOME, RETURNED, UNKNOWN_START};
 
 /// The most programs that one search models, and the most steps that it may take over them all.
 const MOST_TRIALS: usize = 4000;
@@ -41,6 +41,8 @@ pub struct Model {
 enum Goal {
     /// The odds of `variable - offset`, with or without a correct random helper in place.
     Table { variable: String, offset: i64, ideal_helper: bool, expected: Odds },
+    /// The same chances as these, whichever values of `variable` have them.
+    Shape { variable: String, expected: Odds },
     /// Every number between the two parameters, equally often.
     Between { high_first: bool },
 }
@@ -57,7 +59,9 @@ impl Model {
         let mut blocks: Vec<Node> = code.nodes().filter(is_body).filter(|block| block.draws()).collect();
         blocks.sort_by_key(|block| (near.is_none_or(|near| !near.holds(*block)), block.range().len()));
         let mut steps = MOST_STEPS / 10;
-        let helpers = [false].into_iter().chain(code.random_helper().map(|_| true));
+        let is_named = odds.steps.iter().any(|step| step.label.is_some());
+        let mut nearly = None;
+        let helpers = [false].into_iter().chain(code.random_helper().filter(|_| !is_named).map(|_| true));
         for (ideal_helper, block) in helpers.flat_map(|ideal| blocks.iter().map(move |block| (ideal, *block))) {
             for subject in slice::subjects(block) {
                 let (files, at) = (slice::cut(block, &subject), (block.file(), block.range().start));
@@ -68,14 +72,39 @@ impl Model {
                 };
                 let readings = run.iter().filter(|(variable, _)| slice::overlap(variable, &subject));
                 for ((variable, values), offset) in readings.flat_map(|found| [(found, UNKNOWN_START), (found, 0)]) {
-                    if distance(values, offset, &measured) < noise {
-                        let goal = Goal::Table { variable: variable.clone(), offset, ideal_helper, expected };
-                        return Some(Model { files, block: at, goal });
+                    let model = || {
+                        let (variable, expected) = (variable.clone(), expected.clone());
+                        Model {
+                            files: files.clone(),
+                            block: at,
+                            goal: Goal::Table { variable, offset, ideal_helper, expected },
+                        }
+                    };
+                    let apart = distance(values, offset, &measured);
+                    if apart < noise {
+                        return Some(model());
+                    }
+                    // A move that sets the position has a step that depends on the square where it was measured.
+                    if apart < 0.9 && !is_named && distance(&by_rank(values), 0, &by_rank(&measured)) < noise {
+                        nearly.get_or_insert_with(model);
                     }
                 }
             }
         }
-        None
+        // Outcomes that have names are not the program's own numbers.
+        let (measured, expected) = (by_rank(&measured), by_rank(&expected));
+        let mut steps = MOST_STEPS / 10;
+        for block in blocks.into_iter().filter(|_| is_named && distance(&measured, 0, &expected) > noise) {
+            let cuts = slice::subjects(block).into_iter().map(|subject| (slice::cut(block, &subject), subject));
+            for (files, variable) in [(code.files.clone(), OUTCOME.to_owned())].into_iter().chain(cuts) {
+                let goal = |expected: &Odds| Goal::Shape { variable: variable.clone(), expected: expected.clone() };
+                let model = Model { files, block: (block.file(), block.range().start), goal: goal(&measured) };
+                if model.misfit(&mut steps).is_some_and(|misfit| misfit < noise) {
+                    return Some(Model { goal: goal(&expected), ..model });
+                }
+            }
+        }
+        nearly
     }
 
     pub fn of_helper(helper: Node) -> Option<Model> {
@@ -93,6 +122,9 @@ impl Model {
         match &self.goal {
             Goal::Table { variable, offset, ideal_helper, expected } => {
                 Some(distance(Machine::explore(block, &[], *ideal_helper, steps)?.get(variable)?, *offset, expected))
+            }
+            Goal::Shape { variable, expected } => {
+                Some(distance(&by_rank(Machine::explore(block, &[], false, steps)?.get(variable)?), 0, expected))
             }
             Goal::Between { high_first } => LIMITS.iter().try_fold(0.0, |sum, &(low, high)| {
                 let run = Machine::explore(block, &if *high_first { [high, low] } else { [low, high] }, false, steps)?;
@@ -118,7 +150,7 @@ impl Model {
         let Some(code) = Code::parse(self.files.clone()) else { return Vec::new() };
         let mut scope = block_at(&code, self.block).map(Node::reach).unwrap_or_default();
         // The helper answers for itself.
-        scope.retain(|part| !part.is_random_helper());
+        scope.retain(|part| clues.is_unfamiliar || !part.is_random_helper());
         let constants: Vec<Node> =
             scope.iter().flat_map(|part| part.all("identifier")).filter_map(Node::definition).collect();
         for constant in constants {
@@ -173,6 +205,13 @@ impl Model {
 
 fn block_at(code: &Code, (file, offset): (usize, usize)) -> Option<Node<'_>> {
     code.nodes().find(|node| node.file() == file && node.range().start == offset && node.is_block())
+}
+
+/// The chances alone, the greatest first.
+fn by_rank(odds: &Odds) -> Odds {
+    let mut chances: Vec<f64> = odds.values().copied().collect();
+    chances.sort_by(|one, other| other.total_cmp(one));
+    (0..).zip(chances).collect()
 }
 
 /// The sum of the differences between the odds of `values - offset` and `other`.

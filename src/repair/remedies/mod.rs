@@ -21,7 +21,9 @@ use crate::kinds::{Spec, style};
 use race::Race;
 
 /// More than a search has regrades for.
-const MOST_MUTATIONS: usize = 24;
+const MOST_MUTATIONS: usize = 48;
+
+const NEAR_LINES: u32 = 8;
 
 pub struct Proposal {
     pub draft: Draft,
@@ -58,7 +60,8 @@ impl<'a> Case<'a> {
             "does-not-compile" | "method-name" | "method-missing" | "random-unused" | "random-seed" | "no-instance" => {
                 return None;
             }
-            "shared-draw" => return None,
+            "shared-draw" | "same-seed" => return None,
+            "fact-wording" => Concern::Wording,
             _ if self.race.is_none() => Concern::Any,
             "wording" | "line-missing" => Concern::Wording,
             _ if starts(&["move-", "random-", "not-simulated"]) => Concern::Dice,
@@ -91,6 +94,12 @@ impl<'a> Case<'a> {
         last(&self.finding.expected).zip(last(&self.finding.actual))
     }
 
+    /// The values that led to the fault, in another kind of assignment than the race.
+    pub fn told_numbers(&self) -> Vec<i64> {
+        let is_about_a_case = self.race.is_none() && self.odds.is_none() && self.numbers().is_none();
+        numbers_in(&self.finding.message).into_iter().filter(|_| is_about_a_case).take(8).collect()
+    }
+
     pub fn model(&self) -> Option<Model> {
         match self.odds {
             Some(odds) => Model::of_odds(self.code, odds, self.code.routine_at(self.finding)),
@@ -109,6 +118,10 @@ impl<'a> Case<'a> {
             let named = race.terms.racers.values().filter(|racer| Some(&racer.name) == self.finding.racer.as_ref());
             clues.ranges = named.flat_map(|racer| &racer.moves).map(|row| row.steps().into_inner()).collect();
             clues.twins = race.twins();
+        } else {
+            clues.is_unfamiliar = true;
+            clues.numbers.extend(self.told_numbers());
+            clues.twins = neighbours(self.code);
         }
         for routine in self.code.routines() {
             if let [one, other] = routine.parameters()[..] {
@@ -134,11 +147,27 @@ impl<'a> Case<'a> {
         found
     }
 
+    /// Whether a slip shows in the way of this finding. One that does not is still worth a regrade, but no blame.
+    fn fits(&self, slip: &Slip) -> bool {
+        let rule = self.finding.rule.as_str();
+        let is_about_rounds = rule.starts_with("race") || matches!(rule, "ends-early" | "tick-limit" | "wrong-length");
+        let is_header = slip.node.statement().is_some_and(Node::is_loop);
+        let is_near = slip.node.routine() == self.code.routine_at(self.finding)
+            && self.finding.line.is_some_and(|line| slip.node.line().abs_diff(line) <= NEAR_LINES);
+        match self.concern() {
+            Some(Concern::Any) if slip.concerns == [Concern::Drawing] => rule == "fact-missing",
+            Some(Concern::Any) if matches!(rule, "not-random" | "fact-odds") => slip.concerns.contains(&Concern::Dice),
+            Some(Concern::Flow | Concern::Any) if is_header => is_about_rounds || rule == "program-fails",
+            Some(Concern::Flow | Concern::Any) => is_near,
+            _ => true,
+        }
+    }
+
     /// The line that is at fault, if the code shows it better than the finding does, and the slip that it holds.
     pub fn cause(&self) -> Option<(Place, Option<String>)> {
         self.concern()?;
         let model = self.model();
-        if let Some(slip) = self.slips(model.as_ref()).into_iter().next() {
+        if let Some(slip) = self.slips(model.as_ref()).into_iter().find(|slip| model.is_some() || self.fits(slip)) {
             return Some((slip.node.place(), Some(slip.words)));
         }
         let is_header = self.here.iter().any(|node| node.is_routine() || node.is_loop());
@@ -152,12 +181,18 @@ impl<'a> Case<'a> {
         let start = Draft::of(&self.code.files);
         let (model, clues) = (self.model(), self.clues());
         let solved = model.as_ref().map(|model| model.solve(&self.code.files, &clues)).unwrap_or_default();
+        let solutions = solved.len();
         let slips = self.slips(model.as_ref()).into_iter().map(|slip| slip.patch);
         let patches = slips.chain(self.remedies()).filter(|patch| !patch.edits.is_empty());
         let drafts = members::renamed(self).into_iter().chain(solved).chain(patches.map(|patch| start.patched(&patch)));
         let mut proposals: Vec<Proposal> = drafts.map(|draft| Proposal { draft, aimed: true }).collect();
-        // Where there is a model, it has already tried every small edit.
-        if let Some(concern) = self.concern().filter(|concern| *concern != Concern::Wording && model.is_none()) {
+        if clues.is_unfamiliar {
+            // There the model knows only the shape of the odds, so an edit that fails is a wrong one.
+            proposals.iter_mut().take(solutions).for_each(|proposal| proposal.aimed = false);
+        }
+        // The model of a racer's move has already tried every small edit.
+        let is_open = |concern: &Concern| *concern == Concern::Any || (*concern != Concern::Wording && model.is_none());
+        if let Some(concern) = self.concern().filter(is_open) {
             let ranked = ranking::ranked(self, &self.scope(concern), &clues).into_iter().take(MOST_MUTATIONS);
             proposals.extend(ranked.map(|patch| Proposal { draft: start.patched(&patch), aimed: false }));
         }
@@ -169,7 +204,7 @@ impl<'a> Case<'a> {
         patches.extend(dice::remedies(self));
         patches.extend(words::reworded(self));
         if let Some(race) = &self.race {
-            for remedies in [words::added_lines, track::remedies, endings::remedies, ticks::remedies, drawing::remedies]
+            for remedies in [words::added_lines, endings::remedies, ticks::remedies, track::remedies, drawing::remedies]
             {
                 patches.extend(remedies(self, race));
             }
@@ -178,7 +213,19 @@ impl<'a> Case<'a> {
     }
 }
 
-fn numbers_in(text: &str) -> Vec<i64> {
+/// Variables of one type that are declared close together.
+fn neighbours(code: &Code) -> Vec<[String; 2]> {
+    let declared: Vec<Node> = code.all("variable_declarator").collect();
+    let kind = |declarator: &Node<'_>| declarator.parent().map(|line| line.word("type").to_owned());
+    let pairs = declared
+        .iter()
+        .enumerate()
+        .flat_map(|(at, one)| declared[at + 1..].iter().take(2).map(move |other| [one, other]));
+    let alike = pairs.filter(|[one, other]| kind(one) == kind(other) && one.routine() == other.routine());
+    alike.map(|pair| pair.map(|declarator| declarator.word("name").to_owned())).collect()
+}
+
+pub fn numbers_in(text: &str) -> Vec<i64> {
     let words = text.split(|letter: char| !letter.is_ascii_digit() && letter != '-');
     words.filter_map(|word| word.parse().ok()).filter(|number: &i64| number.unsigned_abs() < 1 << 31).collect()
 }

@@ -10,10 +10,16 @@ use crate::repair::slips::fresh_name;
 pub fn remedies(case: &Case, race: &Race) -> Vec<Patch> {
     let Some(round) = race.round else { return Vec::new() };
     let patches = match case.finding.rule.as_str() {
+        "tick-limit" if race.terms.race.tick_limits.is_empty() => vec![no_limit(race, round)],
         "tick-limit" => vec![counted_once(race), limit_value(race), limit_test(race, round)],
         "wrong-time" => [counted_once(race)].into_iter().chain(time(case, race)).collect(),
         "races-on" | "ends-early" | "race-missing" | "race-breaks" => {
-            vec![passed_finish(race), stop_test(race, round), tested_after_moves(race)]
+            vec![
+                passed_finish(race),
+                stop_test(race, round),
+                tested_after_moves(race),
+                no_limit(race, round).filter(|_| race.terms.race.tick_limits.is_empty()),
+            ]
         }
         "racer-not-moved" => vec![
             unguarded(race, |statement| race.moves(statement) != [false; 2]),
@@ -93,6 +99,13 @@ fn limit_test(race: &Race, round: Node) -> Option<Patch> {
         None => and(condition, &test),
     });
     Some(Patch::new(format!("Stop the race after {limit} ticks."), edits))
+}
+
+fn no_limit(race: &Race, round: Node) -> Option<Patch> {
+    let (condition, finish) = (round.condition()?, race.spell(race.finish(), round));
+    let nobody_home = race.pair(round)?.map(|position| format!("{} < {finish}", position.text())).join(" && ");
+    let is_limited = condition.all("identifier").any(Node::is_counter);
+    is_limited.then(|| Patch::new("Go on until a racer reaches the finish.", [condition.replace(nobody_home)]))
 }
 
 fn and(condition: Node, more: &str) -> Edit {

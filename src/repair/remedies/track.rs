@@ -32,6 +32,9 @@ pub fn remedies(case: &Case, race: &Race) -> Vec<Patch> {
             patches.truncate(if case.finding.rule == "overshoot" { usize::MAX } else { 1 });
             patches
         }
+        "races-on" if race.finish_tests().iter().any(|test| matches!(test.operator, "==" | "!=")) => {
+            walled(race, End::Finish, race.finish()).into_iter().take(1).collect()
+        }
         "finish-square" => {
             let found =
                 case.numbers().map(|(_, found)| found).or_else(|| numbers_in(&case.finding.message).first().copied());
@@ -150,6 +153,11 @@ fn walled(race: &Race, end: End, square: i64) -> Vec<Patch> {
         };
         let Some(test) = wall.test else { return Some(around(wall.subject)) };
         let choice = test.node.upwards().find(|outer| outer.condition().is_some())?;
+        // A setter keeps the new value only in its other arm.
+        let mut kept = choice.get("alternative").into_iter().flat_map(|arm| arm.all("assignment_expression"));
+        if let Some(value) = kept.find_map(|set| set.get("right").filter(|value| value.key() == test.subject.key())) {
+            return Some(around(value));
+        }
         match choice.get("consequence")?.leaves() || choice.is("ternary_expression") {
             true => Some(around(
                 choice

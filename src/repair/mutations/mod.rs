@@ -1,10 +1,12 @@
 //! The small edits that can be made anywhere, each with a guess at how often it is the one that is needed.
 
+mod branches;
+mod mix_ups;
+
 use std::collections::BTreeSet;
 
 use super::code::Node;
 use super::edit::{Patch, one_line};
-use super::meaning::Test;
 use super::slips::{self, Concern};
 
 /// What the evidence suggests should stand in the code.
@@ -15,6 +17,8 @@ pub struct Clues {
     pub ranges: Vec<(i64, i64)>,
     /// Pairs of variables that are easily mixed up.
     pub twins: Vec<[String; 2]>,
+    /// No remedy knows this kind of assignment, so its texts and formulas are tried too.
+    pub is_unfamiliar: bool,
 }
 
 pub struct Mutation<'a> {
@@ -26,7 +30,7 @@ pub struct Mutation<'a> {
 /// Every edit that may set odds right, the likeliest first.
 pub fn of_odds(scope: &[Node], clues: &Clues) -> Vec<Patch> {
     let mut mutations = within(scope, clues);
-    mutations.retain(|mutation| !mutation.node.upwards().any(Node::is_print));
+    mutations.retain(|mutation| clues.is_unfamiliar || !mutation.node.upwards().any(Node::is_print));
     mutations.sort_by(|one, other| other.weight.total_cmp(&one.weight));
     let slips = slips::find(scope, Concern::Dice).into_iter().map(|slip| slip.patch);
     slips.chain(mutations.into_iter().map(|mutation| mutation.patch)).collect()
@@ -44,8 +48,36 @@ pub fn within<'a>(scope: &[Node<'a>], clues: &Clues) -> Vec<Mutation<'a>> {
         edits.branch();
         edits.cases();
         edits.statement();
+        if clues.is_unfamiliar {
+            edits.texts();
+            edits.sides();
+            edits.formula();
+        }
     }
+    let alike: Vec<Mutation> = all.iter().filter_map(|mutation| in_each_copy(mutation, scope)).collect();
+    all.extend(alike);
     all
+}
+
+/// The same edit in every copy of a roll or a test, since a slip is often pasted.
+fn in_each_copy<'a>(mutation: &Mutation<'a>, scope: &[Node<'a>]) -> Option<Mutation<'a>> {
+    let edits = &mutation.patch.edits;
+    let holds_edits = |outer: &Node| {
+        edits.iter().all(|edit| outer.range().start <= edit.range.start && edit.range.end <= outer.range().end)
+    };
+    let around = mutation.node.upwards().take_while(|outer| !outer.is_statement()).filter(holds_edits);
+    let own = around.into_iter().find(|outer| outer.is_comparison() || outer.downwards().any(Node::is_draw))?;
+    let is_copy = |other: &Node| other.kind() == own.kind() && other.text() == own.text();
+    let copies: Vec<Node> = scope.iter().flat_map(|part| part.downwards()).filter(is_copy).collect();
+    let moved = |copy: &Node<'a>| {
+        let (copy, from) = (*copy, own.range().start);
+        let at = move |offset: usize| offset - from + copy.range().start;
+        edits.iter().map(move |edit| copy.splice(at(edit.range.start)..at(edit.range.end), &edit.text))
+    };
+    let words = format!("{} Do so in all {} places.", mutation.patch.words, copies.len());
+    let patch = Patch::new(words, copies.iter().flat_map(moved));
+    let weight = mutation.weight * if own.is_comparison() { 0.9 } else { 2.5 };
+    (copies.len() > 1).then_some(Mutation { node: mutation.node, weight, patch })
 }
 
 struct Edits<'a, 'b> {
@@ -112,8 +144,8 @@ impl Edits<'_, '_> {
             (true, _) => &[(0.5, "-")],
             (_, "<") => &[(1.1, "<="), (0.4, ">")],
             (_, ">") => &[(1.1, ">="), (0.4, "<")],
-            (_, "<=") => &[(1.1, "<"), (0.3, ">="), (0.3, "==")],
-            (_, ">=") => &[(1.1, ">"), (0.3, "<="), (0.35, "==")],
+            (_, "<=") => &[(1.15, "<"), (0.3, ">="), (0.3, "==")],
+            (_, ">=") => &[(1.15, ">"), (0.3, "<="), (0.35, "==")],
             (_, "==") => &[(0.5, ">="), (0.4, "<="), (0.3, "!=")],
             (_, "!=") => &[(0.6, "=="), (0.5, "<"), (0.3, ">")],
             (_, "&&") => &[(0.7, "||")],
@@ -123,6 +155,16 @@ impl Edits<'_, '_> {
             (_, "+=") if !joins_text() => &[(1.2, "-="), (0.1, "=")],
             (_, "-=") => &[(1.2, "+=")],
             (_, "=") if !joins_text() => &[(0.25, "+="), (0.1, "-=")],
+            (_, "*=" | "/=") => &[(1.2, "="), (0.6, "+=")],
+            // A count that runs the wrong way lifts a limit only by accident.
+            (_, "++")
+                if node
+                    .parent()
+                    .and_then(Node::condition)
+                    .is_some_and(|test| test.word("operator").starts_with('<')) =>
+            {
+                &[]
+            }
             (_, "++") => &[(0.4, "--")],
             (_, "--") => &[(0.9, "++")],
             _ => &[],
@@ -204,11 +246,17 @@ impl Edits<'_, '_> {
             && node.parent().is_some_and(|parent| !parent.is_comparison())
             || node.parent().is_some_and(|parent| matches!(parent.kind(), "return_statement" | "yield_statement"));
         let helper = node.callee().filter(|method| method.is_random_helper());
+        if let Some(set) = node.parent().filter(|set| node.role() == "right" && set.word("operator") == "=")
+            && !node.draws()
+        {
+            self.change(0.3, set, format!("{} += 0", set.word("left")));
+        }
         if !is_amount || (helper.is_none() && node.number().is_none()) {
             return;
         }
         if node.parent().is_some_and(|parent| matches!(parent.word("operator"), "" | "="))
             && !node.is("unary_expression")
+            && node.number() != Some(0)
         {
             self.change(0.6, node, format!("-{}", node.text()));
         }
@@ -220,142 +268,6 @@ impl Edits<'_, '_> {
         for (low, high) in sizes.filter(|(low, high)| low < high && *low >= 0) {
             let (first, second) = if low_first { (low, high) } else { (high, low) };
             self.change(0.35, node, format!("{}({first}, {second})", helper.word("name")));
-        }
-    }
-
-    fn branch(&mut self) {
-        let node = self.node;
-        if node.is("if_statement") {
-            let last = node
-                .previous()
-                .and_then(|before| std::iter::successors(Some(before), |link| link.get("alternative")).last());
-            if last.is_some_and(|last| last.is("if_statement") && !last.get("consequence").is_some_and(Node::leaves))
-                && node.role().is_empty()
-            {
-                self.offer(0.9, Patch::new("Join the test to the one before it with else.", [node.prefix("else ")]));
-            }
-            if let Some(word) = node.pieces().find(|piece| piece.is("else")) {
-                self.offer(0.2, Patch::new("Remove an else.", [word.remove()]));
-            }
-        }
-        let Some(test) = Test::read(node) else { return };
-        let is_last_term = node.parent().is_some_and(|parent| parent.word("operator") != "&&" && node.role() != "left");
-        if test.operator == "==" && is_last_term {
-            let wanted: BTreeSet<i64> = [test.value.saturating_add(1), test.value.saturating_sub(1)]
-                .into_iter()
-                .chain(self.clues.numbers.iter().copied())
-                .collect();
-            for value in wanted.into_iter().filter(|value| *value != test.value) {
-                let weight = if self.clues.numbers.contains(&value) { 0.5 } else { 0.3 };
-                self.change(weight, node, format!("{} || {} == {value}", node.text(), test.subject.text()));
-            }
-        }
-        // Where one range ends, the next begins.
-        let alike = |other: &Test| node.precedes(other.node) && other.subject.key() == test.subject.key();
-        let mut later = node.routine().into_iter().flat_map(Node::downwards).filter_map(Test::read).filter(alike);
-        if let Some(next) =
-            later.next().filter(|next| next.threshold() == test.threshold() && test.operator.starts_with('<'))
-        {
-            for by in [1, -1, 10, -10].into_iter().filter(|by| i64::abs(*by) == 1 || test.value >= 10) {
-                let words = format!(
-                    "Move the border between two ranges from {} to {}.",
-                    test.value,
-                    test.value.saturating_add(by)
-                );
-                self.offer(0.95, Patch::new(words, [test.bound.shift(by), next.bound.shift(by)]));
-            }
-        }
-    }
-
-    /// Gives a number to a case, and takes it from any other.
-    fn cases(&mut self) {
-        let node = self.node;
-        let Some(own) = node.children().last().filter(|_| node.is("switch_label")) else { return };
-        let (Some(value), Some(case), Some(body)) = (own.number(), node.parent(), node.parent().and_then(Node::parent))
-        else {
-            return;
-        };
-        let labels = || body.children().flat_map(Node::children).filter(|label| label.is("switch_label"));
-        let constants = || labels().flat_map(Node::children);
-        let has_body = case.children().any(|child| !child.is("switch_label"));
-        let without =
-            |constant: Node| match (constant.previous(), constant.following().next(), constant.parent()?.parent()?) {
-                (Some(before), ..) => Some(constant.splice(before.range().end..constant.range().end, "")),
-                (_, Some(after), _) => Some(constant.splice(constant.range().start..after.range().start, "")),
-                (.., holder) if holder.is("switch_rule") => None,
-                (.., holder) if holder.statements().is_empty() => Some(holder.remove()),
-                (.., holder) => holder.previous().filter(|before| before.statements().is_empty()).map(|before| {
-                    constant.splice(before.range().end..holder.pieces().nth(1).unwrap_or(holder).range().end, "")
-                }),
-            };
-        if let Some(edit) = without(own) {
-            self.offer(0.5, Patch::new(format!("Remove case {value}."), [edit]));
-        }
-        let (least, most) = (
-            constants().filter_map(Node::number).min().unwrap_or(0),
-            constants().filter_map(Node::number).max().unwrap_or(0),
-        );
-        let range = (least.saturating_sub(1).max(0)..=most.saturating_add(2)).take(16);
-        for wanted in range.filter(|wanted| has_body && *wanted != value) {
-            let taken = constants().find(|constant| constant.number() == Some(wanted));
-            let Some(removal) = taken.map_or(Some(None), |constant| without(constant).map(Some)) else { continue };
-            let between = if node.text().len() + 1 < case.text().lines().next().map_or(0, |line| line.trim_end().len())
-            {
-                " "
-            } else {
-                "\n"
-            };
-            let addition = match case.is("switch_rule") || own.previous().is_some() {
-                true => own.suffix(format!(", {wanted}")),
-                false => node.suffix(node.laid_out(&format!(":{between}case {wanted}"))),
-            };
-            let weight = if (wanted - value).abs() == 1 { 0.9 } else { 0.3 } * if taken.is_some() { 0.5 } else { 1.0 };
-            let words = format!("Treat {wanted} like {value} in the switch.");
-            self.offer(weight, Patch::new(words, removal.into_iter().chain([addition])));
-        }
-    }
-
-    fn statement(&mut self) {
-        let node = self.node;
-        if matches!(node.role(), "index")
-            || node.parent().and_then(Node::parent).is_some_and(|call| call.word("name") == "repeat")
-                && node.parent().is_some_and(|list| list.is("argument_list"))
-        {
-            [1, -1]
-                .into_iter()
-                .filter(|_| !node.is("decimal_integer_literal"))
-                .for_each(|by| self.change(0.8, node, node.plus(by)));
-        }
-        if node.text().starts_with("System.exit") && node.is_statement() {
-            self.offer(0.6, Patch::new("Do not end the program here.", [node.remove()]));
-        }
-        if node.is("cast_expression")
-            && node.word("type") == "int"
-            && !node.draws()
-            && let Some(value) = node.get("value")
-        {
-            self.change(
-                0.4,
-                value,
-                format!("{}Math.round({})", if node.text().contains(") ") { "" } else { " " }, value.bare().text()),
-            );
-        }
-        // A number that is drawn once, above the loop that uses it.
-        let Some(roll) = node
-            .get("value")
-            .filter(|value| node.is("variable_declarator") && value.draws() && node.writes().is_empty())
-        else {
-            return;
-        };
-        let name = node.word("name");
-        let uses = |repeat: &Node| {
-            repeat.is_loop() && !repeat.holds(node) && repeat.all("identifier").any(|used| used.text() == name)
-        };
-        let scope = node.routine().or(node.class());
-        let first = scope.and_then(|scope| scope.downwards().find(uses)?.get("body")?.statements().first().copied());
-        if let Some(first) = first {
-            let edit = first.insert_before(&format!("{name} = {};", roll.text()));
-            self.offer(0.8, Patch::new("Draw a new random number in each round.", [edit]));
         }
     }
 }

@@ -1,9 +1,12 @@
 //! Who is announced as the winner, and when a timeout is.
 
+mod timeouts;
+
 use super::Case;
 use super::race::{Message, Race};
 use crate::repair::code::Node;
 use crate::repair::edit::{Edit, Patch, escaped, if_then, println};
+use timeouts::{leader_after_timeout, timeout, unchained_timeout};
 
 /// The conditions of a race, written with the names that are valid at one place.
 struct Phrases {
@@ -58,7 +61,18 @@ pub fn remedies(case: &Case, race: &Race) -> Vec<Patch> {
         "ends-early" | "races-on" => vec![as_finished(race)],
         _ => Vec::new(),
     };
-    patches.into_iter().flatten().collect()
+    patches.into_iter().chain([in_the_right_words(case, race)]).flatten().collect()
+}
+
+/// For a result in words that are not recognised at all, as in another language.
+fn in_the_right_words(case: &Case, race: &Race) -> Option<Patch> {
+    let results = [&race.terms.racer(0).wins, &race.terms.racer(1).wins, &race.terms.output.tie];
+    let wanted =
+        results.into_iter().find(|line| case.finding.expected.as_ref().is_some_and(|text| text.contains(*line)))?;
+    let is_unknown =
+        |text: &&Node| text.is("string_literal") && race.message(**text).is_none() && text.guard().is_some();
+    let text = case.here.iter().find(is_unknown).filter(|_| !case.finding.rule.contains("wording"))?;
+    Some(Patch::new(format!("Print \"{wanted}\"."), [text.replace(format!("\"{}\"", escaped(wanted)))]))
 }
 
 /// The `if` or `?:` whose arms announce a result.
@@ -259,87 +273,4 @@ fn after_loop(race: &Race) -> Option<Patch> {
         "Announce the winner after the race.",
         [round.insert_after(&Phrases::at(race, round)?.leader(race))],
     ))
-}
-
-/// Lets the results be tested after a timeout too.
-fn unchained_timeout(race: &Race) -> Option<Patch> {
-    let choice = race.saying(Message::Timeout).first()?.guard()?;
-    let is_about_results =
-        race.verdicts().iter().any(|text| choice.get("alternative").is_some_and(|rest| rest.holds(*text)));
-    let word =
-        choice.pieces().find(|piece| piece.is("else")).filter(|_| is_about_results && choice.role().is_empty())?;
-    let edit = match word.source()[..word.range().start].trim_end_matches([' ', '\t']).ends_with('\n') {
-        true => word.remove(),
-        false => word.splice(
-            choice.get("consequence")?.range().end..choice.get("alternative")?.range().start,
-            choice.laid_out("\n ").trim_end_matches(' ').to_owned()
-                + crate::repair::edit::indentation(choice.source(), choice.range().start),
-        ),
-    };
-    Some(Patch::new("Announce the result after a timeout too.", [edit]))
-}
-
-fn leader_after_timeout(race: &Race) -> Option<Patch> {
-    let timeout = race.saying(Message::Timeout).first()?.statement()?;
-    let results_follow = timeout.following().flat_map(Node::downwards).any(|text| race.verdicts().contains(&text));
-    let goes_on_to_lead = choices(race).iter().any(|choice| {
-        timeout.precedes(*choice)
-            && choice.condition().is_some_and(|test| test.children().all(|side| race.is_position(side)))
-            && !timeout.guard().is_some_and(|guard| guard.holds(*choice))
-    });
-    let code = Phrases::at(race, timeout)?.leader(race);
-    let edit = match timeout.parent().is_some_and(Node::is_block) {
-        true => timeout.insert_after(&code),
-        false => timeout.replace(timeout.laid_out(&format!(
-            "{{\n\t{}\n\t{}\n}}",
-            timeout.text(),
-            code.replace('\n', "\n\t")
-        ))),
-    };
-    (!results_follow && !goes_on_to_lead)
-        .then(|| Patch::new("After a timeout, announce the racer that is ahead.", [edit]))
-}
-
-fn timeout(race: &Race) -> Vec<Option<Patch>> {
-    let (Some(text), Some(round)) = (&race.terms.output.timeout, race.round) else { return Vec::new() };
-    let words = format!("Print \"{text}\" just when the race ends with nobody home.");
-    let guarded = |site: Node| Some(if_then(&Phrases::at(race, site)?.both("<"), &println(text)));
-    let added = guarded(round).map(|code| round.insert_after(&code));
-    let Some(own) = race.saying(Message::Timeout).first().and_then(|text| text.statement()) else {
-        let in_arm = race.counter().and_then(|counter| {
-            let tests_time = |choice: &Node| {
-                choice.condition().is_some_and(|test| {
-                    test.downwards().any(|name| name.key() == counter.key())
-                        && !test.downwards().any(|part| race.is_position(part))
-                })
-            };
-            Some(
-                race.code
-                    .all("if_statement")
-                    .find(tests_time)?
-                    .get("consequence")?
-                    .statements()
-                    .first()?
-                    .insert_before(&println(text)),
-            )
-        });
-        return [in_arm, added].into_iter().map(|edit| Some(Patch::new(&words, [edit?]))).collect();
-    };
-    let in_place = match own.guard().filter(|_| !round.holds(own)) {
-        Some(guard) => {
-            Phrases::at(race, guard).zip(guard.condition()).map(|(phrases, test)| test.replace(phrases.both("<")))
-        }
-        None if round.holds(own) => None,
-        None => guarded(own).map(|code| own.replace(own.laid_out(&code))),
-    };
-    let whole = own.guard().filter(|guard| {
-        guard.get("alternative").is_none()
-            && guard.role().is_empty()
-            && guard.get("consequence").is_some_and(|arm| arm.statements().len() == 1)
-    });
-    let moved = added.map(|added| Patch::new(&words, [added, whole.unwrap_or(own).remove()]));
-    let is_hidden = race.verdicts().first().is_some_and(|first| first.precedes(own));
-    let mut patches = vec![in_place.map(|edit| Patch::new(&words, [edit])), moved];
-    patches.rotate_left(usize::from(is_hidden));
-    patches
 }

@@ -1,9 +1,11 @@
 //! The letters on the track.
 
+mod shared_square;
+
 use super::Case;
 use super::race::Race;
 use crate::repair::code::Node;
-use crate::repair::edit::{Edit, Patch, escaped, if_then};
+use crate::repair::edit::{Edit, Patch};
 use crate::repair::meaning::Test;
 
 pub fn remedies(case: &Case, race: &Race) -> Vec<Patch> {
@@ -18,13 +20,25 @@ pub fn remedies(case: &Case, race: &Race) -> Vec<Patch> {
             drawing.shared_last(),
         ],
         "letter-repeated" => vec![drawing.own_letters(), drawing.wiped(), drawing.chained(), drawing.exact_tests()],
-        "letter-missing" | "letter-misplaced" | "drawing-crash" | "overshoot" => {
-            [drawing.own_letters(), drawing.all_squares(), drawing.long_enough(), drawing.chained(), drawing.gap()]
-                .into_iter()
-                .chain([-1, 1].map(|by| drawing.shifted(by)))
-                .collect()
-        }
-        "drawing-broken" => vec![drawing.advancing(), drawing.all_squares(), drawing.printed(), drawing.own_letters()],
+        "letter-missing" | "letter-misplaced" | "drawing-crash" | "overshoot" => [
+            drawing.lacking_letter(),
+            drawing.own_letters(),
+            drawing.all_squares(),
+            drawing.long_enough(),
+            drawing.chained(),
+            drawing.gap(),
+            drawing.narrower_gap(),
+        ]
+        .into_iter()
+        .chain([-1, 1].map(|by| drawing.shifted(by)))
+        .collect(),
+        "drawing-broken" => vec![
+            drawing.lacking_letter(),
+            drawing.advancing(),
+            drawing.all_squares(),
+            drawing.printed(),
+            drawing.own_letters(),
+        ],
         _ => Vec::new(),
     };
     patches.into_iter().flatten().collect()
@@ -56,16 +70,6 @@ impl<'a, 'b> Drawing<'a, 'b> {
 
     fn mark(&self) -> Option<Node<'a>> {
         self.nodes.iter().copied().find(|node| self.race.is_shared_mark(*node))
-    }
-
-    /// The mark for a shared square, in the quotes of `like` if it fits them.
-    fn mark_like(&self, like: Node) -> String {
-        let mark = escaped(&self.race.terms.output.shared);
-        if like.definition().unwrap_or(like).is("character_literal") && mark.chars().count() == 1 {
-            format!("'{mark}'")
-        } else {
-            format!("\"{mark}\"")
-        }
     }
 
     /// The loops over the squares, each with its test.
@@ -120,104 +124,21 @@ impl<'a, 'b> Drawing<'a, 'b> {
         Some(Patch::new("Draw each racer with its own letter.", edits))
     }
 
-    fn words(&self) -> String {
-        format!("Draw {} on a square that both racers share.", self.race.terms.output.shared)
-    }
-
-    fn own_mark(&self) -> Option<Patch> {
-        let wrong = self
-            .texts()
-            .find(|text| self.deciders(*text) == [true; 2])
-            .or(self.mark().map(|mark| mark.definition().unwrap_or(mark)))?;
-        let is_wrong = wrong.quoted()?.replace("\\n", "").trim() != self.race.terms.output.shared;
-        is_wrong.then(|| Patch::new(self.words(), [wrong.replace(self.mark_like(wrong))]))
-    }
-
-    /// The first test of the choice between the letters.
-    fn first_choice(&self) -> Option<(Node<'a>, Node<'a>, usize)> {
-        self.letters().find_map(|(letter, racer)| Some((letter.guard()?, letter, racer)))
-    }
-
-    fn shared_first(&self) -> Option<Patch> {
-        let (own, (first, ..)) = (self.mark()?.guard()?, self.first_choice()?);
-        let parts = ["condition", "consequence"].into_iter().filter_map(|part| first.get(part).zip(own.get(part)));
-        let edits = parts.flat_map(|(one, other)| [one.replace(other.text()), other.replace(one.text())]);
-        (first.holds(own) && first != own).then(|| Patch::new("Test for a shared square first.", edits))
-    }
-
-    fn level(&self, site: Node<'a>) -> Option<String> {
-        Some(self.race.pair(site)?.map(Node::text).join(" == "))
-    }
-
-    /// Chooses between the mark and the letter that would be seen.
-    fn shared_added(&self) -> Option<Patch> {
-        let in_array = self
-            .letters()
-            .filter(|(letter, _)| {
-                letter.upwards().take(2).any(|set| set.target().is_some_and(|cell| cell.is("array_access")))
-            })
-            .last();
-        let (letter, _) = in_array.or_else(|| self.letters().next())?;
-        let (level, mark) = (self.level(letter)?, self.mark_like(letter));
-        let words = self.words();
-        if let Some(choice) = letter.guard().filter(|choice| choice.is("if_statement") && in_array.is_none()) {
-            let arm = choice
-                .get("consequence")?
-                .statements()
-                .into_iter()
-                .map(|line| line.lifted().replace(letter.text(), &mark));
-            let condition = format!("{} && {level}", choice.condition()?.text());
-            let added = choice.prefix(
-                choice.laid_out(&format!("{} else ", if_then(&condition, &arm.collect::<Vec<_>>().join("\n")))),
-            );
-            return Some(Patch::new(words, self.joined(choice).into_iter().chain([added])));
-        }
-        if mark.starts_with('"') && letter.definition().unwrap_or(letter).is("character_literal") && in_array.is_some()
-        {
-            return self.long_mark_in_array(letter, &level);
-        }
-        let plain = if mark.starts_with('"') && letter.is("character_literal") {
-            letter.text().replace('\'', "\"")
-        } else {
-            letter.text().to_owned()
+    /// For a racer that is drawn with a letter of the student's own choice.
+    fn lacking_letter(&self) -> Option<Patch> {
+        let racer = (0..2).find(|racer| self.letters().all(|(_, whose)| whose != *racer))?;
+        let is_stray = |text: &Node| {
+            let letters = text.quoted().unwrap_or_default().replace("\\n", "").matches(char::is_alphabetic).count();
+            letters == 1
+                && self.race.letter(*text).is_none()
+                && !self.race.is_shared_mark(*text)
+                && self.deciders(*text) != [true; 2]
         };
-        let choice = format!("{level} ? {mark} : {plain}");
-        let stands_alone =
-            letter.parent().is_some_and(|outer| matches!(outer.kind(), "argument_list" | "assignment_expression"));
-        Some(Patch::new(words, [letter.replace(if stands_alone { choice } else { format!("({choice})") })]))
-    }
-
-    /// A mark of several letters does not fit one cell of `char`s, so that row is printed another way.
-    fn long_mark_in_array(&self, letter: Node<'a>, level: &str) -> Option<Patch> {
-        let set = letter.statement()?;
-        let (cell, print) =
-            (set.child()?.target()?, set.following().find(|later| later.downwards().any(Node::is_print))?);
-        let row = format!(
-            "System.out.println(new String({}, 0, {}) + {});",
-            cell.word("array"),
-            cell.word("index"),
-            self.mark_like(letter)
-        );
-        let code = format!("{} else {{\n\t{}\n}}", if_then(level, &row), print.lifted().replace('\n', "\n\t"));
-        Some(Patch::new(self.words(), [print.replace(print.laid_out(&code))]))
-    }
-
-    /// For a mark that is printed at the margin, or after the letters, and not on the square.
-    fn shared_in_place(&self) -> Option<Patch> {
-        let mark =
-            self.mark().filter(|mark| mark.upwards().all(|outer| self.loops().all(|(cells, _)| cells != outer)))?;
-        let [position, _] = self.race.pair(mark).filter(|_| mark.upwards().take(3).any(Node::is_print))?;
-        let indent = format!("\" \".repeat({}) + ", position.plus(-self.race.origin()));
-        Some(Patch::new(self.words(), [mark.prefix(indent)]))
-    }
-
-    /// For a mark that is put in an array and then covered by the letters, or tested apart from them.
-    fn shared_last(&self) -> Option<Patch> {
-        let own = self.mark()?.guard().filter(|own| own.is("if_statement"))?;
-        match self.letters().last()?.0.statement().filter(|last| own.precedes(*last) && self.cells().next().is_some()) {
-            Some(last) => Some(Patch::new(self.words(), [own.remove(), last.insert_after(&own.lifted())])),
-            None => Some(Patch::new("Draw only one thing on each square.", self.joined(own.chain_head()))),
-        }
+        let own = self.texts().find(is_stray)?.text().chars().find(|letter| letter.is_alphabetic())?;
+        let wanted = self.race.terms.racer(racer).letter.to_string();
+        let strays = self.texts().filter(|text| is_stray(text) && text.text().contains(own));
+        let edits = strays.map(|text| text.replace(text.text().replacen(own, &wanted, 1)));
+        Some(Patch::new(format!("Draw {wanted} in place of {own}."), edits))
     }
 
     /// Puts `else` before the tests that directly follow a choice.
@@ -339,6 +260,16 @@ impl<'a, 'b> Drawing<'a, 'b> {
             "Count the second gap from the first letter.",
             [second.suffix(format!(" - {}", first.as_term()))],
         ))
+    }
+
+    /// For spaces between the letters that leave no room for the first letter itself.
+    fn narrower_gap(&self) -> Option<Patch> {
+        let is_distance = |node: &&Node| {
+            let is_position = |side: Node| self.race.is_position(side);
+            node.sides().is_some_and(|(left, sign, right)| sign == "-" && is_position(left) && is_position(right))
+        };
+        let edits = self.nodes.iter().filter(is_distance).map(|distance| distance.shift(-1));
+        Some(Patch::new("Print one space fewer between the letters, since the first takes a square.", edits))
     }
 
     /// Makes the loop over the squares go on to the next one in every round.
