@@ -120,22 +120,22 @@ fn assert_stopped(statements: &str, cause: &str) {
 
 #[test]
 fn an_endless_loop() {
-    assert_stopped("while (true) { }", r"limits\.steps");
+    assert_stopped("while (true) { }", "never ends");
 }
 
 #[test]
 fn an_endless_loop_that_catches_everything() {
-    assert_stopped(&format!("while (true) {{ {} }}", ignoring_errors("while (true) { }")), r"limits\.steps");
+    assert_stopped(&format!("while (true) {{ {} }}", ignoring_errors("while (true) { }")), "never ends");
 }
 
 #[test]
 fn endless_lines() {
-    assert_stopped(r#"while (true) System.out.println("again and again");"#, r"limits\.output_mb");
+    assert_stopped(r#"while (true) System.out.println("again and again");"#, "prints without end");
 }
 
 #[test]
 fn an_endless_line() {
-    assert_stopped(r#"while (true) System.out.print("again and again");"#, r"limits\.output_mb");
+    assert_stopped(r#"while (true) System.out.print("again and again");"#, "prints without end");
 }
 
 #[test]
@@ -146,7 +146,7 @@ fn endless_recursion() {
 #[test]
 fn a_memory_hog() {
     let hog = "java.util.List<long[]> all = new java.util.ArrayList<>(); while (true) all.add(new long[100_000]);";
-    assert_stopped(hog, r"limits\.heap_mb");
+    assert_stopped(hog, "MB");
 }
 
 #[test]
@@ -154,7 +154,7 @@ fn a_flood_of_threads() {
     let wait = ignoring_errors("new java.util.concurrent.CountDownLatch(1).await();");
     let report =
         check(&before(RACE, &format!("for (int i = 0; i < 2000; i++) new Thread(() -> {{ {wait} }}).start();")));
-    assert_names(&report, r"limits\.threads");
+    assert_names(&report, "threads");
     assert_eq!(report["needs_review"], true);
 }
 
@@ -169,13 +169,13 @@ fn a_thread_left_running() {
 fn work_that_counts_no_steps() {
     let desk = Desk::new();
     fs::write(desk.path("short.toml"), "extends = \"csc221\"\n[limits]\ncpu_seconds = 2\n").unwrap();
-    assert_names(&desk.check(&before(RACE, LONG_SUM), &["--spec", "short.toml"]), r"limits\.cpu_seconds");
+    assert_names(&desk.check(&before(RACE, LONG_SUM), &["--spec", "short.toml"]), "s of CPU time");
 }
 
 #[test]
 fn a_disk_filler() {
     let fill = r#"for (int i = 0; i < 100; i++) java.nio.file.Files.write(java.nio.file.Path.of("f" + i), new byte[1 << 20]);"#;
-    assert_names(&check(&before(RACE, &ignoring_errors(fill))), r"limits\.file_mb");
+    assert_names(&check(&before(RACE, &ignoring_errors(fill))), "MB of files");
 }
 
 #[test]

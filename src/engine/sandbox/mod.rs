@@ -64,19 +64,19 @@ pub enum Limit {
 }
 
 impl Limit {
-    /// Names the limit and its key in the spec: "the limit of 8 s of CPU time (limits.cpu_seconds)".
+    /// "the limit of 8 s of CPU time"
     pub fn describe(self, limits: &Limits) -> String {
-        let (amount, unit, key) = match self {
-            Limit::Cpu => (limits.cpu_seconds, "s of CPU time", "cpu_seconds"),
-            Limit::Wall => (limits.wall_seconds, "s of wall time", "wall_seconds"),
-            Limit::FileSize => (limits.file_mb, "MB of files", "file_mb"),
-            Limit::Memory => (limits.heap_mb, "MB of memory", "heap_mb"),
-            Limit::Threads => (limits.threads, "threads", "threads"),
+        let (amount, unit) = match self {
+            Limit::Cpu => (limits.cpu_seconds, "s of CPU time"),
+            Limit::Wall => (limits.wall_seconds, "s of wall time"),
+            Limit::FileSize => (limits.file_mb, "MB of files"),
+            Limit::Memory => (limits.heap_mb, "MB of memory"),
+            Limit::Threads => (limits.threads, "threads"),
             Limit::Blocked => {
                 return format!("the limit of {} s with every thread waiting", watch::BLOCKED_AFTER.as_secs());
             }
         };
-        format!("the limit of {amount} {unit} (limits.{key})")
+        format!("the limit of {amount} {unit}")
     }
 }
 

@@ -293,9 +293,10 @@ impl Evidence {
         Evidence { races, odds, pairs, style, inside: None, is_sharp: false, grounds: Ok(Witness::PROVEN) }
     }
 
-    /// The races that the program can really run.
+    /// The races that the program can really run or, if there is none, the others: those can still clear it.
     pub fn real_races(&self) -> impl Iterator<Item = &Race> + Clone {
-        self.races.iter().filter(|race| race.grounds.is_ok())
+        let has_none = self.races.iter().all(|race| race.grounds.is_err());
+        self.races.iter().filter(move |race| has_none || race.grounds.is_ok())
     }
 
     pub fn frames(&self) -> impl Iterator<Item = (&Race, &Frame)> + Clone {

@@ -35,12 +35,13 @@ pub(super) fn among(sightings: &[Sighting]) -> Vec<bool> {
     let is_track = |sighting: &Sighting| {
         let Some(first) = sighting.marks.first() else { return false };
         // A rare remark may follow a track, but words after one letter near the margin are a legend.
+        let is_explained = sighting.text[sighting.end..].trim_start().starts_with(['=', ':', '-']);
         let is_spelt_out = sighting.text[sighting.end..]
             .split_whitespace()
             .next()
             .is_some_and(|word| word.len() == 1 && word != word.to_lowercase());
         let is_placed = sighting.marks.len() > 1 && !is_spelt_out
-            || first.column >= if first.who == Who::Both { 2 } else { TRAVEL };
+            || first.column >= if first.who == Who::Both && !is_explained { 2 } else { TRAVEL };
         moving.contains(&&*sighting.shape)
             || sighting.clear && (is_familiar(&sighting.shape) || is_placed && is_familiar(&sighting.opening))
     };

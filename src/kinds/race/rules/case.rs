@@ -35,7 +35,12 @@ impl<'a> Case<'a> {
     /// The races that the program's own loop ran, the real ones first.
     pub fn looped(&self) -> impl Iterator<Item = &'a Race> + Clone {
         let forced = self.evidence.races.iter().filter(|race| race.grounds.is_err());
-        self.evidence.real_races().chain(forced).filter(|race| race.origin != Origin::Apart)
+        self.evidence
+            .races
+            .iter()
+            .filter(|race| race.grounds.is_ok())
+            .chain(forced)
+            .filter(|race| race.origin != Origin::Apart)
     }
 
     /// Whether most frames leave no doubt where the racers are.

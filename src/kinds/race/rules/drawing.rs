@@ -160,7 +160,13 @@ fn never_drawn(case: &Case, card: &mut Scorecard) -> Option<Claim> {
         card.review("The program prints something in each tick that was not recognised as a track.");
     }
     let [first, second] = [0, 1].map(|racer| case.spec.racer(racer).letter);
-    Some(case.seen(&DRAWING_BROKEN, format!("No track with {first} and {second} on it is ever drawn"), race, Some(3)))
+    let message = format!("No track with {first} and {second} on it is ever drawn");
+    // Putting the racers somewhere may misplace their letters, but cannot hide them all.
+    Some(if race.grounds.is_ok() {
+        case.seen(&DRAWING_BROKEN, message, race, Some(3))
+    } else {
+        case.claim(&DRAWING_BROKEN, message)
+    })
 }
 
 fn note_margin(case: &Case, frames: &[(&Race, &Frame)], card: &mut Scorecard) {

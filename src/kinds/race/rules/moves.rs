@@ -75,6 +75,9 @@ fn fit(case: &Case, racer: usize, odds: &Odds, is_biased: bool) -> bool {
 fn advice(case: &Case) -> &'static str {
     match case.evidence.races.first().map(|race| &race.source) {
         Some(Source::File(_)) => " Put more races in the transcript.",
+        Some(Source::Command(_)) if matches!(&case.evidence.races[..], [only] if only.finished()) => {
+            " Every run printed the same race."
+        }
         Some(Source::Command(_)) if case.evidence.races.iter().any(|race| !race.is_over()) => {
             " A longer --budget gives more."
         }

@@ -44,7 +44,7 @@ fn output(lab: &Lab, run: Run, name: String, origin: Origin) -> Output {
         _ => Exit::Stopped,
     };
     let text = run.output[..cut.unwrap_or(run.output.len())].to_owned();
-    Output { text, exit, source: Source::Probe(Rc::new(run)), origin, name }
+    Output { text, exit, was_answered: !run.questions.is_empty(), source: Source::Probe(Rc::new(run)), origin, name }
 }
 
 pub fn examine(lab: &mut Lab, setup: &Setup, needs_odds: bool) -> Result<Watched> {

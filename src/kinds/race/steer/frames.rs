@@ -70,9 +70,11 @@ impl Drawn {
     }
 
     fn read(races: &[Race]) -> Drawn {
-        let real = || races.iter().filter(|race| race.grounds.is_ok());
+        let has_none = races.iter().all(|race| race.grounds.is_err());
+        let is_read = |race: &Race| has_none || race.grounds.is_ok();
+        let real = || races.iter().filter(|race| is_read(race));
         let lanes = Lanes::learn(real().map(|race| &*race.lines));
-        let drawings = |race: &Race| if race.grounds.is_ok() { Drawing::all(&race.lines, lanes) } else { Vec::new() };
+        let drawings = |race: &Race| if is_read(race) { Drawing::all(&race.lines, lanes) } else { Vec::new() };
         let drawings: Vec<Vec<Drawing>> = races.iter().map(drawings).collect();
         let is_collected = |(race, drawings): (&Race, &Vec<Drawing>)| {
             let printing: BTreeSet<_> = drawings.iter().map(|drawing| tick_of(race, drawing.line)).collect();

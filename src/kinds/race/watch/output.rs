@@ -9,6 +9,8 @@ pub struct Output {
     pub origin: Origin,
     /// For `racecheck replay`.
     pub name: String,
+    /// Whether it read something that we typed, and may have taken that as a wish for another race.
+    pub was_answered: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -25,7 +27,7 @@ pub enum Exit {
 
 impl Output {
     pub fn by_chance(text: String, exit: Exit, source: Source) -> Output {
-        Output { text, exit, source, origin: Origin::Chance, name: String::new() }
+        Output { text, exit, source, origin: Origin::Chance, name: String::new(), was_answered: false }
     }
 
     /// Without a last line that we cut short: half a track would show a racer missing.

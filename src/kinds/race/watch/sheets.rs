@@ -26,7 +26,14 @@ pub struct Sheet {
 }
 
 pub fn cut(spec: &RaceSpec, outputs: &[Output], lines: &[Vec<Line>], lanes: Option<Lanes>) -> Vec<Sheet> {
-    let columns = || lines.iter().flatten().flat_map(|line| line.marks.last()).map(|mark| mark.column);
+    let columns = || {
+        lines
+            .iter()
+            .flatten()
+            .flat_map(|line| line.marks.last())
+            .filter(|mark| lanes.is_none() || mark.who != Who::Both)
+            .map(|mark| mark.column)
+    };
     let (left, right) = (columns().min().unwrap_or(0), columns().max().unwrap_or(0));
     let cell = ((right - left) as f64 / spec.race.squares as f64).round().max(1.0) as i64;
     let cutter = Cutter { spec, tables: Table::of(spec), lanes, left, cell };
@@ -132,7 +139,9 @@ impl Cutter<'_> {
         drawings.truncate(kept);
         let closing = &lines[drawings.len().checked_sub(2).map_or(0, |at| drawings[at].line)..];
         let decided = closing.iter().any(|line| !line.verdicts.is_empty());
-        let asks = || closing.iter().any(|line| line.text.contains('?') || asks_to_play_again(&line.text));
+        let asks = || {
+            output.was_answered || closing.iter().any(|line| line.text.contains('?') || asks_to_play_again(&line.text))
+        };
         let end = match &output.exit {
             Exit::Saved if !is_last || closing.iter().any(Line::announces) => End::Finished,
             _ if !is_last && !asks() => End::Repeated,

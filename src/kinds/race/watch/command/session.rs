@@ -63,6 +63,7 @@ pub struct Recording {
     /// The end of its standard error.
     pub errors: String,
     pub end: Exit,
+    was_answered: bool,
 }
 
 struct Session<'a> {
@@ -79,6 +80,7 @@ struct Session<'a> {
     offer: Option<Offer>,
     /// The last question that it asked and we could only guess at.
     guessed: Option<String>,
+    was_answered: bool,
 }
 
 impl<'a> Program<'a> {
@@ -129,7 +131,7 @@ impl<'a> Program<'a> {
         {
             end = Exit::Asked(question);
         }
-        Ok(Recording { output, errors, end })
+        Ok(Recording { output, errors, end, was_answered: session.was_answered })
     }
 
     fn stage(&self, recent: &str) -> Stage {
@@ -172,6 +174,7 @@ impl<'a> Session<'a> {
             answers: 0,
             offer: None,
             guessed: None,
+            was_answered: false,
         }
     }
 
@@ -245,6 +248,7 @@ impl<'a> Session<'a> {
             None => self.program.waits_unprompted[stage as usize].store(true, Relaxed),
         }
         self.answers += 1;
+        self.was_answered = true;
     }
 }
 
@@ -252,11 +256,8 @@ impl Recording {
     pub fn into_output(self) -> Output {
         let errors: Vec<String> =
             self.errors.lines().filter(|line| !line.trim().is_empty()).map(String::from).collect();
-        Output::by_chance(
-            self.output,
-            self.end,
-            Source::Command(errors[errors.len().saturating_sub(ERROR_LINES)..].into()),
-        )
+        let source = Source::Command(errors[errors.len().saturating_sub(ERROR_LINES)..].into());
+        Output { was_answered: self.was_answered, ..Output::by_chance(self.output, self.end, source) }
     }
 }
 
