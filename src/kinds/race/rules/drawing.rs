@@ -215,7 +215,7 @@ fn is_right(case: &Case, frame: &Frame) -> bool {
 fn symptom(frame: &Frame) -> &'static Rule {
     let count = |who: Who| frame.marks.iter().filter(|mark| mark.0 == who).count();
     match (count(Who::Racer(0)), count(Who::Racer(1)), count(Who::Both)) {
-        (2.., _, _) | (_, 2.., _) | (1, 1, 1..) => &LETTER_REPEATED,
+        (2.., _, _) | (_, 2.., _) => &LETTER_REPEATED,
         (_, _, 1..) => &SHARED_SQUARE,
         (0, _, _) | (_, 0, _) => &LETTER_MISSING,
         _ => &LETTER_MISPLACED,

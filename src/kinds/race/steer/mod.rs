@@ -18,6 +18,8 @@ mod roles;
 mod scenarios;
 mod seeds;
 mod survey;
+#[cfg(test)]
+mod tests;
 mod throws;
 mod trail;
 mod tree;
@@ -131,7 +133,11 @@ impl Sample {
     }
 }
 
-pub fn study(mut lab: Lab) -> Result<Study, Halt> {
+pub fn study(lab: Lab) -> Result<Study, Halt> {
+    study_by(lab, shape)
+}
+
+fn study_by(mut lab: Lab, shape: fn(&mut Lab, &Survey, &Sample) -> Result<Shape, Halt>) -> Result<Study, Halt> {
     let lab = &mut lab;
     let mut survey = survey::survey(lab, None)?;
     if survey.run.draws().count() < FEW_DRAWS && lab.leave_out_exit(&survey.run) {

@@ -21,7 +21,8 @@ pub struct Played {
     start: [i64; 2],
     on_foot: bool,
     origin: Origin,
-    warm_ups: usize,
+    /// How many rounds the program may or may not count as ticks, below and above the turns.
+    spare: [usize; 2],
 }
 
 impl Played {
@@ -53,7 +54,8 @@ impl Played {
         };
         // A racer that is put on the finish ends the race before any die is rolled.
         let was_put = plan.ticks.get(count).is_some_and(|(put, _)| put.is_some());
-        count += usize::from(was_put && run.ticks.len() > count && run.end != probe::End::CutShort);
+        let is_put_home = usize::from(was_put && run.ticks.len() > count && run.end != probe::End::CutShort);
+        count += is_put_home;
         let squares = |tick: usize| course.squares(&run.ticks.get(tick)?.values);
         let start = squares(0).unwrap_or(course.start);
         let mut at = start;
@@ -75,7 +77,7 @@ impl Played {
             });
         }
         let on_foot = plan.ticks.iter().take(run.ticks.len()).all(|(put, _)| put.is_none());
-        Ok(Played { name, run, turns, start, on_foot, origin, warm_ups: course.warm_ups })
+        Ok(Played { name, run, turns, start, on_foot, origin, spare: [is_put_home, course.warm_ups] })
     }
 
     pub fn end(&self) -> [i64; 2] {
@@ -126,7 +128,7 @@ impl Played {
             },
             start: self.start.map(Span::of),
             pictures_start: false,
-            ticks: Span::between(count, count + self.warm_ups as i64),
+            ticks: Span::between(count - self.spare[0] as i64, count + self.spare[1] as i64),
             frames: Vec::new(),
             failures: faults.map(|(turn, fault)| lab.failure(fault, turn)).collect(),
             end: match run.end {

@@ -1,0 +1,84 @@
+//! Grades each race fixture twice, by its variables and from its output alone, and compares the two.
+
+use std::path::{Path, PathBuf};
+
+use super::{Lab, Sample, Shape, Survey, blind, study, study_by};
+use crate::core::Scorecard;
+use crate::core::report::Report;
+use crate::engine::java::{Compiled, Compiler, Jdk};
+use crate::engine::probe::{Halt, Probe, Program};
+use crate::engine::source::Facts;
+use crate::engine::submission::Submission;
+use crate::kinds::Spec;
+use crate::kinds::race::reading::Reader;
+use crate::kinds::race::rules::{Java, behaviour, judge_java};
+
+fn watched_only(lab: &mut Lab, survey: &Survey, _: &Sample) -> Result<Shape, Halt> {
+    Ok(Shape::Racing(None, Some(blind::examine(lab, &survey.setup, true)?)))
+}
+
+fn spec_of(folder: &Path) -> Spec {
+    let label = std::fs::read_to_string(folder.join("expected.toml")).unwrap_or_default();
+    let named = |spec: &&str| {
+        folder.file_name().unwrap().to_str().unwrap().starts_with(spec) || label.contains(&format!("spec = \"{spec}\""))
+    };
+    let name = ["deitel", "meadow"].into_iter().find(named).unwrap_or("csc221");
+    Spec::load(&name.replace("meadow", concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/specs/meadow.toml"))).unwrap()
+}
+
+/// `None` unless the program compiles, and runs a race that can be steered.
+fn both_reports(jdk: &Jdk, compiler: &Compiler, folder: &Path) -> Option<[Report; 2]> {
+    let whole = spec_of(folder);
+    let submission = Submission::open(folder, &whole.sought()).unwrap();
+    let (spec, facts) = (whole.race_spec().unwrap(), Facts::read(&submission, &whole.sought()));
+    let Compiled::Classes(classes) = compiler.compile(&submission.files).unwrap() else { return None };
+    let program = Program::read(&classes, facts.race_class().map_or("", |class| &class.name)).ok()?;
+    let reader = Reader::new(&spec);
+    let lab = || Lab::new(&spec, &program, &reader, Probe::start(jdk, &spec.limits).unwrap());
+    let steered = study(lab())
+        .ok()
+        .filter(|study| matches!(study.shape, Shape::Racing(Some(_), None)) && study.sample.run.finished())?;
+    Some([steered, study_by(lab(), watched_only).ok()?].map(|study| {
+        let mut card = Scorecard::new(spec.rubric());
+        card.keep_only(&behaviour::racing_rules());
+        judge_java(Java { spec: &spec, facts: &facts, program: &program, study: &study }, &mut card);
+        card.finish()
+    }))
+}
+
+fn assert_agreement(every: usize) {
+    let folders =
+        ["styles", "students"].map(|group| Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(group));
+    let mut folders: Vec<PathBuf> =
+        folders.iter().flat_map(|group| group.read_dir().unwrap()).map(|entry| entry.unwrap().path()).collect();
+    folders.sort();
+    let jdk = Jdk::find().unwrap();
+    let compiler = Compiler::new(&jdk, &Default::default()).unwrap();
+    let (mut compared, mut differences) = (0, Vec::new());
+    for folder in folders.iter().step_by(every) {
+        let Some([steered, watched]) = both_reports(&jdk, &compiler, folder) else { continue };
+        // An ending that output alone could not bring about is not decided by it.
+        let saw_every_ending = !watched.notes.iter().any(|note| note.contains("did not come up"));
+        for (a, b) in steered.items.iter().zip(&watched.items).filter(|(a, b)| a.undecided == 0 && b.undecided == 0) {
+            compared += 1;
+            if (a.score == a.max) != (b.score == b.max) && (b.score < b.max || saw_every_ending) {
+                let findings =
+                    [a, b].map(|item| item.findings.iter().map(|finding| &finding.message).collect::<Vec<_>>());
+                differences.push(format!("{} {}: {findings:?}", folder.file_name().unwrap().display(), a.id));
+            }
+        }
+    }
+    assert!(compared > 4 * folders.len() / every, "only {compared} items were decided both ways");
+    assert!(differences.is_empty(), "of {compared} items:\n{}", differences.join("\n"));
+}
+
+#[test]
+fn some_fixtures_are_graded_alike_steered_and_watched() {
+    assert_agreement(16);
+}
+
+#[test]
+#[ignore = "slow; .ci/run runs it"]
+fn all_fixtures_are_graded_alike_steered_and_watched() {
+    assert_agreement(1);
+}
