@@ -19,7 +19,12 @@ pub fn blame(case: &Case) -> Blame {
     let report = card.finish();
     let faults = report.items.iter().flat_map(|item| &item.findings).filter(|finding| finding.price > Points::ZERO);
     // A reading under which the racers cannot be followed finds few faults, but explains nothing.
-    let unexplained = if case.is_legible() { 0 } else { 9 };
+    // So does one that makes steps of a drawing's mistakes, since an unsound move excuses much else.
+    let is_unheard_of = |racer: &usize| {
+        case.inside().is_none()
+            && case.evidence.odds[*racer].chances.keys().any(|&step| !case.tables[*racer].allows(step))
+    };
+    let unexplained = if case.is_legible() { (0..2).filter(is_unheard_of).count() } else { 9 };
     Blame { faults: faults.clone().count() + unexplained, price: faults.map(|finding| finding.price).sum() }
 }
 

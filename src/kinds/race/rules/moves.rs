@@ -87,15 +87,18 @@ fn advice(case: &Case) -> &'static str {
 
 /// Why wrong odds may not be the move's fault.
 fn doubt(case: &Case, racer: usize) -> Option<&'static str> {
-    let (java, inside, odds) = (case.java?, case.inside()?, &case.evidence.odds[racer]);
+    let (java, odds) = (case.java?, &case.evidence.odds[racer]);
+    let has_faulty_helper =
+        java.study.helper.as_ref().is_some_and(|helper| !helper.is_right(case.spec.tolerances.odds));
+    let Some(inside) = case.inside() else {
+        return has_faulty_helper.then_some("its callers may make up for the faulty random helper");
+    };
     let is_irreplaceable =
         java.study.roles.random.is_some_and(|helper| java.program.method(helper).descriptor != "(II)I");
     let reach = case.tables[0].ahead.max(case.tables[1].ahead);
     if case.course.finish[racer] <= home(case.spec)[racer] + reach && odds.chances.len() > 1 {
         Some("the track is too short")
-    } else if is_irreplaceable
-        && java.study.helper.as_ref().is_some_and(|helper| !helper.is_right(case.spec.tolerances.odds))
-    {
+    } else if is_irreplaceable && has_faulty_helper {
         Some("the faulty random helper cannot be replaced")
     } else if inside.calls_per_tick[racer].is_some()
         && case.evidence.races.iter().all(|race| race.origin != Origin::Apart)

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::lab::{Lab, Result};
 use super::scenarios::{Scenario, Scenarios};
 use super::throws::{Steering, Throw};
-use crate::engine::probe::{End, Run, Script, Setup, Watch};
+use crate::engine::probe::{End, FaultKind, Run, Script, Setup, Watch};
 use crate::kinds::race::evidence::{Evidence, Origin, Race, Source, exactly};
 use crate::kinds::race::table::Table;
 use crate::kinds::race::watch::{Exit, Output, Watched};
@@ -13,6 +13,7 @@ use crate::kinds::race::watch::{Exit, Output, Watched};
 /// Enough to judge the odds by, although moves near the start cannot be used. Short races need more runs.
 const FRAMES_FOR_ODDS: usize = 16_000;
 const RUNS: std::ops::Range<usize> = 32..256;
+const FEW_RUNS: usize = 6;
 /// What is enough for everything but the odds.
 const FRAMES_FOR_STEERING: usize = 3000;
 
@@ -25,7 +26,8 @@ fn play(lab: &mut Lab, setup: &Setup, seed: i64, faces: Vec<u64>) -> Result<Run>
     // A round of the loop need not be a tick.
     let max_ticks = script.max_ticks * 8;
     let max_draws = script.max_draws.min(6 * script.max_ticks) + faces.len();
-    lab.run(Script { seed, clock: Script::CLOCK + seed * 7_654_321, faces, max_ticks, max_draws, ..script })
+    // A method that is cut short would leave a frame out, and there is nothing else to count the ticks by.
+    lab.run_as_written(Script { seed, clock: Script::CLOCK + seed * 7_654_321, faces, max_ticks, max_draws, ..script })
 }
 
 fn output(lab: &Lab, run: Run, name: String, origin: Origin) -> Output {
@@ -53,8 +55,12 @@ pub fn examine(lab: &mut Lab, setup: &Setup, needs_odds: bool) -> Result<Watched
     while outputs.len() < RUNS.start || outputs.len() < RUNS.end && frames < enough {
         let seed = outputs.len() as i64 + 1;
         let run = by_chance(lab, setup, seed)?;
+        let is_slow_to_fail = run.fatal().is_some_and(|fault| fault.kind != FaultKind::Crash);
         frames += run.draws().count().div_ceil(4).max(run.ticks.len().min(run.draws().count() / 2));
         outputs.push(output(lab, run, format!("chance-{seed}"), Origin::Chance));
+        if is_slow_to_fail && outputs.len() >= FEW_RUNS {
+            break;
+        }
     }
     let watched = Watched::new(lab.spec, lab.reader, &outputs);
     let tables = Table::of(lab.spec);

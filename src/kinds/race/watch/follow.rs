@@ -182,8 +182,8 @@ impl Follower<'_> {
         };
         let (mut own, shared) = ([0, 1].map(|racer| sight(Who::Racer(racer))), sight(Who::Both));
         if let [Sight::On(a), Sight::On(b)] = &mut own {
-            let (left, right) = if a < b { (0, b) } else { (1, a) };
-            *right -= i64::from(self.reading.pushes[left]);
+            let (left, square, right) = if a < b { (0, *a, b) } else { (1, *b, a) };
+            *right -= if self.reading.adds_up { square } else { i64::from(self.reading.pushes[left]) };
         }
         match (shared, own) {
             (Sight::Absent, _) => own,

@@ -14,6 +14,8 @@ pub struct Reading {
     pub layout: Layout,
     /// The letter of this racer takes an extra column, which pushes a letter to its right off its square.
     pub pushes: [bool; 2],
+    /// The leader's gap is counted from the start, but drawn from the other letter.
+    pub adds_up: bool,
     /// The shared mark is drawn, but not on the square.
     pub mark_elsewhere: bool,
     /// Lines with nobody on them are frames.
@@ -31,8 +33,14 @@ impl Watched {
         };
         let layouts = self.layouts(spec);
         let blanks = self.hides_frames() || self.sheets.iter().all(opens_with_an_empty_track);
-        let plain =
-            Reading { layout: layouts[0].clone(), pushes: [false; 2], mark_elsewhere: false, blanks, thinned: false };
+        let plain = Reading {
+            layout: layouts[0].clone(),
+            pushes: [false; 2],
+            adds_up: false,
+            mark_elsewhere: false,
+            blanks,
+            thinned: false,
+        };
         let mut best = weigh(plain);
         let relaid = |best: &Reading| -> Vec<Reading> {
             let swapped = best.layout.swapped;
@@ -45,6 +53,7 @@ impl Watched {
             let pushes = [[true, false], [false, true], [true, true]].map(|pushes| Reading { pushes, ..best.clone() });
             let others = [
                 Reading { blanks: true, ..best.clone() },
+                Reading { adds_up: true, ..best.clone() },
                 Reading { mark_elsewhere: true, ..best.clone() },
                 Reading { layout: Layout { swapped: true, ..best.layout.clone() }, ..best.clone() },
                 Reading { thinned: self.sheets.iter().any(counts_more_ticks), ..best.clone() },
