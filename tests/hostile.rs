@@ -2,10 +2,11 @@
 #![cfg(target_os = "linux")]
 
 mod common;
+#[path = "common/signals.rs"]
+mod signals;
 
 use std::fs;
 use std::net::TcpListener;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -295,18 +296,35 @@ fn nothing_outlives_an_interrupted_or_killed_check() {
     for signal in [Signal::INT, Signal::TERM, Signal::KILL] {
         let desk = Desk::new();
         let mut command = desk.command(&source);
-        // A shell's background job inherits an ignored Ctrl-C, and racecheck rightly keeps it so.
-        let heed_ctrl_c = || {
-            // SAFETY: one system call, between fork and exec.
-            unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
-            Ok(())
-        };
-        // SAFETY: the closure neither allocates nor locks.
-        let check = unsafe { command.pre_exec(heed_ctrl_c) }.stdout(Stdio::piped()).spawn().unwrap();
+        let check = signals::heed_signals(&mut command).stdout(Stdio::piped()).spawn().unwrap();
         wait_until("the program runs", || desk.run_folders().iter().any(|folder| folder.join("busy").exists()));
         kill_process(Pid::from_child(&check), signal).unwrap();
         let done = check.wait_with_output().unwrap();
         assert!(!done.status.success() && done.stdout.is_empty(), "{signal:?} must not end in a grade");
         desk.assert_cleared();
     }
+}
+
+#[test]
+fn threads_that_share_the_race_loop_are_left_to_a_person() {
+    let source = r#"public class TortoiseAndHare {
+        static final int[] at = {1, 1};
+        public static void main(String[] args) {
+            for (int racer : new int[] {0, 1}) new Thread(() -> run(racer)).start();
+        }
+        static void run(int racer) {
+            while (at[0] < 70 && at[1] < 70) {
+                synchronized (at) {
+                    at[racer] += (int) (Math.random() * 3);
+                    System.out.println(racer + " is on " + at[racer]);
+                    at.notify();
+                    if (at[racer] >= 70) System.exit(0);
+                    try { at.wait(); Thread.sleep(100); } catch (InterruptedException stopped) { return; }
+                }
+            }
+        }
+    }"#;
+    let report = Desk::new().check(source, &["--spec", "deitel"]);
+    assert_names(&report, "several threads roll the dice");
+    assert!(findings(&report).is_empty(), "{report:#}");
 }

@@ -42,7 +42,8 @@ fn trespasses(file: &str, text: &str) -> Vec<String> {
         let base = &module[..if up == 0 { 0 } else { module.len().saturating_sub(up) }];
         base.iter().copied().chain(found[2].split("::")).collect::<Vec<_>>().join("/")
     };
-    let forbidden = |path: &String| layer_of(path).is_none_or(|(layer, _)| layer != own && !allowed.contains(layer));
+    let is_allowed = |layer: &str| layer == *own || allowed.iter().any(|folder| layer.starts_with(folder));
+    let forbidden = |path: &String| layer_of(path).is_none_or(|(layer, _)| !is_allowed(layer));
     paths.captures_iter(product).map(target).filter(forbidden).collect()
 }
 

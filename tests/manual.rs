@@ -54,7 +54,10 @@ fn every_link_leads_to_a_file_and_a_heading() {
     let docs = fs::read_dir(in_package("docs")).unwrap().map(|entry| entry.unwrap().path());
     let pages = docs.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
     let link = Regex::new(r#"(?:\]\(|src=")([^#)":]*)(?:#([^)]+))?[)"]"#).unwrap();
-    let anchor = |heading: &str| heading.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-");
+    let anchor = |heading: &str| {
+        let words = heading.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-");
+        words.replace(|letter: char| !letter.is_alphanumeric() && !"-_".contains(letter), "")
+    };
     for page in pages.chain([in_package("README.md")]) {
         for found in link.captures_iter(&fs::read_to_string(&page).unwrap()) {
             let target: PathBuf = if found[1].is_empty() { page.clone() } else { page.with_file_name(&found[1]) };

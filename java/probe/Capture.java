@@ -14,6 +14,8 @@ final class Capture extends PrintStream {
     private final Wire output;
     private boolean atLineStart = true;
     private int afterLastDialog;
+    /** What the console may still repeat of the last dialog. */
+    private String echo = "";
 
     Capture(Run run) {
         super(OutputStream.nullOutputStream(), false, StandardCharsets.UTF_8);
@@ -27,10 +29,12 @@ final class Capture extends PrintStream {
         return new String(output.bytes, from, output.length - from, StandardCharsets.UTF_8);
     }
 
-    /** What a dialog repeats from the console is not printed twice. */
+    /** What a dialog and the console both say, one after the other, is printed once. */
     void showDialog(String text) {
+        echo = "";
         if (!("\n" + since(afterLastDialog)).contains("\n" + text + "\n")) {
             println(text);
+            echo = text;
         }
         afterLastDialog = output.length;
     }
@@ -120,7 +124,16 @@ final class Capture extends PrintStream {
     @Override public void println() { write('\n'); }
 
     // For a subclass, PrintStream's other println methods call print() and then write the line end to its own stream.
-    @Override public void println(String text) { print(text); println(); }
+    @Override
+    public void println(String text) {
+        boolean isEcho = output.length == afterLastDialog && !echo.isEmpty() && echo.equals(text);
+        echo = "";
+        if (!isEcho) {
+            print(text);
+            println();
+        }
+    }
+
     @Override public void println(char[] text) { println(new String(text)); }
     @Override public void println(Object value) { println(String.valueOf(value)); }
     @Override public void println(boolean value) { println(String.valueOf(value)); }

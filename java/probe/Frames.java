@@ -1,6 +1,8 @@
 package racecheck;
 
 import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
 
 /** One thread's place in the student's code: its calls, its loops and the steps it has left. */
 final class Frames {
@@ -17,6 +19,8 @@ final class Frames {
     final Thread thread;
     /** Threads that wake at the same time go in the order in which they were made. */
     final long number;
+    /** Those of the race loop, around a tick. */
+    final Map<String, Object> locals = new LinkedHashMap<>();
     volatile long wakesAt = Crew.AWAKE;
     boolean hasRolled;
     /** The index of the running method in the arrays below; entry 0 stands for the probe. */

@@ -76,7 +76,7 @@ public final class Hooks {
 
     /** Shows a local variable to the probe before a tick. */
     public static void offer(String name, Object value) {
-        Run.frames().run.variables.locals.put(name, value);
+        Run.frames().locals.put(name, value);
     }
 
     public static void tick() {
@@ -86,7 +86,7 @@ public final class Hooks {
 
     /** The value that a local variable is to have after a tick. */
     private static Object take(String name) {
-        return Run.frames().run.variables.locals.get(name);
+        return Run.frames().locals.get(name);
     }
 
     public static Integer takeInteger(String name) { return (Integer) take(name); }

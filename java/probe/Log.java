@@ -34,6 +34,7 @@ final class Log {
     final int[] visits;
     int ending = RETURNED;
     long steps;
+    boolean startedThreads;
     boolean severalThreadsDrew;
     boolean outlastedTrial;
 
@@ -51,7 +52,7 @@ final class Log {
     }
 
     /** The number of the call stack on which a thread now stands. */
-    int stack(Frames frames) {
+    synchronized int stack(Frames frames) {
         Long hash = frames.stackHash();
         Integer number = stackNumbers.get(hash);
         if (number == null) {
@@ -105,7 +106,7 @@ final class Log {
 
     synchronized void send(DataOutputStream out) throws IOException {
         Wire reply = new Wire().putInt(ending).putLong(steps).putInt(severalThreadsDrew ? 1 : 0);
-        reply.putInt(outlastedTrial ? 1 : 0).putInt(visits.length);
+        reply.putInt(startedThreads ? 1 : 0).putInt(outlastedTrial ? 1 : 0).putInt(visits.length);
         for (int count : visits) {
             reply.putInt(count);
         }

@@ -77,6 +77,7 @@ final class Run implements Runnable {
         if (frames == null || frames.run != run) {
             frames = new Frames(run, Thread.currentThread());
             OTHER_THREADS.set(frames);
+            run.log.startedThreads = true;
             run.crew.meet(frames);
         }
         return frames;
@@ -212,9 +213,17 @@ final class Run implements Runnable {
 
     /** The program has reached the head of its race loop. */
     void loopTick(Frames frames) {
-        if (script.apart.length > 0 || script.tickPoint < 0) {
-            return;
+        if (script.apart.length == 0 && script.tickPoint >= 0) {
+            // A thread for each racer may run the same loop.
+            synchronized (variables) {
+                variables.locals.putAll(frames.locals);
+                atTheHead(frames);
+                frames.locals.replaceAll((name, value) -> variables.locals.get(name));
+            }
         }
+    }
+
+    private void atTheHead(Frames frames) {
         if (ticking() && program.parent[script.tickPoint] >= 0 && frames.rounds(script.tickPoint) == 1) {
             if (askedInTick == log.ticks.records) {
                 throw end(Log.ASKED_TO_REPLAY);

@@ -1,6 +1,9 @@
 //! A running `racecheck review`, and as much of HTTP as it takes to use it.
 #![allow(dead_code)]
 
+#[path = "signals.rs"]
+mod signals;
+
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::path::Path;
@@ -32,15 +35,8 @@ pub struct Form {
 impl Served {
     pub fn start(out: &Path) -> Served {
         let mut command = Command::new(env!("CARGO_BIN_EXE_racecheck"));
-        // A shell's background job inherits an ignored Ctrl-C, and racecheck rightly keeps it so.
-        // SAFETY: one system call, between fork and exec.
         #[cfg(unix)]
-        unsafe {
-            std::os::unix::process::CommandExt::pre_exec(&mut command, || {
-                libc::signal(libc::SIGINT, libc::SIG_DFL);
-                Ok(())
-            });
-        }
+        signals::heed_signals(&mut command);
         let mut process = command.arg("review").arg(out).arg("--no-open").stdout(Stdio::piped()).spawn().unwrap();
         let address = BufReader::new(process.stdout.take().unwrap()).lines().next().expect("an address").unwrap();
         let [_, _, host, key, ""] = Vec::from_iter(address.split('/'))[..] else { panic!("{address}") };

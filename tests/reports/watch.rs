@@ -1,8 +1,10 @@
 //! `check --watch`
 
+#[path = "../common/signals.rs"]
+mod signals;
+
 use std::fs;
 use std::io::{BufRead, BufReader};
-use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::channel;
 use std::time::Duration;
@@ -28,9 +30,7 @@ fn each_save_is_checked_and_ctrl_c_leaves_nothing_behind() {
     fs::write(&path, reference_with(&[("Hare wins. Yuch!", "Hare wins!")])).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_racecheck"));
     command.arg("check").arg(&path).arg("--watch").env("TMPDIR", scratch.path()).stdout(Stdio::piped());
-    // A shell's background job inherits an ignored Ctrl-C.
-    // SAFETY: one system call between fork and exec, which neither allocates nor locks.
-    unsafe { command.pre_exec(|| Ok(_ = libc::signal(libc::SIGINT, libc::SIG_DFL))) };
+    signals::heed_signals(&mut command);
     let mut watch = Watch(command.spawn().unwrap());
     let (sender, lines) = channel();
     let output = BufReader::new(watch.0.stdout.take().unwrap());

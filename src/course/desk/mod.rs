@@ -24,11 +24,12 @@ use indexmap::IndexSet;
 use self::view::{Loaded, View};
 use super::output::store::Store;
 use crate::core::error::{Error, Result};
+use crate::engine::sandbox::Unfinished;
 
 pub struct Server {
     desk: Arc<Desk>,
     listener: TcpListener,
-    changes: Receiver<()>,
+    changes: Receiver<Unfinished>,
 }
 
 struct Desk {
@@ -39,7 +40,7 @@ struct Desk {
     loaded: Mutex<Loaded>,
     /// Held from reading the decisions to saving them.
     deciding: Mutex<()>,
-    changes: Sender<()>,
+    changes: Sender<Unfinished>,
     notices: Mutex<Notices>,
 }
 
@@ -95,7 +96,7 @@ impl Desk {
     fn view(&self) -> Result<Arc<View>> {
         let mut loaded = locked(&self.loaded);
         if loaded.refresh(&self.out)? {
-            self.changes.send(()).ok();
+            self.changes.send(Unfinished::begin()).ok();
         }
         Ok(loaded.view.clone())
     }

@@ -11,7 +11,7 @@ use crate::course::output::{Ledger, Output};
 use crate::course::policy::Policy;
 use crate::course::publish;
 use crate::course::review::{EVERYONE, Overrides, Review};
-use crate::engine::sandbox;
+use crate::engine::sandbox::Unfinished;
 
 const RETRY: Duration = Duration::from_secs(2);
 
@@ -19,23 +19,24 @@ const RETRY: Duration = Duration::from_secs(2);
 type Published = (Arc<Class>, Overrides);
 
 /// Starts with every file, since a kill may have left some behind the decisions.
-pub fn keep_up(desk: &Desk, changes: &Receiver<()>, warn: fn(&str)) {
+pub fn keep_up(desk: &Desk, changes: &Receiver<Unfinished>, warn: fn(&str)) {
     let mut published = None;
+    let mut unfinished = vec![Unfinished::begin()];
     loop {
-        let unfinished = sandbox::delay_interrupt();
-        let mut outcome = publish(desk, &mut published, warn);
-        while outcome.is_ok() && changes.try_iter().count() > 0 {
-            outcome = publish(desk, &mut published, warn);
-        }
+        unfinished.extend(changes.try_iter());
+        let outcome = publish(desk, &mut published, warn);
         let trouble =
             outcome.err().map(|error| format!("Your decisions are saved, but the folder's files are behind: {error}"));
         if std::mem::replace(&mut locked(&desk.notices).trouble, trouble.clone()) != trouble {
             trouble.iter().for_each(|trouble| warn(trouble));
         }
-        drop(unfinished);
+        unfinished.clear();
         if trouble.is_some() {
             std::thread::sleep(RETRY);
-        } else if changes.recv().is_err() {
+            unfinished.push(Unfinished::begin());
+        } else if let Ok(change) = changes.recv() {
+            unfinished.push(change);
+        } else {
             return;
         }
     }

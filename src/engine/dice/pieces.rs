@@ -8,6 +8,8 @@ const SMALL_DIE: u64 = 1024;
 const EXACT_DIE: u64 = 1 << 32;
 /// A die that still shows new borders after this many faces has no pattern.
 const MOST_TRIED: usize = 20_000;
+/// In a larger die, the few faces that are left over from a remainder change no chance that matters.
+const COARSE_DIE: u64 = 1 << 28;
 const WINDOWS: [u64; 2] = [24, 256];
 
 /// The faces `from..to`. Each behaves like one of `like`, which repeats from `from` on.
@@ -102,14 +104,32 @@ fn periods(faces: u64, signature: Signature) -> Option<Vec<Piece>> {
             let shortest = if window == WINDOWS[0] { 2 } else { 1 };
             if let Some(period) = (1..=window / 2).find(repeats).filter(|&period| period >= shortest) {
                 let like = (0..period).map(|index| start + (index + period - (start - from) % period) % period);
-                return Some(Some(Piece { from, to, like: like.collect() }));
+                let piece = Piece { from, to, like: like.collect() };
+                return if faces > COARSE_DIE { Some(vec![piece]) } else { trimmed(&piece, signature) };
             }
         }
-        Some(None)
+        Some(Vec::new())
     };
     let halves = [half(0, faces / 2, signature), half(faces / 2, faces, signature)];
-    let halves: Vec<Option<Piece>> = halves.into_iter().collect::<Option<_>>()?;
-    Some(halves.into_iter().collect::<Option<_>>().unwrap_or_default())
+    let halves: Vec<Vec<Piece>> = halves.into_iter().collect::<Option<_>>()?;
+    Some(if halves.iter().any(Vec::is_empty) { Vec::new() } else { halves.concat() })
+}
+
+/// Splits off the ends that break the pattern, as the faces do that are redrawn to make a remainder fair.
+fn trimmed(whole: &Piece, signature: Signature) -> Option<Vec<Piece>> {
+    let mut unlike = |face: u64| {
+        let (own, due) = (signature(face)?, signature(whole.stand_in(face)?)?);
+        Some(if own == due { 0 } else { own | 1 << 63 })
+    };
+    let tried = [whole.from, whole.like[0], whole.to - 1];
+    let known = tried.into_iter().zip(all(tried.into_iter(), &mut unlike)?).collect();
+    let parts = ranges(whole.to, 1, known, &mut unlike)?;
+    let within = |part: Piece| {
+        let (from, mut like) = (part.from.max(whole.from), whole.like.clone());
+        like.rotate_left(((from - whole.from) % whole.like.len() as u64) as usize);
+        Some(Piece { from, to: part.to, like: if unlike(part.like[0])? == 0 { like } else { part.like } })
+    };
+    parts.into_iter().map(within).collect()
 }
 
 /// Asks for every face, also after one is missing.
@@ -170,6 +190,13 @@ mod tests {
         assert_eq!(counts(10_000, |face| face / 1000), [1000; 10]);
         assert_eq!(counts(10_000, |face| face / 1000 % 2), [5000; 2]);
         assert_eq!(counts(10_000, |face| (face % 100 >= 41).into()), [4100, 5900]);
+    }
+
+    #[test]
+    fn faces_left_over_from_a_remainder_are_set_apart() {
+        assert_eq!(counts(65_536, |face| if face < 65_535 { face % 3 } else { 3 }), [21_845, 21_845, 21_845, 1]);
+        assert_eq!(counts(65_536, |face| if face < 64_000 { face % 2 } else { 2 }), [32_000, 32_000, 1536]);
+        assert_eq!(counts(2048, |face| if face < 2 { 3 } else { face % 3 }), [682, 682, 682, 2]);
     }
 
     #[test]

@@ -16,6 +16,8 @@ pub struct Run {
     pub steps: u64,
     /// Whether threads took turns at the dice. Handing the race to another thread is no turn-taking.
     pub several_threads_drew: bool,
+    /// Whether any of the program's code ran beside the main thread.
+    pub started_threads: bool,
     /// How often each point was passed.
     pub visits: Vec<usize>,
     /// The paths of the watched variables.
@@ -210,7 +212,7 @@ impl Run {
         let end = *[Returned, CutShort, Faulted, Restarted, AskedToReplay, WaitsForATimer, AwaitsInput]
             .get(input.count()?)?;
         let (steps, several_threads_drew) = (input.long()?.max(0) as u64, input.int()? != 0);
-        let outlasted_trial = input.int()? != 0;
+        let (started_threads, outlasted_trial) = (input.int()? != 0, input.int()? != 0);
         let visits =
             input.list(|input| Some(input.int()? as u32 as usize)).filter(|all| all.len() == program.points.len())?;
         let stacks = input.list(|input| read_stack(input, program))?;
@@ -259,6 +261,7 @@ impl Run {
             end,
             steps,
             several_threads_drew,
+            started_threads,
             visits,
             variables,
             prelude,

@@ -6,7 +6,7 @@
 use std::io::{self, BufRead, Write};
 use std::path::{Path, PathBuf};
 use std::process::{self, Command, Stdio};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use std::{env, fs, thread};
 
@@ -21,7 +21,8 @@ const INTERRUPTED: i32 = 130;
 const BLOCK_BYTES: u64 = 4096;
 
 static LEDGER: Mutex<Ledger> = Mutex::new(Ledger { open: Vec::new(), wants_janitor: false, janitor: None });
-static UNFINISHED: Mutex<()> = Mutex::new(());
+static UNFINISHED: Mutex<usize> = Mutex::new(0);
+static ONE_FINISHED: Condvar = Condvar::new();
 
 #[derive(PartialEq, Serialize, Deserialize)]
 enum Leftover {
@@ -49,7 +50,7 @@ pub fn init() {
     ledger().wants_janitor = true;
     // This declines if a signal is ignored, as under nohup. The janitor is then enough.
     let _ = ctrlc::try_set_handler(|| {
-        let _finished = delay_interrupt();
+        let _finished = ONE_FINISHED.wait_while(unfinished(), |count| *count > 0);
         // Held to the end, so that no thread starts a child, or takes a killed one for a student's fault.
         let mut ledger = ledger();
         ledger.clear();
@@ -57,8 +58,24 @@ pub fn init() {
     });
 }
 
-/// Ctrl-C waits until this is dropped.
-pub fn delay_interrupt() -> MutexGuard<'static, ()> {
+/// Work that Ctrl-C waits for, until this is dropped.
+pub struct Unfinished(());
+
+impl Unfinished {
+    pub fn begin() -> Unfinished {
+        *unfinished() += 1;
+        Unfinished(())
+    }
+}
+
+impl Drop for Unfinished {
+    fn drop(&mut self) {
+        *unfinished() -= 1;
+        ONE_FINISHED.notify_all();
+    }
+}
+
+fn unfinished() -> MutexGuard<'static, usize> {
     UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

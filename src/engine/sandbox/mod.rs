@@ -27,7 +27,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 pub use child::Child;
-pub use cleanup::{Folder, delay_interrupt, init};
+pub use cleanup::{Folder, Unfinished, init};
 pub use protection::{Protection, confines_files_and_network};
 
 use crate::core::Limits;

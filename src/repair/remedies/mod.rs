@@ -171,7 +171,10 @@ impl<'a> Case<'a> {
             return Some((slip.node.place(), Some(slip.words)));
         }
         let is_header = self.here.iter().any(|node| node.is_routine() || node.is_loop());
-        let edit = model.filter(|_| is_header)?.likeliest_edit(&self.clues())?;
+        let Some(edit) = model.filter(|_| is_header)?.likeliest_edit(&self.clues()) else {
+            let helper = self.code.routine_at(self.finding).filter(|routine| routine.is_random_helper())?;
+            return Some((helper.downwards().find(|node| node.is_draw())?.place(), None));
+        };
         let file = &self.code.files[edit.file];
         let line = file.text[..edit.range.start].matches('\n').count() as u32 + 1;
         Some((Place { file: file.name.clone(), line }, None))

@@ -122,6 +122,10 @@ impl<'a> Lab<'a> {
     /// Returns whether `run` was ended by a member that can be left out from now on.
     pub fn leave_out_exit(&mut self, run: &Run) -> bool {
         let Some(exit) = run.all_ticks().find_map(|tick| tick.exit.as_ref()) else { return false };
+        // The helper is replaced instead, which spares its callers.
+        if self.program.methods_on(exit).any(|on| self.roles.random == Some(on)) {
+            return false;
+        }
         let members = [
             (self.roles.draw, Part::Drawing),
             (self.roles.moves[0], Part::Move(0)),

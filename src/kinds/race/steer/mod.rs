@@ -208,7 +208,9 @@ fn shape(lab: &mut Lab, survey: &Survey, sample: &Sample) -> Result<Shape, Halt>
     let rolled = sample.run.draws().next().is_some();
     let draws_a_race = sample.lines.iter().filter(|line| line.is_track()).count() > 4;
     let mut racing = None;
-    if survey.setup.tick.is_none() && draws_a_race && sample.run.fatal().is_none() {
+    if survey.setup.tick.is_none() && !draws_a_race && sample.run.started_threads {
+        return Ok(Shape::Untestable("The program starts threads, and no race could be followed through them."));
+    } else if survey.setup.tick.is_none() && draws_a_race && sample.run.fatal().is_none() {
         if blind::by_chance(lab, &survey.setup, 2)?.output == sample.run.output && !lab.program.reads_real_clock {
             return Ok(Shape::Fixed);
         }

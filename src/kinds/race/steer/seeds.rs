@@ -24,12 +24,8 @@ pub fn examine(lab: &mut Lab, setup: &Setup) -> Result<Option<BadSeed>> {
     let (other_dice, later) = (moving_seeds(lab, setup, 2, 0)?, moving_seeds(lab, setup, 1, 987_654_321)?);
     let program = lab.program;
     // A process's number or an object's address is the same in all our runs too, but is written nowhere.
-    let is_written = |seed: i64| {
-        let hash = |text: &String| {
-            text.encode_utf16().fold(0_i32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()))
-        };
-        program.numbers.contains(&seed) || program.texts.iter().any(|text| i64::from(hash(text)) == seed)
-    };
+    let is_written =
+        |seed: i64| program.numbers.contains(&seed) || program.texts.iter().any(|text| hashes(text).contains(&seed));
     let constant =
         usual.iter().find(|&given| is_written(given.0) && other_dice.contains(given) && later.contains(given));
     let from_the_clock: Vec<_> = usual.iter().filter(|&given| !later.contains(given)).collect();
@@ -41,6 +37,13 @@ pub fn examine(lab: &mut Lab, setup: &Setup) -> Result<Option<BadSeed>> {
     } else {
         twice.map(|(_, (_, given))| BadSeed::Twice(given.clone()))
     })
+}
+
+/// Java's hash codes of a text and of its bytes.
+fn hashes(text: &str) -> [i64; 2] {
+    let mix = |hash: i32, unit: i32| hash.wrapping_mul(31).wrapping_add(unit);
+    let bytes = text.bytes().map(|byte| i32::from(byte.cast_signed()));
+    [text.encode_utf16().map(i32::from).fold(0, mix), bytes.fold(1, mix)].map(i64::from)
 }
 
 /// The seeds of the generators whose dice may move a racer.
