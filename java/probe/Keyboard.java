@@ -119,6 +119,8 @@ final class Keyboard extends InputStream {
             throw run.end(Log.AWAITS_INPUT);
         }
         run.askedInTick = run.log.ticks.records;
+        // On a screen, Enter ends the prompt's line.
+        run.capture.endLine();
         return answer;
     }
 

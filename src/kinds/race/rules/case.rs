@@ -45,6 +45,8 @@ impl<'a> Case<'a> {
 
     /// Whether most frames leave no doubt where the racers are.
     pub fn is_legible(&self) -> bool {
+        /// Two lanes may each hold a letter and the shared mark.
+        const MOST_MARKS: usize = 4;
         let is_clear = |state: &State| {
             (0..2).all(|racer| {
                 state.at[racer].exact().is_some()
@@ -56,7 +58,9 @@ impl<'a> Case<'a> {
         let follows_positions = self.inside().is_none_or(|inside| inside.is_drawn);
         self.evidence.is_sharp
             || follows_positions
-                && frames.clone().filter(|(_, frame)| is_clear(&frame.state)).count() * 2 > frames.count()
+                && frames.clone().filter(|(_, frame)| frame.marks.len() <= MOST_MARKS && is_clear(&frame.state)).count()
+                    * 2
+                    > frames.count()
     }
 
     pub fn edge(&self, state: &State) -> Option<Edge> {

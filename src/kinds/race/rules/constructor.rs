@@ -63,12 +63,16 @@ pub fn judge(java: &Java) -> Option<Claim> {
         let claim = java.seen_in_ordinary_run(&NO_INSTANCE, message + ", so running the program starts no race");
         return Some(claim.at(place).or_at(Some(java.method_place(main))));
     }
-    // A line that begins with a prompt is printed by whoever asks.
-    let asked = ordinary.run.questions.iter().filter(|question| question.draws == 0).map(|question| question.offset);
-    let is_shared =
-        |line: &Line| asked.clone().any(|offset| (line.offset + 1..=line.offset + line.text.len()).contains(&offset));
-    let lines: Vec<Line> = ordinary.before_the_race().iter().filter(|line| !is_shared(line)).cloned().collect();
-    let banner = &lines[output::banner_line(java.spec, &lines)?];
+    let lines = ordinary.before_the_race();
+    let is_its_own =
+        |line: &&Line| program.methods_on(ordinary.run.printed_by(line.offset)).any(|on| on == constructor);
+    let own: Vec<Line> = lines.iter().filter(is_its_own).cloned().collect();
+    // What main adds to the constructor's banner is an extra line, however like the banner it sounds.
+    let faults = |lines: &[Line]| output::banner(java.spec, lines).len();
+    if output::banner_line(java.spec, &own).is_some() && faults(&own) <= faults(lines) {
+        return None;
+    }
+    let banner = &lines[output::banner_line(java.spec, lines)?];
     let stack = ordinary.run.printed_by(banner.offset);
     let printers: Vec<PointId> = program.methods_on(stack).collect();
     // A program that collects its output prints the banner from wherever it flushes.

@@ -103,7 +103,9 @@ pub fn banner_line(spec: &RaceSpec, lines: &[Line]) -> Option<usize> {
     let first = |is_like: fn(&str, &str) -> bool| {
         lines.iter().position(|line| line.is_prose() && spec.output.banner.iter().any(|text| is_like(&line.text, text)))
     };
-    first(|printed, text| letters(printed).contains(&letters(text))).or_else(|| first(resembles))
+    first(|printed, text| letters(printed).starts_with(&letters(text)))
+        .or_else(|| first(|printed, text| letters(printed).contains(&letters(text))))
+        .or_else(|| first(resembles))
 }
 
 /// Whether `message`, which was recognised in `lines[line]`, has the spec's own words.
@@ -202,7 +204,9 @@ fn says(spec: &RaceSpec, template: &str, lines: &[Line], through: Option<usize>)
         let (first, first_span) = spans.iter().find(|(_, span)| span.contains(&start))?;
         let (last, last_span) = spans.iter().find(|(_, span)| span.contains(&(end - 1)))?;
         let (before, after) = (&text[first_span.start..start], &text[end..last_span.end]);
-        let opens = before.ends_with(['.', '!', '?', ':']) || lines[*first].is_track() || is_apart(spec, before);
+        // In saved output, a prompt shares its line with what follows the answer.
+        let opens =
+            before.ends_with(['.', '!', '?', ':', '>', ']', ')']) || lines[*first].is_track() || is_apart(spec, before);
         let closes = !after.starts_with(['.', '!', '?', ',', ';', ':'])
             && (wanted.ends_with(['.', '!', '?']) || is_apart(spec, after));
         Some(opens && closes && through.is_none_or(|line| (*first..=*last).contains(&line)))

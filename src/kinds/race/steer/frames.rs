@@ -58,12 +58,13 @@ impl Drawn {
             drawn = Drawn::read(races);
         }
         drawn.settle_moments(races);
+        let moved = drawn.follows_the_moves(races);
         for (race, shown) in races.iter_mut().zip(&mut drawn.shown) {
             if drawn.buffered {
                 race.closing = race.closing.max(shown.iter().rev().nth(2).map_or(0, |each| each.drawing.line));
                 race.opening = race.opening.min(shown.first().map_or(0, |each| each.drawing.line));
             } else if race.grounds.is_ok() {
-                add_blanks(race, shown);
+                add_blanks(race, shown, moved);
             }
         }
         drawn
@@ -173,6 +174,14 @@ impl Drawn {
         dropped
     }
 
+    /// Whether a tick mostly draws its own result, and not that of the tick before.
+    fn follows_the_moves(&self, races: &[Race]) -> bool {
+        let all = races.iter().zip(&self.shown).flat_map(|(race, all)| all.iter().map(move |shown| (race, shown)));
+        let turns = all.filter_map(|(race, shown)| Some((race.turns.get(shown.turn?)?, shown.states[0].at)));
+        let telling = turns.filter(|(turn, _)| turn.after != turn.before);
+        telling.clone().filter(|(turn, at)| turn.after == *at).count() * 2 >= telling.count()
+    }
+
     /// A call that nearly always draws one moment of the tick is not taken to mean another where it does not.
     fn settle_moments(&mut self, races: &[Race]) {
         let mut scores: BTreeMap<(&[SiteId], usize), [usize; 5]> = BTreeMap::new();
@@ -246,20 +255,13 @@ fn fit(shown: &[Vec<Shown>], lanes: bool) -> Layout {
 }
 
 /// Ticks that print as many lines as those with a frame, but no letter.
-fn add_blanks(race: &Race, shown: &mut Vec<Shown>) {
+fn add_blanks(race: &Race, shown: &mut Vec<Shown>, moved: bool) {
     let inner = || (1..race.turns.len().saturating_sub(1)).map(|turn| (turn, &race.turns[turn]));
     let drawn: BTreeMap<usize, &Shown> = shown.iter().filter_map(|shown| Some((shown.turn?, shown))).collect();
     let usual = inner().filter_map(|(index, turn)| {
         Some((turn.lines.len(), drawn.get(&index)?.drawing.line.checked_sub(turn.lines.start)?))
     });
     let Some((lines, offset)) = usual.min() else { return };
-    let shows_result = |(index, shown): (&usize, &&Shown)| {
-        race.turns.get(*index).is_some_and(|turn| shown.states[0].at == turn.after && turn.after != turn.before)
-    };
-    let is_late =
-        |(index, shown): (&usize, &&Shown)| race.turns.get(*index).is_some_and(|turn| shown.states[0].at != turn.after);
-    let moved =
-        drawn.iter().filter(|&each| shows_result(each)).count() >= drawn.iter().filter(|&each| is_late(each)).count();
     let blank = inner().filter(|(index, turn)| {
         !drawn.contains_key(index) && turn.lines.len() >= lines && !race.fails_in(Some(*index))
     });

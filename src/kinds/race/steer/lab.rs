@@ -3,7 +3,7 @@
 use super::Roles;
 use super::keyboard::{self, Keyboard};
 use crate::engine::probe::{
-    Effect, End, Fault, FaultKind, Halt, PointId, Probe, Program, Run, Script, Setup, Stack, TickScript,
+    Draw, Effect, End, Fault, FaultKind, Halt, PointId, Probe, Program, Run, Script, Setup, Stack, TickScript,
 };
 use crate::kinds::race::evidence::{Failure, Part};
 use crate::kinds::race::reading::Reader;
@@ -85,6 +85,14 @@ impl<'a> Lab<'a> {
             }
             return Ok(run);
         }
+    }
+
+    /// Whether a die may move a racer. One outside the race loop cannot, unless the loop may have left it to a thread.
+    pub fn is_racing(&self, setup: &Setup, run: &Run, draw: &Draw) -> bool {
+        let race_loop = setup.tick.filter(|&tick| self.program.points[tick].parent.is_some());
+        let is_inside = |tick: PointId| self.program.points_on(&draw.stack).contains(&tick);
+        !self.idle_dice.contains(&draw.stack)
+            && (run.started_threads || !setup.apart.is_empty() || race_loop.is_none_or(is_inside))
     }
 
     /// Whether a result seems to have been printed since the last die.

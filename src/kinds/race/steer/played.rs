@@ -47,7 +47,7 @@ impl Played {
             }
         }
         let origin = if course.setup.apart.is_empty() { Origin::Steered } else { Origin::Apart };
-        let is_racing = |tick: &probe::Tick| tick.draws.iter().any(|draw| !lab.idle_dice.contains(&draw.stack));
+        let is_racing = |tick: &probe::Tick| tick.draws.iter().any(|draw| lab.is_racing(&course.setup, &run, draw));
         let mut count = match origin {
             Origin::Apart => run.ticks.len().saturating_sub(1),
             _ => run.ticks.iter().rposition(is_racing).map_or(0, |last| last + 1),

@@ -58,7 +58,7 @@ fn moving_seeds(lab: &mut Lab, setup: &Setup, seed: i64, delay: i64) -> Result<V
         ..script
     })?;
     let before_the_race = if run.ticks.is_empty() { 0 } else { run.prelude.draws.len() };
-    let moving = run.draws().skip(before_the_race).filter(|draw| !lab.idle_dice.contains(&draw.stack));
+    let moving = run.draws().skip(before_the_race).filter(|draw| lab.is_racing(setup, &run, draw));
     let generators: BTreeSet<usize> = moving.filter_map(|draw| draw.generator).collect();
     Ok(generators.into_iter().filter_map(|generator| run.seeds.get(generator).cloned()).collect())
 }

@@ -106,9 +106,8 @@ impl Cutter<'_> {
         if !(at_start(0) && at_start(1) && (said || fell)) {
             return None;
         }
-        let is_recap = !lines[after.line..].iter().any(Line::announces)
-            && drawings[0].marks == after.marks
-            && drawings[next..].iter().map(|each| &each.marks).eq(drawings[..next].iter().map(|each| &each.marks));
+        let shown_before = |later: &Drawing| drawings[..next].iter().any(|earlier| earlier.marks == later.marks);
+        let is_recap = !lines[after.line..].iter().any(Line::announces) && drawings[next..].iter().all(shown_before);
         let timed_out = gap.iter().any(|line| line.timeout && line.elapsed.is_none())
             && gap.iter().any(|line| !line.verdicts.is_empty());
         match self.banner(gap) {

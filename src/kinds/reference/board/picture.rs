@@ -220,7 +220,7 @@ impl<'a> Scanner<'a> {
         let mut readings = Vec::new();
         let pairs =
             text.char_indices().filter_map(|(at, _)| Some([self.racer(&text[..at])?, self.racer(&text[at..])?]));
-        readings.extend(pairs.map(|pair| (pair.map(Cell::Racer).into(), 1)));
+        readings.extend(pairs.filter(|[one, other]| one != other).map(|pair| (pair.map(Cell::Racer).into(), 1)));
         readings.push(self.racer(&text).map_or((vec![Cell::Other], 2), |racer| (vec![Cell::Racer(racer)], 0)));
         // A trail of marks that were never erased.
         let marks = |size: usize| -> Option<Vec<Cell>> {

@@ -122,7 +122,10 @@ impl Subject for Question<'_, '_, '_> {
         let frame = game.frames.get(self.round.frame);
         let needed = frame.map_or(play.dice.len() + usize::from(play.ending == Ending::Stopped), |frame| frame.dice);
         let mut future = DefaultHasher::new();
-        (game.shown(self.round.frame), needed.saturating_sub(rolled)).hash(&mut future);
+        // With no last board, only its last words tell one ending from another.
+        let last_words =
+            Vec::from_iter(play.lines.iter().rev().take(2).filter(|_| frame.is_none()).map(|line| line.id));
+        (game.shown(self.round.frame), last_words, needed.saturating_sub(rolled)).hash(&mut future);
         let next = play.dice.get(rolled).filter(|_| rolled < needed).map(|(die, _)| *die);
         Ok(Glance { next, future: future.finish() })
     }

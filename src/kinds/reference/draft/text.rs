@@ -66,7 +66,11 @@ points = {running}
 program-fails = "all"
 not-random = "all"
 same-seed = "all"
-{length}{items}"#,
+{length}{items}
+# The comparison may take thousands of runs.
+[limits]
+cpu_seconds = 30
+"#,
         title = quoted(&capitalised(&name.replace(['-', '_'], " "))),
         name = quoted(name),
         solution = quoted(solution),
