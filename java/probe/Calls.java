@@ -6,6 +6,10 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ForkJoinTask;
+import java.util.concurrent.ForkJoinWorkerThread;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
 /** Stand-ins for library calls that roll dice, wait, read the clock or exit. src/engine/probe/stand_ins.rs lists them. */
@@ -55,6 +59,19 @@ public final class Calls {
         } else {
             thread.join(millis);
         }
+    }
+
+    public static Object join(ForkJoinTask<?> task) { return leftToThePool(task).join(); }
+    public static Object get(ForkJoinTask<?> task) throws InterruptedException, ExecutionException { return leftToThePool(task).get(); }
+    public static Object get(Future<?> task) throws InterruptedException, ExecutionException { return leftToThePool(task).get(); }
+
+    /** A thread that waits for a task may run it instead, and its dice would then have other addresses from run to run. */
+    private static <T extends Future<?>> T leftToThePool(T task) {
+        if (task instanceof ForkJoinTask && !(Thread.currentThread() instanceof ForkJoinWorkerThread)) {
+            Frames frames = Run.frames();
+            frames.run.crew.goLast(frames);
+        }
+        return task;
     }
 
     public static boolean await(CountDownLatch latch, long amount, TimeUnit unit) throws InterruptedException {

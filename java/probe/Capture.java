@@ -59,8 +59,17 @@ final class Capture extends PrintStream {
         output.reserve(count);
     }
 
+    /** The JDK may have kept this stream from an earlier run, as its logging does. */
+    private boolean isOutdated() {
+        return run.stopped && Run.frames().run != run;
+    }
+
     @Override
     public void write(int value) {
+        if (isOutdated()) {
+            Run.frames().run.capture.write(value);
+            return;
+        }
         synchronized (run.log) {
             makeRoom(1);
             output.bytes[output.length++] = (byte) value;
@@ -70,7 +79,9 @@ final class Capture extends PrintStream {
 
     @Override
     public void write(byte[] bytes, int from, int count) {
-        if (count > 0) {
+        if (isOutdated()) {
+            Run.frames().run.capture.write(bytes, from, count);
+        } else if (count > 0) {
             synchronized (run.log) {
                 makeRoom(count);
                 if (!atLineStart && run.script.keepOutput) {

@@ -185,6 +185,9 @@ final class Frames {
         }
         run.log.fault(inFlight, Fault.CONTAINED);
         run.capture.endLine();
+        if (run.log.isFullOfFaults()) {
+            throw run.end(Log.CUT_SHORT);
+        }
     }
 
     /** Where a throwable was first seen. */

@@ -20,6 +20,7 @@ final class Log {
     static final int UNSEEDED = -1;
 
     private static final int MOST_NOTED = 64;
+    private static final int MOST_FAULTS = 20_000;
 
     final Wire output = new Wire();
     final Wire variables = new Wire();
@@ -88,6 +89,11 @@ final class Log {
 
     synchronized void fault(Fault fault, int effect) {
         fault.write(faults.record().putInt(ticks.records).putInt(effect), program);
+    }
+
+    /** A loop whose every round fails before it rolls a die would fill the heap. */
+    synchronized boolean isFullOfFaults() {
+        return faults.records > MOST_FAULTS;
     }
 
     /** The seed's number, if it is noted. */

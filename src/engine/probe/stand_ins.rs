@@ -80,6 +80,8 @@ pub fn method(callee: &Callee, program: &Program) -> Option<StandIn> {
         ("java/util/concurrent/TimeUnit", "sleep", _)
         | ("java/lang/Thread", "join", "J")
         | ("java/util/concurrent/CountDownLatch", "await", "JLjava/util/concurrent/TimeUnit;")
+        | ("java/util/concurrent/ForkJoinTask", "join" | "get", "")
+        | ("java/util/concurrent/Future", "get", "")
         | ("java/lang/Runtime", "exit" | "halt", _)
         | ("java/lang/StringBuilder", "toString", _)
         | ("java/lang/String", "concat", _) => taking(CALLS, owner, result),

@@ -26,6 +26,14 @@ impl Layout {
         mark.column - if self.after_label { mark.label } else { 0 }
     }
 
+    /// Each mark with its square. A letter beside the track is a label if its racer is on the track too.
+    pub fn place_all(&self, marks: &[Mark], squares: i64) -> Vec<(Who, i64)> {
+        let placed: Vec<(Who, i64)> = marks.iter().map(|mark| self.place(mark)).collect();
+        let is_on = |square: i64| (1..=squares).contains(&square);
+        let is_drawn = |who: Who| placed.iter().any(|&(other, at)| is_on(at) && (other == who || other == Who::Both));
+        placed.iter().copied().filter(|&(who, square)| is_on(square) || who == Who::Both || !is_drawn(who)).collect()
+    }
+
     /// Whom a mark stands for, and on which square.
     pub fn place(&self, mark: &Mark) -> (Who, i64) {
         let column = self.column(mark);

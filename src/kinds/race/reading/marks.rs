@@ -37,6 +37,8 @@ enum Setting {
     Touching,
     /// Before a number or a word, as in "T: 5" and "T leads".
     Subject,
+    /// After another mark and a word, as in "lead: T".
+    Object,
 }
 
 impl Marks {
@@ -63,6 +65,7 @@ impl Marks {
             counts.retain(|word, count| {
                 *count * 4 > marked.len().max(20)
                     && word.chars().any(|c| !word.starts_with(c))
+                    && word.chars().any(|c| !self.letters.contains(&c))
                     && !word.contains(&String::from_iter(&self.shared))
             });
             counts.into_keys().collect::<Vec<&str>>()
@@ -95,8 +98,21 @@ impl Marks {
         let mut rest: Vec<Option<char>> = line.iter().copied().map(Some).collect();
         found.iter().for_each(|(_, at)| rest[at.clone()].fill(None));
         let neighbours = neighbouring_letters(&rest);
+        let mut standing = found.iter().filter(|(_, at)| neighbours[at.start] < 2);
+        let opening = standing.next().cloned();
+        let first_word = opening.as_ref().and_then(|(_, at)| {
+            (at.end..length).find(|&column| line[column].is_alphabetic() && neighbours[column] > 1)
+        });
+        // A lane may open with its letter, and close with a number right after the racer.
+        let is_lane = standing.clone().count() == 1
+            && opening.as_ref().zip(standing.next()).is_some_and(|((own, label), (who, at))| {
+                own == who
+                    && line.get(label.end) == Some(&':')
+                    && (self.squares / 2..self.squares + 6).contains(&at.start)
+            });
         let setting = |(who, at): (Who, Range<usize>)| match neighbours[at.start] {
-            0 if at.len() == 1 && is_subject(&rest[at.end..]) => Some((Setting::Subject, who, at)),
+            0 if at.len() == 1 && first_word.is_some_and(|word| word < at.start) => Some((Setting::Object, who, at)),
+            0 if at.len() == 1 && is_subject(&rest[at.end..]) && !is_lane => Some((Setting::Subject, who, at)),
             0 => Some((Setting::Clear, who, at)),
             1 => Some((Setting::Touching, who, at)),
             _ => None,

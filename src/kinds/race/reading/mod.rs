@@ -105,8 +105,9 @@ impl Reader {
         let read = |(sighting, is_track): (Sighting, bool)| {
             let ruler = !is_track && is_ruler(&sighting.text);
             let words = &sighting.text[if is_track { sighting.end } else { 0 }..];
-            let mut said =
-                if words.contains(char::is_alphanumeric) { self.messages.read(words) } else { Said::default() };
+            // A bare number after a track may be a square as well as a tick.
+            let says_something = words.contains(if is_track { char::is_alphabetic } else { char::is_alphanumeric });
+            let mut said = if says_something { self.messages.read(words) } else { Said::default() };
             // Without a line end, the winner's letter runs into the result.
             let mut rest = words.trim_start_matches(|c: char| !c.is_alphanumeric());
             for _ in 0..2 {

@@ -7,6 +7,8 @@ use super::{Line, Mark, Who, commonest};
 
 /// A growing number pushes a letter along by a few columns too, but not by this many.
 const TRAVEL: i64 = 9;
+/// Words that come this often with their letters in the same place are no remark on a track.
+const MANY_TIMES: usize = 8;
 /// Two lanes may have a few lines between them.
 const LANE_GAP: usize = 4;
 
@@ -32,6 +34,12 @@ pub(super) fn among(sightings: &[Sighting]) -> Vec<bool> {
         let is_plain = !shape.contains(char::is_alphanumeric);
         is_plain || moving.iter().any(|track| shape.chars().all(|c| track.contains(c)))
     };
+    let is_a_title = |shape: &str| {
+        let all = &shapes[shape];
+        all.iter().map(|each| each.times).sum::<usize>() >= MANY_TIMES
+            && all.iter().all(|each| each.marks == all[0].marks)
+    };
+    let titles: BTreeSet<&str> = shapes.keys().copied().filter(|shape| is_a_title(shape)).collect();
     let is_track = |sighting: &Sighting| {
         let Some(first) = sighting.marks.first() else { return false };
         // A rare remark may follow a track, but words after one letter near the margin are a legend.
@@ -43,7 +51,9 @@ pub(super) fn among(sightings: &[Sighting]) -> Vec<bool> {
         let is_placed = sighting.marks.len() > 1 && !is_spelt_out
             || first.column >= if first.who == Who::Both && !is_explained { 2 } else { TRAVEL };
         moving.contains(&&*sighting.shape)
-            || sighting.clear && (is_familiar(&sighting.shape) || is_placed && is_familiar(&sighting.opening))
+            || sighting.clear
+                && (is_familiar(&sighting.shape)
+                    || is_placed && is_familiar(&sighting.opening) && !titles.contains(&*sighting.shape))
     };
     sightings.iter().map(is_track).collect()
 }
@@ -119,6 +129,12 @@ impl Drawing {
         let drawing = |(line, each): (usize, &Line)| {
             let marks = each.marks.get(usize::from(lettered && each.marks.len() > 1)..)?;
             (!marks.is_empty()).then(|| Drawing { line, marks: marks.to_vec() })
+        };
+        // A coin may choose the order of the lanes for each race.
+        let mut opening = lines.iter().filter(|line| line.is_track()).map(|line| lane(&line.marks));
+        let lanes = match (lanes, opening.next().flatten(), opening.next().flatten()) {
+            (Some(lanes), Some(first), Some(second)) if first != second => Some(Lanes { first, ..lanes }),
+            _ => lanes,
         };
         let mut tracks = lines.iter().enumerate().filter_map(drawing).peekable();
         let (mut drawings, mut remark): (Vec<Drawing>, Option<Drawing>) = Default::default();

@@ -75,7 +75,7 @@ pub fn judge(case: &Case, card: &mut Scorecard) -> bool {
         || evidence.frames().count() > 50;
     let claims = if let Some(failure) = always {
         vec![case.claim(&DRAWING_BROKEN, format!("{} {}", case.drawer(), failure.what)).at(failure.place.clone())]
-    } else if is_used && evidence.real_races().next().is_some() {
+    } else if is_used && evidence.real_races().next().is_some() && !never_part(case) {
         claims(case, card)
     } else {
         leave_undecided(
@@ -88,6 +88,17 @@ pub fn judge(case: &Case, card: &mut Scorecard) -> bool {
     let is_sound = claims.is_empty();
     file(claims.into_iter().map(|claim| claim.or_at(case.drawing_place())), card);
     is_sound
+}
+
+/// Whether the racers only ever share a square, and are rightly drawn there.
+fn never_part(case: &Case) -> bool {
+    let mut frames = case.evidence.frames().map(|(_, frame)| frame).peekable();
+    let is_level = |frame: &Frame| exactly(frame.state.at).is_some_and(|[first, second]| first == second);
+    let mut turns = case.evidence.turns().map(|(.., turn)| turn.after);
+    frames.peek().is_some()
+        && case.evidence.is_sharp
+        && turns.all(|[first, second]| first == second)
+        && frames.all(|frame| is_level(frame) && is_right(case, frame))
 }
 
 /// Whether the drawing is ever cut short, or left out.

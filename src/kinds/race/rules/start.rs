@@ -45,9 +45,12 @@ struct Slip<'a> {
 fn slips<'a>(ends: &Ends<'a>) -> Vec<Slip<'a>> {
     let turns =
         ends.case.evidence.turns().flat_map(|(race, index, turn)| [0, 1].map(|racer| (race, index, turn, racer)));
-    let slipping = turns.filter(|(race, index, turn, racer)| {
-        turn.seen && turn.aim[*racer].high < 1 && turn.before[*racer].low >= 1 && !race.fails_in(Some(*index))
-    });
+    // The wall may stand in the loop, which members that are called apart do not pass.
+    let has_a_loop = ends.case.looped().next().is_some();
+    let slipping =
+        turns.filter(|(race, ..)| !has_a_loop || race.origin != Origin::Apart).filter(|(race, index, turn, racer)| {
+            turn.seen && turn.aim[*racer].high < 1 && turn.before[*racer].low >= 1 && !race.fails_in(Some(*index))
+        });
     let slip = |(race, index, turn, racer): (&'a Race, usize, &'a Turn, usize)| {
         let mut landed = turn.after[racer];
         // A program may put the racer back only before its next move, which then shows where it really was.

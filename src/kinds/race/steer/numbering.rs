@@ -45,7 +45,7 @@ impl Racing {
             let frame = |shown: &super::frames::Shown| Frame {
                 line: shown.drawing.line,
                 turn: shown.turn,
-                marks: shown.drawing.marks.iter().map(|mark| layout.place(mark)).collect(),
+                marks: layout.place_all(&shown.drawing.marks, spec.race.squares),
                 state: renumber(shown.states[0], by),
             };
             let shows_start = |first: &super::frames::Shown| {

@@ -127,7 +127,7 @@ impl Follower<'_> {
                 turns.push(Turn { before, aim: state.aim, after: state.at, seen: true, skipped: [false; 2], lines });
             }
             if let Some(Drawing { line, marks }) = drawing {
-                let marks = marks.iter().map(|mark| self.reading.layout.place(mark)).collect();
+                let marks = self.reading.layout.place_all(marks, self.spec.race.squares);
                 frames.push(Frame { line: *line, turn: turns.len().checked_sub(1), marks, state });
             }
         }
@@ -173,7 +173,7 @@ impl Follower<'_> {
     }
 
     fn sights(&self, drawing: &Drawing) -> [Sight; 2] {
-        let marks: Vec<(Who, i64)> = drawing.marks.iter().map(|mark| self.reading.layout.place(mark)).collect();
+        let marks = self.reading.layout.place_all(&drawing.marks, self.spec.race.squares);
         let sight = |who: Who| match marks.iter().filter(|mark| mark.0 == who).collect::<Vec<_>>()[..] {
             [] => Sight::Absent,
             [&(_, square)] => Sight::On(square),

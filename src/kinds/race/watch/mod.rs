@@ -3,6 +3,7 @@
 //! Outputs are cut into races (`sheets`), and the racers are followed through each (`follow`) under one reading of the
 //! drawing after another (`readings`).
 
+mod cheers;
 mod command;
 mod follow;
 mod output;
@@ -33,7 +34,8 @@ pub struct Watched {
 impl Watched {
     pub fn new(spec: &RaceSpec, reader: &Reader, outputs: &[Output]) -> Watched {
         let texts: Vec<&str> = outputs.iter().map(Output::whole_lines).collect();
-        let lines: Vec<Vec<Line>> = reader.read(&texts);
+        let mut lines: Vec<Vec<Line>> = reader.read(&texts);
+        cheers::unmark(outputs, &mut lines);
         let lanes = Lanes::learn(lines.iter().map(Vec::as_slice));
         let mut sheets = sheets::cut(spec, outputs, &lines, lanes);
         let repeats = sheets::drop_repeats(&mut sheets);
