@@ -81,7 +81,8 @@ pub fn learn(lab: &mut Lab, script: &Script, stopped: &Run) -> Result<bool> {
 
 /// The likeliest first.
 fn answers(lab: &Lab) -> indexmap::IndexSet<String> {
-    let usual = ["", "y", "1"].map(String::from).into_iter().chain([lab.spec.race.squares.to_string()]);
+    // Scanner reads a boolean with no literal of the program's.
+    let usual = ["", "y", "1", "true"].map(String::from).into_iter().chain([lab.spec.race.squares.to_string()]);
     let is_word = |text: &&String| text.len() <= LONGEST_ANSWER && text.chars().all(char::is_alphanumeric);
     let typed = |&number: &i64| {
         u8::try_from(number).ok().filter(u8::is_ascii_alphanumeric).map(|code| char::from(code).to_string())
