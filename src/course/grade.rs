@@ -47,6 +47,8 @@ pub struct Grade {
     pub uncharged: Vec<Points>,
     /// Before lateness, and without undecided points.
     pub raw_score: Option<f64>,
+    /// For each item that a person scored, what the findings left of it then.
+    pub bases: Vec<Option<Points>>,
     /// Only once nothing is undecided.
     pub score: Option<f64>,
     /// What a person has yet to look at.

@@ -122,7 +122,7 @@ impl Reader<'_> {
             _ => false,
         };
         for attempt in download.students.iter_mut().flat_map(|student| &mut student.attempts) {
-            if attempt.submitted.is_none() && (is_by_hand || !tells_lateness) {
+            if is_by_hand || attempt.submitted.is_none() && !tells_lateness {
                 attempt.lateness = Lateness::Undated;
             }
         }

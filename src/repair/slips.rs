@@ -92,11 +92,14 @@ fn wrong_connective(node: Node) -> Option<Slip> {
         return None;
     }
     let is_or = connective == "||";
-    let tests: Vec<Test> = node.terms(connective).into_iter().map(Test::read).collect::<Option<_>>()?;
+    let runs_loop = node.upwards().take(3).any(|outer| outer.is_loop() && outer.condition() == Some(node));
+    // A loop's tests may be joined rightly in one place and wrongly in another.
+    let terms =
+        node.terms(connective).into_iter().flat_map(|term| if runs_loop { term.terms("&&") } else { vec![term] });
+    let tests: Vec<Test> = terms.map(Test::read).collect::<Option<_>>()?;
     let edges = tests.iter().flat_map(|test| [-1, 0, 1].map(|off| test.value.saturating_add(off)));
     let is_settled = edges.into_iter().all(|value| tests.iter().any(|test| test.holds(value) == is_or));
     let subject = tests[0].subject;
-    let runs_loop = node.upwards().take(3).any(|outer| outer.is_loop() && outer.condition() == Some(node));
     let (code, name) = (one_line(node.text()), subject.text());
     let (words, concerns) = if tests.iter().all(|test| test.subject.key() == subject.key()) {
         let (result, needs) = if is_or { ("true", "|| needs only one side") } else { ("false", "&& needs both sides") };

@@ -122,3 +122,26 @@ fn the_built_in_measurements_are_those_of_the_solutions() {
         assert!(fs::read_to_string(path).unwrap() == text, "{name} differs; run this test with UPDATE_MEASURED=1");
     }
 }
+
+#[test]
+fn a_drafted_win_is_known_in_any_tense_but_not_with_any_prize() {
+    let folder = tempdir().unwrap();
+    let save = |name: &str, results: &str| {
+        let source = format!(
+            r#"public class {name} {{ public static void main(String[] args) {{
+                int coin = (int) (Math.random() * 2);
+                System.out.println("Coin: " + coin);
+                System.out.println(coin == 1 ? {results});
+            }} }}"#
+        );
+        fs::write(folder.path().join(format!("{name}.java")), source).unwrap();
+    };
+    save("Solution", r#""You win!" : "You lose.""#);
+    save("Backwards", r#""You lost." : "You won!""#);
+    save("Prizes", r#""You win a bike!" : "You win a turnip!""#);
+    spec(folder.path(), &["new", "coin", "--from", "Solution.java"]).success();
+    let check =
+        |file: &str| racecheck().current_dir(folder.path()).args(["check", file, "--spec", "coin/spec.toml"]).assert();
+    check("Backwards.java").code(1).stdout(contains("[fact-wrong]"));
+    check("Prizes.java").success().stdout(contains("Score: 100 / 100"));
+}

@@ -141,3 +141,43 @@ fn new_rows_are_checked_like_the_others() {
         course.grade(&WITH_FILE).code(2).stderr(contains(cause).and(contains("row 2")));
     }
 }
+
+#[test]
+fn a_score_and_the_classs_waiver_in_one_file_are_a_question() {
+    let course = Course::new();
+    course.hand_in("ann", ON_TIME, &twice_faulty(0));
+    course.write("fall.toml", spec(["3", "3"]));
+    course.decide("ann,static-members,7,\n*,waive,constant-name,");
+    let arguments = [&WITH_FILE[..], &["--spec", "fall.toml"]].concat();
+    course.grade(&arguments).success().stderr(contains("would make it 10"));
+    course.regrade(&[]).success();
+    assert_eq!(course.grades(&["score", "needs_review"]), ["97,true"]);
+}
+
+#[test]
+fn a_review_of_new_work_confirms_the_total_for_the_old() {
+    let course = Course::new();
+    course.hand_in("ann", ON_TIME, &faulty(0));
+    course.decide("ann,total,40,");
+    course.grade(&WITH_FILE).success();
+    course.hand_in("ann", A_DAY_LATE, PDF);
+    course.regrade(&[]).success();
+    assert_eq!(course.column("out/review.csv", "item"), ["total"]);
+    course.decide("ann,total,40,\nann,reviewed,ok,");
+    course.regrade(&[]).success();
+    assert_eq!(course.grades(&["score", "needs_review"]), ["40,false"]);
+}
+
+#[test]
+fn an_undecided_report_gives_no_score_in_the_gradebook() {
+    let course = Course::new();
+    course.hand_in("ann", ON_TIME, &correct(0));
+    course.write("book.csv", "Username,Race /50\nann,\n");
+    course.write(
+        "fall.toml",
+        "extends = \"csc221\"\ntotal = 105\n[items.design]\ntitle = \"Design\"\npoints = 5\nmanual = true\n",
+    );
+    course.grade(&["--spec", "fall.toml", "--gradebook", "book.csv"]).success();
+    let report = course.read("out/students/ann/report.txt");
+    assert!(report.contains("undecided") && !report.contains("In the gradebook"), "{report}");
+}

@@ -208,3 +208,16 @@ fn workbooks_are_read_as_tables() {
     course.grade(&["--gradebook", "book.xlsx", "--due", "2024-12-12"]).success();
     assert_eq!(course.read("out/upload.csv"), "\u{feff}Fall term,\nUsername,Race /20\n1207,17.5\n");
 }
+
+#[test]
+fn an_emailed_file_does_not_take_the_worksheets_lateness() {
+    let book = worksheet(&[(5, "Ann A", "Submitted for grading - 2 days late", "")]);
+    let course = course(&["Ann A_5_assignsubmission_file/race.pdf"], &book);
+    course.grade(&["--gradebook", "book.csv"]).success();
+    assert_eq!(course.grades(&["days_late"]), ["3"]);
+    course.write("TortoiseAndHare.java", crate::course::correct(0));
+    course.regrade(&["TortoiseAndHare.java", "--student", "5", "--submitted", "2024-12-10 09:00"]).success();
+    assert_eq!(course.grades(&["days_late", "score", "needs_review"]), [",100,true"]);
+    course.regrade(&["--due", "2024-12-12"]).success();
+    assert_eq!(course.grades(&["days_late", "score"]), ["0,100"]);
+}

@@ -141,3 +141,15 @@ fn a_spec_can_withhold_fixes_and_its_file_is_named_in_the_replay_command() {
     run("fix Race.java --out fixed --spec fall.toml").code(2).stderr(contains("withholds fixes"));
     assert!(!folder.path().join("fixed").exists());
 }
+
+#[test]
+fn a_limit_is_fixed_in_a_move_that_goes_through_an_object() {
+    let source =
+        fs::read_to_string(crate::common::in_package("fixtures/styles/helper-objects/TortoiseAndHare.java")).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let path =
+        save(folder.path(), "TortoiseAndHare.java", source.replace("randomBetween(1, 6)", "randomBetween(2, 6)"));
+    let output = stdout(racecheck().arg("check").arg(&path).args(["--fix", "--format", "json"]).assert().code(1));
+    let report = following("report", &output);
+    assert_eq!(finding(&report, "move-odds")["fix"]["summary"], "Change randomBetween(2, 6) to randomBetween(1, 6).");
+}

@@ -69,6 +69,9 @@ impl Policy<'_> {
         let marks_lateness = [Platform::Canvas, Platform::Moodle].contains(&self.class.download.platform);
         let why = match attempt.lateness {
             Lateness::Marked | Lateness::Seconds(_) => "Marked late, but the download does not say by how much.",
+            Lateness::Undated if marks_lateness && attempt.submitted.is_some() => {
+                "It was added later, and there is no --due to compare its time with."
+            }
             Lateness::Undated if marks_lateness || self.class.settings.due.is_some() => {
                 "It was added later, and nothing says when it was handed in."
             }

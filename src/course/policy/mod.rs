@@ -83,7 +83,9 @@ impl<'a> Policy<'a> {
         if let Some(attempt) = attempt {
             grade.submitted = attempt.submitted;
             grade.days_late = self.days_late(&mut grade, attempt, &mut late_lines);
-            grade.may_be_late |= grade.days_late > Some(0);
+            // No penalty follows a total that is already set.
+            grade.may_be_late =
+                (grade.may_be_late || grade.days_late > Some(0)) && self.points(&Subject::Total).is_none();
         }
         let mut report = self.rule_on(&mut grade, attempt, checked, &mut lines);
         lines.append(&mut late_lines);
@@ -107,9 +109,12 @@ impl<'a> Policy<'a> {
     fn check_decisions(&self, grade: &mut Grade) {
         let (id, stamp, scheme) = (&self.student.id, self.student.stamp(), &self.class.scheme);
         grade.decisions = self.all().map(|decision| decision.describe(scheme)).collect();
+        // A review of earlier work has lapsed, so this one was made with the older decisions in view.
+        let is_confirmed = self.value(&Subject::Reviewed).is_some();
         for decision in &self.decisions {
             let (place, subject) = (&decision.place, &decision.subject);
-            let is_stale = decision.stamp.as_ref().is_some_and(|stamp| self.student.has_changed_since(stamp));
+            let is_stale =
+                !is_confirmed && decision.stamp.as_ref().is_some_and(|stamp| self.student.has_changed_since(stamp));
             if let Value::Unclear(amount) = decision.value {
                 let is_meant = |other: &&Decision| [Value::Change(amount), Value::Change(0.0)].contains(&other.value);
                 if !self.decisions.iter().any(is_meant) {

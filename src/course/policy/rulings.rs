@@ -6,7 +6,7 @@ use super::Policy;
 use crate::core::report::{ItemReport, Report, Ruling};
 use crate::core::{Points, Rubric, Scorecard};
 use crate::course::grade::{Grade, Status};
-use crate::course::review::{Subject, Value};
+use crate::course::review::{Decision, Subject, Value};
 use crate::course::student::Attempt;
 use crate::course::words::points;
 
@@ -34,6 +34,7 @@ impl Policy<'_> {
             self.all().any(|decision| matches!(&decision.subject, Subject::Waive(waived) if waived == rule))
         };
         let reasons = Vec::from_iter(report.items.iter().filter_map(|item| item.undecided_reason.clone()));
+        grade.bases = report.items.iter().enumerate().map(|(index, item)| self.basis(index, item)).collect();
         report.items.iter_mut().for_each(|item| waive(item, &is_waived));
         grade.uncharged = report.items.iter().map(|item| item.score + item.undecided).collect();
         let any_is_set = self.score_items(grade, &mut report, lines);
@@ -76,12 +77,31 @@ impl Policy<'_> {
         any_is_set
     }
 
+    fn item_score(&self, index: usize) -> Option<&Decision> {
+        let is_it = |decision: &&Decision| {
+            decision.subject == Subject::Item(index) && matches!(decision.value, Value::Points(_))
+        };
+        self.decisions.iter().copied().find(is_it)
+    }
+
+    /// What the findings left of an item when it was scored. The class's waivers in the same file had not yet applied.
+    fn basis(&self, index: usize, item: &ItemReport) -> Option<Points> {
+        let scored = self.item_score(index)?;
+        scored.basis.or_else(|| {
+            let earlier = self.of_the_class.iter().filter(|waiver| scored.file.is_none() || waiver.file != scored.file);
+            let known = earlier.chain(self.decisions.iter().copied());
+            let mut item = item.clone();
+            waive(&mut item, &|rule| {
+                known.clone().any(|waiver| matches!(&waiver.subject, Subject::Waive(own) if own == rule))
+            });
+            Some(item.score + item.undecided)
+        })
+    }
+
     /// An item's score does not say which finding it forgave, so only a person can carry it over to other findings.
     fn check_basis(&self, grade: &mut Grade, index: usize, set: Points) {
         let (subject, now) = (Subject::Item(index), grade.uncharged[index]);
-        let is_score = |value: &Value| matches!(value, Value::Points(_));
-        let decision = self.decisions.iter().find(|decision| decision.subject == subject && is_score(&decision.value));
-        let Some((decision, then)) = decision.and_then(|decision| Some((decision, decision.basis?))) else { return };
+        let Some((decision, then)) = self.item_score(index).zip(grade.bases[index]) else { return };
         let (id, item) = self.class.scheme.items.get_index(index).expect("the report has the scheme's items");
         let carried = (set + now - then).min(item.points);
         if then != now && carried != set && !grade.concerns.contains_key(&subject) {

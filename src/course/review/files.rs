@@ -107,7 +107,8 @@ impl Review {
             }
             if let (Subject::Item(index), Value::Points(_), None) = (&decision.subject, &decision.value, decision.basis)
             {
-                record.bases.insert(identity_in_file(&grade.id, decision), grade.uncharged[*index]);
+                let basis = grade.bases[*index].unwrap_or(grade.uncharged[*index]);
+                record.bases.insert(identity_in_file(&grade.id, decision), basis);
             }
         }
     }

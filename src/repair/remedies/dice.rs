@@ -11,6 +11,7 @@ pub fn remedies(case: &Case) -> Vec<Patch> {
             case.code.random_helper().map(between).unwrap_or_default()
         }
         ("random-unused", _) => through_helper(case).into_iter().collect(),
+        ("move-odds", Some(_)) => limits_from_the_table(case),
         ("shared-draw", Some(race)) => own_draws(race),
         (rule, _) if rule.contains("seed") => vec![unseeded(case)],
         _ => Vec::new(),
@@ -53,6 +54,36 @@ fn between(helper: Node) -> Vec<Patch> {
     let mut patches = vec![Patch::new(&words, [whole.replace(format!("{low} + {roll}"))])];
     let result = helper.all("return_statement").last().and_then(Node::child).filter(|result| !result.holds(draw));
     patches.extend(result.map(|result| Patch::new(words, [result.replace(format!("{low} + {roll}"))])));
+    patches
+}
+
+/// For a move whose odds cannot be worked out: limits that no row has become those of a row that no call has.
+fn limits_from_the_table(case: &Case) -> Vec<Patch> {
+    let reach = case.code.routine_at(case.finding).map(Node::reach).unwrap_or_default();
+    let calls = reach.into_iter().flat_map(|part| part.all("method_invocation"));
+    let limits = |call: Node<'_>| match call.arguments()[..] {
+        [one, other] if call.callee().is_some_and(Node::is_random_helper) => one.number().zip(other.number()),
+        _ => None,
+    };
+    let calls: Vec<(Node, (i64, i64))> = calls.filter_map(|call| Some((call, limits(call)?))).collect();
+    let spellings = |(low, high): (i64, i64)| [(low, high), (high, low), (-low, -high), (-high, -low)];
+    let rows = case.clues().ranges;
+    let selectors = [(0, 9), (1, 10), (0, 99), (1, 100)];
+    let unused = rows.iter().filter(|&&row| calls.iter().all(|(_, own)| !spellings(row).contains(own)));
+    let wanted: Vec<(i64, i64)> = unused.flat_map(|&row| spellings(row)).collect();
+    let mut patches = Vec::new();
+    for &(call, own) in &calls {
+        if rows.iter().chain(&selectors).any(|&row| spellings(row).contains(&own)) {
+            continue;
+        }
+        let near =
+            selectors.into_iter().filter(|other| other.0.abs_diff(own.0).saturating_add(other.1.abs_diff(own.1)) == 1);
+        for (one, other) in wanted.iter().copied().filter(|row| row.0 == own.0 || row.1 == own.1).chain(near) {
+            let words = format!("Change {} to {}({one}, {other}).", call.text(), call.word("name"));
+            patches
+                .push(Patch::new(words, call.get("arguments").map(|list| list.replace(format!("({one}, {other})")))));
+        }
+    }
     patches
 }
 

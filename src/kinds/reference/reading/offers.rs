@@ -169,8 +169,7 @@ impl<'a> Entry<'a> {
             words.map(move |word| (word, value.as_str()))
         });
         let phrases = fact.says.iter().flat_map(|(value, phrases)| {
-            let words = |phrase: &str| tokens(phrase).into_iter().filter(|token| !token.is_mark()).collect();
-            phrases.iter().map(move |phrase| (value.as_str(), Pattern::new(phrase), words(phrase)))
+            phrases.iter().map(move |phrase| (value.as_str(), Pattern::new(phrase), plain_words(&tokens(phrase))))
         });
         let (lines, cues) = (fact.lines.iter().map(|line| Pattern::new(line)), fact.cues.iter().map(|cue| tokens(cue)));
         Entry {
@@ -234,12 +233,20 @@ impl<'a> Entry<'a> {
 
     /// What a clause says beyond doubt.
     fn meaning(&self, clause: &[Token]) -> Option<&'a str> {
-        let words: Vec<Token> = clause.iter().filter(|token| !token.is_mark()).cloned().collect();
+        let words = plain_words(clause);
         let is_in = |list: &[&str], token: &Token| token.word().is_some_and(|word| list.contains(&word));
         let is_hedged = words.iter().any(|token| token.number().is_some() || is_in(&HEDGES, token));
         let bare: Vec<Token> = words.iter().filter(|token| !is_in(&FILLERS, token)).cloned().collect();
+        // To "win a goat" may be to lose.
+        let has_an_object = |phrase: &[Token]| {
+            words
+                .windows(phrase.len() + 1)
+                .any(|part| part.starts_with(phrase) && is_in(&["a", "an"], &part[phrase.len()]))
+        };
         let says = |phrase: &[Token]| {
-            words == phrase || bare == phrase || (phrase.len() > 1 && !is_hedged && holds(&words, phrase))
+            words == phrase
+                || bare == phrase
+                || (phrase.len() > 1 && !is_hedged && holds(&words, phrase) && !has_an_object(phrase))
         };
         let mut meanings =
             self.phrases.iter().filter(|(.., phrase)| !phrase.is_empty() && says(phrase)).map(|(value, ..)| *value);
@@ -259,6 +266,16 @@ impl<'a> Entry<'a> {
         let values: Vec<&str> = values.iter().filter_map(|token| self.value_of(token)).collect();
         Some(Said::new(self.id, &values.join(",")))
     }
+}
+
+/// Without punctuation, and with winning and losing in one tense.
+fn plain_words(clause: &[Token]) -> Vec<Token> {
+    let plain = |token: &Token| match token.word() {
+        Some("wins" | "won") => Token::Word("win".into()),
+        Some("loses" | "lost") => Token::Word("lose".into()),
+        _ => token.clone(),
+    };
+    clause.iter().filter(|token| !token.is_mark()).map(plain).collect()
 }
 
 fn holds(tokens: &[Token], part: &[Token]) -> bool {
