@@ -16,6 +16,7 @@ import java.util.concurrent.locks.LockSupport;
 final class Crew {
     static final long AWAKE = -1;
 
+    private static final int MOST_HOLD_UPS = 2000;
     private static final long NAP_NANOS = 500_000;
     /** Later than any sleep ends. */
     private static final long LAST = Long.MAX_VALUE / 2;
@@ -29,6 +30,7 @@ final class Crew {
     /** Those that have run the student's code. Virtual threads are known in no other way. */
     private final Map<Thread, Frames> met = new ConcurrentHashMap<>();
     private final AtomicInteger expected = new AtomicInteger();
+    private final AtomicInteger holdUps = new AtomicInteger();
     private final AtomicInteger turns = new AtomicInteger();
     private volatile int patience;
     private ThreadGroup group;
@@ -96,7 +98,7 @@ final class Crew {
                 // It may have started another since they were listed.
                 look.running |= several;
             } else if (wakesAt == AWAKE || thread.isInterrupted()) {
-                look.running |= state == Thread.State.RUNNABLE || wakesAt != AWAKE;
+                look.running |= state == Thread.State.RUNNABLE || wakesAt != AWAKE || isHeldUp(thread, state);
                 look.timer |= state == Thread.State.TIMED_WAITING && !idle;
             } else if (look.next == null || wakesAt < look.nextWakesAt
                     || wakesAt == look.nextWakesAt && frames.number < look.next.number) {
@@ -109,6 +111,17 @@ final class Crew {
         }
         look.running |= queued;
         return look;
+    }
+
+    /** A lock of the JDK's or ours is soon let go, unlike one that the program may hold in its sleep. */
+    private boolean isHeldUp(Thread thread, Thread.State state) {
+        if (state != Thread.State.BLOCKED || holdUps.incrementAndGet() > MOST_HOLD_UPS) {
+            return false;
+        }
+        StackTraceElement[] stack = thread.getStackTrace();
+        String waiter = stack.length == 0 ? "" : stack[0].getClassName();
+        boolean isProgramsLock = run.program.classes.containsKey(waiter) || waiter.equals("java.lang.Object");
+        return !isProgramsLock || thread.getState() != Thread.State.BLOCKED;
     }
 
     /** The JDK's shared pool serves every run. The threads that carry virtual ones say nothing of them. */

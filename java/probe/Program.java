@@ -33,11 +33,18 @@ final class Program {
     }
 
     /** Each run has a loader of its own, so static fields start afresh. */
-    final class Loader extends ClassLoader {
-        final List<Class<?>> loaded = new ArrayList<>();
+    static final class Loader extends ClassLoader {
+        static {
+            // Otherwise the JVM locks it in the student's frame, and that looks like a lock of the student's.
+            registerAsParallelCapable();
+        }
 
-        Loader() {
+        final List<Class<?>> loaded = new ArrayList<>();
+        private final Map<String, byte[]> classes;
+
+        Loader(Program program) {
             super(Program.class.getClassLoader());
+            classes = program.classes;
         }
 
         @Override

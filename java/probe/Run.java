@@ -47,7 +47,7 @@ final class Run implements Runnable {
     Run(Program program, Script script) {
         this.program = program;
         this.script = script;
-        loader = program.new Loader();
+        loader = new Program.Loader(program);
         log = new Log(program);
         capture = new Capture(this);
         crew = new Crew(this);

@@ -101,7 +101,7 @@ impl<'a> Feedback<'a> {
         } else if lines.is_empty() && report.score == report.max && !report.needs_review {
             lines.push("Full marks. Well done!".to_owned());
         }
-        if self.no_score().is_none() && self.scale() != 1.0 && report.undecided == 0 {
+        if self.no_score().is_none() && self.scale() != 1.0 {
             let [score, max] = [self.score(), report.max.into()].map(|points| number(points * self.scale()));
             lines.push(format!("In the gradebook this is {score} / {max}."));
         }

@@ -162,8 +162,8 @@ fn a_review_of_new_work_confirms_the_total_for_the_old() {
     course.grade(&WITH_FILE).success();
     course.hand_in("ann", A_DAY_LATE, PDF);
     course.regrade(&[]).success();
-    assert_eq!(course.column("out/review.csv", "item"), ["total"]);
-    course.decide("ann,total,40,\nann,reviewed,ok,");
+    assert_eq!(course.column("out/review.csv", "item"), ["total", "attempt"]);
+    course.decide("ann,total,40,\nann,attempt,2,\nann,reviewed,ok,");
     course.regrade(&[]).success();
     assert_eq!(course.grades(&["score", "needs_review"]), ["40,false"]);
 }

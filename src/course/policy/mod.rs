@@ -101,7 +101,7 @@ impl<'a> Policy<'a> {
             rulings::close_undecided(&mut report);
         }
         let comments = self.add_comments(&mut lines, attempt, &grade);
-        let out_of = self.class.book.as_ref().and_then(|book| book.total);
+        let out_of = self.class.book.as_ref().and_then(|book| book.total).filter(|_| grade.score.is_some());
         Marked { grade, report, adjustment: Adjustment { final_score, lines, excused, out_of, comments }, at_most }
     }
 

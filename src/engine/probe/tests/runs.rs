@@ -60,7 +60,7 @@ fn questions_are_answered_by_their_address() {
     let (start, _) = answer(name, "é");
     assert_eq!(answer(start, "no"), (start, (End::AwaitsInput, 7, String::new())));
     let (pause, _) = answer(start, "go");
-    assert_eq!(answer(pause, "!").1, (End::Returned, 10, "é!".repeat(8)));
+    assert_eq!(answer(pause, "!").1, (End::Returned, 10, ["é!"; 8].join("\n")));
 }
 
 #[test]

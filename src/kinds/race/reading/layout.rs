@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 
 use super::{Mark, Who};
 
+/// A line with more letters holds several frames, or a trail.
+const MOST_WITH_LABELS: usize = 6;
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Layout {
     /// The column of square 1 for each letter. They differ only between lanes.
@@ -29,6 +32,9 @@ impl Layout {
     /// Each mark with its square. A letter beside the track is a label if its racer is on the track too.
     pub fn place_all(&self, marks: &[Mark], squares: i64) -> Vec<(Who, i64)> {
         let placed: Vec<(Who, i64)> = marks.iter().map(|mark| self.place(mark)).collect();
+        if placed.len() > MOST_WITH_LABELS {
+            return placed;
+        }
         let is_on = |square: i64| (1..=squares).contains(&square);
         let is_drawn = |who: Who| placed.iter().any(|&(other, at)| is_on(at) && (other == who || other == Who::Both));
         placed.iter().copied().filter(|&(who, square)| is_on(square) || who == Who::Both || !is_drawn(who)).collect()

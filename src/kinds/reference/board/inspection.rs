@@ -13,9 +13,12 @@ use super::steering::Track;
 use super::trail::{Stray, Trail, follow, vanishes};
 use crate::core::{Charge, Guess, Place, Rule};
 use crate::kinds::reference::study::Study;
-use crate::kinds::reference::table::{Play, Result};
+use crate::kinds::reference::table::{Play, Result, Throw};
 
 const CLOSE_FINISHES: usize = 2;
+/// More games are played, up to so many, until both racers have such a chance to come home in one round.
+const MOST_GAMES: usize = 400;
+const LIKELY_ENOUGH: f64 = 0.02;
 
 pub struct Inspection<'t, 'a> {
     pub spec: &'a Board,
@@ -133,16 +136,14 @@ impl Inspection<'_, '_> {
 
     /// Few random games have both racers come home at once, so the rounds where that is likeliest are listed.
     fn replay_close_finishes(&mut self, followed: &mut Vec<(Rc<Game>, Trail)>, models: &[Model; 2]) -> Result<()> {
-        let mut close = Vec::new();
-        for (game, trail) in followed.iter() {
-            for (states, frame) in trail.states.iter().zip(1..) {
-                let home = |racer: usize| {
-                    let running = states[racer].iter().take(1).filter(|state| state.square < game.board.len());
-                    let paths = running.flat_map(|state| models[racer].round(&game.board, *state));
-                    paths.filter(|path| path.to.square == game.board.len()).map(|path| path.chance).sum::<f64>()
-                };
-                let both = home(0) * home(1);
-                close.extend((both > 0.0).then(|| (both, game.clone(), frame)));
+        let mut close = Vec::from_iter(followed.iter().flat_map(|(game, trail)| close_rounds(game, trail, models)));
+        for seed in followed.len()..MOST_GAMES {
+            if close.iter().any(|(both, ..)| *both >= LIKELY_ENOUGH) {
+                break;
+            }
+            let game = self.track.game(Throw::seeded(PRESSES, seed as u64))?;
+            if !game.frames.is_empty() && game.blemish.is_none() {
+                close.extend(close_rounds(&game, &follow(&game, models), models));
             }
         }
         close.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -176,6 +177,21 @@ impl Inspection<'_, '_> {
     pub fn racer_id(&self, racer: usize) -> &str {
         self.spec.racers.get_index(racer).map_or("", |(id, _)| id)
     }
+}
+
+/// The rounds in which both racers may come home: the chance of that, and the frame that the round leads to.
+fn close_rounds(game: &Rc<Game>, trail: &Trail, models: &[Model; 2]) -> Vec<(f64, Rc<Game>, usize)> {
+    let mut close = Vec::new();
+    for (states, frame) in trail.states.iter().zip(1..) {
+        let home = |racer: usize| {
+            let running = states[racer].iter().take(1).filter(|state| state.square < game.board.len());
+            let paths = running.flat_map(|state| models[racer].round(&game.board, *state));
+            paths.filter(|path| path.to.square == game.board.len()).map(|path| path.chance).sum::<f64>()
+        };
+        let both = home(0) * home(1);
+        close.extend((both > 0.0).then(|| (both, game.clone(), frame)));
+    }
+    close
 }
 
 fn extent(games: usize, rounds: usize, is_exact: [bool; 2]) -> String {
