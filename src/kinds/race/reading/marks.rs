@@ -98,7 +98,7 @@ impl Marks {
         let mut rest: Vec<Option<char>> = line.iter().copied().map(Some).collect();
         found.iter().for_each(|(_, at)| rest[at.clone()].fill(None));
         let neighbours = neighbouring_letters(&rest);
-        let mut standing = found.iter().filter(|(_, at)| neighbours[at.start] < 2);
+        let mut standing = found.iter().filter(|(_, at)| neighbours[at.start] == 0);
         let opening = standing.next().cloned();
         let first_word = opening.as_ref().and_then(|(_, at)| {
             (at.end..length).find(|&column| line[column].is_alphabetic() && neighbours[column] > 1)

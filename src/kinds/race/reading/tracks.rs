@@ -40,6 +40,12 @@ pub(super) fn among(sightings: &[Sighting]) -> Vec<bool> {
             && all.iter().all(|each| each.marks == all[0].marks)
     };
     let titles: BTreeSet<&str> = shapes.keys().copied().filter(|shape| is_a_title(shape)).collect();
+    // "T 5" is made of the same things as a numbered track, but its letter stays at the margin.
+    let has_status_lines = |shape: &&str| {
+        let (clear, others): (Vec<&Sighting>, Vec<&Sighting>) = shapes[shape].iter().partition(|each| each.clear);
+        moves(shape, &clear) && others.iter().all(|each| each.marks[0].column == 0)
+    };
+    let with_status: BTreeSet<&str> = moving.iter().copied().filter(has_status_lines).collect();
     let is_track = |sighting: &Sighting| {
         let Some(first) = sighting.marks.first() else { return false };
         // A rare remark may follow a track, but words after one letter near the margin are a legend.
@@ -50,7 +56,7 @@ pub(super) fn among(sightings: &[Sighting]) -> Vec<bool> {
             .is_some_and(|word| word.len() == 1 && word != word.to_lowercase());
         let is_placed = sighting.marks.len() > 1 && !is_spelt_out
             || first.column >= if first.who == Who::Both && !is_explained { 2 } else { TRAVEL };
-        moving.contains(&&*sighting.shape)
+        moving.contains(&&*sighting.shape) && (sighting.clear || !with_status.contains(&*sighting.shape))
             || sighting.clear
                 && (is_familiar(&sighting.shape)
                     || is_placed && is_familiar(&sighting.opening) && !titles.contains(&*sighting.shape))
