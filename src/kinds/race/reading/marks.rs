@@ -131,7 +131,10 @@ impl Marks {
             setting == best || needed
         });
         let (first, last) = (found[0].2.start, found[found.len() - 1].2.end);
-        let label = line[..first].iter().rposition(|c| c.is_alphanumeric()).map_or(0, |at| at as i64 + 1);
+        // Where digits fill the track, those that run up to the mark are no part of the label.
+        let is_numbered = line.iter().filter(|c| c.is_ascii_digit()).count() * 2 > self.squares.max(40);
+        let filled = line[..first].iter().rev().take_while(|c| is_numbered && c.is_ascii_digit()).count();
+        let label = line[..first - filled].iter().rposition(|c| c.is_alphanumeric()).map_or(0, |at| at as i64 + 1);
         Sighting {
             marks: found.iter().map(|(_, who, at)| Mark { who: *who, column: at.start as i64, label }).collect(),
             clear: best == Setting::Clear,

@@ -63,7 +63,7 @@ pub fn survey(lab: &mut Lab, ideal: Option<Limits>) -> Result<Survey> {
             let script = Script { seed, max_draws: DRAWS, ..lab.script(&setup, Vec::new()) };
             let mut run = lab.run(script.clone())?;
             // A die for each square of the scenery uses them up within the first few frames.
-            if run.end == End::CutShort && (1..FEW_LINES).contains(&run.line_starts.len()) {
+            if run.end == End::CutShort && run.line_starts.len() < FEW_LINES {
                 run = lab.run(Script { max_draws: 20 * DRAWS, ..script })?;
             }
             let (tick, drew) = (race_loop(lab, &run), run.draws().next().is_some());
