@@ -137,7 +137,7 @@ fn shows_roll(case: &Case) -> bool {
 fn agreement(case: &Case, mutation: &Mutation) -> f64 {
     let told = case.told_numbers();
     let touches_told = mutation.patch.edits.iter().any(|edit| {
-        let [old, new] = [&mutation.node.source()[edit.range.clone()], &edit.text].map(numbers_in);
+        let [old, new] = [&case.code.files[edit.file].text[edit.range.clone()], &edit.text].map(numbers_in);
         told.iter().any(|number| old.contains(number) != new.contains(number))
     });
     let picks_a_case = |outer: Node| outer.is("switch_label") || outer.word("operator") == "==";

@@ -153,3 +153,31 @@ fn a_limit_is_fixed_in_a_move_that_goes_through_an_object() {
     let report = following("report", &output);
     assert_eq!(finding(&report, "move-odds")["fix"]["summary"], "Change randomBetween(2, 6) to randomBetween(1, 6).");
 }
+
+#[test]
+fn an_edit_may_reach_into_a_longer_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let racer = |name: &str, steps: &str| {
+        format!(
+            "class {name} {{ int at = 1; int[] steps = {{{steps}}};
+                void go() {{ at += steps[(int) (Math.random() * 10)]; if (at < 0) at = 1; if (at > 70) at = 70; }} }}"
+        )
+    };
+    save(folder.path(), "Slow.java", racer("Slow", "3, 3, 3, 3, 3, -6, -6, 1, 1, 1"));
+    save(folder.path(), "Quick.java", "\n".repeat(2000) + &racer("Quick", "0, 0, 9, 9, -12, 1, 1, 1, -2, -2"));
+    let race = r#"public class Race { public static void main(String[] args) {
+        Slow t = new Slow();
+        Quick h = new Quick();
+        System.out.println("BANG !!!!!\nAND THEY'RE OFF !!!!!");
+        while (t.at < 70 && h.at < 70) {
+            t.go();
+            h.go();
+            for (int i = 1; i <= 70; i++) System.out.print(i == t.at ? i == h.at ? "OUCH!!!" : "T" : i == h.at ? "H" : " ");
+            System.out.println();
+        }
+        System.out.println(t.at >= 70 ? "TORTOISE WINS!!! YAY!!!" : "Hare wins. Yuch.");
+    } }"#;
+    save(folder.path(), "Race.java", race);
+    let checked = racecheck().arg("check").arg(folder.path()).args(["--spec", "deitel", "--fix"]).assert();
+    checked.code(1).stdout(contains("Put a racer that slips below 1 back on 1."));
+}
