@@ -12,6 +12,7 @@ mod rubric;
 mod rule;
 mod scorecard;
 mod urgency;
+mod values;
 
 pub use certainty::{Certainty, Grounds, Guess, Witness};
 pub use late::{Late, LateBase};
@@ -23,6 +24,7 @@ pub use rubric::{Item, Price, Rubric};
 pub use rule::{Charge, Rule};
 pub use scorecard::Scorecard;
 pub use urgency::Urgency;
+pub use values::{Value, Values};
 
 /// The spec that applies when none is named.
 pub const DEFAULT_SPEC: &str = "csc221";

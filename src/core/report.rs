@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Certainty, Points};
+use super::{Certainty, Points, Urgency, Values};
 
 /// The version of the JSON format.
 pub const SCHEMA: u32 = 1;
@@ -88,6 +88,9 @@ pub struct ItemReport {
     /// Why points are undecided.
     pub undecided_reason: Option<String>,
     pub findings: Vec<Finding>,
+    /// The ids of its priced rules that were seen to hold. A rule that is neither here nor in a finding is unknown.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub holds: Vec<String>,
     /// A person grades this item, so its points are undecided and its findings cost nothing.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub manual: bool,
@@ -115,6 +118,9 @@ pub struct Finding {
     /// What the finding rests on.
     #[serde(default)]
     pub certainty: Certainty,
+    /// How soon it is best fixed.
+    #[serde(default)]
+    pub urgency: Urgency,
     pub message: String,
     pub hint: String,
     pub file: Option<String>,
@@ -133,6 +139,9 @@ pub struct Finding {
     /// An edit after which this finding is gone, when fixes were asked for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fix: Option<Fix>,
+    /// What `message`, `expected` and `actual` were made from. Code reads these, and never the words.
+    #[serde(skip)]
+    pub values: Values,
     /// What it costs if its item has that much left.
     #[serde(skip)]
     pub price: Points,

@@ -1,12 +1,13 @@
 //! Rules, and the charges that they make.
 
 use super::report::{Finding, Replay};
-use super::{Place, Witness};
+use super::{Place, Urgency, Witness};
 
 /// One kind of fault. The spec says which item pays for it, and how much.
 #[derive(Debug)]
 pub struct Rule {
     pub id: &'static str,
+    pub urgency: Urgency,
     /// What it charges for and what it leaves alone, for docs/rules.md.
     pub about: &'static str,
     /// Points a beginner the right way without giving the solution.
@@ -27,6 +28,7 @@ impl Rule {
         let finding = Finding {
             rule: self.id.to_owned(),
             certainty: witness.certainty(),
+            urgency: self.urgency,
             message: message.into(),
             ..Finding::default()
         };

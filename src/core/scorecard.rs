@@ -91,6 +91,14 @@ impl<'a> Scorecard<'a> {
 
     pub fn finish(mut self) -> Report {
         for item in &mut self.items {
+            let listed = &self.rubric.items[&item.id];
+            let is_held = |rule: &&String| {
+                listed.price(rule) > Some(Points::ZERO)
+                    && item.undecided_reason.is_none()
+                    && item.unjudged.is_none()
+                    && item.findings.iter().all(|finding| finding.rule != **rule)
+            };
+            item.holds = listed.rules.keys().filter(is_held).cloned().collect();
             item.unjudged = item.undecided_reason.take_if(|_| item.score == 0).or(item.unjudged.take());
             if let Some(reason) = &item.undecided_reason {
                 item.undecided = std::mem::take(&mut item.score);

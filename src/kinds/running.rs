@@ -1,6 +1,7 @@
 //! Whether the program can be run at all.
 
 use super::Spec;
+use crate::core::Urgency;
 use crate::core::report::{Finding, Report};
 use crate::core::{Rule, Scorecard, Witness};
 use crate::engine::java::CompileError;
@@ -10,6 +11,7 @@ pub static RULES: &[&Rule] = &[&DOES_NOT_COMPILE];
 
 pub static DOES_NOT_COMPILE: Rule = Rule {
     id: "does-not-compile",
+    urgency: Urgency::Compiling,
     about: "The compiler rejects the program. It keeps the items that can be read from source, loses the rest \
         and is marked for review. If an item lists this rule and small mends make the program compile, the mended \
         copy is graded in its place, and pays that price.",

@@ -111,7 +111,7 @@ impl<'a> Feedback<'a> {
     /// The faults, in the order in which they are best fixed.
     pub(super) fn deductions(&self) -> Vec<Entry<'a>> {
         let mut faults: Vec<Entry> = self.entries().into_iter().filter(Entry::is_fault).collect();
-        faults.sort_by_key(|entry| entry.finding.urgency());
+        faults.sort_by_key(|entry| entry.finding.urgency);
         faults
     }
 
@@ -119,7 +119,7 @@ impl<'a> Feedback<'a> {
     pub(super) fn start_here(&self) -> Option<(Entry<'a>, &'static str)> {
         let mut faults = self.deductions();
         let first = (faults.len() > 1).then(|| faults.swap_remove(0))?;
-        let why = match first.finding.urgency() {
+        let why = match first.finding.urgency {
             Urgency::Compiling => "Nothing can be run until the program compiles.",
             Urgency::Stops => "This keeps your program from running to its end.",
             Urgency::Hides => "Other parts depend on this one, so it may hide other faults.",

@@ -104,7 +104,7 @@ pub fn add_fixes(grader: &Grader, submission: &Submission, report: &mut Report) 
     }
     let mut search = Search::new(grader);
     let mut wanted = faults(&original);
-    wanted.sort_by_key(|fault| fault.finding.urgency());
+    wanted.sort_by_key(|fault| fault.finding.urgency);
     let mut found: Vec<search::Verified> = Vec::new();
     for fault in wanted {
         let own = search.fix(&submission.files, &original, fault)?;
@@ -153,7 +153,7 @@ pub fn repair(grader: &Grader, submission: &Submission) -> Result<Repaired> {
     loop {
         let current = Rc::clone(&report);
         let open = faults(&current).into_iter().filter(|fault| !given_up.contains(&fault.finding.message));
-        let Some(fault) = open.min_by_key(|fault| fault.finding.urgency()) else { break };
+        let Some(fault) = open.min_by_key(|fault| fault.finding.urgency) else { break };
         match search.fix(&files, &current, fault)? {
             Some(verified) => advance(&mut files, &mut report, verified.draft, verified.report),
             None => given_up.push(fault.finding.message.clone()),

@@ -65,7 +65,7 @@ impl<'a> Change<'a> {
     /// by that, so its mended copy speaks for it.
     pub fn for_student(before: &'a Report, after: &'a Report) -> (Vec<&'a Finding>, Vec<&'a Finding>) {
         let rejection =
-            |report: &'a Report| faults(report).into_iter().find(|fault| fault.finding.urgency() == Urgency::Compiling);
+            |report: &'a Report| faults(report).into_iter().find(|fault| fault.finding.urgency == Urgency::Compiling);
         let runnable = |report: &'a Report| {
             report.mended.as_ref().map(|mended| &mended.report).or(rejection(report).is_none().then_some(report))
         };

@@ -92,7 +92,7 @@ impl<'a> Search<'a> {
     }
 
     fn budget(&self, report: &Report) -> usize {
-        match faults(report).iter().filter(|fault| fault.finding.urgency() <= Urgency::Behaviour).count() {
+        match faults(report).iter().filter(|fault| fault.finding.urgency <= Urgency::Behaviour).count() {
             _ if self.grader.spec().race_spec().is_err() => REGRADES_OUTSIDE_THE_RACE,
             ..=FEW_FAULTS => REGRADES_FOR_A_FAULT,
             _ => REGRADES_FOR_A_FAULT / 2,
@@ -140,7 +140,7 @@ impl<'a> Search<'a> {
             else {
                 continue;
             };
-            outstanding.sort_by_key(|fault| fault.finding.urgency());
+            outstanding.sort_by_key(|fault| fault.finding.urgency);
             if let Some(next) = outstanding.first() {
                 let proposals = self.proposals(&trial.draft.files, &after, next.finding);
                 reached.push(Standing::of(&after, &outstanding));

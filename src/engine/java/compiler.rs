@@ -1,4 +1,4 @@
-//! Compiles submissions in warm, confined JVMs. java/compiler/CompileServer.java describes the protocol.
+//! Compiles submissions in warm, confined JVMs. compiler/CompileServer.java describes the protocol.
 
 use std::io::{self, BufReader, Read, Write};
 use std::sync::{Condvar, Mutex, MutexGuard};
@@ -14,9 +14,9 @@ const SERVER: Helper = Helper {
     name: "compiler",
     main_class: "CompileServer",
     sources: &[
-        ("CompileServer.java", include_str!("../../../java/compiler/CompileServer.java")),
-        ("MemoryFiles.java", include_str!("../../../java/compiler/MemoryFiles.java")),
-        ("Training.java", include_str!("../../../java/compiler/Training.java")),
+        ("CompileServer.java", include_str!("compiler/CompileServer.java")),
+        ("MemoryFiles.java", include_str!("compiler/MemoryFiles.java")),
+        ("Training.java", include_str!("compiler/Training.java")),
     ],
     training_argument: Some("train"),
 };

@@ -17,7 +17,7 @@ const FEWEST_ROUNDS: usize = 2000;
 const FEWEST_ROUNDS_OVER_ARRAYS: usize = 40_000;
 /// A run this long is stopped and searched, since a delay within the limit on steps can still take up all the CPU time.
 pub const STEPS_OF_A_SLOW_RUN: usize = 12_000_000;
-/// Sleeps are free, but each costs this many steps (java/probe/Calls.java).
+/// Sleeps are free, but each costs this many steps (java/Calls.java).
 const STEPS_PER_WAIT: usize = 200;
 /// What one trial, and all together, may take. A unit is about the time of one round of an empty loop.
 const WORK_OF_A_TRIAL: usize = 110_000_000;

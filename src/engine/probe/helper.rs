@@ -4,7 +4,7 @@ use crate::engine::java::Helper;
 
 macro_rules! java_sources {
     ($($name:literal),*) => {
-        &[$((concat!($name, ".java"), include_str!(concat!("../../../java/probe/", $name, ".java")))),*]
+        &[$((concat!($name, ".java"), include_str!(concat!("java/", $name, ".java")))),*]
     };
 }
 

@@ -1,4 +1,4 @@
-//! Inserts the calls to java/probe/Hooks.java that count steps, follow calls and show the race loop's variables.
+//! Inserts the calls to java/Hooks.java that count steps, follow calls and show the race loop's variables.
 
 use std::collections::{BTreeSet, HashMap};
 

@@ -1,4 +1,4 @@
-//! What one run did. java/probe/Log.java writes it.
+//! What one run did. java/Log.java writes it.
 
 use std::rc::Rc;
 

@@ -1,4 +1,4 @@
-//! What the probe is to run, and with which dice. java/probe/Script.java reads it.
+//! What the probe is to run, and with which dice. java/Script.java reads it.
 
 use std::collections::BTreeMap;
 

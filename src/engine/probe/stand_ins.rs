@@ -1,4 +1,4 @@
-//! Which class or method of java/probe stands in for which of the JDK's.
+//! Which class or method in `java/` stands in for which of the JDK's.
 
 use super::Program;
 use super::code::Callee;

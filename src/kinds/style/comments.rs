@@ -2,11 +2,13 @@
 
 use super::{Members, in_words};
 use crate::core::Class;
+use crate::core::Urgency;
 use crate::core::{Charge, Rule, Witness};
 use crate::engine::source::{Doc, Facts};
 
 pub static JAVADOC_MISSING: Rule = Rule {
     id: "javadoc-missing",
+    urgency: Urgency::Comments,
     about: "No real Javadoc directly above the class, the constructor, `main` or a required method, charged in \
             proportion. Empty Javadoc, an IDE's template and bare tags do not count. A member that is missing is not \
             charged again here, but a class with no Javadoc or no code pays the whole price.",
@@ -15,6 +17,7 @@ pub static JAVADOC_MISSING: Rule = Rule {
 
 pub static STEP_COMMENTS_MISSING: Rule = Rule {
     id: "step-comments-missing",
+    urgency: Urgency::Comments,
     about: "Fewer comments inside bodies than `class.step_comments`. Empty comments, an IDE's templates and \
             commented-out code do not count; prose in any language does.",
     hint: "Inside your methods, say in your own words what each main step does.",

@@ -1,23 +1,27 @@
 //! The class's name and its constructor.
 
 use crate::core::Class;
+use crate::core::Urgency;
 use crate::core::{Charge, Rule, Witness};
 use crate::engine::source::{ClassFacts, Facts, near_name};
 
 pub static CLASS_NAME: Rule = Rule {
     id: "class-name",
+    urgency: Urgency::Form,
     about: "The race's class has another name or spelling than `class.name`. It is graded in full all the same.",
     hint: "Rename the class, its constructor and its file. Java tells capitals from small letters.",
 };
 
 pub static CONSTRUCTOR_MISSING: Rule = Rule {
     id: "constructor-missing",
+    urgency: Urgency::Form,
     about: "The race's class declares no constructor without arguments.",
     hint: "A constructor has the name of its class and no return type. This one takes no arguments and runs the race.",
 };
 
 pub static PACKAGE_LINE: Rule = Rule {
     id: "package-line",
+    urgency: Urgency::Form,
     about: "A source file has a `package` line. Free unless a spec lists it.",
     hint: "This assignment asks for the default package: remove the line before you hand the file in.",
 };

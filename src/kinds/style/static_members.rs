@@ -3,35 +3,41 @@
 use super::{Members, in_words, signature};
 use crate::core::Class;
 use crate::core::Place;
+use crate::core::Urgency;
 use crate::core::{Charge, Rule, Witness};
 use crate::engine::source::{Facts, VariableFacts, best_name};
 
 pub static CONSTANT_MISSING: Rule = Rule {
     id: "constant-missing",
+    urgency: Urgency::Form,
     about: "Nothing has the name `class.track_constant`, or a near spelling of it.",
     hint: "Give the track's length this name, once, at the top of the class, and use the name wherever you need the number.",
 };
 
 pub static CONSTANT_NAME: Rule = Rule {
     id: "constant-name",
+    urgency: Urgency::Form,
     about: "The track's constant is misspelt. It is graded in full all the same.",
     hint: "Spell the name exactly as the assignment does, capitals and underscores included.",
 };
 
 pub static CONSTANT_NOT_STATIC: Rule = Rule {
     id: "constant-not-static",
+    urgency: Urgency::Form,
     about: "The track's constant is an instance field or a local variable. One that is not `final` either is charged once.",
     hint: "A constant belongs to the class as a whole and never changes. Which two modifiers say so?",
 };
 
 pub static CONSTANT_NOT_FINAL: Rule = Rule {
     id: "constant-not-final",
+    urgency: Urgency::Form,
     about: "The track's constant is `static` but not `final`.",
     hint: "Which modifier makes the compiler refuse any later change to a variable?",
 };
 
 pub static CONSTANT_VALUE: Rule = Rule {
     id: "constant-value",
+    urgency: Urgency::Form,
     about: "The track's constant is not `race.squares`. Simple expressions, static blocks and assignments are followed; \
             a value that only a run could tell is not charged.",
     hint: "This constant is the number of squares on the track.",
@@ -39,24 +45,28 @@ pub static CONSTANT_VALUE: Rule = Rule {
 
 pub static MAIN_MISSING: Rule = Rule {
     id: "main-missing",
+    urgency: Urgency::Stops,
     about: "No class has a `main` method.",
     hint: "Java starts a program at the method named main, in small letters.",
 };
 
 pub static MAIN_NOT_STATIC: Rule = Rule {
     id: "main-not-static",
+    urgency: Urgency::Stops,
     about: "`main` is an instance method, even on a JDK that can start one.",
     hint: "main runs before any object exists, so it must belong to the class itself.",
 };
 
 pub static LIMIT_CONSTANT: Rule = Rule {
     id: "limit-constant",
+    urgency: Urgency::Form,
     about: "`class.limit_constant` is absent, spelt otherwise, or not `static final`.",
     hint: "A named constant shows what a number means and keeps it in one place.",
 };
 
 pub static MEMBER_SIGNATURE: Rule = Rule {
     id: "member-signature",
+    urgency: Urgency::Form,
     about: "Constants or required methods that are not `private`, required methods that are `static` or have other \
             types, or a `main` or constructor that is not `public`. All are one finding.",
     hint: "Compare each declaration with the assignment's list of members.",

@@ -1,5 +1,6 @@
 //! The two ends of the track, and what their rules share.
 
+use crate::core::Urgency;
 use std::ops::RangeInclusive;
 
 use super::case::{Case, Edge, on_square, signed};
@@ -12,12 +13,14 @@ pub static RULES: &[&Rule] = &[&START_SQUARE, &START_WALL, &FINISH_SQUARE, &OVER
 
 pub static START_SQUARE: Rule = Rule {
     id: "start-square",
+    urgency: Urgency::Hides,
     about: "A racer does not start on the first square. Counting from 0 or from 1 is free.",
     hint: "Decide whether your first square is 0 or 1, and use that everywhere.",
 };
 
 pub static START_WALL: Rule = Rule {
     id: "start-wall",
+    urgency: Urgency::Behaviour,
     about: "A slip behind the start does not end on the first square.",
     hint: "After each slip, check whether the racer has left the track, and compare that check with the square \
         where it starts.",
@@ -25,6 +28,7 @@ pub static START_WALL: Rule = Rule {
 
 pub static FINISH_SQUARE: Rule = Rule {
     id: "finish-square",
+    urgency: Urgency::Hides,
     about: "The race is won on another square than the last. Endings are then judged against the program's own \
         finish.",
     hint: "Count the squares from your start to your finish, both included, and check > against >=.",
@@ -32,6 +36,7 @@ pub static FINISH_SQUARE: Rule = Rule {
 
 pub static OVERSHOOT: Rule = Rule {
     id: "overshoot",
+    urgency: Urgency::Behaviour,
     about: "A jump past the finish crashes the program, hides the racer's letter or draws it past the last \
         square.",
     hint: "A racer near the end can jump beyond the last square. Decide where it should stand before the track \

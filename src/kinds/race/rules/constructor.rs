@@ -3,6 +3,7 @@
 use super::claim::Claim;
 use super::java::Java;
 use super::{Rule, output};
+use crate::core::Urgency;
 use crate::engine::probe::PointId;
 use crate::kinds::race::reading::Line;
 
@@ -10,6 +11,7 @@ pub static RULES: &[&Rule] = &[&RACE_OUTSIDE_CONSTRUCTOR, &NO_INSTANCE, &BANNER_
 
 pub static RACE_OUTSIDE_CONSTRUCTOR: Rule = Rule {
     id: "race-outside-constructor",
+    urgency: Urgency::Form,
     about: "The race loop is not run by the no-argument constructor or its helpers, or it sits in the drawing \
         method.",
     hint: "Creating the object should be all that it takes to run the race.",
@@ -17,12 +19,14 @@ pub static RACE_OUTSIDE_CONSTRUCTOR: Rule = Rule {
 
 pub static NO_INSTANCE: Rule = Rule {
     id: "no-instance",
+    urgency: Urgency::Stops,
     about: "`main` does not create the object, so running the program starts no race.",
     hint: "A constructor runs only when an object is created.",
 };
 
 pub static BANNER_OUTSIDE_CONSTRUCTOR: Rule = Rule {
     id: "banner-outside-constructor",
+    urgency: Urgency::Form,
     about: "The banner is not printed by the no-argument constructor or its helpers.",
     hint: "The constructor has three duties: the banner, the race and the result.",
 };

@@ -3,6 +3,7 @@
 use super::case::{Case, on_square};
 use super::claim::{Claim, file, leave_undecided};
 use super::{Rule, Scorecard};
+use crate::core::Urgency;
 use crate::engine::probe::FaultKind;
 use crate::kinds::race::evidence::{Failure, Frame, Origin, Part, Race, Span, exactly};
 use crate::kinds::race::reading::{Who, commonest};
@@ -19,12 +20,14 @@ pub static RULES: &[&Rule] = &[
 
 pub static DRAWING_BROKEN: Rule = Rule {
     id: "drawing-broken",
+    urgency: Urgency::Hides,
     about: "Drawing hangs, always crashes or never shows the racers.",
     hint: "Check that the drawing loop visits each square once and then stops.",
 };
 
 pub static DRAWING_CRASH: Rule = Rule {
     id: "drawing-crash",
+    urgency: Urgency::Stops,
     about: "Drawing crashes for some squares of the track, and works for others.",
     hint: "Work out the values on the marked line for these squares. An array of N elements has the indexes 0 to \
         N - 1.",
@@ -32,6 +35,7 @@ pub static DRAWING_CRASH: Rule = Rule {
 
 pub static LETTER_MISPLACED: Rule = Rule {
     id: "letter-misplaced",
+    urgency: Urgency::Behaviour,
     about: "A letter is drawn on the wrong square. Borders, margins and wide cells are free.",
     hint: "Check that the drawing counts squares from the same number as the positions do, and prints one \
         character for each.",
@@ -39,24 +43,28 @@ pub static LETTER_MISPLACED: Rule = Rule {
 
 pub static LETTER_MISSING: Rule = Rule {
     id: "letter-missing",
+    urgency: Urgency::Behaviour,
     about: "A racer on the track is not drawn.",
     hint: "Check that the drawing covers every square from the first to the last, and tests for each racer.",
 };
 
 pub static LETTER_REPEATED: Rule = Rule {
     id: "letter-repeated",
+    urgency: Urgency::Behaviour,
     about: "A racer is drawn more than once in a frame.",
     hint: "Each frame needs a clean track, with a racer's letter only where the square equals its position.",
 };
 
 pub static LETTERS_SWAPPED: Rule = Rule {
     id: "letters-swapped",
+    urgency: Urgency::Behaviour,
     about: "Each racer is drawn with the other's letter.",
     hint: "Check which position variable goes with which letter.",
 };
 
 pub static SHARED_SQUARE: Rule = Rule {
     id: "shared-square",
+    urgency: Urgency::Behaviour,
     about: "A square that both racers share is not drawn with the assignment's mark, or the mark appears \
         elsewhere.",
     hint: "A shared square also passes the test for each single racer, so the order of the tests matters.",

@@ -4,6 +4,7 @@ use super::Rule;
 use super::case::Case;
 use super::claim::Claim;
 use super::ending::{Ending, Kind};
+use crate::core::Urgency;
 use crate::engine::probe::Limits;
 use crate::kinds::race::reading::{Verdict, commonest};
 
@@ -21,54 +22,63 @@ pub static RULES: &[&Rule] = &[
 
 static SQUARES_FROM_ZERO: Rule = Rule {
     id: "squares-from-zero",
+    urgency: Urgency::Behaviour,
     about: "Positions are counted from 0. Free unless a spec lists it.",
     hint: "This assignment numbers the first square 1.",
 };
 
 static LIMITS_REVERSED: Rule = Rule {
     id: "limits-reversed",
+    urgency: Urgency::Behaviour,
     about: "The random helper takes the high limit first. Free unless a spec lists it.",
     hint: "This assignment gives the low limit first.",
 };
 
 static SECOND_RACER_FIRST: Rule = Rule {
     id: "second-racer-first",
+    urgency: Urgency::Behaviour,
     about: "The racer that the spec lists second moves first. Free unless a spec lists it.",
     hint: "Check the order of the two moves in the race loop.",
 };
 
 static FINAL_FRAME_MISSING: Rule = Rule {
     id: "final-frame-missing",
+    urgency: Urgency::Behaviour,
     about: "The final position is not drawn. Free unless a spec lists it.",
     hint: "Check whether the track is drawn after the last move.",
 };
 
 static TRACK_FILLER: Rule = Rule {
     id: "track-filler",
+    urgency: Urgency::Behaviour,
     about: "Empty squares are drawn with something other than a space. Free unless a spec lists it.",
     hint: "This assignment leaves empty squares blank.",
 };
 
 static TRACK_UNPADDED: Rule = Rule {
     id: "track-unpadded",
+    urgency: Urgency::Behaviour,
     about: "The drawing stops before the last square. Free unless a spec lists it.",
     hint: "This assignment draws every square, also those ahead of the leader.",
 };
 
 static TRACK_BORDER: Rule = Rule {
     id: "track-border",
+    urgency: Urgency::Behaviour,
     about: "The track has a border. Free unless a spec lists it.",
     hint: "This assignment draws the squares and nothing else on their line.",
 };
 
 static FURTHER_WINS_TIE: Rule = Rule {
     id: "further-wins-tie",
+    urgency: Urgency::Behaviour,
     about: "When both pass the finish in one tick, the further racer wins. Free unless a spec lists it.",
     hint: "In this assignment it does not matter how far past the finish a racer gets.",
 };
 
 static LEVEL_TIMEOUT_NOT_TIE: Rule = Rule {
     id: "level-timeout-not-tie",
+    urgency: Urgency::Behaviour,
     about: "A timeout with the racers level is won by one of them. Free unless a spec lists it.",
     hint: "After a timeout there are three cases, not two.",
 };

@@ -1,5 +1,6 @@
 //! The methods that the assignment requires.
 
+use crate::core::Urgency;
 use std::collections::BTreeMap;
 
 use super::java::Java;
@@ -11,12 +12,14 @@ pub static RULES: &[&Rule] = &[&METHOD_MISSING, &METHOD_NAME];
 
 pub static METHOD_MISSING: Rule = Rule {
     id: "method-missing",
+    urgency: Urgency::Hides,
     about: "A required method is absent, and no other method does its job alone.",
     hint: "Give this job a method of its own, with the name that the assignment asks for.",
 };
 
 pub static METHOD_NAME: Rule = Rule {
     id: "method-name",
+    urgency: Urgency::Form,
     about: "A required method is misspelt or has another name. It is still graded in full.",
     hint: "Names must match the assignment letter for letter.",
 };

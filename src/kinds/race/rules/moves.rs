@@ -5,6 +5,7 @@ use super::case::{Case, percent, signed};
 use super::claim::Claim;
 use super::move_rows::{WrongRows, odds_table};
 use super::{Rule, Scorecard, finish};
+use crate::core::Urgency;
 use crate::engine::probe::FaultKind;
 use crate::kinds::race::evidence::{Elsewhere, Odds, Origin, Part, Source, Span, State};
 use crate::kinds::race::statistics::{BY_COUNTING, BY_ODDS, ENOUGH_MOVES, OddsTest, Shortfall};
@@ -14,12 +15,14 @@ pub static RULES: &[&Rule] = &[&MOVE_BROKEN, &MOVE_ODDS];
 
 pub static MOVE_BROKEN: Rule = Rule {
     id: "move-broken",
+    urgency: Urgency::Hides,
     about: "A move crashes or hangs in the middle of the track, or never moves its racer.",
     hint: "Follow the move by hand for each random number, and check that it changes this racer's position.",
 };
 
 pub static MOVE_ODDS: Rule = Rule {
     id: "move-odds",
+    urgency: Urgency::Behaviour,
     about: "The chances of the steps differ from the table, both as written and with a correct random helper in \
         place. Each wrong row is charged.",
     hint: "List the random numbers that lead to each move, and the distances that each can give. Watch for a \

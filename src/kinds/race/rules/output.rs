@@ -2,6 +2,7 @@
 
 use super::Rule;
 use super::claim::Claim;
+use crate::core::Urgency;
 use crate::core::Witness;
 use crate::kinds::race::reading::words::{letters, plain_apostrophes, resembles, unsigned};
 use crate::kinds::race::reading::{Line, Reader, Verdict};
@@ -11,6 +12,7 @@ pub const RULES: &[&Rule] = &[&WORDING, &LINE_MISSING, &WRONG_TIME, &FRAME_MISSI
 
 pub static WORDING: Rule = Rule {
     id: "wording",
+    urgency: Urgency::Wording,
     about: "A line of the banner, a result, the timeout or the time line differs in its words, case or punctuation. \
             Any apostrophe, spacing, line breaks and extra lines are free, as is `=`, `:` or nothing in the time line.",
     hint: "Compare your text with the assignment's, character by character: capitals and punctuation count.",
@@ -18,6 +20,7 @@ pub static WORDING: Rule = Rule {
 
 pub static LINE_MISSING: Rule = Rule {
     id: "line-missing",
+    urgency: Urgency::Wording,
     about: "A line of the banner, or the time line, is never printed. A banner that is wholly absent is charged once. \
             A missing result belongs to the rules of the race.",
     hint: "Hold your output next to the assignment's sample, and find the line that yours lacks.",
@@ -25,24 +28,28 @@ pub static LINE_MISSING: Rule = Rule {
 
 pub static WRONG_TIME: Rule = Rule {
     id: "wrong-time",
+    urgency: Urgency::Wording,
     about: "The time that is printed is not the number of ticks in which the racers moved.",
     hint: "Check what your counter starts at, and that it goes up exactly once each time both racers move.",
 };
 
 pub static FRAME_MISSING: Rule = Rule {
     id: "frame-missing",
+    urgency: Urgency::Wording,
     about: "The start (where the assignment asks for it) or a tick is not drawn. The final position may be left out.",
     hint: "Check when the track is drawn: it should show the start, and then every tick.",
 };
 
 pub static FRAME_HEADER: Rule = Rule {
     id: "frame-header",
+    urgency: Urgency::Behaviour,
     about: "The numbered line above each frame is missing or has other words.",
     hint: "The assignment's sample numbers each frame on a line above the track.",
 };
 
 pub static FRAME_RULER: Rule = Rule {
     id: "frame-ruler",
+    urgency: Urgency::Behaviour,
     about: "The line below each frame is missing, or has another character or length.",
     hint: "The assignment's sample has a line as long as the track below each frame.",
 };

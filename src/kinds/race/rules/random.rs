@@ -4,6 +4,7 @@ use super::case::{listed, percent};
 use super::claim::{Claim, file, leave_undecided};
 use super::java::Java;
 use super::{Rule, Scorecard};
+use crate::core::Urgency;
 use crate::engine::probe::{FaultKind, Limits};
 use crate::kinds::race::steer::{BadSeed, Call, Helper};
 
@@ -14,18 +15,21 @@ const MANY_DRAWS: usize = 60;
 
 pub static RANDOM_BROKEN: Rule = Rule {
     id: "random-broken",
+    urgency: Urgency::Hides,
     about: "The helper ignores its arguments, is not random, crashes or hangs.",
     hint: "The result must be random, and must depend on both limits.",
 };
 
 pub static RANDOM_UNUSED: Rule = Rule {
     id: "random-unused",
+    urgency: Urgency::Behaviour,
     about: "The helper is never called.",
     hint: "Use the helper wherever a move needs a random number.",
 };
 
 pub static RANDOM_RANGE: Rule = Rule {
     id: "random-range",
+    urgency: Urgency::Hides,
     about: "The helper leaves out a value between its limits, or returns one outside them.",
     hint: "Count how many values lie between the limits, both included, and compare that with how many your \
         formula can give.",
@@ -33,12 +37,14 @@ pub static RANDOM_RANGE: Rule = Rule {
 
 pub static RANDOM_UNEVEN: Rule = Rule {
     id: "random-uneven",
+    urgency: Urgency::Hides,
     about: "The helper returns the right values with unequal chances.",
     hint: "Rounding and remainders favour some values. Each value needs an equal share of the random range.",
 };
 
 pub static RANDOM_SEED: Rule = Rule {
     id: "random-seed",
+    urgency: Urgency::Behaviour,
     about: "The generator has a constant seed, or is seeded from the clock for each draw. Seeding once from the \
         clock is free.",
     hint: "The same seed always gives the same numbers. One generator without a seed is all that a race needs.",

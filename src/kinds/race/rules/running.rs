@@ -6,6 +6,7 @@ use super::java::Java;
 use super::output::{self, FRAME_MISSING, LINE_MISSING, Message};
 use super::race::{self, ENDS_EARLY, RACE_BREAKS, RACE_MISSING};
 use super::{Rule, Scorecard, constructor, drawing, moves, random};
+use crate::core::Urgency;
 use crate::engine::probe::{Effect, End};
 use crate::kinds::race::evidence::{Failure, Part};
 use crate::kinds::race::reading::Line;
@@ -15,6 +16,7 @@ pub static RULES: &[&Rule] = &[&NOT_SIMULATED];
 
 pub static NOT_SIMULATED: Rule = Rule {
     id: "not-simulated",
+    urgency: Urgency::Hides,
     about: "The program prints the same race without drawing any random number. It loses the items that need a \
         race.",
     hint: "The moves must come from random numbers drawn while the program runs.",
