@@ -1,4 +1,4 @@
-//! What `fuzz/run` feeds. `cargo test` feeds it the inputs that are kept in fuzz/inputs.
+//! What `tests/fuzz/run` feeds. `cargo test` feeds it the inputs that are kept in tests/fuzz/inputs.
 
 use std::sync::LazyLock;
 
@@ -36,7 +36,8 @@ fn spec(bytes: &[u8]) -> bool {
     let path = folder.path().join("fuzzed.toml").display().to_string();
     std::fs::write(&path, bytes).unwrap();
     let Some(spec) = taken(Spec::load(&path)) else { return false };
-    taken(kinds::grade_transcript(&spec, "race.txt", include_str!("../fuzz/inputs/transcript/hare"))).inspect(show);
+    taken(kinds::grade_transcript(&spec, "race.txt", include_str!("../tests/fuzz/inputs/transcript/hare")))
+        .inspect(show);
     let (class, _) = kinds::kit::starter(&spec);
     assert!(kinds::kit::handout(&spec, "", &class, &path).starts_with('#'));
 
@@ -76,7 +77,7 @@ mod tests {
     #[test]
     fn the_kept_inputs_are_taken_unless_their_names_say_refused() {
         for (name, target) in super::TARGETS {
-            let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/inputs").join(name);
+            let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fuzz/inputs").join(name);
             let inputs = Vec::from_iter(folder.read_dir().unwrap().map(|entry| entry.unwrap()));
             assert!(!inputs.is_empty(), "{name} has no input");
             for input in inputs {

@@ -20,9 +20,9 @@ static SPEC: LazyLock<Spec> = LazyLock::new(|| Spec::load(Spec::DEFAULT).unwrap(
 /// Downloads of three platforms, for gradebooks and overrides to refer to.
 static CLASSES: LazyLock<[Download; 3]> = LazyLock::new(|| {
     let listings: [&[u8]; 3] = [
-        include_bytes!("../../fuzz/inputs/download/blackboard"),
-        include_bytes!("../../fuzz/inputs/download/canvas"),
-        include_bytes!("../../fuzz/inputs/download/moodle"),
+        include_bytes!("../../tests/fuzz/inputs/download/blackboard"),
+        include_bytes!("../../tests/fuzz/inputs/download/canvas"),
+        include_bytes!("../../tests/fuzz/inputs/download/moodle"),
     ];
     let report = Arc::new(Scorecard::new(SPEC.rubric()).finish());
     listings.map(|listing| {

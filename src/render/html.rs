@@ -11,9 +11,9 @@ use super::{Feedback, Finding, ItemReport, RacerOdds, Replay, ReplayTick, Report
 use crate::core::SourceFile;
 
 /// Colours, type, cards and tables, for every page that we write.
-pub const STYLE: &str = include_str!("../../templates/report/base.css");
-const REPORT_STYLE: &str = include_str!("../../templates/report/report.css");
-const SCRIPT: &str = include_str!("../../templates/report/replay.js");
+pub const STYLE: &str = include_str!("templates/base.css");
+const REPORT_STYLE: &str = include_str!("templates/report.css");
+const SCRIPT: &str = include_str!("templates/replay.js");
 
 /// Lines shown on each side of a fault.
 const CONTEXT: usize = 5;
@@ -45,7 +45,7 @@ impl Feedback<'_> {
 }
 
 #[derive(Template)]
-#[template(path = "report/report.html")]
+#[template(path = "render/templates/report.html")]
 struct Page<'a> {
     feedback: &'a Feedback<'a>,
     report: &'a Report,
@@ -109,7 +109,7 @@ fn slim(lines: &[String]) -> String {
     narrowest(lines, SLIM).join("\n")
 }
 
-/// One tick of a replay, as templates/report/replay.js reads it.
+/// One tick of a replay, as templates/replay.js reads it.
 #[derive(serde::Serialize)]
 struct Frame {
     places: [String; 2],

@@ -25,7 +25,7 @@ const PAIRS_SHOWN: usize = 20;
 pub const LONGEST_LISTING: usize = 3000;
 
 #[derive(Template)]
-#[template(path = "class/index.html")]
+#[template(path = "course/output/templates/index.html")]
 struct Page<'a> {
     class: &'a Class,
     scheme: &'a Scheme,
@@ -39,7 +39,7 @@ struct Page<'a> {
 }
 
 #[derive(Template)]
-#[template(path = "class/copies.html")]
+#[template(path = "course/output/templates/copies.html")]
 struct CopiesPage<'a> {
     class: &'a Class,
     pairs: Vec<Compared>,
@@ -47,7 +47,7 @@ struct CopiesPage<'a> {
 
 /// Two programs side by side.
 #[derive(Template)]
-#[template(path = "class/pair.html")]
+#[template(path = "course/output/templates/pair.html")]
 pub struct Compared {
     pub percent: u32,
     pub sides: Vec<Column>,

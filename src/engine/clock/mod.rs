@@ -1,4 +1,4 @@
-//! Gives each run of a command a clock of its own, on which sleeps are free. shim/clock.rs is its half in the command.
+//! Gives each run of a command a clock of its own, on which sleeps are free. shim/ is its half in the command.
 
 #[cfg(all(test, target_os = "linux", target_env = "gnu"))]
 mod tests;

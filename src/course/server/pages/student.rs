@@ -7,20 +7,20 @@ use super::Frame;
 use crate::core::report::{Finding, Mended, Report};
 use crate::core::{Points, SourceFile};
 use crate::course::dates;
-use crate::course::desk::filter::{Filter, neighbours};
-use crate::course::desk::routes::Choice;
-use crate::course::desk::view::View;
-use crate::course::desk::{Answer, Desk, Refusal};
 use crate::course::grade::Grade;
 use crate::course::output::page::LONGEST_LISTING;
 use crate::course::policy::{Marked, Policy};
 use crate::course::review::{Decision, Subject, Value};
+use crate::course::server::filter::{Filter, neighbours};
+use crate::course::server::routes::Choice;
+use crate::course::server::view::View;
+use crate::course::server::{Answer, Desk, Refusal};
 use crate::course::student::{Attempt, Student};
 use crate::course::words::count;
 use crate::render::listing::{self, Line};
 
 #[derive(Template)]
-#[template(path = "review/student.html")]
+#[template(path = "course/server/templates/student.html")]
 struct Page<'a> {
     frame: Frame<'a>,
     student: &'a Student,

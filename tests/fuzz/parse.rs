@@ -8,7 +8,7 @@ use tortoise_hare::fuzz::{TARGETS, Target};
 
 static TARGET: LazyLock<Target> = LazyLock::new(|| {
     let wanted = std::env::var("FUZZ_TARGET").unwrap_or_default();
-    TARGETS.iter().find(|(name, _)| *name == wanted).expect("FUZZ_TARGET names a folder of fuzz/inputs").1
+    TARGETS.iter().find(|(name, _)| *name == wanted).expect("FUZZ_TARGET names a folder of tests/fuzz/inputs").1
 });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

@@ -19,7 +19,7 @@ use crate::repair;
 const LINES_AT_AN_END: usize = 500;
 
 #[derive(Template)]
-#[template(path = "review/fixes.html")]
+#[template(path = "course/server/templates/fixes.html")]
 pub struct Fixes(Report);
 
 impl Fixes {

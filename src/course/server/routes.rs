@@ -17,9 +17,9 @@ use crate::course::words::{capitalised, sentence};
 use crate::render::html::STYLE;
 use crate::render::printable;
 
-const SOURCE_STYLE: &str = include_str!("../../../templates/class/source.css");
-const OWN_STYLE: &str = include_str!("../../../templates/review/review.css");
-const SCRIPT: &str = include_str!("../../../templates/review/review.js");
+const SOURCE_STYLE: &str = include_str!("../output/templates/source.css");
+const OWN_STYLE: &str = include_str!("templates/review.css");
+const SCRIPT: &str = include_str!("templates/review.js");
 
 type Shared = State<Arc<Desk>>;
 

@@ -9,14 +9,14 @@ use indexmap::IndexSet;
 use super::Frame;
 use crate::core::Points;
 use crate::course::Summary;
-use crate::course::desk::filter::{Filter, Show, charged, listing_key, question_key};
-use crate::course::desk::routes::Choice;
-use crate::course::desk::view::View;
-use crate::course::desk::{Answer, Desk, Refusal};
 use crate::course::grade::Grade;
 use crate::course::output::page::{self, Compared};
 use crate::course::review::journal::Entry;
 use crate::course::review::{Decision, EVERYONE, Subject};
+use crate::course::server::filter::{Filter, Show, charged, listing_key, question_key};
+use crate::course::server::routes::Choice;
+use crate::course::server::view::View;
+use crate::course::server::{Answer, Desk, Refusal};
 use crate::course::words::count;
 
 const ROWS_ON_A_PAGE: usize = 100;
@@ -24,7 +24,7 @@ const MESSAGES_SHOWN: usize = 4;
 const NAMES_SHOWN: usize = 50;
 
 #[derive(Template)]
-#[template(path = "review/list.html")]
+#[template(path = "course/server/templates/list.html")]
 struct List<'a> {
     frame: Frame<'a>,
     rows: Vec<&'a Grade>,
@@ -36,7 +36,7 @@ struct List<'a> {
 }
 
 #[derive(Template)]
-#[template(path = "review/findings.html")]
+#[template(path = "course/server/templates/findings.html")]
 struct Findings<'a> {
     frame: Frame<'a>,
     rules: Vec<(&'a str, Charged<'a>)>,
@@ -54,7 +54,7 @@ struct Charged<'a> {
 }
 
 #[derive(Template)]
-#[template(path = "review/copies.html")]
+#[template(path = "course/server/templates/copies.html")]
 struct Copies<'a> {
     frame: Frame<'a>,
     /// The pair that is shown, counted from 1.
@@ -63,7 +63,7 @@ struct Copies<'a> {
 }
 
 #[derive(Template)]
-#[template(path = "review/decisions.html")]
+#[template(path = "course/server/templates/decisions.html")]
 struct Decisions<'a> {
     frame: Frame<'a>,
     entries: Vec<&'a Entry>,
@@ -71,7 +71,7 @@ struct Decisions<'a> {
 }
 
 #[derive(Template)]
-#[template(path = "review/gradebook.html")]
+#[template(path = "course/server/templates/gradebook.html")]
 struct Gradebook<'a> {
     frame: Frame<'a>,
     summary: Summary,
@@ -81,7 +81,7 @@ struct Gradebook<'a> {
 }
 
 #[derive(Template)]
-#[template(path = "review/pager.html")]
+#[template(path = "course/server/templates/pager.html")]
 struct Pager {
     address: String,
     page: usize,
