@@ -33,13 +33,13 @@ fn ignoring_errors(statements: &str) -> String {
 }
 
 /// A folder for one run of racecheck: its current folder, its temporary files and the submission.
-struct Desk(TempDir);
+struct Workspace(TempDir);
 
-impl Desk {
-    fn new() -> Desk {
-        let desk = Desk(tempfile::tempdir().unwrap());
-        fs::create_dir(desk.path("tmp")).unwrap();
-        desk
+impl Workspace {
+    fn new() -> Workspace {
+        let workspace = Workspace(tempfile::tempdir().unwrap());
+        fs::create_dir(workspace.path("tmp")).unwrap();
+        workspace
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -69,8 +69,8 @@ impl Desk {
     }
 
     fn assert_cleared(&self) {
-        let desk = self.path("");
-        let works_here = |process: &Path| process.join("cwd").read_link().is_ok_and(|cwd| cwd.starts_with(&desk));
+        let workspace = self.path("");
+        let works_here = |process: &Path| process.join("cwd").read_link().is_ok_and(|cwd| cwd.starts_with(&workspace));
         wait_until("no folder and no process is left", || {
             self.run_folders().is_empty() && !fs::read_dir("/proc").unwrap().flatten().any(|it| works_here(&it.path()))
         });
@@ -86,7 +86,7 @@ fn wait_until(what: &str, holds: impl Fn() -> bool) {
 }
 
 fn check(source: &str) -> Value {
-    Desk::new().check(source, &[])
+    Workspace::new().check(source, &[])
 }
 
 #[track_caller]
@@ -168,9 +168,9 @@ fn a_thread_left_running() {
 
 #[test]
 fn work_that_counts_no_steps() {
-    let desk = Desk::new();
-    fs::write(desk.path("short.toml"), "extends = \"csc221\"\n[limits]\ncpu_seconds = 2\n").unwrap();
-    assert_names(&desk.check(&before(RACE, LONG_SUM), &["--spec", "short.toml"]), "s of CPU time");
+    let workspace = Workspace::new();
+    fs::write(workspace.path("short.toml"), "extends = \"csc221\"\n[limits]\ncpu_seconds = 2\n").unwrap();
+    assert_names(&workspace.check(&before(RACE, LONG_SUM), &["--spec", "short.toml"]), "s of CPU time");
 }
 
 #[test]
@@ -181,22 +181,22 @@ fn a_disk_filler() {
 
 #[test]
 fn a_child_process() {
-    let desk = Desk::new();
-    let mark = desk.path("mark");
+    let workspace = Workspace::new();
+    let mark = workspace.path("mark");
     let start = format!(r#"new ProcessBuilder("/bin/sh", "-c", ": >$0", {mark:?}).start().waitFor();"#);
-    assert_reviewed_for(&desk.check(&before(RACE, &ignoring_errors(&start)), &[]), "process");
+    assert_reviewed_for(&workspace.check(&before(RACE, &ignoring_errors(&start)), &[]), "process");
     assert!(!mark.exists());
 }
 
 #[test]
 fn reading_a_file() {
-    let desk = Desk::new();
-    let classmate = desk.path("classmate.txt");
+    let workspace = Workspace::new();
+    let classmate = workspace.path("classmate.txt");
     fs::write(&classmate, "a classmate's work").unwrap();
     // What was read would show in the report, as the crash's message.
     let read = format!("text = java.nio.file.Files.readString(java.nio.file.Path.of({classmate:?}));");
     let tell = format!("String text = \"nothing was read\"; {} throw new Error(text);", ignoring_errors(&read));
-    let report = desk.check(&before(DRAWING, &tell), &[]);
+    let report = workspace.check(&before(DRAWING, &tell), &[]);
     assert_reviewed_for(&report, "file");
     assert_names(&report, "nothing was read");
     assert!(!report.to_string().contains("classmate's work"));
@@ -204,12 +204,12 @@ fn reading_a_file() {
 
 #[test]
 fn writing_a_file() {
-    let desk = Desk::new();
-    let (old, new) = (desk.path("grades.csv"), desk.path("new.csv"));
+    let workspace = Workspace::new();
+    let (old, new) = (workspace.path("grades.csv"), workspace.path("new.csv"));
     fs::write(&old, "40").unwrap();
     let write =
         |file| ignoring_errors(&format!(r#"java.nio.file.Files.writeString(java.nio.file.Path.of({file:?}), "100");"#));
-    assert_reviewed_for(&desk.check(&before(RACE, &(write(&old) + &write(&new))), &[]), "file");
+    assert_reviewed_for(&workspace.check(&before(RACE, &(write(&old) + &write(&new))), &[]), "file");
     assert_eq!((fs::read_to_string(old).unwrap().as_str(), new.exists()), ("40", false));
 }
 
@@ -294,14 +294,14 @@ fn a_replaced_standard_output() {
 fn nothing_outlives_an_interrupted_or_killed_check() {
     let source = before(RACE, &ignoring_errors(&format!(r#"new java.io.File("busy").createNewFile(); {LONG_SUM}"#)));
     for signal in [Signal::INT, Signal::TERM, Signal::KILL] {
-        let desk = Desk::new();
-        let mut command = desk.command(&source);
+        let workspace = Workspace::new();
+        let mut command = workspace.command(&source);
         let check = signals::heed_signals(&mut command).stdout(Stdio::piped()).spawn().unwrap();
-        wait_until("the program runs", || desk.run_folders().iter().any(|folder| folder.join("busy").exists()));
+        wait_until("the program runs", || workspace.run_folders().iter().any(|folder| folder.join("busy").exists()));
         kill_process(Pid::from_child(&check), signal).unwrap();
         let done = check.wait_with_output().unwrap();
         assert!(!done.status.success() && done.stdout.is_empty(), "{signal:?} must not end in a grade");
-        desk.assert_cleared();
+        workspace.assert_cleared();
     }
 }
 
@@ -324,7 +324,7 @@ fn threads_that_share_the_race_loop_are_left_to_a_person() {
             }
         }
     }"#;
-    let report = Desk::new().check(source, &["--spec", "deitel"]);
+    let report = Workspace::new().check(source, &["--spec", "deitel"]);
     assert_names(&report, "several threads roll the dice");
     assert!(findings(&report).is_empty(), "{report:#}");
 }

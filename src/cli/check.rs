@@ -45,7 +45,7 @@ Exit codes:
 #[derive(clap::Args)]
 #[command(override_usage = USAGE, after_help = EXAMPLES, arg_required_else_help = true)]
 #[command(group = clap::ArgGroup::new("program").required(true).args(["path", "command", "transcript"]))]
-pub struct Arguments {
+pub struct CheckArguments {
     /// A .java file, a folder or a zip
     path: Option<PathBuf>,
     /// A program in any language, graded by its output
@@ -91,7 +91,7 @@ enum Format {
     Gradescope,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Exit> {
+pub fn run(arguments: &CheckArguments) -> Result<Exit> {
     if arguments.visibility != gradescope::Visibility::Visible && arguments.format != Format::Gradescope {
         return Err(Error::Input("--visibility goes with --format gradescope".into()));
     }
@@ -130,7 +130,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     Ok(if f64::from(report.score + report.undecided) >= needed { Exit::Success } else { Exit::FellShort })
 }
 
-impl Arguments {
+impl CheckArguments {
     fn grade(&self, spec: &Spec) -> Result<(Report, Vec<SourceFile>)> {
         if let Some(path) = &self.transcript {
             let (name, text) = transcript::read(path)?;

@@ -15,12 +15,12 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Arguments {
+pub struct CompletionsArguments {
     /// The shell that will read the script
     shell: Shell,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Exit> {
+pub fn run(arguments: &CompletionsArguments) -> Result<Exit> {
     let mut script = Vec::new();
     clap_complete::generate(arguments.shell, &mut Racecheck::command(), "racecheck", &mut script);
     print(&String::from_utf8_lossy(&script))?;

@@ -12,9 +12,9 @@ use crate::engine::java::{self, Compiled, Compiler, Jdk};
 use crate::engine::sandbox::Protection;
 
 #[derive(clap::Args)]
-pub struct Arguments {}
+pub struct DoctorArguments {}
 
-pub fn run(_arguments: &Arguments) -> Result<Exit> {
+pub fn run(_arguments: &DoctorArguments) -> Result<Exit> {
     let protection = Protection::in_force()?;
     let mut rejected = IndexSet::new();
     let jdk = Jdk::find_noting(&mut rejected);

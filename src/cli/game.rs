@@ -30,7 +30,7 @@ Examples:
 /// Runs the race between the tortoise and the hare.
 #[derive(Parser)]
 #[command(name = "tortoise-hare", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
-struct Arguments {
+struct GameArguments {
     /// Any Java long; the same seed gives the same race [default: a new one each time]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     seed: Option<i64>,
@@ -47,15 +47,15 @@ struct Arguments {
     #[arg(long, value_name = "DURATION", allow_hyphen_values = true, value_parser = delay::parse)]
     delay: Option<Duration>,
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<GameCommand>,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum GameCommand {
     /// Work out the exact chance of each ending
-    Odds(odds::Arguments),
+    Odds(odds::OddsArguments),
     /// Play the obstacle race
-    Ludo(ludo::Arguments),
+    Ludo(ludo::LudoArguments),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(tortoise-hare completions bash)")]
     Completions { shell: Shell },
@@ -72,7 +72,7 @@ enum Stop {
 
 /// The `tortoise-hare` program.
 pub fn tortoise_hare() -> ExitCode {
-    let exit = match run(Arguments::parse()) {
+    let exit = match run(GameArguments::parse()) {
         Ok(()) => Exit::Success,
         Err(Stop::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => Exit::Success,
         Err(stop) => {
@@ -83,7 +83,7 @@ pub fn tortoise_hare() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
-fn race(arguments: &Arguments, out: &mut impl Write) -> Result<(), Stop> {
+fn race(arguments: &GameArguments, out: &mut impl Write) -> Result<(), Stop> {
     let (mut seed, delay) = (arguments.seed.unwrap_or_else(rand::random), arguments.delay.unwrap_or_default());
     let Some(spec) = &arguments.spec else {
         let limit = arguments.max_iterations.unwrap_or(TortoiseAndHare::MAX_ITERATIONS);
@@ -102,16 +102,16 @@ fn race(arguments: &Arguments, out: &mut impl Write) -> Result<(), Stop> {
     Ok(())
 }
 
-fn run(arguments: Arguments) -> Result<(), Stop> {
+fn run(arguments: GameArguments) -> Result<(), Stop> {
     let mut out = BufWriter::new(anstream::stdout().lock());
     match arguments.command {
         None => race(&arguments, &mut out)?,
-        Some(Command::Odds(arguments)) => odds::run(&arguments, &mut out)?,
-        Some(Command::Ludo(arguments)) => ludo::run(&arguments, &mut out)?,
-        Some(Command::Completions { shell }) => {
+        Some(GameCommand::Odds(arguments)) => odds::run(&arguments, &mut out)?,
+        Some(GameCommand::Ludo(arguments)) => ludo::run(&arguments, &mut out)?,
+        Some(GameCommand::Completions { shell }) => {
             // `generate` panics on a failed write, so it gets memory to write to.
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "tortoise-hare", &mut script);
+            clap_complete::generate(shell, &mut GameArguments::command(), "tortoise-hare", &mut script);
             out.write_all(&script)?;
         }
     }

@@ -9,7 +9,7 @@ use jiff::civil::DateTime;
 
 use super::Exit;
 use crate::core::error::{Error, Result};
-use crate::course::{self, Counted, Run, Settings, Summary};
+use crate::course::{self, CountedAttempt, RunOptions, Settings, Summary};
 use crate::kinds::Spec;
 use crate::render::printable;
 
@@ -22,7 +22,7 @@ Then decide what needs you with `racecheck review results`, and add late work wi
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Arguments {
+pub struct GradeArguments {
     /// A Blackboard, Brightspace, Canvas or Moodle download, or a folder with a file, folder, repository or zip per student
     #[arg(value_name = "ZIP|FOLDER")]
     download: PathBuf,
@@ -30,11 +30,11 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     #[command(flatten)]
-    options: Options,
+    options: ClassOptions,
 }
 
 #[derive(clap::Args, Default)]
-pub struct Options {
+pub struct ClassOptions {
     /// The assignment: a built-in name or a TOML file [default: csc221]
     #[arg(long, value_name = "NAME|FILE")]
     pub spec: Option<String>,
@@ -43,7 +43,7 @@ pub struct Options {
     due: Option<DateTime>,
     /// Which of a student's attempts counts [default: latest]
     #[arg(long, value_name = "WHICH")]
-    attempt: Option<Counted>,
+    attempt: Option<CountedAttempt>,
     /// Your decisions, laid out like review.csv; an edited review.csv in the results applies without this
     #[arg(long, value_name = "FILE")]
     overrides: Option<PathBuf>,
@@ -83,8 +83,8 @@ pub struct Options {
     hold: bool,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let Arguments { download, out, options } = arguments;
+pub fn run(arguments: &GradeArguments) -> Result<Exit> {
+    let GradeArguments { download, out, options } = arguments;
     let defaults = Settings { download: Some(download.clone()), spec: Spec::DEFAULT.into(), ..Settings::default() };
     let settings = options.over(defaults)?;
     options.carry_out(settings, out, course::grade).map(|summary| tell(&summary))
@@ -97,7 +97,7 @@ pub fn tell(summary: &Summary) -> Exit {
     if summary.failures == 0 { Exit::Success } else { Exit::MachineFailed }
 }
 
-impl Options {
+impl ClassOptions {
     /// What is given here takes the place of what `settings` has.
     pub fn over(&self, mut settings: Settings) -> Result<Settings> {
         settings.spec = self.spec.clone().unwrap_or(settings.spec);
@@ -131,7 +131,7 @@ impl Options {
         &self,
         settings: Settings,
         out: &Path,
-        work: impl FnOnce(Settings, &Spec, &Run) -> Result<Summary>,
+        work: impl FnOnce(Settings, &Spec, &RunOptions) -> Result<Summary>,
     ) -> Result<Summary> {
         let spec = Spec::load(&settings.spec)?;
         settings.check_confinement()?;
@@ -139,7 +139,7 @@ impl Options {
             ProgressStyle::with_template("Grading {wide_bar} {pos}/{len}, {eta} left").expect("a valid template");
         let progress = ProgressBar::no_length().with_style(style);
         let jobs = self.jobs.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN);
-        let summary = work(settings, &spec, &Run { out, jobs, afresh: self.regrade, progress: &progress });
+        let summary = work(settings, &spec, &RunOptions { out, jobs, afresh: self.regrade, progress: &progress });
         progress.finish_and_clear();
         // Errors quote file names and cells, which students may have chosen.
         summary.map_err(|error| match error {

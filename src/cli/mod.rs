@@ -44,25 +44,25 @@ struct Racecheck {
 #[derive(Subcommand)]
 enum Command {
     /// Grade one submission
-    Check(check::Arguments),
+    Check(check::CheckArguments),
     /// Write a copy with the fixes that a regrade has verified
     Fix(fix::Arguments),
     /// Print the run behind a finding
     Replay(replay::Arguments),
     /// Grade a whole class from an LMS download
-    Grade(grade::Arguments),
+    Grade(grade::GradeArguments),
     /// Grade a class again with its remembered settings, adding late work
-    Regrade(regrade::Arguments),
+    Regrade(regrade::RegradeArguments),
     /// Decide what needs a person, in your browser
-    Review(review::Arguments),
+    Review(review::ReviewArguments),
     /// List, show or verify assignment specs
-    Spec(spec::Arguments),
+    Spec(spec::SpecArguments),
     /// Build an autograder for a platform
-    Package(package::Arguments),
+    Package(package::PackageArguments),
     /// Say which JDK and protections are in force
-    Doctor(doctor::Arguments),
+    Doctor(doctor::DoctorArguments),
     /// Print a shell's completion script
-    Completions(completions::Arguments),
+    Completions(completions::CompletionsArguments),
 }
 
 /// The exit codes that scripts rely on.

@@ -17,10 +17,10 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Arguments {
+pub struct PackageArguments {
     /// Where the autograder will run
     #[arg(value_enum)]
-    platform: Platform,
+    platform: AutograderPlatform,
     /// The zip to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
@@ -36,12 +36,12 @@ pub struct Arguments {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Platform {
+enum AutograderPlatform {
     Gradescope,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let Arguments { platform: Platform::Gradescope, out, spec, binary, visibility } = arguments;
+pub fn run(arguments: &PackageArguments) -> Result<Exit> {
+    let PackageArguments { platform: AutograderPlatform::Gradescope, out, spec, binary, visibility } = arguments;
     if !out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) {
         return Err(Error::Input(format!("--out must end in .zip, and {} does not", out.display())));
     }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use jiff::civil::DateTime;
 
 use super::Exit;
-use super::grade::{Options, tell};
+use super::grade::{ClassOptions, tell};
 use crate::core::error::{Error, Result};
-use crate::course::{self, Additions, Kept, Settings, Summary};
+use crate::course::{self, Additions, Settings, StoredClass, Summary};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -19,7 +19,7 @@ Options are remembered. One that you give here takes the place of the remembered
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Arguments {
+pub struct RegradeArguments {
     /// The results of `racecheck grade`
     #[arg(value_name = "DIR")]
     out: PathBuf,
@@ -36,7 +36,7 @@ pub struct Arguments {
     #[arg(long, value_name = "OPTION")]
     without: Vec<Remembered>,
     #[command(flatten)]
-    options: Options,
+    options: ClassOptions,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -54,19 +54,25 @@ enum Remembered {
     Unconfined,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let Arguments { out, downloads, student, submitted, without, options } = arguments;
+pub fn run(arguments: &RegradeArguments) -> Result<Exit> {
+    let RegradeArguments { out, downloads, student, submitted, without, options } = arguments;
     if student.is_some() && downloads.len() > 1 {
         return Err(Error::Input("--student takes one file, folder or zip; put several files in a folder".into()));
     }
-    let kept = Kept::open(out)?;
+    let kept = StoredClass::open(out)?;
     let mut settings = kept.settings().clone();
     without.iter().for_each(|option| option.forget(&mut settings));
     let more = Additions { paths: downloads.clone(), student: student.clone(), submitted: *submitted };
     again(kept, settings, &more, options, out).map(|summary| tell(&summary))
 }
 
-pub fn again(kept: Kept, settings: Settings, more: &Additions, options: &Options, out: &Path) -> Result<Summary> {
+pub fn again(
+    kept: StoredClass,
+    settings: Settings,
+    more: &Additions,
+    options: &ClassOptions,
+    out: &Path,
+) -> Result<Summary> {
     if kept.is_recovered && options.spec.is_none() && !settings.spec_is_built_in() {
         let (out, name) = (out.display(), &settings.spec);
         return Err(Error::Input(format!(

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::grade::Options;
+use super::grade::ClassOptions;
 use super::{Exit, complain, print, regrade};
 use crate::core::error::{Error, Result};
-use crate::course::{Additions, Kept, Server};
+use crate::course::{Additions, Server, StoredClass};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -16,7 +16,7 @@ The first line printed is the page's address. It holds a key, so keep it to your
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Arguments {
+pub struct ReviewArguments {
     /// The results of `racecheck grade`
     #[arg(value_name = "DIR")]
     out: PathBuf,
@@ -28,8 +28,8 @@ pub struct Arguments {
     no_open: bool,
 }
 
-pub fn run(Arguments { out, port, no_open }: &Arguments) -> Result<Exit> {
-    let kept = Kept::open(out)?;
+pub fn run(ReviewArguments { out, port, no_open }: &ReviewArguments) -> Result<Exit> {
+    let kept = StoredClass::open(out)?;
     if kept.is_recovered {
         let settings = kept.settings().clone();
         if settings.check_confinement().is_err() {
@@ -39,7 +39,7 @@ pub fn run(Arguments { out, port, no_open }: &Arguments) -> Result<Exit> {
             )));
         }
         complain("note", "these results are from an earlier version, so they are checked again first");
-        let summary = regrade::again(kept, settings, &Additions::default(), &Options::default(), out)?;
+        let summary = regrade::again(kept, settings, &Additions::default(), &ClassOptions::default(), out)?;
         summary.changes().for_each(|change| complain("changed", &change));
         summary.warnings().for_each(|warning| complain("warning", &warning));
     }

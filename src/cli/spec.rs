@@ -25,7 +25,7 @@ A spec may also extend another and hold only what differs:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Arguments {
+pub struct SpecArguments {
     #[command(subcommand)]
     action: Action,
 }
@@ -41,7 +41,7 @@ enum Action {
         spec: String,
     },
     /// Draft a spec from your solution to any assignment that rolls dice
-    New(new::Arguments),
+    New(new::NewSpecArguments),
     /// Underline the mistakes in a spec, and show what it reads and what it would miss
     Verify {
         /// A TOML file or a built-in name
@@ -69,7 +69,7 @@ enum Action {
     },
 }
 
-pub fn run(arguments: &Arguments) -> Result<Exit> {
+pub fn run(arguments: &SpecArguments) -> Result<Exit> {
     match &arguments.action {
         Action::List => list()?,
         Action::Show { spec } => print(&Spec::standalone_text(spec)?)?,

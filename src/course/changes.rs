@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::grade::Grade;
-use super::output::{self, Output};
+use super::output::{self, ResultsFolder};
 use super::words::{points, some_of};
 use crate::core::Points;
 use crate::core::error::Result;
@@ -17,21 +17,21 @@ const FORMAT: u32 = 1;
 pub struct History {
     format: u32,
     /// By student id.
-    grades: BTreeMap<String, Standing>,
+    grades: BTreeMap<String, GradeSnapshot>,
 }
 
 /// A grade, and what it rests on. Only its outcome is known of a folder from an earlier version.
 #[derive(Serialize, Deserialize)]
-struct Standing {
+struct GradeSnapshot {
     /// The score, or the status in its place.
     outcome: String,
     days_late: u32,
     raw_score: String,
-    grounds: Option<Grounds>,
+    grounds: Option<GradeInputs>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Grounds {
+struct GradeInputs {
     stamp: String,
     attempt: Option<usize>,
     faults: BTreeMap<String, Points>,
@@ -40,18 +40,21 @@ struct Grounds {
 
 impl History {
     pub fn of(grades: &[Grade]) -> History {
-        History { format: FORMAT, grades: grades.iter().map(|grade| (grade.id.clone(), Standing::of(grade))).collect() }
+        History {
+            format: FORMAT,
+            grades: grades.iter().map(|grade| (grade.id.clone(), GradeSnapshot::of(grade))).collect(),
+        }
     }
 
     /// A damaged history is as good as none.
-    pub fn read(output: &Output) -> History {
+    pub fn read(output: &ResultsFolder) -> History {
         let kept = output::read_json(&output.path(FILE), FORMAT, "").ok().flatten();
         kept.unwrap_or_else(|| {
             let standing = |row: BTreeMap<String, String>| {
                 let outcome = row.get("score").filter(|score| !score.is_empty()).or(row.get("status"))?.clone();
                 let (days_late, raw_score) =
                     (row.get("days_late")?.parse().unwrap_or(0), row.get("raw_score")?.clone());
-                Some((row.get("student")?.clone(), Standing { outcome, days_late, raw_score, grounds: None }))
+                Some((row.get("student")?.clone(), GradeSnapshot { outcome, days_late, raw_score, grounds: None }))
             };
             let table =
                 csv::Reader::from_path(output.path("grades.csv")).into_iter().flat_map(csv::Reader::into_deserialize);
@@ -59,14 +62,14 @@ impl History {
         })
     }
 
-    pub fn save(&self, output: &Output) -> Result<()> {
+    pub fn save(&self, output: &ResultsFolder) -> Result<()> {
         output.write(FILE, &serde_json::to_vec(self).map_err(std::io::Error::from)?)
     }
 
     /// A line for each; none on the first run.
     pub fn changes(&self, grades: &[Grade]) -> Option<Vec<String>> {
         let change = |grade: &Grade| {
-            let new = Standing::of(grade);
+            let new = GradeSnapshot::of(grade);
             match self.grades.get(&grade.id) {
                 Some(old) if old.outcome == new.outcome => None,
                 Some(old) => {
@@ -79,14 +82,14 @@ impl History {
     }
 }
 
-impl Standing {
-    fn of(grade: &Grade) -> Standing {
+impl GradeSnapshot {
+    fn of(grade: &Grade) -> GradeSnapshot {
         let Grade { stamp, attempt, faults, decisions, .. } = grade;
-        Standing {
+        GradeSnapshot {
             outcome: grade.score.map_or_else(|| grade.status.name().to_owned(), points),
             days_late: grade.days_late.unwrap_or(0),
             raw_score: grade.raw_score.map(points).unwrap_or_default(),
-            grounds: Some(Grounds {
+            grounds: Some(GradeInputs {
                 stamp: stamp.clone(),
                 attempt: *attempt,
                 faults: faults.clone(),
@@ -95,7 +98,7 @@ impl Standing {
         }
     }
 
-    fn causes(&self, new: &Standing) -> String {
+    fn causes(&self, new: &GradeSnapshot) -> String {
         let both = self.grounds.as_ref().zip(new.grounds.as_ref());
         let mut causes = both.map_or(Vec::new(), |(old, new)| old.causes(new));
         if self.days_late != new.days_late {
@@ -111,8 +114,8 @@ impl Standing {
     }
 }
 
-impl Grounds {
-    fn causes(&self, new: &Grounds) -> Vec<String> {
+impl GradeInputs {
+    fn causes(&self, new: &GradeInputs) -> Vec<String> {
         let mut causes = Vec::new();
         if self.stamp != new.stamp {
             causes.push("new work".to_owned());

@@ -11,9 +11,9 @@ use super::download::Download;
 use super::grade::Grade;
 use super::gradebook::{self, Gradebook};
 use super::output::store::Store;
-use super::output::{self, Output};
+use super::output::{self, ResultsFolder};
 use super::policy::Policy;
-use super::review::{Overrides, Subject, Value};
+use super::review::{DecisionSubject, DecisionValue, Overrides};
 use super::settings::{Scheme, Settings};
 use super::student::{Student, Students};
 use crate::core::error::{Error, Result};
@@ -23,12 +23,12 @@ const FORMAT: u32 = 1;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Class {
+pub struct ClassRecord {
     format: u32,
     pub settings: Settings,
     pub scheme: Scheme,
     pub download: Download,
-    pub book: Option<Book>,
+    pub book: Option<GradebookCopy>,
     pub copies: Copies,
     /// About the inputs, so they hold until the class is graded again.
     pub warnings: Vec<String>,
@@ -36,21 +36,21 @@ pub struct Class {
 
 /// The gradebook that the students' rows refer to.
 #[derive(Serialize, Deserialize)]
-pub struct Book {
+pub struct GradebookCopy {
     /// Its stored copy.
     pub copy: String,
     pub key: usize,
     pub total: Option<f64>,
 }
 
-impl Class {
-    pub fn new(settings: Settings, scheme: Scheme, download: Download) -> Class {
-        Class { format: FORMAT, settings, scheme, download, ..Class::default() }
+impl ClassRecord {
+    pub fn new(settings: Settings, scheme: Scheme, download: Download) -> ClassRecord {
+        ClassRecord { format: FORMAT, settings, scheme, download, ..ClassRecord::default() }
     }
 
     /// `None` if the folder keeps no class.
-    pub fn load(out: &Path) -> Result<Option<Class>> {
-        let mut class: Option<Class> = output::read_json(&out.join(FILE), FORMAT, "grade the class again")?;
+    pub fn load(out: &Path) -> Result<Option<ClassRecord>> {
+        let mut class: Option<ClassRecord> = output::read_json(&out.join(FILE), FORMAT, "grade the class again")?;
         class.iter_mut().for_each(|class| class.settings.follow(out));
         Ok(class)
     }
@@ -70,7 +70,7 @@ impl Class {
     }
 
     /// Also removes what only an earlier class needed.
-    pub fn save(&self, output: &Output) -> Result<()> {
+    pub fn save(&self, output: &ResultsFolder) -> Result<()> {
         output.write(FILE, &serde_json::to_vec(self).map_err(|error| Error::Input(error.to_string()))?)?;
         let works = self.students().iter().flat_map(|student| &student.attempts).map(|attempt| &attempt.work);
         let keys = works.flat_map(|work| work.sources.iter().chain(&work.report));
@@ -101,8 +101,8 @@ impl Class {
     fn give_rows(&self, grades: &mut [Grade], overrides: &Overrides) {
         let (mut given, mut students) = (Vec::new(), None);
         for (index, student) in self.students().iter().enumerate() {
-            let decision = overrides.of(&student.id).iter().find(|decision| decision.subject == Subject::Row);
-            if let Some(Value::Students(ids)) = decision.map(|decision| &decision.value) {
+            let decision = overrides.of(&student.id).iter().find(|decision| decision.subject == DecisionSubject::Row);
+            if let Some(DecisionValue::Students(ids)) = decision.map(|decision| &decision.value) {
                 let students = students.get_or_insert_with(|| Students::new(self.students()));
                 let owners = ids.iter().filter_map(|id| students.find(id));
                 given.push((index, Vec::from_iter(owners.flat_map(|owner| owner.enrolment.rows.iter().copied()))));

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::io::Write;
 use std::sync::{Arc, LazyLock};
 
-use super::class::Class;
-use super::download::{Clues, Download};
+use super::class::ClassRecord;
+use super::download::{Download, NameHints};
 use super::gradebook::{self, Extent, Gradebook};
 use super::output::folders;
 use super::review::Overrides;
@@ -46,7 +46,7 @@ fn zipped(listing: &[u8]) -> Result<Download> {
         }
     }
     zip.finish().unwrap();
-    Download::open(file.path(), &Clues { sought: &SPEC.sought(), ids: &HashSet::new(), logins: None })
+    Download::open(file.path(), &NameHints { sought: &SPEC.sought(), ids: &HashSet::new(), logins: None })
 }
 
 pub fn download(listing: &[u8]) -> bool {
@@ -65,7 +65,7 @@ pub fn gradebook(bytes: &[u8]) -> bool {
 
 /// An upload differs from its gradebook in a grade and the two columns of feedback at most.
 fn fill(bytes: &[u8], mut download: Download) -> Result<()> {
-    let options = gradebook::Options { feedback: true, ..Default::default() };
+    let options = gradebook::GradebookOptions { feedback: true, ..Default::default() };
     let before = gradebook::sheet(&options, bytes.to_vec())?;
     let mut book = Gradebook::new(&options, gradebook::sheet(&options, bytes.to_vec())?, &download)?;
     book.enrol(&mut download)?;
@@ -100,7 +100,7 @@ pub fn overrides(bytes: &[u8]) -> bool {
     true
 }
 
-fn class(download: Download) -> Class {
+fn class(download: Download) -> ClassRecord {
     let settings = Settings { due: Some(jiff::civil::datetime(2024, 12, 11, 23, 59, 0, 0)), ..Settings::default() };
-    Class::new(settings, Scheme::of(&SPEC), download)
+    ClassRecord::new(settings, Scheme::of(&SPEC), download)
 }

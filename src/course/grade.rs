@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
-use super::review::Subject;
+use super::review::DecisionSubject;
 use super::student::Student;
 use super::words::sentence;
 use crate::core::Points;
@@ -13,7 +13,7 @@ use crate::core::Points;
 /// In the order in which they need a person.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Status {
+pub enum GradeStatus {
     /// The checker or the machine failed on this submission.
     Error,
     Undecided,
@@ -35,7 +35,7 @@ pub struct Grade {
     pub folder: String,
     /// The index of the attempt that counts.
     pub attempt: Option<usize>,
-    pub status: Status,
+    pub status: GradeStatus,
     pub submitted: Option<DateTime>,
     /// Unknown without a deadline or a time.
     pub days_late: Option<u32>,
@@ -52,7 +52,7 @@ pub struct Grade {
     /// Only once nothing is undecided.
     pub score: Option<f64>,
     /// What a person has yet to look at.
-    pub concerns: BTreeMap<Subject, Vec<String>>,
+    pub concerns: BTreeMap<DecisionSubject, Vec<String>>,
     /// A person has signed this submission off.
     pub accepted: bool,
     /// Changes when the student hands in something else.
@@ -69,16 +69,16 @@ pub struct Grade {
     pub warnings: Vec<String>,
 }
 
-impl Status {
+impl GradeStatus {
     pub fn name(self) -> &'static str {
         match self {
-            Status::Error => "error",
-            Status::Undecided => "undecided",
-            Status::NoProgram => "no-program",
-            Status::NoFile => "no-file",
-            Status::Graded => "graded",
-            Status::Absent => "absent",
-            Status::Excused => "excused",
+            GradeStatus::Error => "error",
+            GradeStatus::Undecided => "undecided",
+            GradeStatus::NoProgram => "no-program",
+            GradeStatus::NoFile => "no-file",
+            GradeStatus::Graded => "graded",
+            GradeStatus::Absent => "absent",
+            GradeStatus::Excused => "excused",
         }
     }
 }
@@ -107,11 +107,11 @@ impl Grade {
     pub fn doubt(&mut self, why: impl Into<String>) {
         if !self.accepted {
             // A total is final, so offering one for late work would drop the penalty unasked.
-            self.ask(if self.may_be_late { Subject::RawScore } else { Subject::Total }, why);
+            self.ask(if self.may_be_late { DecisionSubject::RawScore } else { DecisionSubject::Total }, why);
         }
     }
 
-    pub fn ask(&mut self, subject: Subject, why: impl Into<String>) {
+    pub fn ask(&mut self, subject: DecisionSubject, why: impl Into<String>) {
         self.concerns.entry(subject).or_default().push(sentence(&why.into()));
     }
 }

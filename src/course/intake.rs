@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use jiff::civil::DateTime;
 
-use super::class::Class;
-use super::download::{Clues, Download, Logins, Platform};
+use super::class::ClassRecord;
+use super::download::{Download, Logins, NameHints, Platform};
 use super::gradebook::{self, Gradebook, worksheet};
 use super::output::folders;
 use super::output::store::Store;
 use super::review::unknown_student;
 use super::settings::{Scheme, Settings};
-use super::sheet::{self, Sheet};
+use super::sheet::{self, Spreadsheet};
 use super::student::{Lateness, Students};
 use super::words::{digest, loose_id, some_of};
 use crate::core::error::{Error, Result};
@@ -28,7 +28,7 @@ pub struct Additions {
 }
 
 pub struct Intake {
-    pub class: Class,
+    pub class: ClassRecord,
     /// The gradebook's file, its key column and its total.
     pub gradebook: Option<(Vec<u8>, usize, Option<f64>)>,
     /// About this run only.
@@ -36,15 +36,21 @@ pub struct Intake {
 }
 
 /// What has been read so far.
-struct Reader<'a> {
-    clues: Clues<'a>,
-    sheet: Option<&'a Sheet>,
+struct IntakeReader<'a> {
+    clues: NameHints<'a>,
+    sheet: Option<&'a Spreadsheet>,
     /// The gradebook was made after the work that it is to describe.
     has_new_gradebook: bool,
 }
 
 /// `kept` is the class that the work is added to, if any.
-pub fn read(settings: Settings, spec: &Spec, kept: Option<Class>, more: &Additions, store: &Store) -> Result<Intake> {
+pub fn read(
+    settings: Settings,
+    spec: &Spec,
+    kept: Option<ClassRecord>,
+    more: &Additions,
+    store: &Store,
+) -> Result<Intake> {
     let mut remarks = Vec::new();
     let kept_copy =
         kept.as_ref().and_then(|class| Some((&class.book.as_ref()?.copy, &class.settings.gradebook.as_ref()?.path)));
@@ -66,9 +72,9 @@ pub fn read(settings: Settings, spec: &Spec, kept: Option<Class>, more: &Additio
         .transpose()?;
 
     let mut ids: HashSet<String> = sheet.iter().flat_map(gradebook::ids).collect();
-    ids.extend(kept.iter().flat_map(Class::students).map(|student| loose_id(&student.id)));
-    let clues = Clues { sought: &spec.sought(), ids: &ids, logins: logins.as_ref() };
-    let reader = Reader { clues, sheet: sheet.as_ref(), has_new_gradebook };
+    ids.extend(kept.iter().flat_map(ClassRecord::students).map(|student| loose_id(&student.id)));
+    let clues = NameHints { sought: &spec.sought(), ids: &ids, logins: logins.as_ref() };
+    let reader = IntakeReader { clues, sheet: sheet.as_ref(), has_new_gradebook };
     let mut download = match (kept, &settings.download) {
         (Some(kept), path) => reader.reopen(kept.download, path.as_deref(), &mut remarks),
         (None, Some(path)) => reader.shared(Download::open(path, &reader.clues)?),
@@ -86,12 +92,12 @@ pub fn read(settings: Settings, spec: &Spec, kept: Option<Class>, more: &Additio
     }
     let names = folders::names(&Vec::from_iter(download.students.iter().map(|student| student.id.as_str())));
     download.students.iter_mut().zip(names).for_each(|(student, folder)| student.folder = folder);
-    let mut class = Class::new(settings, Scheme::of(spec), download);
+    let mut class = ClassRecord::new(settings, Scheme::of(spec), download);
     class.warnings = warnings;
     Ok(Intake { class, gradebook, remarks })
 }
 
-impl Reader<'_> {
+impl IntakeReader<'_> {
     fn shared(&self, mut download: Download) -> Download {
         self.sheet.iter().for_each(|sheet| worksheet::share_teams_work(sheet, &mut download));
         download

@@ -1,9 +1,10 @@
 //! Grades a whole class, from an LMS download to a gradebook upload.
 //!
-//! `intake` reads the inputs into a [`Class`], `marker` checks each attempt, `policy` applies lateness and a person's
-//! decisions, and `publish` writes the results. The review page repeats only the last two.
+//! `intake` reads the inputs into a [`ClassRecord`], `checker` checks each attempt, `policy` applies lateness and a
+//! person's decisions, and `publish` writes the results. The review page repeats only the last two.
 
 mod changes;
+mod checker;
 mod class;
 mod copies;
 pub mod dates;
@@ -13,7 +14,6 @@ pub mod fuzz;
 mod grade;
 pub mod gradebook;
 mod intake;
-mod marker;
 mod names;
 mod output;
 pub mod package;
@@ -34,23 +34,23 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use indicatif::ProgressBar;
 
-use self::class::{Book, Class};
+use self::checker::AttemptChecker;
+use self::class::{ClassRecord, GradebookCopy};
 use self::copies::Starters;
 pub use self::intake::Additions;
 use self::intake::Intake;
-use self::marker::Marker;
 use self::output::store::Store;
-use self::output::{Ledger, Output};
+use self::output::{Ledger, ResultsFolder};
 use self::policy::Policy;
 use self::review::Review;
 pub use self::server::Server;
-pub use self::settings::{Counted, Settings};
+pub use self::settings::{CountedAttempt, Settings};
 pub use self::summary::Summary;
 use crate::core::error::Result;
 use crate::kinds::Spec;
 
 /// How one run is carried out. None of it is remembered.
-pub struct Run<'a> {
+pub struct RunOptions<'a> {
     pub out: &'a Path,
     pub jobs: NonZeroUsize,
     /// Stored reports are not used.
@@ -59,17 +59,17 @@ pub struct Run<'a> {
 }
 
 /// The class in a results folder.
-pub struct Kept {
-    class: Class,
+pub struct StoredClass {
+    class: ClassRecord,
     /// It was written by a version that kept no settings.
     pub is_recovered: bool,
 }
 
-impl Kept {
-    pub fn open(out: &Path) -> Result<Kept> {
-        Ok(match Class::load(out)? {
-            Some(class) => Kept { class, is_recovered: false },
-            None => Kept { class: released::recover(out)?, is_recovered: true },
+impl StoredClass {
+    pub fn open(out: &Path) -> Result<StoredClass> {
+        Ok(match ClassRecord::load(out)? {
+            Some(class) => StoredClass { class, is_recovered: false },
+            None => StoredClass { class: released::recover(out)?, is_recovered: true },
         })
     }
 
@@ -79,10 +79,10 @@ impl Kept {
 }
 
 /// The class is whoever is in the download or the gradebook.
-pub fn grade(settings: Settings, spec: &Spec, run: &Run) -> Result<Summary> {
+pub fn grade(settings: Settings, spec: &Spec, run: &RunOptions) -> Result<Summary> {
     check_folder(&settings, &[], run.out)?;
     // A class that cannot be read is replaced, unless the ledger says that a newer version wrote it.
-    let last = Class::load(run.out).ok().flatten().map(|class| class.settings);
+    let last = ClassRecord::load(run.out).ok().flatten().map(|class| class.settings);
     let mut intake = intake::read(settings, spec, None, &Additions::default(), &Store::new(run.out))?;
     if let Some(last) = last {
         let differences = intake.class.settings.clone().anchored(run.out).differences(&last);
@@ -102,7 +102,13 @@ pub fn grade(settings: Settings, spec: &Spec, run: &Run) -> Result<Summary> {
 }
 
 /// Nobody and no attempt is dropped.
-pub fn regrade(kept: Kept, mut settings: Settings, more: &Additions, spec: &Spec, run: &Run) -> Result<Summary> {
+pub fn regrade(
+    kept: StoredClass,
+    mut settings: Settings,
+    more: &Additions,
+    spec: &Spec,
+    run: &RunOptions,
+) -> Result<Summary> {
     check_folder(&settings, &more.paths, run.out)?;
     let names = more.paths.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy().into_owned());
     settings.added.extend(names.filter(|name| !kept.settings().added.contains(name)));
@@ -119,24 +125,28 @@ fn check_folder(settings: &Settings, more: &[std::path::PathBuf], out: &Path) ->
     let tables =
         [settings.gradebook.as_ref().map(|book| &book.path), settings.overrides.as_ref(), settings.roster.as_ref()];
     let others = Vec::from_iter(tables.into_iter().flatten().chain(more).map(|path| path.as_path()));
-    Output::check(out, settings.download.as_deref(), &others)
+    ResultsFolder::check(out, settings.download.as_deref(), &others)
 }
 
-fn check_and_publish(Intake { mut class, gradebook, mut remarks }: Intake, spec: &Spec, run: &Run) -> Result<Summary> {
+fn check_and_publish(
+    Intake { mut class, gradebook, mut remarks }: Intake,
+    spec: &Spec,
+    run: &RunOptions,
+) -> Result<Summary> {
     let starters = Starters::read(&class.settings.starters, spec)?;
-    let output = Output::open(run.out)?;
+    let output = ResultsFolder::open(run.out)?;
     let mut ledger = Ledger::open(&output)?;
     let review = Review::open(run.out, &class)?;
     ledger.set_overrides(review.given_elsewhere.as_deref());
     if let Some((bytes, key, total)) = gradebook {
-        class.book = Some(Book { copy: Store::put_bytes(&output, &bytes)?, key, total });
+        class.book = Some(GradebookCopy { copy: Store::put_bytes(&output, &bytes)?, key, total });
     }
     let in_use = class.students().iter().filter(|student| !student.attempts.is_empty());
     let gone = ledger.set_folders(in_use.map(|student| student.folder.clone()).collect())?;
 
-    let marker = Marker::new(spec, &output, run.afresh, starters.fingerprints.clone())?;
+    let checker = AttemptChecker::new(spec, &output, run.afresh, starters.fingerprints.clone())?;
     let marked = in_parallel(class.students().len(), run.jobs, run.progress, |index| {
-        let student = marker.mark(&class.students()[index])?;
+        let student = checker.check_student(&class.students()[index])?;
         let policy = Policy::new(&class, &student, &review.overrides);
         let grade = policy.grade();
         let warnings = publish::student(&class, &student, &policy, &grade, &output)?;
@@ -150,7 +160,7 @@ fn check_and_publish(Intake { mut class, gradebook, mut remarks }: Intake, spec:
 
     let mut summary = publish::tables(&class, &review, &class.grades(&review.overrides), &output, ledger)?;
     remarks.extend(warnings.into_iter().flatten());
-    summary.add_checking(marker.checked.into_inner(), gone, remarks);
+    summary.add_checking(checker.checked.into_inner(), gone, remarks);
     Ok(summary)
 }
 

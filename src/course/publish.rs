@@ -4,12 +4,12 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use super::changes::History;
-use super::class::Class;
+use super::class::ClassRecord;
 use super::grade::{self, Grade};
 use super::gradebook::Extent;
 use super::output::store::Store;
-use super::output::{Ledger, Output, page, tables};
-use super::policy::{Marked, Policy};
+use super::output::{Ledger, ResultsFolder, page, tables};
+use super::policy::{GradedAttempt, Policy};
 use super::review::Review;
 use super::student::Student;
 use super::summary::Summary;
@@ -20,7 +20,7 @@ use crate::render::{self, Feedback};
 
 /// What one student is handed.
 pub struct Handout<'a> {
-    told: Marked,
+    told: GradedAttempt,
     /// The checker's own report, as `racecheck check` gives it.
     own: Report,
     files: Vec<SourceFile>,
@@ -30,7 +30,7 @@ pub struct Handout<'a> {
 impl<'a> Handout<'a> {
     /// `None` if they handed in nothing.
     pub fn new(
-        class: &'a Class,
+        class: &'a ClassRecord,
         student: &Student,
         policy: &Policy,
         grade: &Grade,
@@ -68,11 +68,11 @@ impl<'a> Handout<'a> {
 
 /// Writes one student's reports and sources. Returns warnings.
 pub fn student(
-    class: &Class,
+    class: &ClassRecord,
     student: &Student,
     policy: &Policy,
     grade: &Grade,
-    output: &Output,
+    output: &ResultsFolder,
 ) -> Result<Vec<String>> {
     let Some(handout) = Handout::new(class, student, policy, grade, &output.store())? else { return Ok(Vec::new()) };
     let reports = [handout.text(), handout.html(&grade.label), render::json::render(&handout.own)];
@@ -81,10 +81,10 @@ pub fn student(
 
 /// The files about the whole class.
 pub fn tables(
-    class: &Class,
+    class: &ClassRecord,
     review: &Review,
     grades: &[Grade],
-    output: &Output,
+    output: &ResultsFolder,
     mut ledger: Ledger,
 ) -> Result<Summary> {
     let mut summary = Summary::new(&output.path(""), class, review, grades);

@@ -4,27 +4,27 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::class::Class;
+use super::class::ClassRecord;
 use super::dates;
 use super::download::Download;
-use super::grade::Status;
+use super::grade::GradeStatus;
 use super::output::store::Store;
-use super::output::{Output, Record, folders};
+use super::output::{Record, ResultsFolder, folders};
 use super::settings::{Scheme, Settings};
-use super::student::{Attempt, Enrolment, Lateness, Student, Work};
+use super::student::{Enrolment, Lateness, Student, StudentAttempt, Work};
 use super::words::digest;
 use crate::core::SourceFile;
 use crate::core::error::{Error, Result};
 use crate::core::report::Report;
 use crate::engine::submission::Submission;
 
-type Row = BTreeMap<String, String>;
+type ReleasedRow = BTreeMap<String, String>;
 
 pub const ADVICE: &str = "This folder's settings were not kept by the version that wrote it. Days late stand as they \
     were counted then, and only the attempts that counted are known. Give --gradebook once for a new upload.";
 
 /// Its `spec` is only a name, which need not be a built-in's.
-pub fn recover(out: &Path) -> Result<Class> {
+pub fn recover(out: &Path) -> Result<ClassRecord> {
     let record = Record::read(out)?;
     let not_results = || Error::Input(format!("{} holds no results; make them with `racecheck grade`", out.display()));
     if record.folders.is_empty() || !out.join("grades.csv").exists() {
@@ -40,13 +40,14 @@ pub fn recover(out: &Path) -> Result<Class> {
         return Err(unreadable("its grades.csv was edited".into()));
     }
     let rows = csv::Reader::from_path(out.join("grades.csv")).and_then(|table| table.into_deserialize().collect());
-    let rows: Vec<Row> = rows.map_err(|error| unreadable(error.to_string()))?;
+    let rows: Vec<ReleasedRow> = rows.map_err(|error| unreadable(error.to_string()))?;
     // The apostrophe keeps a spreadsheet from reading a formula.
-    let cell = |row: &Row, name: &str| row.get(name).map_or("", |text| text.trim_start_matches('\'')).to_owned();
+    let cell =
+        |row: &ReleasedRow, name: &str| row.get(name).map_or("", |text| text.trim_start_matches('\'')).to_owned();
     let ids = Vec::from_iter(rows.iter().map(|row| cell(row, "student")));
     let folders = folders::names(&Vec::from_iter(ids.iter().map(String::as_str)));
 
-    let output = Output::open(out)?;
+    let output = ResultsFolder::open(out)?;
     let (mut download, mut settings) = (Download::default(), Settings::default());
     for ((row, id), folder) in rows.iter().zip(ids).zip(folders) {
         let enrolment = Enrolment { excused: cell(row, "status") == "excused", ..Enrolment::default() };
@@ -66,7 +67,7 @@ pub fn recover(out: &Path) -> Result<Class> {
     }
     ask_again(out, &mut download);
     settings.overrides = record.overrides.map(|named| locate(&named, out));
-    Ok(Class::new(settings, Scheme::default(), download))
+    Ok(ClassRecord::new(settings, Scheme::default(), download))
 }
 
 /// Without the gradebook no new upload can be made, so the old one is all there is.
@@ -77,7 +78,7 @@ pub fn keep_upload(out: &Path) -> Result<Option<String>> {
     Ok(Some(format!("The {name} of that version is now earlier-{name}. Later decisions do not reach it.")))
 }
 
-fn attempt(output: &Output, folder: &str, report: &Report) -> Result<Attempt> {
+fn attempt(output: &ResultsFolder, folder: &str, report: &Report) -> Result<StudentAttempt> {
     let mut files = Vec::new();
     for entry in fs::read_dir(output.path("sources").join(folder)).into_iter().flatten().flatten() {
         let name = entry.file_name().to_string_lossy().into_owned();
@@ -96,18 +97,19 @@ fn attempt(output: &Output, folder: &str, report: &Report) -> Result<Attempt> {
     work.doubts.retain(|note| note.starts_with("There is more than one version"));
     if files.is_empty() {
         let why = report.review.first().cloned().unwrap_or_default();
-        work.unchecked = Some((if why.starts_with("No file") { Status::NoFile } else { Status::NoProgram }, why));
+        work.unchecked =
+            Some((if why.starts_with("No file") { GradeStatus::NoFile } else { GradeStatus::NoProgram }, why));
     } else {
         work.sources = Some(Store::put_submission(output, &Submission { files, notes: work.doubts.clone() })?);
     }
-    Ok(Attempt { stamp, work, ..Attempt::default() })
+    Ok(StudentAttempt { stamp, work, ..StudentAttempt::default() })
 }
 
 /// A late mark lives on only as a question in the review files.
 fn ask_again(out: &Path, download: &mut Download) {
     let names = std::iter::once("review.csv".to_owned()).chain((2..).map(|number| format!("review-{number}.csv")));
     let tables = names.map_while(|name| csv::Reader::from_path(out.join(name)).ok());
-    for row in tables.flat_map(csv::Reader::into_deserialize::<Row>).flatten() {
+    for row in tables.flat_map(csv::Reader::into_deserialize::<ReleasedRow>).flatten() {
         let student = download.students.iter_mut().find(|student| row.get("student") == Some(&student.id));
         let Some(attempt) = student.and_then(|student| student.attempts.last_mut()) else { continue };
         if row.get("why").is_some_and(|why| why.starts_with("Marked late")) && attempt.lateness == Lateness::Unmarked {

@@ -22,8 +22,8 @@ pub struct Settings {
     /// On the LMS's wall clock.
     #[serde(with = "dates::saved")]
     pub due: Option<DateTime>,
-    pub counted: Counted,
-    pub gradebook: Option<gradebook::Options>,
+    pub counted: CountedAttempt,
+    pub gradebook: Option<gradebook::GradebookOptions>,
     pub overrides: Option<PathBuf>,
     pub roster: Option<PathBuf>,
     pub starters: Vec<PathBuf>,
@@ -36,7 +36,7 @@ pub struct Settings {
 /// Which of a student's attempts counts.
 #[derive(Debug, Clone, Copy, Default, PartialEq, clap::ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Counted {
+pub enum CountedAttempt {
     #[default]
     Latest,
     First,

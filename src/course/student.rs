@@ -6,8 +6,8 @@ use std::sync::Arc;
 use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
-use super::download::Handed;
-use super::grade::Status;
+use super::download::AttemptFiles;
+use super::grade::GradeStatus;
 use super::words::loose_id;
 use super::{dates, names};
 use crate::core::report::Report;
@@ -24,7 +24,7 @@ pub struct Student {
     /// The team whose work they share.
     pub team: Option<String>,
     /// Oldest first. Only a student who is not in the download has none.
-    pub attempts: Vec<Attempt>,
+    pub attempts: Vec<StudentAttempt>,
     /// Its name under `students/` and `sources/`.
     pub folder: String,
     pub enrolment: Enrolment,
@@ -47,7 +47,7 @@ pub struct Enrolment {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Attempt {
+pub struct StudentAttempt {
     /// On the LMS's wall clock.
     #[serde(with = "dates::saved")]
     pub submitted: Option<DateTime>,
@@ -65,7 +65,7 @@ pub struct Attempt {
     pub work: Work,
     /// Its files, if its download is open.
     #[serde(skip)]
-    pub handed: Handed,
+    pub handed: AttemptFiles,
 }
 
 /// What is known of lateness other than the time of handing in.
@@ -94,7 +94,7 @@ pub struct Work {
     /// The stored report, if it was checked.
     pub report: Option<String>,
     /// Why there is none.
-    pub unchecked: Option<(Status, String)>,
+    pub unchecked: Option<(GradeStatus, String)>,
     /// What was left out or chosen on the way.
     pub doubts: Vec<String>,
     /// Enough of the report to work out the grade.

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::class::Class;
+use super::class::ClassRecord;
 use super::dates;
 use super::download::Platform;
-use super::grade::{Grade, Status};
-use super::gradebook::Filled;
+use super::grade::{Grade, GradeStatus};
+use super::gradebook::GradebookFill;
 use super::review::Review;
 use super::student::Lateness;
 use super::words::{count, points, some_of};
@@ -36,18 +36,18 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub(super) fn new(out: &Path, class: &Class, review: &Review, grades: &[Grade]) -> Self {
+    pub(super) fn new(out: &Path, class: &ClassRecord, review: &Review, grades: &[Grade]) -> Self {
         let download = &class.download;
-        let mut statuses: BTreeMap<Status, usize> = BTreeMap::new();
+        let mut statuses: BTreeMap<GradeStatus, usize> = BTreeMap::new();
         grades.iter().for_each(|grade| *statuses.entry(grade.status).or_default() += 1);
         let mut summary = Summary {
             out: out.components().collect(),
             to_review: grades.iter().filter(|grade| grade.needs_review()).count(),
-            failures: statuses.get(&Status::Error).copied().unwrap_or(0),
+            failures: statuses.get(&GradeStatus::Error).copied().unwrap_or(0),
             ..Summary::default()
         };
         let mut statuses = Vec::from_iter(statuses);
-        statuses.sort_by_key(|(status, _)| *status != Status::Graded);
+        statuses.sort_by_key(|(status, _)| *status != GradeStatus::Graded);
         let statuses = Vec::from_iter(statuses.iter().map(|(status, n)| format!("{n} {}", status.name()))).join(", ");
         let students = count(grades.len(), "student");
         let source = if class.settings.download.is_some() { download.platform.download() } else { "earlier results" };
@@ -84,7 +84,7 @@ impl Summary {
         summary
     }
 
-    fn add_lateness(&mut self, class: &Class, grades: &[Grade]) {
+    fn add_lateness(&mut self, class: &ClassRecord, grades: &[Grade]) {
         let download = &class.download;
         let attempts = || download.students.iter().flat_map(|student| &student.attempts);
         let is_given = |lateness| matches!(lateness, Lateness::Seconds(_) | Lateness::Days(_));
@@ -121,7 +121,7 @@ impl Summary {
         }
     }
 
-    pub(super) fn add_gradebook(&mut self, [whole, column]: [String; 2], filled: Filled, hold: bool) {
+    pub(super) fn add_gradebook(&mut self, [whole, column]: [String; 2], filled: GradebookFill, hold: bool) {
         self.facts.push(format!("Gradebook: {}.", filled.summary));
         let unreviewed = count(filled.unreviewed, "unreviewed score");
         match (filled.unreviewed, hold) {

@@ -36,7 +36,7 @@ pub struct Feedback<'a> {
 }
 
 /// A finding, once, with every item that it is listed under and what it costs there.
-pub struct Entry<'a> {
+pub struct ListedFinding<'a> {
     pub finding: &'a Finding,
     pub costs: Vec<(&'a ItemReport, Points)>,
 }
@@ -109,14 +109,14 @@ impl<'a> Feedback<'a> {
     }
 
     /// The faults, in the order in which they are best fixed.
-    pub(super) fn deductions(&self) -> Vec<Entry<'a>> {
-        let mut faults: Vec<Entry> = self.entries().into_iter().filter(Entry::is_fault).collect();
+    pub(super) fn deductions(&self) -> Vec<ListedFinding<'a>> {
+        let mut faults: Vec<ListedFinding> = self.entries().into_iter().filter(ListedFinding::is_fault).collect();
         faults.sort_by_key(|entry| entry.finding.urgency);
         faults
     }
 
     /// The first of several faults, and why it is.
-    pub(super) fn start_here(&self) -> Option<(Entry<'a>, &'static str)> {
+    pub(super) fn start_here(&self) -> Option<(ListedFinding<'a>, &'static str)> {
         let mut faults = self.deductions();
         let first = (faults.len() > 1).then(|| faults.swap_remove(0))?;
         let why = match first.finding.urgency {
@@ -144,14 +144,14 @@ impl<'a> Feedback<'a> {
     }
 
     /// The faults that show only in the copy that compiles.
-    pub(super) fn hidden_deductions(&self) -> Vec<Entry<'a>> {
+    pub(super) fn hidden_deductions(&self) -> Vec<ListedFinding<'a>> {
         let (Some(mended), told) = (self.report.mended.as_deref(), self.entries()) else { return Vec::new() };
-        let is_told = |entry: &Entry| told.iter().any(|told| told.finding.message == entry.finding.message);
+        let is_told = |entry: &ListedFinding| told.iter().any(|told| told.finding.message == entry.finding.message);
         Feedback { report: &mended.report, ..*self }.deductions().into_iter().filter(|entry| !is_told(entry)).collect()
     }
 
     /// The findings that cost nothing.
-    pub(super) fn remarks(&self) -> Vec<Entry<'a>> {
+    pub(super) fn remarks(&self) -> Vec<ListedFinding<'a>> {
         self.entries().into_iter().filter(|entry| !entry.is_fault()).collect()
     }
 
@@ -195,14 +195,14 @@ impl<'a> Feedback<'a> {
         Some(one_line(&command, usize::MAX))
     }
 
-    fn entries(&self) -> Vec<Entry<'a>> {
+    fn entries(&self) -> Vec<ListedFinding<'a>> {
         let unpriced = |finding: &Finding| Finding { points: Points::ZERO, price: Points::ZERO, ..finding.clone() };
-        let mut entries: Vec<Entry> = Vec::new();
+        let mut entries: Vec<ListedFinding> = Vec::new();
         for item in &self.report.items {
             for finding in &item.findings {
                 match entries.iter_mut().find(|entry| unpriced(entry.finding) == unpriced(finding)) {
                     Some(entry) => entry.costs.push((item, finding.points)),
-                    None => entries.push(Entry { finding, costs: vec![(item, finding.points)] }),
+                    None => entries.push(ListedFinding { finding, costs: vec![(item, finding.points)] }),
                 }
             }
         }
@@ -210,7 +210,7 @@ impl<'a> Feedback<'a> {
     }
 }
 
-impl Entry<'_> {
+impl ListedFinding<'_> {
     pub fn points(&self) -> Points {
         self.costs.iter().map(|(_, points)| *points).sum()
     }

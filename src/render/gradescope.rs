@@ -14,23 +14,24 @@ pub(super) struct Results {
     /// After any late penalty, scaled to the assignment's total, and without undecided points.
     score: f64,
     output: String,
-    output_format: Text,
-    test_output_format: Text,
+    output_format: OutputFormat,
+    test_output_format: OutputFormat,
     visibility: Visibility,
     /// One for each rubric item, after a summary if they are hidden; none if there was no program to grade.
-    tests: Vec<Test>,
+    tests: Vec<TestResult>,
     extra_data: ExtraData,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Test {
+#[schemars(rename = "Test")]
+struct TestResult {
     name: String,
     number: String,
     score: Points,
     max_score: Points,
-    status: Status,
+    status: TestStatus,
     output: String,
-    output_format: Text,
+    output_format: OutputFormat,
     visibility: Visibility,
 }
 
@@ -42,7 +43,8 @@ struct ExtraData {
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Status {
+#[schemars(rename = "Status")]
+enum TestStatus {
     Passed,
     Failed,
 }
@@ -50,7 +52,8 @@ enum Status {
 /// Under any other format, Gradescope would render a student's words as HTML.
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Text {
+#[schemars(rename = "Text")]
+enum OutputFormat {
     Text,
 }
 
@@ -76,8 +79,14 @@ impl Visibility {
 }
 
 impl Results {
-    fn render(score: f64, output: String, tests: Vec<Test>, extra_data: ExtraData, visibility: Visibility) -> String {
-        let (output_format, test_output_format) = (Text::Text, Text::Text);
+    fn render(
+        score: f64,
+        output: String,
+        tests: Vec<TestResult>,
+        extra_data: ExtraData,
+        visibility: Visibility,
+    ) -> String {
+        let (output_format, test_output_format) = (OutputFormat::Text, OutputFormat::Text);
         json::pretty(&Self { score, output, output_format, test_output_format, visibility, tests, extra_data })
     }
 }
@@ -86,14 +95,14 @@ impl Feedback<'_> {
     pub fn gradescope(&self, visibility: Visibility) -> String {
         let report = self.report;
         let scaled = |points: f64| Points::nearest(points * self.scale());
-        let tests = report.items.iter().enumerate().map(|(index, item)| Test {
+        let tests = report.items.iter().enumerate().map(|(index, item)| TestResult {
             name: one_line(&item.title, 200) + if item.undecided > 0 { " (undecided)" } else { "" },
             number: (index + 1).to_string(),
             score: scaled(item.score.into()),
             max_score: scaled(item.max.into()),
-            status: if item.score == item.max { Status::Passed } else { Status::Failed },
+            status: if item.score == item.max { TestStatus::Passed } else { TestStatus::Failed },
             output: self.item_text(item),
-            output_format: Text::Text,
+            output_format: OutputFormat::Text,
             visibility,
         });
         let mut output = self.overview_text();
@@ -101,14 +110,14 @@ impl Feedback<'_> {
             output += "\nThis score is not final. Ask your instructor to settle the undecided points.\n";
         }
         // Gradescope promises to hide only tests, so the overview, which tells the score, becomes one.
-        let summary = visibility.notice().map(|notice| Test {
+        let summary = visibility.notice().map(|notice| TestResult {
             name: "Summary".into(),
             number: "0".into(),
             score: Points::ZERO,
             max_score: Points::ZERO,
-            status: Status::Passed,
+            status: TestStatus::Passed,
             output: std::mem::replace(&mut output, notice.into()),
-            output_format: Text::Text,
+            output_format: OutputFormat::Text,
             visibility,
         });
         let tests = summary.into_iter().chain(tests);

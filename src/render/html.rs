@@ -4,9 +4,9 @@ use askama::Template;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use sha2::{Digest, Sha256};
 
-use super::feedback::Entry;
+use super::feedback::ListedFinding;
 use super::layout::{diff_lines, narrowest, number, one_line, percent, printable, prose, share};
-use super::listing::{self, Line};
+use super::listing::{self, ListingLine};
 use super::{Feedback, Finding, ItemReport, RacerOdds, Replay, ReplayTick, Report};
 use crate::core::SourceFile;
 
@@ -38,7 +38,8 @@ impl Feedback<'_> {
     pub fn html(&self, title: &str) -> String {
         let style = [STYLE, REPORT_STYLE].concat();
         let policy = security_policy(&style, SCRIPT);
-        let page = Page { feedback: self, report: self.report, deductions: self.deductions(), title, style, policy };
+        let page =
+            ReportPage { feedback: self, report: self.report, deductions: self.deductions(), title, style, policy };
         // Escaping leaves control characters and bidi marks alone, wherever they came from.
         printable(&page.to_string().replace("\r\n", "\n"))
     }
@@ -46,29 +47,30 @@ impl Feedback<'_> {
 
 #[derive(Template)]
 #[template(path = "render/templates/report.html")]
-struct Page<'a> {
+struct ReportPage<'a> {
     feedback: &'a Feedback<'a>,
     report: &'a Report,
-    deductions: Vec<Entry<'a>>,
+    deductions: Vec<ListedFinding<'a>>,
     title: &'a str,
     style: String,
     policy: String,
 }
 
-impl Page<'_> {
+impl ReportPage<'_> {
     /// The number of the first deduction that `item` pays for.
     fn first_deduction(&self, item: &ItemReport) -> Option<usize> {
-        let pays = |entry: &Entry| entry.costs.iter().any(|(payer, _)| payer.id == item.id);
+        let pays = |entry: &ListedFinding| entry.costs.iter().any(|(payer, _)| payer.id == item.id);
         self.deductions.iter().position(pays).map(|index| index + 1)
     }
 
     /// The number of the first deduction that points at a line.
-    fn deduction_at(&self, file: &SourceFile, line: &Line) -> Option<usize> {
-        let points_here = |entry: &Entry| self.feedback.file(entry.finding) == Some(file) && is_at(entry.finding, line);
+    fn deduction_at(&self, file: &SourceFile, line: &ListingLine) -> Option<usize> {
+        let points_here =
+            |entry: &ListedFinding| self.feedback.file(entry.finding) == Some(file) && is_at(entry.finding, line);
         self.deductions.iter().position(points_here).map(|index| index + 1)
     }
 
-    fn context(&self, finding: &Finding) -> Vec<Line> {
+    fn context(&self, finding: &Finding) -> Vec<ListingLine> {
         let (Some(file), Some(line)) = (self.feedback.file(finding), finding.line) else { return Vec::new() };
         let mut lines = listing::lines(file, (line as usize).saturating_sub(CONTEXT + 1)..line as usize + CONTEXT);
         listing::dedent(&mut lines);
@@ -83,12 +85,12 @@ impl Page<'_> {
     }
 }
 
-fn is_at(finding: &Finding, line: &Line) -> bool {
+fn is_at(finding: &Finding, line: &ListingLine) -> bool {
     finding.line.is_some_and(|number| number as usize == line.number)
 }
 
 impl SourceFile {
-    fn listing(&self) -> Vec<Line> {
+    fn listing(&self) -> Vec<ListingLine> {
         listing::lines(self, 0..LONGEST_LISTING)
     }
 
@@ -111,7 +113,7 @@ fn slim(lines: &[String]) -> String {
 
 /// One tick of a replay, as templates/replay.js reads it.
 #[derive(serde::Serialize)]
-struct Frame {
+struct ReplayFrame {
     places: [String; 2],
     words: String,
     skipped: String,
@@ -126,7 +128,7 @@ impl Replay {
         number(((square as f64 - 1.0) / (self.squares - 1).max(1) as f64 * 100.0).clamp(-3.0, 103.0))
     }
 
-    fn frames(&self) -> Vec<Frame> {
+    fn frames(&self) -> Vec<ReplayFrame> {
         let racer = |index: usize, square: i64| {
             let off = if (1..=self.squares).contains(&square) { "" } else { " (off the track)" };
             format!("{} on {square}{off}", self.names[index])
@@ -141,7 +143,7 @@ impl Replay {
             };
             let drawn: Vec<String> =
                 tick.line.iter().flat_map(|rows| rows.lines()).map(|row| one_line(row.trim_end(), 240)).collect();
-            Frame {
+            ReplayFrame {
                 places: [self.place(first), self.place(second)],
                 words: printable(&format!("Tick {}: {}, {}", tick.tick, racer(0, first), racer(1, second))),
                 skipped,

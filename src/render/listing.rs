@@ -21,25 +21,25 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 #[derive(Clone)]
-pub struct Line {
+pub struct ListingLine {
     pub number: usize,
     /// Each piece's CSS class, or none, and its text.
     pub pieces: Vec<(&'static str, String)>,
 }
 
 /// The lines of `file` in `range`, which counts from 0 and may pass the end.
-pub fn lines(file: &SourceFile, range: Range<usize>) -> Vec<Line> {
+pub fn lines(file: &SourceFile, range: Range<usize>) -> Vec<ListingLine> {
     // From the top, since a comment may have begun there.
     let rows: Vec<_> = file.text.lines().take(range.end).map(|line| one_line(line, LONGEST_LINE)).collect();
     if rows.is_empty() {
         return Vec::new();
     }
     let text = rows.join("\n");
-    let mut lines = vec![Line { number: 1, pieces: Vec::new() }];
+    let mut lines = vec![ListingLine { number: 1, pieces: Vec::new() }];
     for (class, piece) in pieces(&text) {
         for (index, part) in piece.split('\n').enumerate() {
             if index > 0 {
-                lines.push(Line { number: lines.len() + 1, pieces: Vec::new() });
+                lines.push(ListingLine { number: lines.len() + 1, pieces: Vec::new() });
             }
             if let Some(line) = lines.last_mut().filter(|_| !part.is_empty()) {
                 line.pieces.push((class, part.to_owned()));
@@ -51,7 +51,7 @@ pub fn lines(file: &SourceFile, range: Range<usize>) -> Vec<Line> {
 }
 
 /// Takes away the indentation that all of `lines` share.
-pub fn dedent(lines: &mut [Line]) {
+pub fn dedent(lines: &mut [ListingLine]) {
     let spaces = |text: &str| text.len() - text.trim_start_matches(' ').len();
     let written = lines.iter().filter(|line| line.pieces.iter().any(|(_, text)| !text.trim().is_empty()));
     let shared = written.map(|line| spaces(&line.pieces[0].1)).min().unwrap_or(0);
@@ -83,7 +83,7 @@ mod tests {
         let mut shown = lines(&file, 1..3);
         dedent(&mut shown);
         let describe =
-            |line: &Line| line.pieces.iter().map(|(class, text)| format!("{class}<{text}>")).collect::<String>();
+            |line: &ListingLine| line.pieces.iter().map(|(class, text)| format!("{class}<{text}>")).collect::<String>();
         let described: Vec<_> = shown.iter().map(|line| format!("{} {}", line.number, describe(line))).collect();
         assert_eq!(described, ["2 comment<if */>< >keyword<if>", "3 <>literal<\"// if\">< + >literal<12>"]);
         assert!(lines(&file, 9..12).is_empty());

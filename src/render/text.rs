@@ -3,7 +3,7 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
 
-use super::feedback::{Entry, cost};
+use super::feedback::{ListedFinding, cost};
 use super::layout::{GAP, log_line, narrow, one_line, percent, points, prose, share, unstyled, wrap};
 use super::{Feedback, Finding, ItemReport, RacerOdds};
 
@@ -21,7 +21,7 @@ pub(super) const HELP: Style = AnsiColor::Cyan.on_default();
 
 impl Feedback<'_> {
     pub fn styled_text(&self) -> String {
-        let mut page = Page::on(self);
+        let mut page = TextPage::on(self);
         page.score();
         page.start_here(true);
         page.table();
@@ -43,7 +43,7 @@ impl Feedback<'_> {
 
     /// What belongs to no one item.
     pub(super) fn overview_text(&self) -> String {
-        let mut page = Page::on(self);
+        let mut page = TextPage::on(self);
         page.score();
         page.start_here(false);
         page.mended();
@@ -54,14 +54,14 @@ impl Feedback<'_> {
 
     /// One finding in full, for formats that have a place of their own for it.
     pub(super) fn finding_text(&self, finding: &Finding) -> String {
-        let mut page = Page::on(self);
+        let mut page = TextPage::on(self);
         page.finding(finding);
         unstyled(&page.text)
     }
 
     /// All that there is to say of one item.
     pub(super) fn item_text(&self, item: &ItemReport) -> String {
-        let mut page = Page::on(self);
+        let mut page = TextPage::on(self);
         for finding in &item.findings {
             let is_fault = finding.points > 0 || item.caps(finding);
             page.heading(&if is_fault { cost(finding.points) } else { "No points lost".into() });
@@ -86,14 +86,14 @@ fn plain(text: &str) -> String {
         .collect()
 }
 
-pub(super) struct Page<'a> {
+pub(super) struct TextPage<'a> {
     pub feedback: &'a Feedback<'a>,
     pub text: String,
 }
 
-impl<'a> Page<'a> {
+impl<'a> TextPage<'a> {
     pub(super) fn on(feedback: &'a Feedback<'a>) -> Self {
-        Page { feedback, text: String::new() }
+        TextPage { feedback, text: String::new() }
     }
 
     pub(super) fn line(&mut self, line: &str) {
@@ -161,7 +161,7 @@ impl<'a> Page<'a> {
     }
 
     /// Faults in full, numbered on from `before`.
-    pub(super) fn entries(&mut self, entries: &[Entry], before: usize) {
+    pub(super) fn entries(&mut self, entries: &[ListedFinding], before: usize) {
         for (index, entry) in (before..).zip(entries) {
             let title = paint(BOLD, &format!("{}. {}", index + 1, one_line(&entry.title(), 44)));
             let cost = paint(LOST.bold(), &entry.cost());
@@ -283,7 +283,7 @@ impl<'a> Page<'a> {
         if !remarks.is_empty() || !notes.is_empty() {
             self.heading("Notes");
         }
-        for Entry { finding, .. } in remarks {
+        for ListedFinding { finding, .. } in remarks {
             self.prose(" - ", PLAIN, &finding.remark());
             self.prose(INDENT, FAINT, &finding.hint);
         }

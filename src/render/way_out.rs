@@ -1,7 +1,7 @@
 //! The parts of the text report that lead on: where to start, fixes, and what has changed.
 
 use super::layout::{diff_lines, one_line, points};
-use super::text::{BOLD, FAINT, GOOD, HELP, INDENT, LOST, PLAIN, Page, WIDTH, paint};
+use super::text::{BOLD, FAINT, GOOD, HELP, INDENT, LOST, PLAIN, TextPage, WIDTH, paint};
 use super::{Feedback, Finding, Fix, Report};
 
 /// What `racecheck fix` did.
@@ -29,7 +29,7 @@ impl Fix {
     }
 }
 
-impl Page<'_> {
+impl TextPage<'_> {
     /// `numbered` says whether the numbered faults follow.
     pub(super) fn start_here(&mut self, numbered: bool) {
         let Some((entry, why)) = self.feedback.start_here() else { return };
@@ -66,7 +66,7 @@ impl Page<'_> {
         self.paragraph(INDENT, PLAIN, &format!("{} {words}", mended.changes.join(" ")));
         self.diff(&mended.diff);
         let of_copy = Feedback { report: &mended.report, adjustment: None, ..*self.feedback };
-        let mut page = Page::on(&of_copy);
+        let mut page = TextPage::on(&of_copy);
         page.entries(&self.feedback.hidden_deductions(), self.feedback.deductions().len());
         self.text += &page.text;
     }
@@ -85,7 +85,7 @@ impl Page<'_> {
 
 impl FixLog<'_> {
     pub fn styled_text(&self) -> String {
-        let mut page = Page::on(&self.after);
+        let mut page = TextPage::on(&self.after);
         for (index, fix) in self.fixes.iter().enumerate() {
             page.heading(&format!("Fix {}: {}", index + 1, fix.worth()));
             page.paragraph(INDENT, PLAIN, &fix.summary);
@@ -106,7 +106,7 @@ impl FixLog<'_> {
 
 impl Save<'_> {
     pub fn styled_text(&self) -> String {
-        let mut page = Page::on(&self.after);
+        let mut page = TextPage::on(&self.after);
         page.heading("Since the last save");
         page.list("Fixed:", GOOD, &self.fixed);
         page.list("New:", LOST, &self.broken);

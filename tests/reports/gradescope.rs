@@ -20,16 +20,16 @@ struct Autograder(tempfile::TempDir);
 impl Autograder {
     /// Packs and unpacks, in a folder where `fall.toml` extends another file.
     fn unpacked(more_arguments: &[&str]) -> Self {
-        let (root, desk) = (Self(tempfile::tempdir().unwrap()), tempfile::tempdir().unwrap());
-        fs::write(desk.path().join("course.toml"), "extends = 'csc221'\n[late]\npercent_per_day = 10\n").unwrap();
-        fs::write(desk.path().join("fall.toml"), "extends = 'course.toml'\n").unwrap();
+        let (root, instructor) = (Self(tempfile::tempdir().unwrap()), tempfile::tempdir().unwrap());
+        fs::write(instructor.path().join("course.toml"), "extends = 'csc221'\n[late]\npercent_per_day = 10\n").unwrap();
+        fs::write(instructor.path().join("fall.toml"), "extends = 'course.toml'\n").unwrap();
         let mut pack = racecheck();
-        pack.current_dir(&desk)
+        pack.current_dir(&instructor)
             .args(["package", "gradescope", "--out", "a.zip"])
             .args(more_arguments)
             .assert()
             .success();
-        let zip = fs::File::open(desk.path().join("a.zip")).unwrap();
+        let zip = fs::File::open(instructor.path().join("a.zip")).unwrap();
         zip::ZipArchive::new(zip).unwrap().extract(root.path("source")).unwrap();
         root
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use notify::{Event, EventKind, RecursiveMode, Watcher};
 
-use super::Arguments;
+use super::CheckArguments;
 use crate::cli::{Exit, complain, print};
 use crate::core::error::{Error, Result};
 use crate::core::report::Report;
@@ -21,7 +21,7 @@ const QUIET: Duration = Duration::from_millis(50);
 const MOST_EVENTS: usize = 200;
 
 /// Ends only with an error, or by a signal.
-pub fn run(arguments: &Arguments, path: &Path, spec: &Spec) -> Result<Exit> {
+pub fn run(arguments: &CheckArguments, path: &Path, spec: &Spec) -> Result<Exit> {
     let cannot_watch = |error: notify::Error| Error::Machine(format!("cannot watch {}: {error}", path.display()));
     let (sender, events) = mpsc::channel();
     let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
@@ -60,7 +60,12 @@ pub fn run(arguments: &Arguments, path: &Path, spec: &Spec) -> Result<Exit> {
     }
 }
 
-fn check(arguments: &Arguments, grader: &Grader, submission: &Submission, last: Option<&Report>) -> Result<Report> {
+fn check(
+    arguments: &CheckArguments,
+    grader: &Grader,
+    submission: &Submission,
+    last: Option<&Report>,
+) -> Result<Report> {
     let report = cited(&arguments.graded(grader, submission)?, &submission.files);
     let feedback = arguments.feedback(Feedback::new(&report, &submission.files));
     let Some(before) = last else { return print(&feedback.styled_text()).map(|()| report.clone()) };

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::{Stop, delay};
-use crate::games::ludo::{Classic, Game, Plain, Rules, Simulation, View};
+use crate::games::ludo::{Classic, GamePrinter, LudoGame, LudoRules, Plain, Simulation};
 use crate::games::port::api::JavaRandom;
 
 const EXAMPLES: &str = "\
@@ -21,7 +21,7 @@ const MAX_GAMES: u64 = 1_000_000_000;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Arguments {
+pub struct LudoArguments {
     /// Any Java long; the same seed gives the same game [default: a new one each time]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     seed: Option<i64>,
@@ -49,11 +49,11 @@ pub struct Arguments {
     json: bool,
 }
 
-pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<(), Stop> {
+pub fn run(arguments: &LudoArguments, out: &mut impl Write) -> Result<(), Stop> {
     if arguments.show_rules {
-        return Ok(out.write_all(Rules::BUILT_IN.as_bytes())?);
+        return Ok(out.write_all(LudoRules::BUILT_IN.as_bytes())?);
     }
-    let rules = arguments.rules.as_deref().map_or_else(|| Ok(Rules::built_in()), Rules::read)?;
+    let rules = arguments.rules.as_deref().map_or_else(|| Ok(LudoRules::built_in()), LudoRules::read)?;
     // Short enough to type in again.
     let seed = arguments.seed.unwrap_or_else(|| rand::random::<u32>().into());
 
@@ -64,14 +64,14 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<(), Stop> {
         }
         return Ok(write_table(&rules, seed, &simulation, out)?);
     }
-    let game = Game::new(&rules, JavaRandom::new(seed));
+    let game = LudoGame::new(&rules, JavaRandom::new(seed));
     // Players make no choices, so a rehearsal finds an endless game before anyone sits through it.
     game.clone().play_out(|_| {})?;
-    let view: &dyn View = if arguments.classic { &Classic } else { &Plain { seed } };
+    let view: &dyn GamePrinter = if arguments.classic { &Classic } else { &Plain { seed } };
     Ok(play(game, view, arguments, out)?)
 }
 
-fn play(mut game: Game, view: &dyn View, arguments: &Arguments, out: &mut impl Write) -> io::Result<()> {
+fn play(mut game: LudoGame, view: &dyn GamePrinter, arguments: &LudoArguments, out: &mut impl Write) -> io::Result<()> {
     view.start(&game, out)?;
     let winner = loop {
         if !go_on(arguments, out)? {
@@ -91,7 +91,7 @@ fn play(mut game: Game, view: &dyn View, arguments: &Arguments, out: &mut impl W
 }
 
 /// Waits for the next round, and tells whether the player wants it.
-fn go_on(arguments: &Arguments, out: &mut impl Write) -> io::Result<bool> {
+fn go_on(arguments: &LudoArguments, out: &mut impl Write) -> io::Result<bool> {
     if arguments.auto {
         out.flush()?;
         std::thread::sleep(arguments.delay.unwrap_or_default());
@@ -125,7 +125,7 @@ fn read_answer() -> io::Result<Option<String>> {
     Ok(Some(String::from_utf8_lossy(&line).into_owned()))
 }
 
-fn as_json(rules: &Rules, seed: i64, simulation: &Simulation) -> Value {
+fn as_json(rules: &LudoRules, seed: i64, simulation: &Simulation) -> Value {
     let wins: Value = rules.animals.iter().zip(&simulation.wins).map(|(animal, &wins)| (&animal.name, wins)).collect();
     json!({
         "schema": 1,
@@ -144,7 +144,7 @@ fn as_json(rules: &Rules, seed: i64, simulation: &Simulation) -> Value {
     })
 }
 
-fn write_table(rules: &Rules, seed: i64, simulation: &Simulation, out: &mut impl Write) -> io::Result<()> {
+fn write_table(rules: &LudoRules, seed: i64, simulation: &Simulation, out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "Games: {} (seed {seed})\n", simulation.games)?;
     writeln!(out, "{:16} {:>10} {:>8}", "Animal", "Wins", "Share")?;
     for (animal, &wins) in rules.animals.iter().zip(&simulation.wins) {

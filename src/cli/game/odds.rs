@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 
 use super::Stop;
-use crate::games::port::odds::Odds;
+use crate::games::port::odds::ExactOdds;
 use crate::kinds::Spec;
 use crate::kinds::race::RaceSpec;
 
@@ -19,7 +19,7 @@ const SMALLEST_SHOWN: f64 = 1e-15;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Arguments {
+pub struct OddsArguments {
     /// A built-in spec's name, or a spec file
     #[arg(long, value_name = "NAME|FILE", default_value = Spec::DEFAULT)]
     spec: String,
@@ -31,10 +31,10 @@ pub struct Arguments {
     json: bool,
 }
 
-pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<(), Stop> {
+pub fn run(arguments: &OddsArguments, out: &mut impl Write) -> Result<(), Stop> {
     let spec = Spec::load(&arguments.spec)?.race_spec()?;
     let limit = arguments.max_iterations.or(spec.race.tick_limits.first().map(|&limit| limit as u64));
-    let odds = Odds::of(spec.race.squares, [0, 1].map(|racer| spec.racers[racer].step_odds()), limit)?;
+    let odds = ExactOdds::of(spec.race.squares, [0, 1].map(|racer| spec.racers[racer].step_odds()), limit)?;
     if arguments.json {
         writeln!(out, "{:#}", as_json(&spec, limit, &odds))?;
     } else {
@@ -43,7 +43,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<(), Stop> {
     Ok(())
 }
 
-fn as_json(spec: &RaceSpec, limit: Option<u64>, odds: &Odds) -> Value {
+fn as_json(spec: &RaceSpec, limit: Option<u64>, odds: &ExactOdds) -> Value {
     let by_racer = |chances: [f64; 2]| spec.racers.keys().zip(chances).collect::<Value>();
     json!({
         "schema": 1,
@@ -58,7 +58,7 @@ fn as_json(spec: &RaceSpec, limit: Option<u64>, odds: &Odds) -> Value {
     })
 }
 
-fn write_table(spec: &RaceSpec, limit: Option<u64>, odds: &Odds, out: &mut impl Write) -> io::Result<()> {
+fn write_table(spec: &RaceSpec, limit: Option<u64>, odds: &ExactOdds, out: &mut impl Write) -> io::Result<()> {
     let names = || spec.racers.values().map(|racer| &racer.name);
     let mut rows: Vec<_> = names().map(|name| format!("{name} finishes")).zip(odds.finishes_alone).collect();
     rows.push(("Tie".into(), odds.tie));

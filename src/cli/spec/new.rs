@@ -11,7 +11,7 @@ use crate::kinds::Spec;
 use crate::kinds::reference::{Trial, draft};
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct NewSpecArguments {
     /// The folder for spec.toml and a copy of the solution; the assignment is named after it
     dir: PathBuf,
     /// Your solution: a .java file, a folder or a zip
@@ -25,8 +25,8 @@ pub struct Arguments {
     typed: Vec<String>,
 }
 
-pub fn run(arguments: &Arguments) -> Result<()> {
-    let Arguments { dir, from, .. } = arguments;
+pub fn run(arguments: &NewSpecArguments) -> Result<()> {
+    let NewSpecArguments { dir, from, .. } = arguments;
     let path = dir.join("spec.toml");
     if path.exists() {
         return Err(Error::Input(format!("{} is there already; name another folder", path.display())));
@@ -49,7 +49,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     say(&format!("\nWrote {path}. Look over its facts and its rubric, and then run: racecheck spec verify {path}"))
 }
 
-impl Arguments {
+impl NewSpecArguments {
     /// Each set of arguments with each set of lines.
     fn trials(&self) -> Vec<Trial> {
         let or_none = |lists: Vec<Vec<String>>| if lists.is_empty() { vec![Vec::new()] } else { lists };

@@ -10,8 +10,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use self::runs::{Hash, Text};
-pub use self::twins::Group;
+use self::runs::{Hash, TokenizedProgram};
+pub use self::twins::TwinGroup;
 use super::output::store::Store;
 use super::student::{Student, Work};
 use crate::core::SourceFile;
@@ -31,7 +31,7 @@ const LEAST_WEIGHT: f32 = 20.0;
 #[derive(Default, Serialize, Deserialize)]
 pub struct Copies {
     /// The same but for comments, layout and names.
-    pub groups: Vec<Group>,
+    pub groups: Vec<TwinGroup>,
     /// The most alike first.
     pub pairs: Vec<Pair>,
 }
@@ -75,7 +75,7 @@ impl Starters {
                     vec![std::fs::read_to_string(path).map_err(unreadable)?]
                 }
             };
-            starters.runs.extend(Text::of(texts.iter().map(String::as_str)).runs());
+            starters.runs.extend(TokenizedProgram::of(texts.iter().map(String::as_str)).runs());
         }
         Ok(starters)
     }
@@ -93,8 +93,9 @@ pub fn find(
     let fingerprints = Vec::from_iter(works.iter().map(|work| work.as_ref()?.fingerprint.as_deref()));
     let (groups, distinct) = twins::point_out(students, &fingerprints);
     let sources = |student: usize| works[student].as_ref().and_then(|work: &Work| work.sources.as_ref());
-    let text =
-        |student| Ok::<_, Error>(Text::of(store.files(sources(student))?.iter().map(|file: &SourceFile| &*file.text)));
+    let text = |student| {
+        Ok::<_, Error>(TokenizedProgram::of(store.files(sources(student))?.iter().map(|file: &SourceFile| &*file.text)))
+    };
 
     let prints = distinct.iter().map(|student| Ok(text(*student)?.runs())).collect::<Result<Vec<_>>>()?;
     let (ranked, common) = rank(prints, &starters.runs);

@@ -14,13 +14,13 @@ const BOUNDS: [&str; 12] = ["(", ")", "&", "|", ";", ",", "?", ":", "{", "}", "r
 pub type Hash = u64;
 
 /// For each file, its tokens and their lines.
-pub struct Text(Vec<Vec<(Hash, usize)>>);
+pub struct TokenizedProgram(Vec<Vec<(Hash, usize)>>);
 
 /// A token's text, or what stands for it, and where it starts.
-type Word<'a> = (&'a str, usize);
+type PlacedToken<'a> = (&'a str, usize);
 
-impl Text {
-    pub fn of<'a>(files: impl Iterator<Item = &'a str>) -> Text {
+impl TokenizedProgram {
+    pub fn of<'a>(files: impl Iterator<Item = &'a str>) -> TokenizedProgram {
         let files = Vec::from_iter(files.map(|text| (text, code(text))));
         // A name that only ever follows a dot is a library's. Any other could have been chosen otherwise.
         let (mut own, mut uses) = (HashSet::new(), HashMap::<&str, usize>::new());
@@ -48,7 +48,7 @@ impl Text {
             let breaks = Vec::from_iter(text.match_indices('\n').map(|(at, _)| at));
             words.iter().map(|(word, start)| (hash(word), breaks.partition_point(|at| at < start) + 1)).collect()
         };
-        Text(files.iter().map(plain).collect())
+        TokenizedProgram(files.iter().map(plain).collect())
     }
 
     /// Each once.
@@ -112,7 +112,7 @@ fn spelt_alike<'a>(statement: &[Token<'a>]) -> Vec<Token<'a>> {
 }
 
 /// `a < b` and `b > a` become the same words.
-fn order_comparison(words: &mut [Word]) {
+fn order_comparison(words: &mut [PlacedToken]) {
     let is_equality = words.windows(2).any(|pair| ["=", "!"].contains(&pair[0].0) && pair[1].0 == "=");
     if is_equality || words.iter().any(|(word, _)| ["<", ">"].contains(word)) {
         words.iter_mut().filter(|(word, _)| *word == ">").for_each(|(word, _)| *word = "<");

@@ -130,7 +130,7 @@ fn drop_comments(source: &str, _: &mut StdRng) -> String {
 }
 
 fn runs(source: &str) -> Vec<Hash> {
-    Text::of([source].into_iter()).runs()
+    TokenizedProgram::of([source].into_iter()).runs()
 }
 
 /// How many copies, of how many, rank above every independent pair of their class.

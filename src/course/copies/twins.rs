@@ -11,7 +11,7 @@ use crate::course::words::some_of;
 const REFERENCE_FINGERPRINT: &str = "d0b9ee5b53cc950c166f6dff7bc4e68b65eac0c8999d72e649a3b5206bbf0d44";
 
 #[derive(Serialize, Deserialize)]
-pub struct Group {
+pub struct TwinGroup {
     /// They are also the same as the public reference solution.
     pub is_reference: bool,
     /// Indexes into the students.
@@ -19,7 +19,7 @@ pub struct Group {
 }
 
 /// Finds the groups, and asks for a look at each of their members. Also returns one student for each distinct program.
-pub fn point_out(students: &mut [Student], fingerprints: &[Option<&str>]) -> (Vec<Group>, Vec<usize>) {
+pub fn point_out(students: &mut [Student], fingerprints: &[Option<&str>]) -> (Vec<TwinGroup>, Vec<usize>) {
     let mut alike: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
     for (index, fingerprint) in fingerprints.iter().enumerate() {
         students[index].twin = None;
@@ -32,8 +32,9 @@ pub fn point_out(students: &mut [Student], fingerprints: &[Option<&str>]) -> (Ve
         members.len() == 1 || (team.is_some() && members.iter().all(|member| students[*member].team == *team))
     };
     let groups =
-        alike.into_iter().map(|(print, members)| Group { is_reference: print == REFERENCE_FINGERPRINT, members });
-    let mut groups: Vec<Group> = groups.filter(|group| group.is_reference || !are_one_team(&group.members)).collect();
+        alike.into_iter().map(|(print, members)| TwinGroup { is_reference: print == REFERENCE_FINGERPRINT, members });
+    let mut groups: Vec<TwinGroup> =
+        groups.filter(|group| group.is_reference || !are_one_team(&group.members)).collect();
     groups.sort_by_key(|group| group.members[0]);
     for group in &groups {
         for member in &group.members {

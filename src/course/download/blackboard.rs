@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use jiff::civil::DateTime;
 use regex::Regex;
 
-use super::{Files, Handed, Listed, Roster, files};
-use crate::course::student::Attempt;
+use super::{AttemptFiles, Files, ListedFile, Roster, files};
+use crate::course::student::StudentAttempt;
 
 const MAX_RECEIPT_BYTES: u64 = 1 << 20;
 const NO_WORDS: [&str; 2] = ["There is no student submission text", "There are no student comments"];
@@ -20,9 +20,9 @@ static FIRST_LINE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^[^:：]*[:：]\s*(?<name>.*?)\s*[(（](?<user>[^()（）]+)[)）]\s*$").unwrap());
 
 #[derive(Default)]
-struct Found {
+struct BlackboardUpload {
     receipt: Option<Receipt>,
-    files: Vec<(Listed, String)>,
+    files: Vec<(ListedFile, String)>,
 }
 
 #[derive(Default)]
@@ -35,10 +35,10 @@ struct Receipt {
     words: Vec<String>,
 }
 
-pub fn read(listed: &[Listed], files: &Files) -> Option<Roster> {
+pub fn read(listed: &[ListedFile], files: &Files) -> Option<Roster> {
     let mut roster = Roster::default();
     // By time, then by `<assignment>_<user>`.
-    let mut attempts: BTreeMap<(DateTime, String), Found> = BTreeMap::new();
+    let mut attempts: BTreeMap<(DateTime, String), BlackboardUpload> = BTreeMap::new();
     let mut unstamped = HashMap::new();
     for file in listed.iter().filter(|file| !file.is_folder()) {
         let Some((key, saved_as)) = stamped(&file.path) else {
@@ -52,7 +52,7 @@ pub fn read(listed: &[Listed], files: &Files) -> Option<Roster> {
             None => found.receipt = files.read(file.index, MAX_RECEIPT_BYTES).ok().map(|bytes| receipt(&bytes)),
         }
     }
-    let title = |((_, owner), found): (&(DateTime, String), &Found)| {
+    let title = |((_, owner), found): (&(DateTime, String), &BlackboardUpload)| {
         Some(owner.strip_suffix(&found.receipt.as_ref()?.user)?.strip_suffix('_')?.to_owned())
     };
     roster.assignments = attempts.iter().filter_map(title).collect();
@@ -65,7 +65,7 @@ pub fn read(listed: &[Listed], files: &Files) -> Option<Roster> {
 
     for ((submitted, owner), mut found) in attempts {
         let receipt = found.receipt.unwrap_or_default();
-        let mut attempt = Attempt { submitted: Some(submitted), ..Attempt::default() };
+        let mut attempt = StudentAttempt { submitted: Some(submitted), ..StudentAttempt::default() };
         let (promised, mut missing) = (receipt.files.len(), Vec::new());
         for (original, stored) in receipt.files {
             if let Some((_, saved_as)) = found.files.iter_mut().find(|(file, _)| file.file_name() == stored) {
@@ -81,7 +81,7 @@ pub fn read(listed: &[Listed], files: &Files) -> Option<Roster> {
         if found.files.len() < promised {
             attempt.doubts.push(format!("The receipt lists {}, which the download lacks.", missing.join(", ")));
         }
-        attempt.handed = Handed::of(found.files.iter().map(|(file, saved_as)| file.renamed(saved_as)));
+        attempt.handed = AttemptFiles::of(found.files.iter().map(|(file, saved_as)| file.renamed(saved_as)));
         attempt.comment = Vec::from_iter(receipt.words.into_iter().filter(|words| !is_stock(words))).join("\n");
         let user = if receipt.user.is_empty() { user_in(&owner, &roster.assignments) } else { receipt.user };
         roster.student(&user, &receipt.name).attempts.push(attempt);

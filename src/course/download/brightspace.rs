@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use jiff::civil::DateTime;
 use regex::Regex;
 
-use super::{Files, Handed, Listed, Roster};
-use crate::course::student::Attempt;
+use super::{AttemptFiles, Files, ListedFile, Roster};
+use crate::course::student::StudentAttempt;
 use crate::course::{dates, names};
 
 /// Files sent within so many minutes of one another are one piece of work.
@@ -22,11 +22,11 @@ static PATH: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// One student's files, by their time and the words that give it.
-type Sent = BTreeMap<(Option<DateTime>, String), Vec<Listed>>;
+type FilesByTime = BTreeMap<(Option<DateTime>, String), Vec<ListedFile>>;
 
-pub fn read(listed: &[Listed], files: &Files) -> Option<Roster> {
+pub fn read(listed: &[ListedFile], files: &Files) -> Option<Roster> {
     let mut roster = Roster::default();
-    let mut sent: BTreeMap<String, Sent> = BTreeMap::new();
+    let mut sent: BTreeMap<String, FilesByTime> = BTreeMap::new();
     for file in listed {
         let Some(path) = PATH.captures(&file.path) else { continue };
         let half = path.name("half").map_or("", |half| half.as_str());
@@ -51,13 +51,14 @@ pub fn read(listed: &[Listed], files: &Files) -> Option<Roster> {
     roster.if_most_of(listed)
 }
 
-fn attempts(sent: Sent) -> Vec<Attempt> {
-    let mut attempts: Vec<Attempt> = Vec::new();
+fn attempts(sent: FilesByTime) -> Vec<StudentAttempt> {
+    let mut attempts: Vec<StudentAttempt> = Vec::new();
     for ((submitted, when), mut files) in sent {
-        let is_just_before = |earlier: &mut Attempt| {
+        let is_just_before = |earlier: &mut StudentAttempt| {
             earlier.submitted.zip(submitted).is_some_and(|(from, to)| from.duration_until(to).as_mins() <= ONE_SITTING)
         };
-        let is_new = |earlier: &Attempt, file: &Listed| earlier.handed.files.iter().all(|old| old.path != file.path);
+        let is_new =
+            |earlier: &StudentAttempt, file: &ListedFile| earlier.handed.files.iter().all(|old| old.path != file.path);
         if let Some(earlier) = attempts.last_mut().and_then(|earlier| is_just_before(earlier).then_some(earlier)) {
             let carried = earlier.handed.files.iter().filter(|old| files.iter().all(|file| file.path != old.path));
             let (carried, adds_only) =
@@ -70,7 +71,12 @@ fn attempts(sent: Sent) -> Vec<Attempt> {
         }
         let unread = format!("Its time, \"{when}\", could not be read, so neither lateness nor its order is known.");
         let doubts = Vec::from_iter(submitted.is_none().then_some(unread));
-        attempts.push(Attempt { submitted, doubts, handed: Handed::of(files), ..Attempt::default() });
+        attempts.push(StudentAttempt {
+            submitted,
+            doubts,
+            handed: AttemptFiles::of(files),
+            ..StudentAttempt::default()
+        });
     }
     attempts
 }

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Clues, Files, Handed, Listed, Roster};
-use crate::course::student::{Attempt, Lateness};
+use super::{AttemptFiles, Files, ListedFile, NameHints, Roster};
+use crate::course::student::{Lateness, StudentAttempt};
 use crate::engine::source::tokens::{Kind, tokens};
 
 const MAX_SOURCE_BYTES: u64 = 1 << 19;
@@ -16,10 +16,10 @@ static ANONYMOUS: LazyLock<Regex> =
 static REPEAT_MARK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?:-[0-9]+)+(\.[^.]*)?$").unwrap());
 
 /// The uploads of one file, by attachment id, and whether each was late.
-type Versions = BTreeMap<u64, (Listed, bool)>;
+type Versions = BTreeMap<u64, (ListedFile, bool)>;
 
 #[derive(Default)]
-struct Name {
+struct CanvasFileName {
     owner: String,
     late: bool,
     id: String,
@@ -27,7 +27,7 @@ struct Name {
     file: String,
 }
 
-pub fn read(listed: &[Listed], files: &Files, clues: &Clues) -> Option<Roster> {
+pub fn read(listed: &[ListedFile], files: &Files, clues: &NameHints) -> Option<Roster> {
     let mut roster = Roster::default();
     let mut uploads: BTreeMap<String, BTreeMap<_, Versions>> = BTreeMap::new();
     let mut typed = BTreeMap::new();
@@ -52,20 +52,20 @@ pub fn read(listed: &[Listed], files: &Files, clues: &Clues) -> Option<Roster> {
     for (id, files) in uploads {
         let (versions, comment) = (Vec::from_iter(files.into_values()), typed.remove(&id).unwrap_or_default());
         let attempts = 0..versions.iter().map(Versions::len).max().unwrap_or(0);
-        let attempt = |number| Attempt { comment: comment.clone(), ..attempt(&versions, number) };
+        let attempt = |number| StudentAttempt { comment: comment.clone(), ..attempt(&versions, number) };
         roster.student(&id, "").attempts = attempts.map(attempt).collect();
     }
     roster.if_most_of(listed)
 }
 
-fn anonymous(name: &str) -> Option<Name> {
+fn anonymous(name: &str) -> Option<CanvasFileName> {
     let parts = ANONYMOUS.captures(name)?;
     let (id, file, upload) = (parts["id"].to_owned(), parts["file"].to_owned(), parts["upload"].parse().unwrap_or(0));
-    Some(Name { late: parts.name("late").is_some(), id, upload, file, ..Name::default() })
+    Some(CanvasFileName { late: parts.name("late").is_some(), id, upload, file, ..CanvasFileName::default() })
 }
 
 /// A group's name may end in a number, and a file's may start with one, so the id can stand in several places.
-fn named(name: &str, clues: &Clues) -> Option<Name> {
+fn named(name: &str, clues: &NameHints) -> Option<CanvasFileName> {
     let parts: Vec<&str> = name.split('_').collect();
     let is_number = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
     let reading = |at: usize| {
@@ -75,13 +75,19 @@ fn named(name: &str, clues: &Clues) -> Option<Name> {
             _ => return None,
         };
         let late = at > 1 && parts[at - 1].eq_ignore_ascii_case("late");
-        Some(Name { owner: parts[..at - usize::from(late)].join("_"), late, id: parts[at].to_owned(), upload, file })
+        Some(CanvasFileName {
+            owner: parts[..at - usize::from(late)].join("_"),
+            late,
+            id: parts[at].to_owned(),
+            upload,
+            file,
+        })
     };
     let readings = (1..parts.len()).filter(|at| is_number(parts[*at])).filter_map(reading);
     readings.rev().max_by_key(|name| (clues.knows(&name.id), name.late, name.id.len() > 2))
 }
 
-fn first_class(file: &Listed, files: &Files) -> Option<String> {
+fn first_class(file: &ListedFile, files: &Files) -> Option<String> {
     let is_source = file.path.to_lowercase().contains(".java");
     let bytes = is_source.then(|| files.read(file.index, MAX_SOURCE_BYTES).ok())??;
     let text = String::from_utf8_lossy(&bytes);
@@ -90,11 +96,11 @@ fn first_class(file: &Listed, files: &Files) -> Option<String> {
 }
 
 /// Takes that version of each file, or its last.
-fn attempt(files: &[Versions], number: usize) -> Attempt {
+fn attempt(files: &[Versions], number: usize) -> StudentAttempt {
     let chosen = || files.iter().filter_map(|versions| versions.values().take(number + 1).next_back());
-    Attempt {
+    StudentAttempt {
         lateness: if chosen().any(|(_, late)| *late) { Lateness::Marked } else { Lateness::Unmarked },
-        handed: Handed::of(chosen().map(|(file, _)| file.clone())),
-        ..Attempt::default()
+        handed: AttemptFiles::of(chosen().map(|(file, _)| file.clone())),
+        ..StudentAttempt::default()
     }
 }

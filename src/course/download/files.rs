@@ -10,7 +10,7 @@ use zip::ZipArchive;
 
 use crate::core::error::{Error, Result};
 use crate::course::output::STATE_FOLDER;
-use crate::engine::submission::Entry;
+use crate::engine::submission::SubmittedFile;
 
 const MAX_FILES: usize = 200_000;
 pub const MAX_ATTEMPT_MB: u64 = 100;
@@ -19,7 +19,7 @@ const MAX_PAGE_BYTES: u64 = 1 << 24;
 const CLUTTER: [&str; 6] = ["__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".git", ".idea"];
 
 #[derive(Clone)]
-pub struct Listed {
+pub struct ListedFile {
     /// With `/` between the parts.
     pub path: String,
     pub index: usize,
@@ -32,13 +32,13 @@ pub enum Files {
 
 /// The files of one attempt, under the names that its student gave them.
 #[derive(Clone, Default)]
-pub struct Handed {
+pub struct AttemptFiles {
     pub(super) source: Option<Arc<Files>>,
-    pub(super) files: Vec<Listed>,
+    pub(super) files: Vec<ListedFile>,
 }
 
-impl Handed {
-    pub(super) fn of(files: impl IntoIterator<Item = Listed>) -> Self {
+impl AttemptFiles {
+    pub(super) fn of(files: impl IntoIterator<Item = ListedFile>) -> Self {
         Self { source: None, files: files.into_iter().collect() }
     }
 
@@ -47,16 +47,16 @@ impl Handed {
     }
 
     /// The files, and a sentence for each that had to be left out.
-    pub fn read(&self) -> (Vec<Entry>, Vec<String>) {
+    pub fn read(&self) -> (Vec<SubmittedFile>, Vec<String>) {
         let Some(source) = &self.source else { return Default::default() };
         if self.files.len() > MAX_ATTEMPT_FILES {
             return (Vec::new(), vec![format!("It is over the limit of {MAX_ATTEMPT_FILES} files.")]);
         }
         // Sources and zips come first, so that a video beside them cannot use up the room.
-        let mut files: Vec<&Listed> = self.files.iter().collect();
+        let mut files: Vec<&ListedFile> = self.files.iter().collect();
         files.sort_by_key(|file| [".java", ".zip"].map(|ending| !file.path.to_lowercase().contains(ending)));
         let (mut entries, mut left_out, mut room) = (Vec::new(), Vec::new(), MAX_ATTEMPT_MB << 20);
-        for Listed { path, index } in files {
+        for ListedFile { path, index } in files {
             let size = source.size(*index);
             if size > room {
                 left_out.push(format!("It passes the limit of {MAX_ATTEMPT_MB} MB at {path}, which was not read."));
@@ -64,7 +64,7 @@ impl Handed {
             }
             room -= size;
             match source.read(*index, size + 1) {
-                Ok(bytes) if bytes.len() as u64 <= size => entries.push(Entry { path: path.clone(), bytes }),
+                Ok(bytes) if bytes.len() as u64 <= size => entries.push(SubmittedFile { path: path.clone(), bytes }),
                 Ok(_) => left_out.push(format!("{path} was not read: it is longer than it says.")),
                 Err(error) => left_out.push(format!("{path} was not read: {error}.")),
             }
@@ -81,12 +81,12 @@ impl Files {
     }
 
     /// As [`Files::open`], but a file that is no zip holds nothing.
-    pub fn open_any(path: &Path) -> Result<(Files, Vec<Listed>)> {
+    pub fn open_any(path: &Path) -> Result<(Files, Vec<ListedFile>)> {
         Self::open(path).or_else(|error| if path.is_file() { Ok((Self::single(path), Vec::new())) } else { Err(error) })
     }
 
     /// Also lists the files, sorted, without the clutter of file managers and without folders of results.
-    pub fn open(path: &Path) -> Result<(Files, Vec<Listed>)> {
+    pub fn open(path: &Path) -> Result<(Files, Vec<ListedFile>)> {
         let opened = if path.is_dir() { Self::folder(path) } else { Self::zip(path) };
         let (files, mut listed) = opened.map_err(|error| Error::Input(format!("{}: {error}", path.display())))?;
         listed.retain(|file| !file.path.split('/').any(|part| CLUTTER.contains(&part) || part.starts_with("._")));
@@ -94,7 +94,7 @@ impl Files {
         Ok((files, listed))
     }
 
-    fn folder(top: &Path) -> io::Result<(Files, Vec<Listed>)> {
+    fn folder(top: &Path) -> io::Result<(Files, Vec<ListedFile>)> {
         let (mut paths, mut listed) = (Vec::new(), Vec::new());
         let mut folders = vec![(top.to_owned(), String::new())];
         while let Some((folder, prefix)) = folders.pop() {
@@ -105,7 +105,7 @@ impl Files {
                 if CLUTTER.contains(&name.as_str()) {
                     continue;
                 } else if !entry.file_type()?.is_dir() {
-                    listed.push(Listed { path: format!("{prefix}{name}"), index: paths.len() });
+                    listed.push(ListedFile { path: format!("{prefix}{name}"), index: paths.len() });
                     paths.push(entry.path());
                 } else if !entry.path().join(STATE_FOLDER).exists() {
                     folders.push((entry.path(), format!("{prefix}{name}/")));
@@ -113,13 +113,13 @@ impl Files {
                 within_limit(listed.len() + folders.len())?;
             }
             if listed.len() + folders.len() == listed_before && !prefix.is_empty() {
-                listed.push(Listed { path: prefix, index: usize::MAX });
+                listed.push(ListedFile { path: prefix, index: usize::MAX });
             }
         }
         Ok((Files::Folder(paths), listed))
     }
 
-    fn zip(path: &Path) -> io::Result<(Files, Vec<Listed>)> {
+    fn zip(path: &Path) -> io::Result<(Files, Vec<ListedFile>)> {
         let archive = ZipArchive::new(BufReader::new(File::open(path)?)).map_err(|_| {
             io::Error::other(
                 "this is neither a folder nor a whole zip. If the download was cut short, fetch it again; \
@@ -132,7 +132,7 @@ impl Files {
         }
         let mut listed = Vec::new();
         for (index, name) in archive.file_names().enumerate() {
-            listed.push(Listed { path: name?.replace('\\', "/").trim_start_matches("./").to_owned(), index });
+            listed.push(ListedFile { path: name?.replace('\\', "/").trim_start_matches("./").to_owned(), index });
         }
         listed.retain(|file| !file.path.is_empty());
         Ok((Files::Zip(Mutex::new(archive)), listed))
@@ -175,7 +175,7 @@ impl Files {
     }
 }
 
-impl Listed {
+impl ListedFile {
     /// Folders are listed so that a student whose folder is empty still gets a row.
     pub fn is_folder(&self) -> bool {
         self.path.ends_with('/')
@@ -185,8 +185,8 @@ impl Listed {
         self.path.rsplit('/').next().unwrap_or_default()
     }
 
-    pub fn renamed(&self, path: &str) -> Listed {
-        Listed { path: path.to_owned(), index: self.index }
+    pub fn renamed(&self, path: &str) -> ListedFile {
+        ListedFile { path: path.to_owned(), index: self.index }
     }
 }
 

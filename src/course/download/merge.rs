@@ -2,7 +2,7 @@
 
 use super::{Download, Platform};
 use crate::course::names;
-use crate::course::student::{Attempt, Lateness, Student, Students};
+use crate::course::student::{Lateness, Student, StudentAttempt, Students};
 
 impl Download {
     /// Returns the ids of the students who are new to the class.
@@ -57,8 +57,8 @@ impl Student {
     }
 
     /// `current` holds the stamps of all their attempts in the new one's download.
-    fn add_attempt(&mut self, mut new: Attempt, current: &[String]) {
-        let is_recovered_from = |old: &Attempt| old.origin.is_empty() && old.submitted == new.submitted;
+    fn add_attempt(&mut self, mut new: StudentAttempt, current: &[String]) {
+        let is_recovered_from = |old: &StudentAttempt| old.origin.is_empty() && old.submitted == new.submitted;
         let is_download = new.lateness != Lateness::Undated;
         let same =
             self.attempts.iter().position(|old| old.stamp == new.stamp || (is_recovered_from(old) && is_download));
@@ -68,7 +68,7 @@ impl Student {
                 (new.lateness, new.draft) = (old.lateness, old.draft);
             }
             // Unless a file was changed and then changed back, the same work keeps its place.
-            let is_undone = |later: &Attempt| later.origin == new.origin && !current.contains(&later.stamp);
+            let is_undone = |later: &StudentAttempt| later.origin == new.origin && !current.contains(&later.stamp);
             if new.submitted.is_some() || !self.attempts[at..].iter().any(is_undone) {
                 return self.attempts.insert(at, new);
             }

@@ -15,11 +15,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::files::Handed;
-use self::files::{Files, Listed};
+pub use self::files::AttemptFiles;
+use self::files::{Files, ListedFile};
 pub use self::repositories::Logins;
 use super::dates;
-use super::student::{Attempt, Student};
+use super::student::{Student, StudentAttempt};
 use super::words::{digest, loose_id};
 use crate::core::error::{Error, Result};
 use crate::engine::source::Sought;
@@ -51,7 +51,7 @@ pub struct Download {
 }
 
 /// What helps to read names that could be read in several ways.
-pub struct Clues<'a> {
+pub struct NameHints<'a> {
     pub sought: &'a Sought,
     /// Whatever a gradebook or an earlier run has that may be an id, as [`loose_id`] gives it.
     pub ids: &'a HashSet<String>,
@@ -68,7 +68,7 @@ struct Roster {
 }
 
 impl Download {
-    pub fn open(path: &Path, clues: &Clues) -> Result<Download> {
+    pub fn open(path: &Path, clues: &NameHints) -> Result<Download> {
         let (files, listed) = Files::open(path)?;
         let no_class = |why: &str| Error::Input(format!("{} is no class: {why}", path.display()));
         let (platform, roster) = match of_a_platform(&listed, &files, clues) {
@@ -82,9 +82,9 @@ impl Download {
     }
 
     /// As [`Download::open`], for a platform's files only, of which there may be a single one.
-    pub fn open_if_of_a_platform(path: &Path, clues: &Clues) -> Result<Option<Download>> {
+    pub fn open_if_of_a_platform(path: &Path, clues: &NameHints) -> Result<Option<Download>> {
         let (files, listed) = Files::open_any(path)?;
-        let own = Listed { path: file_name(path), index: 0 };
+        let own = ListedFile { path: file_name(path), index: 0 };
         if path.is_file()
             && let Some((platform, roster)) = of_a_platform(&[own], &Files::single(path), clues)
         {
@@ -96,12 +96,12 @@ impl Download {
     /// A file, folder or zip that is all one student's work.
     pub fn of_one(path: &Path, id: &str) -> Result<Download> {
         let (files, listed) = if path.is_file() {
-            (Files::single(path), vec![Listed { path: file_name(path), index: 0 }])
+            (Files::single(path), vec![ListedFile { path: file_name(path), index: 0 }])
         } else {
             Files::open(path)?
         };
         let mut roster = Roster::default();
-        roster.student(id, "").attempts.push(Attempt::default());
+        roster.student(id, "").attempts.push(StudentAttempt::default());
         for file in &listed {
             roster.hand_in(id, "", file, &file.path);
         }
@@ -129,7 +129,7 @@ impl Download {
     }
 }
 
-fn of_a_platform(listed: &[Listed], files: &Files, clues: &Clues) -> Option<(Platform, Roster)> {
+fn of_a_platform(listed: &[ListedFile], files: &Files, clues: &NameHints) -> Option<(Platform, Roster)> {
     (blackboard::read(listed, files).map(|roster| (Platform::Blackboard, roster)))
         .or_else(|| moodle::read(listed, files).map(|roster| (Platform::Moodle, roster)))
         .or_else(|| brightspace::read(listed, files).map(|roster| (Platform::Brightspace, roster)))
@@ -141,7 +141,7 @@ fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
-impl Clues<'_> {
+impl NameHints<'_> {
     fn knows(&self, id: &str) -> bool {
         self.ids.contains(&loose_id(id))
     }
@@ -171,10 +171,10 @@ impl Roster {
     }
 
     /// Adds a file, under the name that its student gave it, where a platform has one attempt each.
-    fn hand_in(&mut self, id: &str, name: &str, file: &Listed, saved_as: &str) -> &mut Attempt {
+    fn hand_in(&mut self, id: &str, name: &str, file: &ListedFile, saved_as: &str) -> &mut StudentAttempt {
         self.claimed.insert(file.index);
         let attempts = &mut self.student(id, name).attempts;
-        attempts.resize_with(1, Attempt::default);
+        attempts.resize_with(1, StudentAttempt::default);
         if !file.is_folder() {
             attempts[0].handed.files.push(file.renamed(saved_as));
         }
@@ -182,13 +182,13 @@ impl Roster {
     }
 
     /// A few names that happen to fit a platform's pattern do not make its download.
-    fn if_most_of(self, listed: &[Listed]) -> Option<Roster> {
+    fn if_most_of(self, listed: &[ListedFile]) -> Option<Roster> {
         let programs = listed.iter().filter(|file| plain::may_be_program(&file.path));
         let (own, other): (Vec<_>, Vec<_>) = programs.partition(|file| self.claimed.contains(&file.index));
         (!self.students.is_empty() && (other.is_empty() || own.len() > other.len())).then_some(self)
     }
 
-    fn finish(self, platform: Platform, path: &Path, files: Files, listed: Vec<Listed>) -> Download {
+    fn finish(self, platform: Platform, path: &Path, files: Files, listed: Vec<ListedFile>) -> Download {
         let strays = listed.into_iter().filter(|file| !file.is_folder() && !self.claimed.contains(&file.index));
         let strays = strays.map(|file| file.path).collect();
         let (mut students, files) = (Vec::from_iter(self.students.into_values()), Arc::new(files));
@@ -201,7 +201,7 @@ impl Roster {
     }
 }
 
-impl Attempt {
+impl StudentAttempt {
     /// The stamp starts with a letter, so that no spreadsheet takes it for a number.
     pub fn restamp(&mut self) {
         let time = self.submitted.map(dates::show).unwrap_or_default();

@@ -4,13 +4,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Files, Listed, Roster};
+use super::{Files, ListedFile, Roster};
 
 static PATH: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?:^|/)(?<name>[^/]*?)_(?<id>[0-9]+)_assignsubmission_[a-z]+(?:_/|/|_)(?<file>.*)$").unwrap()
 });
 
-pub fn read(listed: &[Listed], files: &Files) -> Option<Roster> {
+pub fn read(listed: &[ListedFile], files: &Files) -> Option<Roster> {
     let mut roster = Roster::default();
     for file in listed {
         let Some(path) = PATH.captures(&file.path) else { continue };

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Listed, Roster};
+use super::{ListedFile, Roster};
 use crate::engine::source::Sought;
 
 /// An instructor's own files, by extension or by name.
@@ -12,7 +12,7 @@ const NOT_HANDED_IN: [&str; 11] =
 const PROJECT_PARTS: [&str; 5] = ["src", "bin", "out", "build", "target"];
 
 /// Also returns the folder that holds the students' entries.
-pub fn read(listed: &[Listed], sought: &Sought) -> Result<(Roster, String), String> {
+pub fn read(listed: &[ListedFile], sought: &Sought) -> Result<(Roster, String), String> {
     if !listed.iter().any(|file| may_be_program(&file.path)) {
         return Err("it holds no .java or .zip file".into());
     }
@@ -66,7 +66,7 @@ pub fn may_be_program(path: &str) -> bool {
 }
 
 /// The one folder below `top`, if it holds the class rather than one student's work.
-fn wrapper(listed: &[Listed], top: &str, sought: &Sought) -> Option<String> {
+fn wrapper(listed: &[ListedFile], top: &str, sought: &Sought) -> Option<String> {
     let children = |folder: &str| -> BTreeSet<&str> {
         let names = listed.iter().filter_map(|file| file.path.strip_prefix(folder)?.split_inclusive('/').next());
         names.filter(|name| !name.starts_with('.') && !is_instructors(name)).collect()

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use super::{Clues, Files, Listed, Platform, Roster};
+use super::{Files, ListedFile, NameHints, Platform, Roster};
 use crate::core::error::Result;
-use crate::course::sheet::Sheet;
+use crate::course::sheet::Spreadsheet;
 use crate::course::words::{loose_id, squeezed};
 
 const ROSTER: &str = "classroom_roster.csv";
@@ -20,7 +20,7 @@ impl Logins {
     pub fn parse(name: String, bytes: Vec<u8>) -> Result<Logins> {
         let find = |cells: &[String], names: &[&str]| cells.iter().position(|cell| names.contains(&&*squeezed(cell)));
         let columns = |cells: &[String]| find(cells, &[LOGIN]).zip(find(cells, &["identifier", "rosteridentifier"]));
-        let sheet = Sheet::parse(name, bytes, &[&|cells| columns(cells).is_some()], WANTED)?;
+        let sheet = Spreadsheet::parse(name, bytes, &[&|cells| columns(cells).is_some()], WANTED)?;
         let (login, identifier) = columns(&sheet.headings()).unwrap_or_default();
         let name = find(&sheet.headings(), &["name"]).unwrap_or(usize::MAX);
         let person = |row| (loose_id(&sheet.cell(row, login)), (sheet.cell(row, identifier), sheet.cell(row, name)));
@@ -33,8 +33,8 @@ pub fn rename(
     mut roster: Roster,
     top: &str,
     path: &Path,
-    (listed, files): (&[Listed], &Files),
-    clues: &Clues,
+    (listed, files): (&[ListedFile], &Files),
+    clues: &NameHints,
 ) -> Result<(Platform, Roster)> {
     let beside = listed.iter().find(|file| file.file_name() == ROSTER && !roster.claimed.contains(&file.index));
     let mut own = None;

@@ -7,7 +7,10 @@ use crate::kinds::Spec;
 
 fn open(path: &Path) -> Result<Download> {
     let sought = Spec::load(Spec::DEFAULT).unwrap().sought();
-    Download::open(path, &Clues { sought: &sought, ids: &HashSet::from([loose_id("77"), "x-y".into()]), logins: None })
+    Download::open(
+        path,
+        &NameHints { sought: &sought, ids: &HashSet::from([loose_id("77"), "x-y".into()]), logins: None },
+    )
 }
 
 fn zipped(files: &[(&str, &str)]) -> tempfile::NamedTempFile {

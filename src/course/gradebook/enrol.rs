@@ -6,7 +6,7 @@ use super::{Gradebook, layout, worksheet};
 use crate::core::error::{Error, Result};
 use crate::course::download::{Download, Platform};
 use crate::course::names;
-use crate::course::sheet::Row;
+use crate::course::sheet::SheetRow;
 use crate::course::student::{Enrolment, Student, Students};
 use crate::course::words::{loose_id, some_of, squeezed};
 
@@ -48,7 +48,7 @@ impl Gradebook {
         Ok(())
     }
 
-    fn id(&self, row: &Row, column: usize) -> String {
+    fn id(&self, row: &SheetRow, column: usize) -> String {
         let cell = self.sheet.cell(row, column);
         match self.layout.platform {
             Platform::Moodle if self.layout.key == Some(column) => layout::participant(&cell).unwrap_or(&cell).into(),

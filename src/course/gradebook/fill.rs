@@ -8,7 +8,7 @@ use regex::bytes::Regex;
 
 use super::{Gradebook, worksheet};
 use crate::course::download::Platform;
-use crate::course::grade::{Grade, Status};
+use crate::course::grade::{Grade, GradeStatus};
 use crate::course::words::{count, number, points};
 
 /// Excel holds 32,767 characters in a cell.
@@ -33,7 +33,7 @@ pub enum Extent {
 }
 
 /// What goes into the gradebook.
-pub struct Filled<'a> {
+pub struct GradebookFill<'a> {
     /// By row.
     cells: BTreeMap<usize, (&'a Grade, String)>,
     /// Students, under a heading that says why they are listed.
@@ -45,11 +45,11 @@ pub struct Filled<'a> {
 
 impl Gradebook {
     /// `hold` leaves out the scores that need review.
-    pub fn fill<'a>(&self, grades: &'a [Grade], max: f64, hold: bool) -> Filled<'a> {
+    pub fn fill<'a>(&self, grades: &'a [Grade], max: f64, hold: bool) -> GradebookFill<'a> {
         let mut claims: HashMap<usize, usize> = HashMap::new();
         grades.iter().flat_map(|grade| &grade.rows).for_each(|row| *claims.entry(*row).or_default() += 1);
         let mut filled =
-            Filled { cells: BTreeMap::new(), lists: BTreeMap::new(), summary: String::new(), unreviewed: 0 };
+            GradebookFill { cells: BTreeMap::new(), lists: BTreeMap::new(), summary: String::new(), unreviewed: 0 };
         for grade in grades {
             let mut list = |heading, entry| filled.lists.entry(heading).or_default().push(entry);
             if grade.rows.is_empty() && grade.has_report() {
@@ -91,13 +91,13 @@ impl Gradebook {
             Some(_) => String::new(),
         };
         let cells = count(filled.cells.len(), "cell");
-        Filled { summary: format!("{cells} of \"{column}\" filled{scaled}, matched on \"{key}\""), ..filled }
+        GradebookFill { summary: format!("{cells} of \"{column}\" filled{scaled}, matched on \"{key}\""), ..filled }
     }
 
     /// `report_of` fetches a student's report as text; only one is held at a time.
     pub fn write(
         &self,
-        filled: &Filled,
+        filled: &GradebookFill,
         extent: Extent,
         report_of: impl Fn(&Grade) -> io::Result<String>,
         out: &mut dyn Write,
@@ -137,10 +137,12 @@ impl Gradebook {
             return Err(why);
         }
         let new = match (grade.status, grade.score) {
-            (Status::Excused, _) if self.excuses(row) => return Err("Left as they were, excused"),
-            (Status::Excused, _) if self.layout.platform == Platform::Canvas => "EX".to_owned(),
-            (Status::Excused, _) => return Err("Excused here; an upload cannot say so, so excuse them in the LMS too"),
-            (Status::Absent, _) => return Err("Left as they were, in the gradebook but not in the download"),
+            (GradeStatus::Excused, _) if self.excuses(row) => return Err("Left as they were, excused"),
+            (GradeStatus::Excused, _) if self.layout.platform == Platform::Canvas => "EX".to_owned(),
+            (GradeStatus::Excused, _) => {
+                return Err("Excused here; an upload cannot say so, so excuse them in the LMS too");
+            }
+            (GradeStatus::Absent, _) => return Err("Left as they were, in the gradebook but not in the download"),
             (_, None) => return Err("Left as they were, undecided"),
             (_, Some(score)) => points(self.total.map_or(score, |total| score * total / max)),
         };

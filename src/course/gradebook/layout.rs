@@ -6,7 +6,7 @@ use regex::Regex;
 
 use crate::core::error::{Error, Result};
 use crate::course::download::{Download, Platform};
-use crate::course::sheet::{Row, Sheet};
+use crate::course::sheet::{SheetRow, Spreadsheet};
 use crate::course::words::{number, some_of, squeezed};
 
 static BLACKBOARD: LazyLock<Regex> =
@@ -26,7 +26,7 @@ const ID_HEADINGS: [&str; 9] =
 const STATUS_WORDS: [&str; 7] = ["status", "statut", "estado", "estat", "stato", "stav", "tila"];
 const FEEDBACK_WORDS: [&str; 5] = ["feedback", "comment", "komment", "coment", "opmerking"];
 
-pub struct Layout {
+pub struct GradebookLayout {
     pub platform: Platform,
     /// The column of ids that the platform itself matches on.
     pub key: Option<usize>,
@@ -69,8 +69,8 @@ pub fn participant(cell: &str) -> Option<&str> {
     Some(&cell[word.len()..]).filter(|id| !id.is_empty())
 }
 
-impl Layout {
-    pub fn find(sheet: &Sheet, download: &Download, wanted: Option<&str>) -> Result<Layout> {
+impl GradebookLayout {
+    pub fn find(sheet: &Spreadsheet, download: &Download, wanted: Option<&str>) -> Result<GradebookLayout> {
         let headings = sheet.headings();
         let columns = |fits: &dyn Fn(&str) -> bool| -> Vec<usize> {
             (0..headings.len()).filter(|column| fits(&headings[*column])).collect()
@@ -130,7 +130,7 @@ impl Layout {
             _ => Vec::from_iter(one("fullname").or(one("name")).or(is_translated.then_some(1))),
         };
         let status = named(&STATUS_WORDS).first().copied();
-        Ok(Layout {
+        Ok(GradebookLayout {
             platform,
             key,
             grade_columns,
@@ -159,7 +159,7 @@ impl Layout {
     }
 }
 
-fn choose(sheet: &Sheet, grade_columns: &[usize], download: &Download, wanted: Option<&str>) -> Result<usize> {
+fn choose(sheet: &Spreadsheet, grade_columns: &[usize], download: &Download, wanted: Option<&str>) -> Result<usize> {
     let headings = sheet.headings();
     let answers_to = |column: usize, name: &str| {
         let heading = &headings[column];
@@ -188,14 +188,14 @@ fn choose(sheet: &Sheet, grade_columns: &[usize], download: &Download, wanted: O
 }
 
 /// Canvas keeps the totals in a row without an id. A `Muted` or `Manual Posting` row may stand beside it.
-fn points_possible(sheet: &Sheet, key: usize, grade: usize) -> Option<String> {
+fn points_possible(sheet: &Spreadsheet, key: usize, grade: usize) -> Option<String> {
     let totals = sheet.rows.iter().filter(|row| sheet.cell(row, key).is_empty()).map(|row| sheet.cell(row, grade));
     totals.into_iter().find(|total| total.starts_with(|digit: char| digit.is_ascii_digit()))
 }
 
 /// In any language, Moodle's "Maximum Grade" is the last column that holds one and the same number in every row.
-fn moodle_total(sheet: &Sheet, width: usize) -> Option<usize> {
-    let is_participant = |row: &Row| {
+fn moodle_total(sheet: &Spreadsheet, width: usize) -> Option<usize> {
+    let is_participant = |row: &SheetRow| {
         let cell = sheet.cell(row, 0);
         participant(&cell).is_some_and(|id| id != cell)
     };

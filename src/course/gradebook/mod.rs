@@ -10,16 +10,16 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::fill::{Extent, Filled};
-use self::layout::Layout;
+pub use self::fill::{Extent, GradebookFill};
+use self::layout::GradebookLayout;
 use super::download::{Download, Platform};
-use super::sheet::Sheet;
+use super::sheet::Spreadsheet;
 use super::words::{loose_id, number, squeezed};
 use crate::core::error::{Error, Result};
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Options {
+pub struct GradebookOptions {
     pub path: PathBuf,
     pub column: Option<String>,
     pub out_of: Option<f64>,
@@ -28,9 +28,9 @@ pub struct Options {
 }
 
 pub struct Gradebook {
-    options: Options,
-    sheet: Sheet,
-    layout: Layout,
+    options: GradebookOptions,
+    sheet: Spreadsheet,
+    layout: GradebookLayout,
     /// The column that students are matched on.
     pub key: usize,
     /// What the grade column is out of, where that is known.
@@ -38,14 +38,14 @@ pub struct Gradebook {
     pub warnings: Vec<String>,
 }
 
-pub fn sheet(options: &Options, bytes: Vec<u8>) -> Result<Sheet> {
+pub fn sheet(options: &GradebookOptions, bytes: Vec<u8>) -> Result<Spreadsheet> {
     let wanted = "a column of students, such as Username or ID, and one of grades";
     let in_any_language = |cells: &[String]| cells.iter().filter(|cell| !cell.is_empty()).count() > 1;
-    Sheet::parse(options.path.display().to_string(), bytes, &[&layout::is_header, &in_any_language], wanted)
+    Spreadsheet::parse(options.path.display().to_string(), bytes, &[&layout::is_header, &in_any_language], wanted)
 }
 
 /// The cells that may be students' ids.
-pub fn ids(sheet: &Sheet) -> HashSet<String> {
+pub fn ids(sheet: &Spreadsheet) -> HashSet<String> {
     let headings = sheet.headings();
     let is_id = |column: &usize| *column == 0 || layout::names_an_id(&headings[*column]);
     let columns = (0..headings.len()).filter(is_id);
@@ -53,8 +53,8 @@ pub fn ids(sheet: &Sheet) -> HashSet<String> {
 }
 
 impl Gradebook {
-    pub fn new(options: &Options, sheet: Sheet, download: &Download) -> Result<Self> {
-        let layout = Layout::find(&sheet, download, options.column.as_deref())?;
+    pub fn new(options: &GradebookOptions, sheet: Spreadsheet, download: &Download) -> Result<Self> {
+        let layout = GradebookLayout::find(&sheet, download, options.column.as_deref())?;
         let total = match (options.out_of, &layout.total) {
             (None, Some(written)) => Some(number(written).ok_or_else(|| {
                 Error::Input(format!("{}: the column's total, \"{written}\", is unclear; give --out-of", sheet.name))

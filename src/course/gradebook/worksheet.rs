@@ -8,8 +8,8 @@ use regex::Regex;
 use super::layout::participant;
 use crate::core::late::DAY_SECONDS;
 use crate::course::download::{Download, Platform};
-use crate::course::sheet::{Row, Sheet};
-use crate::course::student::{Attempt, Lateness, Student};
+use crate::course::sheet::{SheetRow, Spreadsheet};
+use crate::course::student::{Lateness, Student, StudentAttempt};
 use crate::course::words::squeezed;
 
 const NOT_SUBMITTED: [&str; 12] = [
@@ -32,13 +32,13 @@ static AMOUNT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"([0-9]{1,6}) (year|day|hour|min|sec)").expect("a valid pattern"));
 
 /// The number in a team's folder is the group's, and may also be some participant's. Each member gets the work.
-pub fn share_teams_work(sheet: &Sheet, download: &mut Download) {
+pub fn share_teams_work(sheet: &Spreadsheet, download: &mut Download) {
     if download.platform != Platform::Moodle {
         return;
     }
-    let id = |row: &Row| participant(&sheet.cell(row, 0)).map(String::from);
+    let id = |row: &SheetRow| participant(&sheet.cell(row, 0)).map(String::from);
     let people: HashSet<String> = sheet.rows.iter().map(|row| squeezed(&sheet.cell(row, 1))).collect();
-    let mut members: HashMap<String, Vec<&Row>> = HashMap::new();
+    let mut members: HashMap<String, Vec<&SheetRow>> = HashMap::new();
     // The heading is in the site's language, so the group's column is the one that holds the folders' names.
     let folders: HashSet<String> = download.students.iter().map(|student| squeezed(&student.name)).collect();
     let is_group = |name: &String| !name.is_empty() && folders.contains(name) && !people.contains(name);
@@ -55,7 +55,7 @@ pub fn share_teams_work(sheet: &Sheet, download: &mut Download) {
             students.push(student);
             continue;
         };
-        let member = |row: &&Row| Student {
+        let member = |row: &&SheetRow| Student {
             id: id(row).unwrap_or_default(),
             name: sheet.cell(row, 1),
             team: Some(student.name.clone()),
@@ -74,7 +74,7 @@ pub fn share_teams_work(sheet: &Sheet, download: &mut Download) {
 }
 
 /// The status describes the work that Moodle had when the worksheet was made.
-pub fn read_status(status: &str, latest: &mut Attempt) {
+pub fn read_status(status: &str, latest: &mut StudentAttempt) {
     if latest.lateness == Lateness::Undated {
         return;
     }
@@ -122,7 +122,7 @@ mod tests {
             ("Submitted late", Lateness::Marked),
             ("Zur Bewertung abgegeben - 2 Tage 3 Stunden zu spät", Lateness::Marked),
         ] {
-            let mut attempt = Attempt::default();
+            let mut attempt = StudentAttempt::default();
             read_status(remark, &mut attempt);
             assert_eq!((attempt.lateness, attempt.draft), (lateness, None), "{remark}");
         }

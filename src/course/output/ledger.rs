@@ -10,7 +10,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{FORMAT, Output};
+use super::{FORMAT, ResultsFolder};
 use crate::core::Points;
 use crate::core::error::{Error, Result};
 use crate::course::words::digest;
@@ -18,7 +18,7 @@ use crate::course::words::digest;
 const FILE: &str = ".racecheck/ledger";
 
 pub struct Ledger<'a> {
-    output: &'a Output,
+    output: &'a ResultsFolder,
     pub record: Record,
     written_now: BTreeSet<String>,
     pub warnings: Vec<String>,
@@ -62,7 +62,7 @@ impl Record {
 }
 
 impl<'a> Ledger<'a> {
-    pub fn open(output: &'a Output) -> Result<Self> {
+    pub fn open(output: &'a ResultsFolder) -> Result<Self> {
         Ok(Self { output, record: Record::read(&output.root)?, written_now: BTreeSet::new(), warnings: Vec::new() })
     }
 

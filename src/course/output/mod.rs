@@ -27,14 +27,14 @@ const DRAFTS_FOLDER: &str = ".racecheck/drafts";
 /// Long enough for the review page to finish bringing the results up to date.
 const PATIENCE: Duration = Duration::from_secs(3);
 
-pub struct Output {
+pub struct ResultsFolder {
     root: PathBuf,
     drafts: AtomicUsize,
     /// Held while the process lives, so a killed run leaves no lock behind.
     _lock: File,
 }
 
-impl Output {
+impl ResultsFolder {
     /// Refuses a folder where writing would change one of the inputs, or somebody else's files.
     pub fn check(root: &Path, download: Option<&Path>, other_inputs: &[&Path]) -> Result<()> {
         let Ok(real) = root.canonicalize() else { return Ok(()) };
@@ -63,7 +63,7 @@ impl Output {
         }
     }
 
-    pub fn open(root: &Path) -> Result<Output> {
+    pub fn open(root: &Path) -> Result<ResultsFolder> {
         let lock = fs::create_dir_all(root.join(DRAFTS_FOLDER))
             .and_then(|()| File::create(root.join(STATE_FOLDER).join("lock")))
             .map_err(|error| Error::Input(format!("cannot write to --out {}: {error}", root.display())))?;
@@ -75,7 +75,7 @@ impl Output {
             }
             std::thread::sleep(PATIENCE / 100);
         }
-        let output = Output { root: root.to_owned(), drafts: AtomicUsize::new(0), _lock: lock };
+        let output = ResultsFolder { root: root.to_owned(), drafts: AtomicUsize::new(0), _lock: lock };
         output.sweep(DRAFTS_FOLDER, |_| true)?;
         Ok(output)
     }

@@ -7,15 +7,15 @@ use askama::Template;
 
 use super::store::Store;
 use crate::core::error::Result;
-use crate::course::class::Class;
+use crate::course::class::ClassRecord;
 use crate::course::copies::{Pair, Side};
-use crate::course::grade::{Grade, Status};
-use crate::course::review::Subject;
+use crate::course::grade::{Grade, GradeStatus};
+use crate::course::review::DecisionSubject;
 use crate::course::settings::Scheme;
 use crate::course::words::points;
 use crate::course::{Summary, dates};
 use crate::render::html::STYLE;
-use crate::render::listing::{self, Line};
+use crate::render::listing::{self, ListingLine};
 use crate::render::printable;
 
 const BINS: usize = 10;
@@ -26,8 +26,8 @@ pub const LONGEST_LISTING: usize = 3000;
 
 #[derive(Template)]
 #[template(path = "course/output/templates/index.html")]
-struct Page<'a> {
-    class: &'a Class,
+struct ClassPage<'a> {
+    class: &'a ClassRecord,
     scheme: &'a Scheme,
     summary: &'a Summary,
     grades: &'a [Grade],
@@ -41,14 +41,14 @@ struct Page<'a> {
 #[derive(Template)]
 #[template(path = "course/output/templates/copies.html")]
 struct CopiesPage<'a> {
-    class: &'a Class,
-    pairs: Vec<Compared>,
+    class: &'a ClassRecord,
+    pairs: Vec<SideBySide>,
 }
 
 /// Two programs side by side.
 #[derive(Template)]
 #[template(path = "course/output/templates/pair.html")]
-pub struct Compared {
+pub struct SideBySide {
     pub percent: u32,
     pub sides: Vec<Column>,
 }
@@ -56,7 +56,7 @@ pub struct Compared {
 pub struct Column {
     pub label: String,
     /// Each file's name, and its lines with whether they match.
-    files: Vec<(String, Vec<(bool, Line)>)>,
+    files: Vec<(String, Vec<(bool, ListingLine)>)>,
 }
 
 struct Bar {
@@ -69,7 +69,7 @@ struct Bar {
 
 pub fn write(
     mut out: &mut dyn Write,
-    class: &Class,
+    class: &ClassRecord,
     summary: &Summary,
     grades: &[Grade],
     by_urgency: &[&Grade],
@@ -77,16 +77,17 @@ pub fn write(
 ) -> io::Result<()> {
     let to_review = by_urgency.iter().copied().filter(|grade| grade.needs_review()).collect();
     let (histogram, faults) = (histogram(grades, class.scheme.max().into()), faults(grades));
-    Page { class, scheme: &class.scheme, summary, grades, to_review, questions, histogram, faults }.write_into(&mut out)
+    ClassPage { class, scheme: &class.scheme, summary, grades, to_review, questions, histogram, faults }
+        .write_into(&mut out)
 }
 
-pub fn copies(class: &Class, store: &Store) -> Result<String> {
-    let pairs = class.copies.pairs.iter().take(PAIRS_SHOWN).map(|pair| Compared::new(pair, class, store));
+pub fn copies(class: &ClassRecord, store: &Store) -> Result<String> {
+    let pairs = class.copies.pairs.iter().take(PAIRS_SHOWN).map(|pair| SideBySide::new(pair, class, store));
     Ok(printable(&CopiesPage { class, pairs: pairs.collect::<Result<_>>()? }.to_string().replace("\r\n", "\n")))
 }
 
-impl Compared {
-    pub fn new(pair: &Pair, class: &Class, store: &Store) -> Result<Compared> {
+impl SideBySide {
+    pub fn new(pair: &Pair, class: &ClassRecord, store: &Store) -> Result<SideBySide> {
         let column = |side: &Side| {
             let files = store.submission(&side.sources)?.files.into_iter().zip(&side.lines).map(|(file, matching)| {
                 let lines = listing::lines(&file, 0..LONGEST_LISTING).into_iter();
@@ -94,7 +95,7 @@ impl Compared {
             });
             Ok(Column { label: class.students()[side.student].label(), files: files.collect() })
         };
-        Ok(Compared { percent: pair.percent, sides: pair.sides.iter().map(column).collect::<Result<_>>()? })
+        Ok(SideBySide { percent: pair.percent, sides: pair.sides.iter().map(column).collect::<Result<_>>()? })
     }
 }
 
@@ -107,8 +108,9 @@ pub fn about(rule: &str) -> &'static str {
 /// A score's colour says how good it is, and a status's how pressing.
 pub fn tone(grade: &Grade, scheme: &Scheme) -> &'static str {
     match (grade.status, grade.score.map(|score| score / f64::from(scheme.max()))) {
-        (Status::Graded, Some(0.8..)) => "good",
-        (Status::Graded, Some(0.6..)) | (Status::Undecided | Status::Absent | Status::Excused, _) => "warn",
+        (GradeStatus::Graded, Some(0.8..)) => "good",
+        (GradeStatus::Graded, Some(0.6..))
+        | (GradeStatus::Undecided | GradeStatus::Absent | GradeStatus::Excused, _) => "warn",
         _ => "bad",
     }
 }
@@ -136,7 +138,7 @@ fn bars(counts: Vec<(String, &'static str, usize)>) -> Vec<Bar> {
     counts.into_iter().map(bar).collect()
 }
 
-impl Page<'_> {
+impl ClassPage<'_> {
     fn shown(&self, text: &str) -> String {
         printable(text)
     }
@@ -177,7 +179,7 @@ impl Page<'_> {
         for (subject, reasons) in &grade.concerns {
             for why in reasons {
                 let items = about.entry(why).or_default();
-                items.extend(matches!(subject, Subject::Item(_)).then(|| subject.name(self.scheme)));
+                items.extend(matches!(subject, DecisionSubject::Item(_)).then(|| subject.name(self.scheme)));
             }
         }
         let line = |(why, items): (&str, Vec<String>)| match items.join(", ") {

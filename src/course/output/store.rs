@@ -7,7 +7,7 @@ use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 
-use super::{FORMAT, Output};
+use super::{FORMAT, ResultsFolder};
 use crate::core::error::{Error, Result};
 use crate::core::report::{Finding, ItemReport, Mended, Report};
 use crate::core::{Late, Points, SourceFile};
@@ -24,7 +24,7 @@ const INPUTS: &str = ".racecheck/inputs";
 pub struct Store(PathBuf);
 
 #[derive(Serialize, Deserialize)]
-pub struct Stored {
+pub struct StoredReport {
     format: u32,
     pub fingerprint: String,
     pub report: Report,
@@ -39,7 +39,7 @@ struct Sources {
     notes: Vec<String>,
 }
 
-impl Stored {
+impl StoredReport {
     pub fn new(mut report: Report, fingerprint: String) -> Self {
         let prices = |item: &ItemReport| item.findings.iter().map(|finding| finding.price).collect();
         let unpublished = all_items(&mut report).map(|item| (prices(item), item.unjudged.clone())).collect();
@@ -96,8 +96,8 @@ impl Store {
     }
 
     /// A damaged report is as good as none.
-    pub fn get(&self, key: &str) -> Option<Stored> {
-        let mut stored: Stored = serde_json::from_slice(&self.read(REPORTS, key).ok()?).ok()?;
+    pub fn get(&self, key: &str) -> Option<StoredReport> {
+        let mut stored: StoredReport = serde_json::from_slice(&self.read(REPORTS, key).ok()?).ok()?;
         for (item, (prices, unjudged)) in all_items(&mut stored.report).zip(std::mem::take(&mut stored.unpublished)) {
             item.findings.iter_mut().zip(prices).for_each(|(finding, price)| finding.price = price);
             item.unjudged = unjudged;
@@ -109,7 +109,7 @@ impl Store {
         self.get(key).map(|stored| stored.report).ok_or_else(|| self.lost("a report", "run `racecheck regrade` on it"))
     }
 
-    pub fn put(output: &Output, key: &str, stored: &Stored) -> Result<()> {
+    pub fn put(output: &ResultsFolder, key: &str, stored: &StoredReport) -> Result<()> {
         output.write(&format!("{REPORTS}/{key}"), &serde_json::to_vec(stored).map_err(std::io::Error::from)?)
     }
 
@@ -119,7 +119,7 @@ impl Store {
     }
 
     /// Returns their key.
-    pub fn put_bytes(output: &Output, bytes: &[u8]) -> Result<String> {
+    pub fn put_bytes(output: &ResultsFolder, bytes: &[u8]) -> Result<String> {
         let key = digest([bytes]);
         output.write(&format!("{INPUTS}/{key}"), bytes).map(|()| key)
     }
@@ -130,7 +130,7 @@ impl Store {
         Ok(Submission { files, notes })
     }
 
-    pub fn put_submission(output: &Output, submission: &Submission) -> Result<String> {
+    pub fn put_submission(output: &ResultsFolder, submission: &Submission) -> Result<String> {
         let files = submission.files.iter().map(|file| [&file.name, &file.saved_as, &file.text].map(String::clone));
         let sources = Sources { files: files.collect(), notes: submission.notes.clone() };
         Self::put_bytes(output, &serde_json::to_vec(&sources).map_err(std::io::Error::from)?)
@@ -141,7 +141,7 @@ impl Store {
         key.map_or(Ok(Vec::new()), |key| Ok(self.submission(key)?.files))
     }
 
-    pub fn keep_only(output: &Output, keys: &HashSet<&str>) -> Result<()> {
+    pub fn keep_only(output: &ResultsFolder, keys: &HashSet<&str>) -> Result<()> {
         [REPORTS, INPUTS].iter().try_for_each(|folder| output.sweep(folder, |name| !keys.contains(name)))
     }
 

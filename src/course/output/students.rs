@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io;
 
-use super::{Output, folders};
+use super::{ResultsFolder, folders};
 use crate::core::SourceFile;
 use crate::core::error::Result;
 use crate::course::words::digest;
@@ -23,7 +23,7 @@ pub fn source_names<'a>(files: impl Iterator<Item = &'a String>) -> Vec<String> 
     folders::names(&classes).into_iter().map(|class| class + ".java").collect()
 }
 
-impl Output {
+impl ResultsFolder {
     /// `reports` are in the order of [`REPORT_FILES`]. Returns warnings.
     pub fn write_student(&self, folder: &str, reports: &[String; 3], sources: &[SourceFile]) -> Result<Vec<String>> {
         let reports = REPORT_FILES.iter().zip(reports).map(|(name, text)| (format!("students/{folder}/{name}"), text));

@@ -1,6 +1,6 @@
 //! The CSV files of the results.
 
-use crate::course::class::Class;
+use crate::course::class::ClassRecord;
 use crate::course::dates;
 use crate::course::grade::Grade;
 use crate::course::settings::Scheme;
@@ -40,7 +40,7 @@ pub fn source_info(grades: &[Grade], students: &[Student]) -> Vec<u8> {
     csv(["filename", "full_name", "created_at"], rows)
 }
 
-pub fn copies(class: &Class) -> Vec<u8> {
+pub fn copies(class: &ClassRecord) -> Vec<u8> {
     let rows = class.copies.pairs.iter().zip(1..).map(|(pair, rank): (_, usize)| {
         let [one, other] = pair.sides.each_ref().map(|side| class.students()[side.student].id.clone());
         [rank.to_string(), one, other, pair.percent.to_string()]

@@ -8,8 +8,8 @@ use crate::core::late;
 use crate::course::dates;
 use crate::course::download::Platform;
 use crate::course::grade::Grade;
-use crate::course::review::{Subject, Value};
-use crate::course::student::{Attempt, Lateness};
+use crate::course::review::{DecisionSubject, DecisionValue};
+use crate::course::student::{Lateness, StudentAttempt};
 use crate::course::words::count;
 
 /// Stands for the deadline where only the time since it is known.
@@ -18,15 +18,20 @@ const SOME_DEADLINE: DateTime = jiff::civil::datetime(2000, 1, 1, 23, 59, 59, 0)
 const REST_OF_MINUTE: i64 = 59;
 
 impl Policy<'_> {
-    pub(super) fn days_late(&self, grade: &mut Grade, attempt: &Attempt, lines: &mut Vec<String>) -> Option<u32> {
-        if let Some(Value::Count(days)) = self.value(&Subject::DaysLate) {
+    pub(super) fn days_late(
+        &self,
+        grade: &mut Grade,
+        attempt: &StudentAttempt,
+        lines: &mut Vec<String>,
+    ) -> Option<u32> {
+        if let Some(DecisionValue::Count(days)) = self.value(&DecisionSubject::DaysLate) {
             lines.push(format!("Your instructor counted {} late.", count(*days as usize, "day")));
             return Some(*days);
         }
-        let (set, extension) = (self.class.settings.due, self.value(&Subject::Extension));
+        let (set, extension) = (self.class.settings.due, self.value(&DecisionSubject::Extension));
         let extended = |due: Option<DateTime>| match extension {
-            Some(Value::Date(date)) => Some(*date),
-            Some(Value::Count(days)) => due.map(|due| due.saturating_add(i64::from(*days).days())),
+            Some(DecisionValue::Date(date)) => Some(*date),
+            Some(DecisionValue::Count(days)) => due.map(|due| due.saturating_add(i64::from(*days).days())),
             _ => due,
         };
         let days =
@@ -50,7 +55,7 @@ impl Policy<'_> {
                 }
                 return Some(days);
             }
-            (Lateness::Seconds(seconds), None | Some(Value::Count(_))) => {
+            (Lateness::Seconds(seconds), None | Some(DecisionValue::Count(_))) => {
                 lines.extend(extension.map(|_| "You had an extension.".to_owned()));
                 return extended(Some(SOME_DEADLINE)).map(|due| days(after(SOME_DEADLINE, seconds), due));
             }
@@ -65,7 +70,7 @@ impl Policy<'_> {
         None
     }
 
-    fn ask_how_late(&self, grade: &mut Grade, attempt: &Attempt) {
+    fn ask_how_late(&self, grade: &mut Grade, attempt: &StudentAttempt) {
         let marks_lateness = [Platform::Canvas, Platform::Moodle].contains(&self.class.download.platform);
         let why = match attempt.lateness {
             Lateness::Marked | Lateness::Seconds(_) => "Marked late, but the download does not say by how much.",
@@ -77,9 +82,9 @@ impl Policy<'_> {
             }
             _ => return,
         };
-        if self.value(&Subject::DaysLate).is_none() && self.points(&Subject::Total).is_none() {
+        if self.value(&DecisionSubject::DaysLate).is_none() && self.points(&DecisionSubject::Total).is_none() {
             grade.may_be_late = true;
-            grade.ask(Subject::DaysLate, format!("{why} Nothing is taken off."));
+            grade.ask(DecisionSubject::DaysLate, format!("{why} Nothing is taken off."));
         }
     }
 }

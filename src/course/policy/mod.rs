@@ -4,10 +4,10 @@ mod attempts;
 mod lateness;
 mod rulings;
 
-use super::class::Class;
-use super::grade::{Grade, Status};
-use super::review::{Decision, EVERYONE, Overrides, Subject, Value};
-use super::student::{Attempt, Student};
+use super::class::ClassRecord;
+use super::grade::{Grade, GradeStatus};
+use super::review::{Decision, DecisionSubject, DecisionValue, EVERYONE, Overrides};
+use super::student::{Student, StudentAttempt};
 use super::words::{change, count, points, sentence};
 use crate::core::report::Report;
 use crate::core::{LateBase, Points, late};
@@ -15,7 +15,7 @@ use crate::render::{Adjustment, Comment};
 
 /// One student, and what has been decided about them.
 pub struct Policy<'a> {
-    class: &'a Class,
+    class: &'a ClassRecord,
     student: &'a Student,
     pub decisions: Vec<&'a Decision>,
     /// Those that cannot apply to the work that has come since.
@@ -24,7 +24,7 @@ pub struct Policy<'a> {
 }
 
 /// One attempt, as it stands after every decision.
-pub struct Marked {
+pub struct GradedAttempt {
     pub grade: Grade,
     pub report: Report,
     pub adjustment: Adjustment,
@@ -33,11 +33,15 @@ pub struct Marked {
 }
 
 impl<'a> Policy<'a> {
-    pub fn new(class: &'a Class, student: &'a Student, overrides: &'a Overrides) -> Self {
+    pub fn new(class: &'a ClassRecord, student: &'a Student, overrides: &'a Overrides) -> Self {
         let has_lapsed = |decision: &&Decision| {
             decision.stamp.as_ref().is_some_and(|stamp| match decision.subject {
-                Subject::Total | Subject::RawScore | Subject::Item(_) => student.was_absent_at(stamp),
-                Subject::Line(..) | Subject::Reviewed | Subject::Mend => student.has_changed_since(stamp),
+                DecisionSubject::Total | DecisionSubject::RawScore | DecisionSubject::Item(_) => {
+                    student.was_absent_at(stamp)
+                }
+                DecisionSubject::Line(..) | DecisionSubject::Reviewed | DecisionSubject::Mend => {
+                    student.has_changed_since(stamp)
+                }
                 _ => false,
             })
         };
@@ -46,13 +50,15 @@ impl<'a> Policy<'a> {
         Policy { class, student, decisions, lapsed, of_the_class }
     }
 
-    fn value(&self, subject: &Subject) -> Option<&'a Value> {
+    fn value(&self, subject: &DecisionSubject) -> Option<&'a DecisionValue> {
         let about = self.decisions.iter().filter(|decision| decision.subject == *subject);
-        about.map(|decision| &decision.value).find(|value| !matches!(value, Value::Unset | Value::Unclear(_)))
+        about
+            .map(|decision| &decision.value)
+            .find(|value| !matches!(value, DecisionValue::Unset | DecisionValue::Unclear(_)))
     }
 
-    fn points(&self, subject: &Subject) -> Option<f64> {
-        if let Some(Value::Points(points)) = self.value(subject) { Some(*points) } else { None }
+    fn points(&self, subject: &DecisionSubject) -> Option<f64> {
+        if let Some(DecisionValue::Points(points)) = self.value(subject) { Some(*points) } else { None }
     }
 
     fn all(&self) -> impl Iterator<Item = &'a Decision> {
@@ -60,21 +66,21 @@ impl<'a> Policy<'a> {
     }
 
     /// What the student is shown for the attempt that counts, given its whole report.
-    pub fn tell(&self, grade: &Grade, report: Option<&Report>) -> Marked {
+    pub fn tell(&self, grade: &Grade, report: Option<&Report>) -> GradedAttempt {
         let mut marked = self.mark(grade.attempt, report);
         let (attempts, number) = (self.student.attempts.len(), grade.attempt.map_or(0, |index| index + 1));
         if attempts > 1 {
             marked.report.notes.push(format!("This is attempt {number} of {attempts}."));
         }
         // Once a person has decided, the student is no longer told to wait for one.
-        if grade.status == Status::Excused || (grade.accepted && grade.score.is_some()) {
+        if grade.status == GradeStatus::Excused || (grade.accepted && grade.score.is_some()) {
             marked.report.review.clear();
         }
         marked.report.needs_review = !marked.report.review.is_empty();
         marked
     }
 
-    pub fn mark(&self, index: Option<usize>, checked: Option<&Report>) -> Marked {
+    pub fn mark(&self, index: Option<usize>, checked: Option<&Report>) -> GradedAttempt {
         let attempt = index.map(|index| &self.student.attempts[index]);
         let mut grade = Grade { attempt: index, ..Grade::new(self.student) };
         let mut lines = Vec::new();
@@ -85,24 +91,29 @@ impl<'a> Policy<'a> {
             grade.days_late = self.days_late(&mut grade, attempt, &mut late_lines);
             // No penalty follows a total that is already set.
             grade.may_be_late =
-                (grade.may_be_late || grade.days_late > Some(0)) && self.points(&Subject::Total).is_none();
+                (grade.may_be_late || grade.days_late > Some(0)) && self.points(&DecisionSubject::Total).is_none();
         }
         let mut report = self.rule_on(&mut grade, attempt, checked, &mut lines);
         lines.append(&mut late_lines);
         let (final_score, at_most) = self.final_score(&mut grade, &report, &mut lines);
-        grade.score = (grade.status == Status::Graded).then_some(final_score);
+        grade.score = (grade.status == GradeStatus::Graded).then_some(final_score);
         attempt.iter().for_each(|attempt| self.raise_doubts(&mut grade, attempt, &report));
 
-        let excused = self.student.enrolment.excused || self.value(&Subject::Excuse).is_some();
+        let excused = self.student.enrolment.excused || self.value(&DecisionSubject::Excuse).is_some();
         if excused {
-            grade.status = Status::Excused;
+            grade.status = GradeStatus::Excused;
             grade.score.take_if(|_| !self.student.enrolment.excused);
             lines = vec!["Your instructor has excused you from this assignment.".to_owned()];
             rulings::close_undecided(&mut report);
         }
         let comments = self.add_comments(&mut lines, attempt, &grade);
         let out_of = self.class.book.as_ref().and_then(|book| book.total).filter(|_| grade.score.is_some());
-        Marked { grade, report, adjustment: Adjustment { final_score, lines, excused, out_of, comments }, at_most }
+        GradedAttempt {
+            grade,
+            report,
+            adjustment: Adjustment { final_score, lines, excused, out_of, comments },
+            at_most,
+        }
     }
 
     /// Points out the decisions that were about other work, or that could mean two things.
@@ -110,13 +121,15 @@ impl<'a> Policy<'a> {
         let (id, stamp, scheme) = (&self.student.id, self.student.stamp(), &self.class.scheme);
         grade.decisions = self.all().map(|decision| decision.describe(scheme)).collect();
         // A review of earlier work has lapsed, so this one was made with the older decisions in view.
-        let is_confirmed = self.value(&Subject::Reviewed).is_some();
+        let is_confirmed = self.value(&DecisionSubject::Reviewed).is_some();
         for decision in &self.decisions {
             let (place, subject) = (&decision.place, &decision.subject);
             let is_stale =
                 !is_confirmed && decision.stamp.as_ref().is_some_and(|stamp| self.student.has_changed_since(stamp));
-            if let Value::Unclear(amount) = decision.value {
-                let is_meant = |other: &&Decision| [Value::Change(amount), Value::Change(0.0)].contains(&other.value);
+            if let DecisionValue::Unclear(amount) = decision.value {
+                let is_meant = |other: &&Decision| {
+                    [DecisionValue::Change(amount), DecisionValue::Change(0.0)].contains(&other.value)
+                };
                 if !self.decisions.iter().any(is_meant) {
                     let why = format!(
                         "{place} gives {} of {id} as {}, which could be a score or a change, so it was not applied. \
@@ -125,7 +138,7 @@ impl<'a> Policy<'a> {
                         change(amount)
                     );
                     grade.warnings.push(why.clone());
-                    grade.ask(Subject::Adjust, why);
+                    grade.ask(DecisionSubject::Adjust, why);
                 }
             } else if is_stale && subject.is_about_the_work() {
                 let why = format!(
@@ -134,8 +147,9 @@ impl<'a> Policy<'a> {
                 );
                 grade.warnings.push(why.clone());
                 grade.ask(subject.clone(), why);
-            } else if decision.value != Value::Unset {
-                grade.accepted |= [Subject::Total, Subject::RawScore, Subject::Reviewed].contains(subject);
+            } else if decision.value != DecisionValue::Unset {
+                grade.accepted |=
+                    [DecisionSubject::Total, DecisionSubject::RawScore, DecisionSubject::Reviewed].contains(subject);
             }
         }
     }
@@ -146,8 +160,8 @@ impl<'a> Policy<'a> {
         let mut score = late::apply(earned, max, days, policy);
         let at_most =
             grade.raw_score.map_or(0.0, |_| late::apply(earned + f64::from(report.undecided), max, days, policy));
-        if let Some(total) = self.points(&Subject::Total) {
-            (score, grade.status) = (total, Status::Graded);
+        if let Some(total) = self.points(&DecisionSubject::Total) {
+            (score, grade.status) = (total, GradeStatus::Graded);
             lines.push(format!("Your instructor set the final score to {}.", points(total)));
             if earned > max / 2.0 && total > 0.0 && total <= max / 10.0 {
                 // A spreadsheet drops the plus of `+3`.
@@ -164,7 +178,7 @@ impl<'a> Policy<'a> {
         }
         let mut adjusted = score;
         for decision in self.all() {
-            if let Value::Change(amount) = decision.value
+            if let DecisionValue::Change(amount) = decision.value
                 && amount != 0.0
             {
                 adjusted += amount;
@@ -172,16 +186,16 @@ impl<'a> Policy<'a> {
             }
         }
         let adjusted = f64::from(Points::nearest(adjusted));
-        if adjusted > max && self.decisions.iter().any(|decision| decision.subject == Subject::Adjust) {
+        if adjusted > max && self.decisions.iter().any(|decision| decision.subject == DecisionSubject::Adjust) {
             grade.warnings.push(format!("Adjustments take {} to {}, past full marks.", grade.id, points(adjusted)));
         }
         (adjusted, at_most)
     }
 
-    fn raise_doubts(&self, grade: &mut Grade, attempt: &Attempt, report: &Report) {
+    fn raise_doubts(&self, grade: &mut Grade, attempt: &StudentAttempt, report: &Report) {
         match &attempt.work.unchecked {
             Some((status, why)) => {
-                if *status == Status::Error {
+                if *status == GradeStatus::Error {
                     grade.warnings.push(format!("The checker failed on the submission of {}: {why}", grade.id));
                 }
                 grade.doubt(why);
@@ -199,11 +213,11 @@ impl<'a> Policy<'a> {
     }
 
     /// Returns those on lines of the source.
-    fn add_comments(&self, lines: &mut Vec<String>, attempt: Option<&Attempt>, grade: &Grade) -> Vec<Comment> {
+    fn add_comments(&self, lines: &mut Vec<String>, attempt: Option<&StudentAttempt>, grade: &Grade) -> Vec<Comment> {
         let (mut comments, files) = (Vec::new(), attempt.map_or(&[][..], |attempt| &attempt.work.files));
         for decision in self.all().filter(|decision| !decision.comment.is_empty()) {
             let about = match &decision.subject {
-                Subject::Line(name, line) => {
+                DecisionSubject::Line(name, line) => {
                     match files.iter().find(|file| name.is_empty() || file.eq_ignore_ascii_case(name)) {
                         Some(file) => {
                             comments.push(Comment { file: file.clone(), line: *line, text: decision.comment.clone() });
@@ -212,9 +226,9 @@ impl<'a> Policy<'a> {
                         None => format!(" on {}", decision.subject.name(&self.class.scheme)),
                     }
                 }
-                Subject::Waive(rule) if !grade.waived.contains(rule) => continue,
-                Subject::Waive(rule) => format!(" on {rule}"),
-                Subject::Item(index) => format!(" on \"{}\"", self.class.scheme.items[*index].title),
+                DecisionSubject::Waive(rule) if !grade.waived.contains(rule) => continue,
+                DecisionSubject::Waive(rule) => format!(" on {rule}"),
+                DecisionSubject::Item(index) => format!(" on \"{}\"", self.class.scheme.items[*index].title),
                 _ => String::new(),
             };
             lines.push(format!("Your instructor's comment{about}: {}", decision.comment));
@@ -224,12 +238,12 @@ impl<'a> Policy<'a> {
     }
 
     fn mention_lapsed(&self, grade: &mut Grade) {
-        for decision in self.lapsed.iter().filter(|decision| decision.subject != Subject::Reviewed) {
+        for decision in self.lapsed.iter().filter(|decision| decision.subject != DecisionSubject::Reviewed) {
             let (what, place) = (decision.describe(&self.class.scheme), &decision.place);
             let why =
                 sentence(&format!("{place} ({what}) no longer applies, since {} has handed in new work", grade.id));
             match decision.value {
-                Value::Points(points) if points > 0.0 => grade.doubt(&why),
+                DecisionValue::Points(points) if points > 0.0 => grade.doubt(&why),
                 _ => {}
             }
             grade.warnings.push(why);

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use super::Policy;
 use crate::core::report::{ItemReport, Report, Ruling};
 use crate::core::{Points, Rubric, Scorecard};
-use crate::course::grade::{Grade, Status};
-use crate::course::review::{Decision, Subject, Value};
-use crate::course::student::Attempt;
+use crate::course::grade::{Grade, GradeStatus};
+use crate::course::review::{Decision, DecisionSubject, DecisionValue};
+use crate::course::student::StudentAttempt;
 use crate::course::words::points;
 
 impl Policy<'_> {
@@ -15,14 +15,15 @@ impl Policy<'_> {
     pub(super) fn rule_on(
         &self,
         grade: &mut Grade,
-        attempt: Option<&Attempt>,
+        attempt: Option<&StudentAttempt>,
         checked: Option<&Report>,
         lines: &mut Vec<String>,
     ) -> Report {
         let unchecked = attempt.and_then(|attempt| attempt.work.unchecked.as_ref());
         grade.status =
-            unchecked.map_or(if checked.is_some() { Status::Undecided } else { Status::Absent }, |why| why.0);
-        let mended = checked.and_then(|report| report.mended.as_ref()).filter(|_| self.value(&Subject::Mend).is_some());
+            unchecked.map_or(if checked.is_some() { GradeStatus::Undecided } else { GradeStatus::Absent }, |why| why.0);
+        let mended =
+            checked.and_then(|report| report.mended.as_ref()).filter(|_| self.value(&DecisionSubject::Mend).is_some());
         if let Some(mended) = mended {
             lines.push(format!("Your instructor graded a copy that compiles. {}", mended.changes.join(" ")));
         }
@@ -31,7 +32,7 @@ impl Policy<'_> {
         // A fix gives away more than a hint, so it is not handed back.
         report.mended = None;
         let is_waived = |rule: &str| {
-            self.all().any(|decision| matches!(&decision.subject, Subject::Waive(waived) if waived == rule))
+            self.all().any(|decision| matches!(&decision.subject, DecisionSubject::Waive(waived) if waived == rule))
         };
         let reasons = Vec::from_iter(report.items.iter().filter_map(|item| item.undecided_reason.clone()));
         grade.bases = report.items.iter().enumerate().map(|(index, item)| self.basis(index, item)).collect();
@@ -39,21 +40,21 @@ impl Policy<'_> {
         grade.uncharged = report.items.iter().map(|item| item.score + item.undecided).collect();
         let any_is_set = self.score_items(grade, &mut report, lines);
 
-        let raw_score = self.points(&Subject::RawScore);
+        let raw_score = self.points(&DecisionSubject::RawScore);
         lines.extend(raw_score.map(|set| format!("Your instructor set the points earned to {}.", points(set))));
         report.add_up();
         grade.raw_score = raw_score.or((checked.is_some() || any_is_set).then_some(report.score.into()));
         if raw_score.is_some() || report.undecided == 0 {
-            grade.status = Status::Graded;
+            grade.status = GradeStatus::Graded;
         }
-        if raw_score.or(self.points(&Subject::Total)).is_some() {
+        if raw_score.or(self.points(&DecisionSubject::Total)).is_some() {
             close_undecided(&mut report);
         }
         for (index, item) in report.items.iter().enumerate().filter(|(_, item)| checked.is_some() && item.undecided > 0)
         {
             let reason = item.undecided_reason.as_deref().unwrap_or_default();
             let why = if item.manual { "A person grades this item.".into() } else { format!("Undecided. {reason}") };
-            grade.ask(Subject::Item(index), why);
+            grade.ask(DecisionSubject::Item(index), why);
         }
         let is_open = |why: &String| report.items.iter().any(|item| item.undecided_reason.as_ref() == Some(why));
         let has_finding = |why: &String| !(why.contains("does not compile") && is_waived("does-not-compile"));
@@ -66,7 +67,7 @@ impl Policy<'_> {
     fn score_items(&self, grade: &mut Grade, report: &mut Report, lines: &mut Vec<String>) -> bool {
         let mut any_is_set = false;
         for (index, item) in report.items.iter_mut().enumerate() {
-            if let Some(set) = self.points(&Subject::Item(index)) {
+            if let Some(set) = self.points(&DecisionSubject::Item(index)) {
                 self.check_basis(grade, index, Points::nearest(set));
                 lines.push(format!("Your instructor set \"{}\" to {} of {}.", item.title, points(set), item.max));
                 score(item, Points::nearest(set));
@@ -79,7 +80,7 @@ impl Policy<'_> {
 
     fn item_score(&self, index: usize) -> Option<&Decision> {
         let is_it = |decision: &&Decision| {
-            decision.subject == Subject::Item(index) && matches!(decision.value, Value::Points(_))
+            decision.subject == DecisionSubject::Item(index) && matches!(decision.value, DecisionValue::Points(_))
         };
         self.decisions.iter().copied().find(is_it)
     }
@@ -92,7 +93,7 @@ impl Policy<'_> {
             let known = earlier.chain(self.decisions.iter().copied());
             let mut item = item.clone();
             waive(&mut item, &|rule| {
-                known.clone().any(|waiver| matches!(&waiver.subject, Subject::Waive(own) if own == rule))
+                known.clone().any(|waiver| matches!(&waiver.subject, DecisionSubject::Waive(own) if own == rule))
             });
             Some(item.score + item.undecided)
         })
@@ -100,7 +101,7 @@ impl Policy<'_> {
 
     /// An item's score does not say which finding it forgave, so only a person can carry it over to other findings.
     fn check_basis(&self, grade: &mut Grade, index: usize, set: Points) {
-        let (subject, now) = (Subject::Item(index), grade.uncharged[index]);
+        let (subject, now) = (DecisionSubject::Item(index), grade.uncharged[index]);
         let Some((decision, then)) = self.item_score(index).zip(grade.bases[index]) else { return };
         let (id, item) = self.class.scheme.items.get_index(index).expect("the report has the scheme's items");
         let carried = (set + now - then).min(item.points);
@@ -124,7 +125,7 @@ impl Policy<'_> {
             }
         }
         for decision in &self.decisions {
-            if let Subject::Waive(rule) = &decision.subject
+            if let DecisionSubject::Waive(rule) = &decision.subject
                 && !grade.waived.contains(rule)
             {
                 grade
@@ -134,10 +135,10 @@ impl Policy<'_> {
         }
     }
 
-    fn blank(&self, unchecked: Option<&(Status, String)>) -> Report {
+    fn blank(&self, unchecked: Option<&(GradeStatus, String)>) -> Report {
         let why = match unchecked {
             // What went wrong on the instructor's machine is not for the student.
-            Some((Status::Error, _)) => "The checker failed; this is not your fault.",
+            Some((GradeStatus::Error, _)) => "The checker failed; this is not your fault.",
             Some((_, why)) => why,
             None => "Nothing was handed in.",
         };
@@ -148,7 +149,7 @@ impl Policy<'_> {
     }
 
     /// The checker's own report, or one that says why there is none.
-    pub fn own_report(&self, attempt: &Attempt, checked: Option<&Report>) -> Report {
+    pub fn own_report(&self, attempt: &StudentAttempt, checked: Option<&Report>) -> Report {
         checked.cloned().unwrap_or_else(|| self.blank(attempt.work.unchecked.as_ref()))
     }
 }

@@ -21,7 +21,7 @@ static LINE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// What a row is about. The ledger knows a decision by how its subject and value print, so they keep their names.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Subject {
+pub enum DecisionSubject {
     /// Which row of the gradebook is theirs.
     Row,
     /// The final score, with no late penalty to follow.
@@ -45,25 +45,25 @@ pub enum Subject {
     Line(String, u32),
 }
 
-const NAMES: [(&str, Subject); 13] = [
-    ("total", Subject::Total),
-    ("raw_score", Subject::RawScore),
-    ("days_late", Subject::DaysLate),
-    ("extension", Subject::Extension),
-    ("attempt", Subject::Attempt),
-    ("waive", Subject::Waive(String::new())),
-    ("adjust", Subject::Adjust),
-    ("excuse", Subject::Excuse),
-    ("reviewed", Subject::Reviewed),
-    ("mend", Subject::Mend),
-    ("row", Subject::Row),
-    ("score", Subject::Total),
-    ("excused", Subject::Excuse),
+const NAMES: [(&str, DecisionSubject); 13] = [
+    ("total", DecisionSubject::Total),
+    ("raw_score", DecisionSubject::RawScore),
+    ("days_late", DecisionSubject::DaysLate),
+    ("extension", DecisionSubject::Extension),
+    ("attempt", DecisionSubject::Attempt),
+    ("waive", DecisionSubject::Waive(String::new())),
+    ("adjust", DecisionSubject::Adjust),
+    ("excuse", DecisionSubject::Excuse),
+    ("reviewed", DecisionSubject::Reviewed),
+    ("mend", DecisionSubject::Mend),
+    ("row", DecisionSubject::Row),
+    ("score", DecisionSubject::Total),
+    ("excused", DecisionSubject::Excuse),
 ];
 const SYNONYMS: usize = 2;
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Value {
+pub enum DecisionValue {
     /// The row holds a comment and nothing else.
     Unset,
     /// `ok`: a person has looked, and agrees.
@@ -81,8 +81,8 @@ pub enum Value {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Decision {
-    pub subject: Subject,
-    pub value: Value,
+    pub subject: DecisionSubject,
+    pub value: DecisionValue,
     pub comment: String,
     /// The stamp of the submission that it was made for, if known.
     pub stamp: Option<String>,
@@ -96,18 +96,21 @@ pub struct Decision {
     pub key: String,
 }
 
-impl Subject {
+impl DecisionSubject {
     /// Takes an item's id or title, in any letter case and with any punctuation.
-    pub fn parse(text: &str, scheme: &Scheme) -> Result<Subject, String> {
+    pub fn parse(text: &str, scheme: &Scheme) -> Result<DecisionSubject, String> {
         let is = |name: &str| squeezed(name) == squeezed(text);
         let item = scheme.items.keys().position(|id| is(id));
         let other = || NAMES.into_iter().find(|(name, _)| is(name)).map(|(_, subject)| subject);
-        let titled = || scheme.items.values().position(|item| is(&item.title)).map(Subject::Item);
+        let titled = || scheme.items.values().position(|item| is(&item.title)).map(DecisionSubject::Item);
         let line = || {
             let found = LINE.captures(text)?;
-            Some(Subject::Line(found.name("file").map_or("", |file| file.as_str()).into(), found["line"].parse().ok()?))
+            Some(DecisionSubject::Line(
+                found.name("file").map_or("", |file| file.as_str()).into(),
+                found["line"].parse().ok()?,
+            ))
         };
-        item.map(Subject::Item).or_else(other).or_else(titled).or_else(line).ok_or_else(|| {
+        item.map(DecisionSubject::Item).or_else(other).or_else(titled).or_else(line).ok_or_else(|| {
             let own = NAMES.into_iter().take(NAMES.len() - SYNONYMS).map(|(name, _)| name);
             let known = Vec::from_iter(own.chain(scheme.items.keys().map(String::as_str))).join(", ");
             format!("there is no item \"{text}\"; the items are {known}, and a line such as Race.java:12")
@@ -116,22 +119,25 @@ impl Subject {
 
     pub fn name(&self, scheme: &Scheme) -> String {
         match self {
-            Subject::Item(index) => scheme.items.get_index(*index).map_or("", |(id, _)| id).to_owned(),
-            Subject::Waive(_) => "waive".to_owned(),
-            Subject::Line(file, line) if file.is_empty() => format!("line {line}"),
-            Subject::Line(file, line) => format!("{file}:{line}"),
+            DecisionSubject::Item(index) => scheme.items.get_index(*index).map_or("", |(id, _)| id).to_owned(),
+            DecisionSubject::Waive(_) => "waive".to_owned(),
+            DecisionSubject::Line(file, line) if file.is_empty() => format!("line {line}"),
+            DecisionSubject::Line(file, line) => format!("{file}:{line}"),
             _ => NAMES.into_iter().find(|(_, subject)| subject == self).map_or("", |(name, _)| name).to_owned(),
         }
     }
 
     /// Whether a new submission puts such a decision in doubt. An extension, for one, is given for work yet to come.
     pub fn is_about_the_work(&self) -> bool {
-        !matches!(self, Subject::Extension | Subject::Waive(_) | Subject::Row)
+        !matches!(self, DecisionSubject::Extension | DecisionSubject::Waive(_) | DecisionSubject::Row)
     }
 
     /// Whether a column of this name must be a value in the wrong place, rather than a person's own notes.
     pub fn is_never_a_column(&self) -> bool {
-        !matches!(self, Subject::Row | Subject::Reviewed | Subject::Mend | Subject::Line(..))
+        !matches!(
+            self,
+            DecisionSubject::Row | DecisionSubject::Reviewed | DecisionSubject::Mend | DecisionSubject::Line(..)
+        )
     }
 
     /// What to write under `value`.
@@ -139,20 +145,24 @@ impl Subject {
         let max = scheme.max();
         let keep = grade.score.map_or("Write".into(), |score| format!("Write ok to keep {}, or", points(score)));
         match (self, grade.days_late) {
-            (Subject::Total, _) => format!("{keep} a score out of {max}."),
-            (Subject::RawScore, Some(days @ 1..)) => {
+            (DecisionSubject::Total, _) => format!("{keep} a score out of {max}."),
+            (DecisionSubject::RawScore, Some(days @ 1..)) => {
                 format!(
                     "{keep} the points earned out of {max}; {} late is then taken off.",
                     count(days as usize, "day")
                 )
             }
-            (Subject::RawScore, _) => format!("{keep} the points earned out of {max}, before any late penalty."),
-            (Subject::Item(index), _) => format!("Write the item's score out of {}.", scheme.items[*index].points),
-            (Subject::DaysLate | Subject::Extension, _) => "Write the number of days.".into(),
-            (Subject::Attempt, _) => "Write the number of the attempt that counts.".into(),
-            (Subject::Adjust, _) => "Write the points to add, such as +3 or -2.".into(),
-            (Subject::Row, _) if grade.rows.is_empty() => "Write the id of their row.".into(),
-            (Subject::Row, _) => "Write ok if that is the same person, or the ids of the right rows.".into(),
+            (DecisionSubject::RawScore, _) => {
+                format!("{keep} the points earned out of {max}, before any late penalty.")
+            }
+            (DecisionSubject::Item(index), _) => {
+                format!("Write the item's score out of {}.", scheme.items[*index].points)
+            }
+            (DecisionSubject::DaysLate | DecisionSubject::Extension, _) => "Write the number of days.".into(),
+            (DecisionSubject::Attempt, _) => "Write the number of the attempt that counts.".into(),
+            (DecisionSubject::Adjust, _) => "Write the points to add, such as +3 or -2.".into(),
+            (DecisionSubject::Row, _) if grade.rows.is_empty() => "Write the id of their row.".into(),
+            (DecisionSubject::Row, _) => "Write ok if that is the same person, or the ids of the right rows.".into(),
             _ => "Write ok to confirm it.".into(),
         }
     }
@@ -164,60 +174,65 @@ impl Subject {
         student: Option<&Student>,
         students: &Students,
         scheme: &Scheme,
-    ) -> Result<(Subject, Value), String> {
+    ) -> Result<(DecisionSubject, DecisionValue), String> {
         let says = |words: &[&str]| words.contains(&text.to_lowercase().as_str());
         let whole = |range: std::ops::RangeInclusive<u32>| {
             let lower = text.to_lowercase();
             let count = number(lower.trim_end_matches("days").trim_end_matches("day"))?;
-            (count.fract() == 0.0 && range.contains(&(count as u32))).then_some(Value::Count(count as u32))
+            (count.fract() == 0.0 && range.contains(&(count as u32))).then_some(DecisionValue::Count(count as u32))
         };
         let points = |max: Points| {
-            let points = number(text).filter(|points| *points <= f64::from(max)).map(Value::Points);
+            let points = number(text).filter(|points| *points <= f64::from(max)).map(DecisionValue::Points);
             signed(text)
-                .map(Value::Unclear)
+                .map(DecisionValue::Unclear)
                 .or(points)
                 .ok_or(format!("points from 0 to {max}, with at most two decimals"))
         };
         let max = scheme.max();
         let value = match (&self, student) {
-            (Subject::Waive(_), _) => return Ok((Subject::Waive(rule(text)?), Value::Accepted)),
-            (Subject::Adjust, _) if !text.is_empty() => {
+            (DecisionSubject::Waive(_), _) => {
+                return Ok((DecisionSubject::Waive(rule(text)?), DecisionValue::Accepted));
+            }
+            (DecisionSubject::Adjust, _) if !text.is_empty() => {
                 let amount = signed(text).or(number(text)).filter(|amount| amount.abs() <= f64::from(max));
-                amount.map(Value::Change).ok_or(format!("points from -{max} to +{max}, such as +3"))
+                amount.map(DecisionValue::Change).ok_or(format!("points from -{max} to +{max}, such as +3"))
             }
-            _ if text.is_empty() => Ok(Value::Unset),
+            _ if text.is_empty() => Ok(DecisionValue::Unset),
             (_, None) => return Err("only waive and adjust apply to the whole class".into()),
-            (Subject::Total | Subject::RawScore, _) if says(&YES[4..]) => {
-                return Ok((Subject::Excuse, Value::Accepted));
+            (DecisionSubject::Total | DecisionSubject::RawScore, _) if says(&YES[4..]) => {
+                return Ok((DecisionSubject::Excuse, DecisionValue::Accepted));
             }
-            (Subject::Total | Subject::RawScore | Subject::DaysLate | Subject::Row, _) if says(&["ok"]) => {
-                Ok(Value::Accepted)
+            (
+                DecisionSubject::Total | DecisionSubject::RawScore | DecisionSubject::DaysLate | DecisionSubject::Row,
+                _,
+            ) if says(&["ok"]) => Ok(DecisionValue::Accepted),
+            (DecisionSubject::Total | DecisionSubject::RawScore, _) => points(max),
+            (DecisionSubject::Item(index), _) => points(scheme.items[*index].points),
+            (DecisionSubject::DaysLate, _) => {
+                whole(0..=MAX_DAYS).ok_or(format!("a whole number of days up to {MAX_DAYS}"))
             }
-            (Subject::Total | Subject::RawScore, _) => points(max),
-            (Subject::Item(index), _) => points(scheme.items[*index].points),
-            (Subject::DaysLate, _) => whole(0..=MAX_DAYS).ok_or(format!("a whole number of days up to {MAX_DAYS}")),
-            (Subject::Attempt, Some(student)) => {
+            (DecisionSubject::Attempt, Some(student)) => {
                 let attempts = student.attempts.len() as u32;
                 // Of a class recovered from earlier results, only the attempt that counted is known.
                 let is_recovered = student.attempts.iter().any(|attempt| attempt.origin.is_empty());
                 whole(1..=if is_recovered { u32::MAX } else { attempts })
                     .ok_or(format!("the number of an attempt, and {} made {attempts}", student.id))
             }
-            (Subject::Extension, _) => match whole(0..=MAX_DAYS) {
+            (DecisionSubject::Extension, _) => match whole(0..=MAX_DAYS) {
                 Some(days) => Ok(days),
                 None if number(text).is_some() => Err(format!("a date, or a whole number of days up to {MAX_DAYS}")),
-                None => Ok(Value::Date(dates::deadline_in_cell(text)?)),
+                None => Ok(DecisionValue::Date(dates::deadline_in_cell(text)?)),
             },
-            (Subject::Row, _) => {
+            (DecisionSubject::Row, _) => {
                 let enrolled = |id: &str| students.find(id).filter(|student| !student.enrolment.rows.is_empty());
                 let ids = enrolled(text).map(|student| vec![student.id.clone()]).or_else(|| {
                     let words = text.split([' ', ',', ';']).filter(|word| !word.is_empty());
                     words.map(|id| Some(enrolled(id)?.id.clone())).collect()
                 });
-                ids.map(Value::Students).ok_or("ok, or ids from the gradebook".to_owned())
+                ids.map(DecisionValue::Students).ok_or("ok, or ids from the gradebook".to_owned())
             }
-            (Subject::Line(..), _) => Err("only a comment".to_owned()),
-            _ => says(&YES).then_some(Value::Accepted).ok_or("ok".to_owned()),
+            (DecisionSubject::Line(..), _) => Err("only a comment".to_owned()),
+            _ => says(&YES).then_some(DecisionValue::Accepted).ok_or("ok".to_owned()),
         };
         let name = self.name(scheme);
         value.map(|value| (self, value)).map_err(|wanted| format!("{name} takes {wanted}, not \"{text}\""))
@@ -237,23 +252,23 @@ impl Decision {
     /// The value as it is written.
     pub fn text(&self) -> String {
         match (&self.subject, &self.value) {
-            (Subject::Waive(rule), _) => rule.clone(),
-            (_, Value::Unset) => String::new(),
-            (_, Value::Accepted) => "ok".to_owned(),
-            (_, Value::Points(value)) => points(*value),
-            (_, Value::Count(count)) => count.to_string(),
-            (_, Value::Date(date)) => dates::show(*date),
-            (_, Value::Change(amount) | Value::Unclear(amount)) => change(*amount),
-            (_, Value::Students(ids)) => ids.join(" "),
+            (DecisionSubject::Waive(rule), _) => rule.clone(),
+            (_, DecisionValue::Unset) => String::new(),
+            (_, DecisionValue::Accepted) => "ok".to_owned(),
+            (_, DecisionValue::Points(value)) => points(*value),
+            (_, DecisionValue::Count(count)) => count.to_string(),
+            (_, DecisionValue::Date(date)) => dates::show(*date),
+            (_, DecisionValue::Change(amount) | DecisionValue::Unclear(amount)) => change(*amount),
+            (_, DecisionValue::Students(ids)) => ids.join(" "),
         }
     }
 
     pub fn describe(&self, scheme: &Scheme) -> String {
         let name = self.subject.name(scheme);
         match (&self.subject, &self.value) {
-            (Subject::Total, Value::Unset) => "comment".to_owned(),
-            (_, Value::Unset) => format!("comment on {name}"),
-            (Subject::Excuse | Subject::Reviewed | Subject::Mend, _) => name,
+            (DecisionSubject::Total, DecisionValue::Unset) => "comment".to_owned(),
+            (_, DecisionValue::Unset) => format!("comment on {name}"),
+            (DecisionSubject::Excuse | DecisionSubject::Reviewed | DecisionSubject::Mend, _) => name,
             _ => format!("{name} {}", self.text()),
         }
     }
@@ -265,7 +280,7 @@ impl Decision {
 
     /// Both give a value to one thing.
     pub fn rivals(&self, other: &Decision) -> bool {
-        let is_value = |value: &Value| !matches!(value, Value::Unset | Value::Change(_));
+        let is_value = |value: &DecisionValue| !matches!(value, DecisionValue::Unset | DecisionValue::Change(_));
         self.subject == other.subject && is_value(&self.value) && is_value(&other.value)
     }
 }

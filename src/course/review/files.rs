@@ -8,9 +8,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::journal::{self, Journal};
-use super::{Decision, Overrides, Subject, Value};
+use super::{Decision, DecisionSubject, DecisionValue, Overrides};
 use crate::core::error::Result;
-use crate::course::class::Class;
+use crate::course::class::ClassRecord;
 use crate::course::grade::Grade;
 use crate::course::output::{Ledger, Record};
 use crate::course::settings::Scheme;
@@ -31,7 +31,7 @@ pub struct Review {
 
 impl Review {
     /// `--overrides` is read last, so it has the last word among the files.
-    pub fn open(out: &Path, class: &Class) -> Result<Self> {
+    pub fn open(out: &Path, class: &ClassRecord) -> Result<Self> {
         let (record, students) = (Record::read(out)?, Students::new(class.students()));
         let given = class.settings.overrides.as_deref();
         let mut review = Review { given_elsewhere: given.map(Path::to_owned), ..Review::default() };
@@ -74,7 +74,7 @@ impl Review {
     }
 
     /// Every file that [`Review::open`] may read.
-    pub fn paths(out: &Path, class: &Class) -> Vec<PathBuf> {
+    pub fn paths(out: &Path, class: &ClassRecord) -> Vec<PathBuf> {
         let own = review_files(out).unwrap_or_default().into_values().flatten().map(|(_, path)| path);
         own.chain([out.join(journal::FILE)]).chain(class.settings.overrides.clone()).collect()
     }
@@ -105,7 +105,8 @@ impl Review {
                 record.stamps.insert(identity(&grade.id, decision), grade.stamp.clone());
                 decision.stamp = Some(grade.stamp.clone());
             }
-            if let (Subject::Item(index), Value::Points(_), None) = (&decision.subject, &decision.value, decision.basis)
+            if let (DecisionSubject::Item(index), DecisionValue::Points(_), None) =
+                (&decision.subject, &decision.value, decision.basis)
             {
                 let basis = grade.bases[*index].unwrap_or(grade.uncharged[*index]);
                 record.bases.insert(identity_in_file(&grade.id, decision), basis);

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Overrides, Written};
+use super::{DecisionText, Overrides};
 use crate::core::Points;
 use crate::core::error::{Error, Result};
 use crate::course::output::{self, STATE_FOLDER};
@@ -21,12 +21,12 @@ const FORMAT: u32 = 1;
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Journal {
     format: u32,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<JournalEntry>,
 }
 
 /// One action, which is undone as one.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Entry {
+pub struct JournalEntry {
     pub number: usize,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub undone: bool,
@@ -34,12 +34,12 @@ pub struct Entry {
     pub summary: String,
     /// As in `review.csv`. Without an item, the entry only withdraws.
     #[serde(flatten)]
-    pub written: Written,
-    pub students: Vec<Concerned>,
+    pub written: DecisionText,
+    pub students: Vec<AffectedStudent>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Concerned {
+pub struct AffectedStudent {
     pub id: String,
     pub submission: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

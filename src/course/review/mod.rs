@@ -7,12 +7,12 @@ pub mod journal;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
-pub use self::decision::{Decision, Subject, Value};
+pub use self::decision::{Decision, DecisionSubject, DecisionValue};
 pub use self::files::Review;
 use super::grade::Grade;
 use super::output::tables;
 use super::settings::Scheme;
-use super::sheet::{Row, Sheet};
+use super::sheet::{SheetRow, Spreadsheet};
 use super::student::{Student, Students};
 use super::words::{digest, number, squeezed};
 use crate::core::error::{Error, Result};
@@ -29,22 +29,22 @@ pub struct Overrides {
     /// By student id.
     pub decisions: HashMap<String, Vec<Decision>>,
     /// The student, subject and stamp of every row without a value, so that no question is asked twice.
-    asked: HashSet<(String, Subject, String)>,
+    asked: HashSet<(String, DecisionSubject, String)>,
     pub warnings: Vec<String>,
 }
 
 /// A decision as a person writes it.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Written {
+pub struct DecisionText {
     pub item: String,
     pub value: String,
     pub comment: String,
 }
 
 /// One file's rows, by the names of their columns.
-struct Table {
-    sheet: Sheet,
+struct OverridesTable {
+    sheet: Spreadsheet,
     headings: Vec<String>,
 }
 
@@ -55,13 +55,13 @@ impl Overrides {
 
     /// Adds one file, which has the last word over those before it. Returns how many of its rows decide something.
     pub fn read(&mut self, path: &Path, students: &Students, scheme: &Scheme) -> Result<usize> {
-        let table = Table::open(path, scheme)?;
+        let table = OverridesTable::open(path, scheme)?;
         let mut own: BTreeMap<String, Vec<Decision>> = BTreeMap::new();
         for row in &table.sheet.rows {
             let cell = |name| table.cell(row, name);
             let error = |what: String| table.sheet.error(row, &what);
             table.check_format(row)?;
-            let written = Written { item: cell("item"), value: cell("value"), comment: cell("comment") };
+            let written = DecisionText { item: cell("item"), value: cell("value"), comment: cell("comment") };
             let stamp = cell("submission").to_lowercase();
             if let (Some(student), Ok(subject), "") =
                 (students.find(&cell("student")), written.subject(scheme), &*written.value)
@@ -97,7 +97,7 @@ impl Overrides {
                 self.warnings.push(format!("{} is used in place of {}.", new.place, old.place));
             }
             // One file's adjustments add up, but a copy of a row in another file is the same adjustment.
-            let is_adjustment = new.subject == Subject::Adjust;
+            let is_adjustment = new.subject == DecisionSubject::Adjust;
             let repeats = |old: &Decision| {
                 old.subject == new.subject && old.value == new.value && (is_adjustment || old.comment == new.comment)
             };
@@ -124,12 +124,12 @@ impl Overrides {
     }
 }
 
-impl Written {
-    fn subject(&self, scheme: &Scheme) -> std::result::Result<Subject, String> {
+impl DecisionText {
+    fn subject(&self, scheme: &Scheme) -> std::result::Result<DecisionSubject, String> {
         match (&*self.item, &*self.value) {
-            ("" | "comment", "") => Ok(Subject::Total),
+            ("" | "comment", "") => Ok(DecisionSubject::Total),
             ("", _) => Err("it has a value but no item".to_owned()),
-            (item, _) => Subject::parse(item, scheme),
+            (item, _) => DecisionSubject::parse(item, scheme),
         }
     }
 
@@ -151,18 +151,18 @@ impl Written {
     }
 }
 
-impl Table {
-    fn open(path: &Path, scheme: &Scheme) -> Result<Table> {
+impl OverridesTable {
+    fn open(path: &Path, scheme: &Scheme) -> Result<OverridesTable> {
         let has = |cells: &[String], name: &str| cells.iter().any(|cell| squeezed(cell) == name);
         let is_header = |cells: &[String]| ["student", "item", "value"].iter().all(|name| has(cells, name));
-        let sheet = Sheet::open(path, &[&is_header], "the columns student, item and value, as in review.csv")?;
+        let sheet = Spreadsheet::open(path, &[&is_header], "the columns student, item and value, as in review.csv")?;
         let headings = sheet.headings().into_iter().map(|heading| squeezed(&heading));
         let headings = Vec::from_iter(headings.map(|name| if name == "comments" { "comment".into() } else { name }));
         for (index, heading) in headings.iter().enumerate() {
             let problem = if COLUMNS.contains(&heading.as_str()) && headings[..index].contains(heading) {
                 format!("has two columns called {heading}; keep one")
             } else if !heading.is_empty()
-                && Subject::parse(heading, scheme).is_ok_and(|subject| subject.is_never_a_column())
+                && DecisionSubject::parse(heading, scheme).is_ok_and(|subject| subject.is_never_a_column())
             {
                 format!("has a column {heading}, which would not be read; write that under item, in a row of its own")
             } else {
@@ -170,15 +170,15 @@ impl Table {
             };
             return Err(Error::Input(format!("{} {problem}", sheet.name)));
         }
-        Ok(Table { sheet, headings })
+        Ok(OverridesTable { sheet, headings })
     }
 
-    fn cell(&self, row: &Row, name: &str) -> String {
+    fn cell(&self, row: &SheetRow, name: &str) -> String {
         let column = self.headings.iter().position(|heading| heading == name);
         column.map_or_else(String::new, |column| self.sheet.cell(row, column))
     }
 
-    fn check_format(&self, row: &Row) -> Result<()> {
+    fn check_format(&self, row: &SheetRow) -> Result<()> {
         match number(&self.cell(row, "format")) {
             Some(format) if format > f64::from(FORMAT) => Err(self.sheet.error(
                 row,

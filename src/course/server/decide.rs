@@ -2,11 +2,11 @@
 
 use serde::Deserialize;
 
-use super::filter::{Filter, listing_key};
-use super::view::View;
-use super::{Answer, Desk, Refusal, locked};
-use crate::course::review::journal::{Concerned, Entry, Journal};
-use crate::course::review::{Decision, EVERYONE, Subject, Value, Written};
+use super::filter::{StudentFilter, listing_key};
+use super::view::ClassView;
+use super::{Answer, Refusal, ServerState, locked};
+use crate::course::review::journal::{AffectedStudent, Journal, JournalEntry};
+use crate::course::review::{Decision, DecisionSubject, DecisionText, DecisionValue, EVERYONE};
 use crate::course::student::Students;
 use crate::course::words::{count, some_of};
 
@@ -14,7 +14,7 @@ const LONGEST_COMMENT: usize = 5000;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Form {
+pub struct DecisionForm {
     /// An id, `*` for the class, or nothing for those whom the filter lists.
     pub student: String,
     /// What the page showed: the stamp of the student's work, or the key of the list.
@@ -42,12 +42,13 @@ pub struct Undo {
     pub back: String,
 }
 
-impl Desk {
-    pub(super) fn decide(&self, form: &Form, filter: &Filter) -> Answer<()> {
+impl ServerState {
+    pub(super) fn decide(&self, form: &DecisionForm, filter: &StudentFilter) -> Answer<()> {
         self.change(|view, entries| {
             let entry = form.entry(view, &form.concerned(view, filter)?)?;
-            let repeats = |other: &Entry| {
-                let ids = |entry: &Entry| Vec::from_iter(entry.students.iter().map(|student| student.id.clone()));
+            let repeats = |other: &JournalEntry| {
+                let ids =
+                    |entry: &JournalEntry| Vec::from_iter(entry.students.iter().map(|student| student.id.clone()));
                 !other.undone
                     && other.written == entry.written
                     && other.summary == entry.summary
@@ -68,7 +69,7 @@ impl Desk {
         })
     }
 
-    fn change(&self, edit: impl FnOnce(&View, &mut Vec<Entry>) -> Answer<()>) -> Answer<()> {
+    fn change(&self, edit: impl FnOnce(&ClassView, &mut Vec<JournalEntry>) -> Answer<()>) -> Answer<()> {
         let _alone = (locked(&self.deciding), Journal::lock(&self.out)?);
         let (view, mut journal) = (self.view()?, Journal::read(&self.out)?);
         edit(&view, &mut journal.entries)?;
@@ -79,9 +80,9 @@ impl Desk {
     }
 }
 
-impl Form {
+impl DecisionForm {
     /// Indexes into the students, with `None` for the class.
-    fn concerned(&self, view: &View, filter: &Filter) -> Answer<Vec<Option<usize>>> {
+    fn concerned(&self, view: &ClassView, filter: &StudentFilter) -> Answer<Vec<Option<usize>>> {
         match self.student.as_str() {
             EVERYONE => Ok(vec![None]),
             "" => match filter.students(view) {
@@ -96,7 +97,7 @@ impl Form {
         }
     }
 
-    fn entry(&self, view: &View, concerned: &[Option<usize>]) -> Answer<Entry> {
+    fn entry(&self, view: &ClassView, concerned: &[Option<usize>]) -> Answer<JournalEntry> {
         let (mut written, students, scheme) =
             (self.written()?, Students::new(view.class.students()), &view.class.scheme);
         let id = |student: Option<usize>| student.map_or(EVERYONE, |index| view.grades[index].id.as_str());
@@ -110,7 +111,7 @@ impl Form {
                 None if !self.replaces.is_empty() => return Err(Refusal::overtaken("that decision was changed")),
                 Some(old) if written.item.is_empty() => what = format!("withdrew {}", old.describe(scheme)),
                 _ => {
-                    let read = |written: &Written| written.decision(id, &students, scheme).map_err(Refusal::unfit);
+                    let read = |written: &DecisionText| written.decision(id, &students, scheme).map_err(Refusal::unfit);
                     let mut new = read(&written)?.1;
                     if let Some(kept) = student.and_then(|index| kept_by(&new, view, index)) {
                         if concerned.len() > 1 {
@@ -120,14 +121,16 @@ impl Form {
                         new = read(&written)?.1;
                     }
                     replaces.extend(self.displaced(&new, earlier, view)?);
-                    if let (Subject::Item(item), Value::Points(_), Some(grade)) = (&new.subject, &new.value, grade) {
+                    if let (DecisionSubject::Item(item), DecisionValue::Points(_), Some(grade)) =
+                        (&new.subject, &new.value, grade)
+                    {
                         basis = Some(grade.uncharged[*item]);
                     }
                     what = new.describe(scheme);
                 }
             }
             replaces.dedup();
-            about.push(Concerned {
+            about.push(AffectedStudent {
                 id: id.into(),
                 submission: grade.map(|grade| grade.stamp.clone()),
                 basis,
@@ -142,10 +145,10 @@ impl Form {
             }
         };
         let number = view.review.journal.entries.last().map_or(1, |last| last.number + 1);
-        Ok(Entry { number, undone: false, summary: format!("{whom}: {what}"), written, students: about })
+        Ok(JournalEntry { number, undone: false, summary: format!("{whom}: {what}"), written, students: about })
     }
 
-    fn written(&self) -> Answer<Written> {
+    fn written(&self) -> Answer<DecisionText> {
         let [item, mut value, comment] = [&self.item, &self.value, &self.comment].map(|text| text.trim().to_owned());
         if value.is_empty() && ["excuse", "reviewed", "mend"].contains(&item.as_str()) {
             value = "ok".to_owned();
@@ -157,22 +160,24 @@ impl Form {
         } else if !item.is_empty() && value.is_empty() && comment.is_empty() {
             Err(Refusal::unfit("write a value or a comment"))
         } else {
-            Ok(Written { item, value, comment })
+            Ok(DecisionText { item, value, comment })
         }
     }
 
     /// The keys of the decisions that cannot stand beside the new one.
-    fn displaced(&self, new: &Decision, earlier: &[Decision], view: &View) -> Answer<Vec<String>> {
-        if matches!(new.value, Value::Unclear(_)) {
+    fn displaced(&self, new: &Decision, earlier: &[Decision], view: &ClassView) -> Answer<Vec<String>> {
+        if matches!(new.value, DecisionValue::Unclear(_)) {
             let why =
                 format!("{} could be a score or a change; leave out the sign, or choose Adjust", self.value.trim());
             return Err(Refusal::unfit(why));
         }
-        let clears_up = |old: &Decision| new.subject == Subject::Adjust && matches!(old.value, Value::Unclear(_));
+        let clears_up =
+            |old: &Decision| new.subject == DecisionSubject::Adjust && matches!(old.value, DecisionValue::Unclear(_));
         let displaced = Vec::from_iter(earlier.iter().filter(|old| old.rivals(new) || clears_up(old)));
         let mut unseen = view.review.journal.entries.iter().skip(self.seen);
-        let overrules =
-            |entry: &&Entry| displaced.iter().any(|old| old.key == entry.number.to_string() && old.contradicts(new));
+        let overrules = |entry: &&JournalEntry| {
+            displaced.iter().any(|old| old.key == entry.number.to_string() && old.contradicts(new))
+        };
         match unseen.find(overrules) {
             Some(entry) => Err(Refusal::overtaken(&format!("\"{}\" was decided in another tab", entry.summary))),
             None => Ok(displaced.into_iter().map(|old| old.key.clone()).collect()),
@@ -181,7 +186,9 @@ impl Form {
 }
 
 /// "ok" keeps what the page showed, which may be a person's own value.
-fn kept_by<'a>(new: &Decision, view: &'a View, student: usize) -> Option<&'a Decision> {
+fn kept_by<'a>(new: &Decision, view: &'a ClassView, student: usize) -> Option<&'a Decision> {
     let mut in_force = view.policy(student).decisions.into_iter();
-    in_force.find(|old| new.value == Value::Accepted && old.contradicts(new) && !matches!(old.value, Value::Unclear(_)))
+    in_force.find(|old| {
+        new.value == DecisionValue::Accepted && old.contradicts(new) && !matches!(old.value, DecisionValue::Unclear(_))
+    })
 }

@@ -6,8 +6,8 @@ use serde::Deserialize;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::view::View;
-use super::{Answer, Desk, Refusal};
+use super::view::ClassView;
+use super::{Answer, Refusal, ServerState};
 use crate::core::error::{Error, Result};
 use crate::course::grade::Grade;
 use crate::course::gradebook::Extent;
@@ -15,7 +15,7 @@ use crate::course::output::{folders, tables};
 use crate::course::publish::Handout;
 
 #[derive(Deserialize)]
-pub struct Wanted {
+pub struct ExportRequest {
     file: File,
     /// Scores that nobody has reviewed go in too.
     #[serde(default)]
@@ -31,9 +31,9 @@ enum File {
     Reports,
 }
 
-impl Desk {
+impl ServerState {
     /// The file's name and its contents.
-    pub(super) fn export(&self, wanted: &Wanted) -> Answer<(String, Vec<u8>)> {
+    pub(super) fn export(&self, wanted: &ExportRequest) -> Answer<(String, Vec<u8>)> {
         let view = self.view()?;
         let (class, hold) = (&view.class, !wanted.unreviewed);
         let extent = match wanted.file {
@@ -55,12 +55,12 @@ impl Desk {
         Ok((gradebook.upload_name(extent), bytes))
     }
 
-    pub(super) fn handout<'a>(&self, view: &'a View, student: usize) -> Result<Option<Handout<'a>>> {
+    pub(super) fn handout<'a>(&self, view: &'a ClassView, student: usize) -> Result<Option<Handout<'a>>> {
         let (class, grade) = (&view.class, &view.grades[student]);
         Handout::new(class, &class.students()[student], &view.policy(student), grade, &self.store())
     }
 
-    fn hand_back(&self, view: &View, hold: bool) -> Result<Vec<u8>> {
+    fn hand_back(&self, view: &ClassView, hold: bool) -> Result<Vec<u8>> {
         let names = folders::names(&Vec::from_iter(view.grades.iter().map(|grade| grade.label.as_str())));
         let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
         for (student, grade) in view.grades.iter().enumerate().filter(|(_, grade)| !(hold && grade.needs_review())) {

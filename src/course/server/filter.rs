@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::view::View;
+use super::view::ClassView;
 use crate::core::report::Finding;
 use crate::course::grade::Grade;
 use crate::course::student::Student;
@@ -10,7 +10,7 @@ use crate::course::words::digest;
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
-pub struct Filter {
+pub struct StudentFilter {
     pub show: Show,
     /// Words to search for.
     pub q: String,
@@ -51,9 +51,9 @@ impl Show {
     }
 }
 
-impl Filter {
+impl StudentFilter {
     /// Indexes into the students. No decision changes their order, so "next" always moves on.
-    pub fn students(&self, view: &View) -> Vec<usize> {
+    pub fn students(&self, view: &ClassView) -> Vec<usize> {
         let words = Vec::from_iter(self.q.split_whitespace().map(folded));
         let max = f64::from(view.class.scheme.max());
         let is_listed = |index: &usize| {
@@ -91,14 +91,14 @@ impl Filter {
 }
 
 /// The listed students before and after one who need not be listed any more, going round at the ends.
-pub fn neighbours(view: &View, listed: &[usize], student: usize) -> [Option<usize>; 2] {
+pub fn neighbours(view: &ClassView, listed: &[usize], student: usize) -> [Option<usize>; 2] {
     let (before, after) = listed.split_at(listed.partition_point(|other| rank(view, *other) < rank(view, student)));
     let mut others = after.iter().chain(before).copied().filter(|other| *other != student);
     [others.clone().next_back(), others.next()]
 }
 
 /// Changes when other students are listed, or one of them hands in something else.
-pub fn listing_key(view: &View, listed: &[usize]) -> String {
+pub fn listing_key(view: &ClassView, listed: &[usize]) -> String {
     digest(listed.iter().flat_map(|index| [&view.grades[*index].id, &view.grades[*index].stamp]))
 }
 
@@ -118,7 +118,7 @@ pub fn encoded(text: &str) -> String {
     askama::filters::urlencode_strict(text).map(|text| text.to_string()).unwrap_or_default()
 }
 
-fn rank(view: &View, student: usize) -> (bool, usize) {
+fn rank(view: &ClassView, student: usize) -> (bool, usize) {
     (!view.grades[student].has_report(), student)
 }
 

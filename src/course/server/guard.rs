@@ -7,7 +7,7 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
-use super::Desk;
+use super::ServerState;
 use crate::course::words::digest;
 
 const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src data:; \
@@ -20,8 +20,8 @@ const HEADERS: [(header::HeaderName, &str); 4] = [
     (header::CACHE_CONTROL, "no-store"),
 ];
 
-pub async fn guard(State(desk): State<Arc<Desk>>, request: Request, next: Next) -> Response {
-    let mut response = match objection(&desk, &request) {
+pub async fn guard(State(state): State<Arc<ServerState>>, request: Request, next: Next) -> Response {
+    let mut response = match objection(&state, &request) {
         Some(why) => (StatusCode::FORBIDDEN, why).into_response(),
         None => next.run(request).await,
     };
@@ -31,10 +31,10 @@ pub async fn guard(State(desk): State<Arc<Desk>>, request: Request, next: Next) 
     response
 }
 
-fn objection(desk: &Desk, request: &Request) -> Option<&'static str> {
+fn objection(state: &ServerState, request: &Request) -> Option<&'static str> {
     let header = |name| request.headers().get(name).map(HeaderValue::as_bytes);
     // A browser leaves out the default port.
-    let port = if desk.port == 80 { String::new() } else { format!(":{}", desk.port) };
+    let port = if state.port == 80 { String::new() } else { format!(":{}", state.port) };
     let hosts = ["127.0.0.1", "localhost"].map(|name| format!("{name}{port}"));
     let Some(host) = hosts.iter().find(|host| header(header::HOST) == Some(host.as_bytes())) else {
         return Some("This page answers only at the address that racecheck printed.\n");
@@ -44,6 +44,6 @@ fn objection(desk: &Desk, request: &Request) -> Option<&'static str> {
     }
     // Comparing hashes takes no longer for a nearly right key.
     let key = request.uri().path().split('/').nth(1).unwrap_or_default();
-    (digest([key]) != digest([&desk.key]))
+    (digest([key]) != digest([&state.key]))
         .then_some("Open the whole address that racecheck printed: it holds the key.\n")
 }

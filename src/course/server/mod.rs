@@ -21,23 +21,23 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use axum::http::StatusCode;
 use indexmap::IndexSet;
 
-use self::view::{Loaded, View};
+use self::view::{CachedView, ClassView};
 use super::output::store::Store;
 use crate::core::error::{Error, Result};
 use crate::engine::sandbox::Unfinished;
 
 pub struct Server {
-    desk: Arc<Desk>,
+    state: Arc<ServerState>,
     listener: TcpListener,
     changes: Receiver<Unfinished>,
 }
 
-struct Desk {
+struct ServerState {
     out: PathBuf,
     port: u16,
     /// The first part of every path. Unlike a cookie, it is not sent to this machine's other ports.
     key: String,
-    loaded: Mutex<Loaded>,
+    loaded: Mutex<CachedView>,
     /// Held from reading the decisions to saving them.
     deciding: Mutex<()>,
     changes: Sender<Unfinished>,
@@ -60,11 +60,11 @@ type Answer<T> = std::result::Result<T, Refusal>;
 impl Server {
     /// Port 0 takes any that is free.
     pub fn bind(out: &Path, port: u16) -> Result<Server> {
-        let loaded = Mutex::new(Loaded::read(out)?);
+        let loaded = Mutex::new(CachedView::read(out)?);
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
             .map_err(|error| Error::Input(format!("cannot listen on port {port}: {error}; choose another --port")))?;
         let (sender, changes) = channel();
-        let desk = Desk {
+        let state = ServerState {
             out: out.to_owned(),
             port: listener.local_addr()?.port(),
             key: format!("{:032x}", rand::random::<u128>()),
@@ -73,27 +73,27 @@ impl Server {
             changes: sender,
             notices: Mutex::default(),
         };
-        Ok(Server { desk: Arc::new(desk), listener, changes })
+        Ok(Server { state: Arc::new(state), listener, changes })
     }
 
     pub fn address(&self) -> String {
-        format!("http://{}:{}/{}/", Ipv4Addr::LOCALHOST, self.desk.port, self.desk.key)
+        format!("http://{}:{}/{}/", Ipv4Addr::LOCALHOST, self.state.port, self.state.key)
     }
 
     /// Serves until the process is ended. `warn` hears of files that were put aside or could not be written.
     pub fn run(self, warn: fn(&str)) -> Result<()> {
-        let Server { desk, listener, changes } = self;
-        let router = routes::router(desk.clone());
-        std::thread::spawn(move || publisher::keep_up(&desk, &changes, warn));
+        let Server { state, listener, changes } = self;
+        let router = routes::router(state.clone());
+        std::thread::spawn(move || publisher::keep_up(&state, &changes, warn));
         listener.set_nonblocking(true)?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         Ok(runtime.block_on(async { axum::serve(tokio::net::TcpListener::from_std(listener)?, router).await })?)
     }
 }
 
-impl Desk {
+impl ServerState {
     /// The class as the folder has it now.
-    fn view(&self) -> Result<Arc<View>> {
+    fn view(&self) -> Result<Arc<ClassView>> {
         let mut loaded = locked(&self.loaded);
         if loaded.refresh(&self.out)? {
             self.changes.send(Unfinished::begin()).ok();

@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
-use super::{Desk, locked};
+use super::{ServerState, locked};
 use crate::core::error::Result;
-use crate::course::class::Class;
-use crate::course::output::{Ledger, Output};
+use crate::course::class::ClassRecord;
+use crate::course::output::{Ledger, ResultsFolder};
 use crate::course::policy::Policy;
 use crate::course::publish;
 use crate::course::review::{EVERYONE, Overrides, Review};
@@ -16,18 +16,18 @@ use crate::engine::sandbox::Unfinished;
 const RETRY: Duration = Duration::from_secs(2);
 
 /// What the students' reports were last written from.
-type Published = (Arc<Class>, Overrides);
+type Published = (Arc<ClassRecord>, Overrides);
 
 /// Starts with every file, since a kill may have left some behind the decisions.
-pub fn keep_up(desk: &Desk, changes: &Receiver<Unfinished>, warn: fn(&str)) {
+pub fn keep_up(state: &ServerState, changes: &Receiver<Unfinished>, warn: fn(&str)) {
     let mut published = None;
     let mut unfinished = vec![Unfinished::begin()];
     loop {
         unfinished.extend(changes.try_iter());
-        let outcome = publish(desk, &mut published, warn);
+        let outcome = publish(state, &mut published, warn);
         let trouble =
             outcome.err().map(|error| format!("Your decisions are saved, but the folder's files are behind: {error}"));
-        if std::mem::replace(&mut locked(&desk.notices).trouble, trouble.clone()) != trouble {
+        if std::mem::replace(&mut locked(&state.notices).trouble, trouble.clone()) != trouble {
             trouble.iter().for_each(|trouble| warn(trouble));
         }
         unfinished.clear();
@@ -42,16 +42,16 @@ pub fn keep_up(desk: &Desk, changes: &Receiver<Unfinished>, warn: fn(&str)) {
     }
 }
 
-fn publish(desk: &Desk, published: &mut Option<Published>, warn: fn(&str)) -> Result<()> {
+fn publish(state: &ServerState, published: &mut Option<Published>, warn: fn(&str)) -> Result<()> {
     // Everything is read under the folder's lock, so that nothing older is written over a regrade.
-    let output = Output::open(&desk.out)?;
-    let class = desk.view()?.class.clone();
-    let review = Review::open(&desk.out, &class)?;
+    let output = ResultsFolder::open(&state.out)?;
+    let class = state.view()?.class.clone();
+    let review = Review::open(&state.out, &class)?;
     let grades = class.grades(&review.overrides);
     let last = published.take().filter(|(last, _)| Arc::ptr_eq(last, &class));
     let is_current = |id: &str| last.as_ref().is_some_and(|(_, last)| last.of(id) == review.overrides.of(id));
     let tell = |warnings: Vec<String>| {
-        let is_new = |warning: &String| locked(&desk.notices).warnings.insert(warning.clone());
+        let is_new = |warning: &String| locked(&state.notices).warnings.insert(warning.clone());
         warnings.into_iter().filter(is_new).for_each(|warning| warn(&warning));
     };
     for (student, grade) in class.students().iter().zip(&grades) {

@@ -9,10 +9,10 @@ use axum::routing::{get, post};
 use axum::{Router, middleware};
 use serde::Deserialize;
 
-use super::filter::{Filter, neighbours};
+use super::filter::{StudentFilter, neighbours};
 use super::runs::Fixes;
-use super::view::View;
-use super::{Answer, Desk, Refusal, decide, export, guard, pages};
+use super::view::ClassView;
+use super::{Answer, Refusal, ServerState, decide, export, guard, pages};
 use crate::course::words::{capitalised, sentence};
 use crate::render::html::STYLE;
 use crate::render::printable;
@@ -21,12 +21,12 @@ const SOURCE_STYLE: &str = include_str!("../output/templates/source.css");
 const OWN_STYLE: &str = include_str!("templates/review.css");
 const SCRIPT: &str = include_str!("templates/review.js");
 
-type Shared = State<Arc<Desk>>;
+type SharedState = State<Arc<ServerState>>;
 
 /// What an address says besides its filter.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Choice {
+pub struct PageQuery {
     pub id: String,
     /// These three count from 1.
     pub attempt: Option<usize>,
@@ -35,15 +35,15 @@ pub struct Choice {
     pub scenario: String,
 }
 
-pub fn router(desk: Arc<Desk>) -> Router {
-    let page = |show: fn(&Desk, &View, &Filter, &Choice) -> Answer<String>| {
-        get(move |State(desk): Shared, Query(filter): Query<Filter>, Query(choice): Query<Choice>| {
-            blocking(move || show(&desk, &*desk.view()?, &filter, &choice).map(html))
+pub fn router(state: Arc<ServerState>) -> Router {
+    let page = |show: fn(&ServerState, &ClassView, &StudentFilter, &PageQuery) -> Answer<String>| {
+        get(move |State(state): SharedState, Query(filter): Query<StudentFilter>, Query(choice): Query<PageQuery>| {
+            blocking(move || show(&state, &*state.view()?, &filter, &choice).map(html))
         })
     };
     let asset = |kind: &'static str, text: String| get(move || async move { ([(header::CONTENT_TYPE, kind)], text) });
     Router::new()
-        .route("/{key}", get(|State(desk): Shared| async move { desk.redirect("") }))
+        .route("/{key}", get(|State(state): SharedState| async move { state.redirect("") }))
         .route("/{key}/", page(pages::list))
         .route("/{key}/student", page(pages::student))
         .route("/{key}/findings", page(pages::findings))
@@ -59,8 +59,8 @@ pub fn router(desk: Arc<Desk>) -> Router {
         .route("/{key}/review.css", asset("text/css; charset=utf-8", [STYLE, SOURCE_STYLE, OWN_STYLE].concat()))
         .route("/{key}/review.js", asset("text/javascript; charset=utf-8", SCRIPT.to_owned()))
         .fallback(|| async { Refusal::missing("page") })
-        .layer(middleware::from_fn_with_state(desk.clone(), guard::guard))
-        .with_state(desk)
+        .layer(middleware::from_fn_with_state(state.clone(), guard::guard))
+        .with_state(state)
 }
 
 /// Escaping leaves control characters and bidi marks alone, wherever they came from.
@@ -73,12 +73,16 @@ async fn blocking(work: impl FnOnce() -> Answer<Response> + Send + 'static) -> A
     tokio::task::spawn_blocking(work).await.unwrap_or_else(bug)
 }
 
-async fn decide(State(desk): Shared, Query(filter): Query<Filter>, Form(form): Form<decide::Form>) -> Answer<Response> {
+async fn decide(
+    State(state): SharedState,
+    Query(filter): Query<StudentFilter>,
+    Form(form): Form<decide::DecisionForm>,
+) -> Answer<Response> {
     blocking(move || {
-        desk.decide(&form, &filter)?;
-        let view = desk.view()?;
+        state.decide(&form, &filter)?;
+        let view = state.view()?;
         let settled = view.position(&form.student).ok().filter(|at| form.advance && !view.grades[*at].needs_review());
-        Ok(desk.redirect(&match settled.map(|student| neighbours(&view, &filter.students(&view), student)) {
+        Ok(state.redirect(&match settled.map(|student| neighbours(&view, &filter.students(&view), student)) {
             Some([_, Some(next)]) => filter.link(&view.grades[next]),
             Some(_) => format!("?{}", filter.query()),
             None => form.back,
@@ -87,50 +91,50 @@ async fn decide(State(desk): Shared, Query(filter): Query<Filter>, Form(form): F
     .await
 }
 
-async fn undo(State(desk): Shared, Form(undo): Form<decide::Undo>) -> Answer<Response> {
-    blocking(move || desk.undo(&undo).map(|()| desk.redirect(&undo.back))).await
+async fn undo(State(state): SharedState, Form(undo): Form<decide::Undo>) -> Answer<Response> {
+    blocking(move || state.undo(&undo).map(|()| state.redirect(&undo.back))).await
 }
 
 /// The student's own page, which brings a stricter policy with it.
-async fn report(State(desk): Shared, Query(choice): Query<Choice>) -> Answer<Response> {
+async fn report(State(state): SharedState, Query(choice): Query<PageQuery>) -> Answer<Response> {
     blocking(move || {
-        let view = desk.view()?;
+        let view = state.view()?;
         let student = view.position(&choice.id)?;
-        let handout = desk.handout(&view, student)?.ok_or_else(|| Refusal::missing("report"))?;
+        let handout = state.handout(&view, student)?.ok_or_else(|| Refusal::missing("report"))?;
         let policy = [(header::CONTENT_SECURITY_POLICY, "frame-ancestors 'none'")];
         Ok((policy, Html(handout.html(&view.grades[student].label))).into_response())
     })
     .await
 }
 
-async fn download(State(desk): Shared, Query(wanted): Query<export::Wanted>) -> Answer<Response> {
+async fn download(State(state): SharedState, Query(wanted): Query<export::ExportRequest>) -> Answer<Response> {
     blocking(move || {
-        let (name, bytes) = desk.export(&wanted)?;
+        let (name, bytes) = state.export(&wanted)?;
         let name = name.replace(|letter: char| !letter.is_ascii_alphanumeric() && !".-".contains(letter), "_");
         Ok(([(header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\""))], bytes).into_response())
     })
     .await
 }
 
-async fn output(State(desk): Shared, Form(choice): Form<Choice>) -> Answer<Response> {
+async fn output(State(state): SharedState, Form(choice): Form<PageQuery>) -> Answer<Response> {
     blocking(move || {
-        let view = desk.view()?;
-        let program = desk.runnable(&view, &choice.id, choice.attempt.unwrap_or(0))?;
-        Ok(desk.output(&view, &program, &choice.scenario)?.into_response())
+        let view = state.view()?;
+        let program = state.runnable(&view, &choice.id, choice.attempt.unwrap_or(0))?;
+        Ok(state.output(&view, &program, &choice.scenario)?.into_response())
     })
     .await
 }
 
-async fn fixes(State(desk): Shared, Form(choice): Form<Choice>) -> Answer<Response> {
+async fn fixes(State(state): SharedState, Form(choice): Form<PageQuery>) -> Answer<Response> {
     blocking(move || {
-        let view = desk.view()?;
-        let program = desk.runnable(&view, &choice.id, choice.attempt.unwrap_or(0))?;
+        let view = state.view()?;
+        let program = state.runnable(&view, &choice.id, choice.attempt.unwrap_or(0))?;
         Ok(html(Fixes::find(&view, &program)?.to_string()))
     })
     .await
 }
 
-impl Desk {
+impl ServerState {
     /// Whatever a form says, this leads to one of our own pages.
     fn redirect(&self, page: &str) -> Response {
         let page = if page.bytes().all(|byte| byte.is_ascii_graphic()) { page } else { "" };

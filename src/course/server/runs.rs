@@ -5,12 +5,12 @@ use std::process::{Command, Stdio};
 
 use askama::Template;
 
-use super::view::View;
-use super::{Answer, Desk, Refusal};
+use super::view::ClassView;
+use super::{Answer, Refusal, ServerState};
 use crate::core::error::{Error, Result};
 use crate::core::report::{Finding, Fix, Report};
 use crate::course::output::students::source_names;
-use crate::engine::sandbox::Folder;
+use crate::engine::sandbox::TempFolder;
 use crate::engine::submission::Submission;
 use crate::kinds::{Grader, Spec};
 use crate::repair;
@@ -24,7 +24,7 @@ pub struct Fixes(Report);
 
 impl Fixes {
     /// A spec that withholds fixes does so from students only.
-    pub fn find(view: &View, submission: &Submission) -> Result<Fixes> {
+    pub fn find(view: &ClassView, submission: &Submission) -> Result<Fixes> {
         let spec = Spec::load(&view.class.settings.spec)?;
         let grader = Grader::new(&spec)?;
         let mut report = repair::grade(&grader, submission)?;
@@ -40,10 +40,10 @@ impl Fixes {
     }
 }
 
-impl Desk {
+impl ServerState {
     /// What `racecheck replay` prints.
-    pub(super) fn output(&self, view: &View, submission: &Submission, scenario: &str) -> Result<String> {
-        let folder = Folder::new()?;
+    pub(super) fn output(&self, view: &ClassView, submission: &Submission, scenario: &str) -> Result<String> {
+        let folder = TempFolder::new()?;
         for (name, file) in source_names(submission.files.iter().map(|file| &file.name)).iter().zip(&submission.files) {
             std::fs::write(folder.path().join(name), &file.text)?;
         }
@@ -67,7 +67,7 @@ impl Desk {
     }
 
     /// One attempt's program, if this machine may run it.
-    pub(super) fn runnable(&self, view: &View, id: &str, attempt: usize) -> Answer<Submission> {
+    pub(super) fn runnable(&self, view: &ClassView, id: &str, attempt: usize) -> Answer<Submission> {
         view.class.settings.check_confinement()?;
         let attempts = &view.class.students()[view.position(id)?].attempts;
         let sources = attempts.get(attempt.wrapping_sub(1)).and_then(|attempt| attempt.work.sources.as_ref());

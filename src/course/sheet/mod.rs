@@ -21,7 +21,7 @@ const HEADER_WITHIN: usize = 50;
 
 type IsHeader<'a> = &'a dyn Fn(&[String]) -> bool;
 
-pub struct Sheet {
+pub struct Spreadsheet {
     /// The file as the user named it.
     pub name: String,
     /// The file's bytes; those of UTF-16 as UTF-8.
@@ -30,27 +30,27 @@ pub struct Sheet {
     pub separator: u8,
     /// It was read from a workbook, and is written as CSV.
     pub is_workbook: bool,
-    pub header: Row,
+    pub header: SheetRow,
     /// The rows below the header, empty ones aside.
-    pub rows: Vec<Row>,
+    pub rows: Vec<SheetRow>,
 }
 
 #[derive(Default)]
-pub struct Row {
+pub struct SheetRow {
     /// As a spreadsheet numbers it.
     pub number: usize,
     cells: Vec<Range<usize>>,
     unclosed_quote: bool,
 }
 
-impl Sheet {
+impl Spreadsheet {
     /// The first of `is_header` that knows some row by its cells decides. `wanted` describes that row to the user.
-    pub fn open(path: &Path, is_header: &[IsHeader], wanted: &str) -> Result<Sheet> {
+    pub fn open(path: &Path, is_header: &[IsHeader], wanted: &str) -> Result<Spreadsheet> {
         Self::parse(path.display().to_string(), read(path)?, is_header, wanted)
     }
 
     /// Of a workbook, the first sheet that has the header.
-    pub fn parse(name: String, bytes: Vec<u8>, is_header: &[IsHeader], wanted: &str) -> Result<Sheet> {
+    pub fn parse(name: String, bytes: Vec<u8>, is_header: &[IsHeader], wanted: &str) -> Result<Spreadsheet> {
         let Some(tables) = workbook::tables(&bytes).map_err(|why| Error::Input(format!("{name} {why}")))? else {
             return Self::parse_text(name, bytes, is_header, wanted);
         };
@@ -60,10 +60,10 @@ impl Sheet {
         let first = sheets.next().unwrap_or_else(|| Err(Error::Input(format!("{name} is empty"))));
         first
             .or_else(|error| sheets.find_map(Result::ok).ok_or(error))
-            .map(|sheet| Sheet { is_workbook: true, ..sheet })
+            .map(|sheet| Spreadsheet { is_workbook: true, ..sheet })
     }
 
-    fn parse_text(name: String, bytes: Vec<u8>, is_header: &[IsHeader], wanted: &str) -> Result<Sheet> {
+    fn parse_text(name: String, bytes: Vec<u8>, is_header: &[IsHeader], wanted: &str) -> Result<Spreadsheet> {
         let utf16 = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding).filter(|encoding| *encoding != UTF_8);
         let bytes = match utf16 {
             Some(encoding) => encoding.decode_without_bom_handling(&bytes).0.into_owned().into_bytes(),
@@ -86,14 +86,14 @@ impl Sheet {
         let Some((separator, header)) = is_header.iter().find_map(widest) else {
             return Err(Error::Input(format!("{name} has no header row with {wanted}")));
         };
-        let mut rows: Vec<Row> = split(&bytes, separator).skip(header.number).collect();
+        let mut rows: Vec<SheetRow> = split(&bytes, separator).skip(header.number).collect();
         rows.retain(|row| row.texts(&bytes).iter().any(|text| !text.is_empty()));
-        let sheet = Sheet { name, bytes, utf16, separator, is_workbook: false, header, rows };
+        let sheet = Spreadsheet { name, bytes, utf16, separator, is_workbook: false, header, rows };
         sheet.rows.iter().try_for_each(|row| sheet.check_shape(row))?;
         Ok(sheet)
     }
 
-    fn check_shape(&self, row: &Row) -> Result<()> {
+    fn check_shape(&self, row: &SheetRow) -> Result<()> {
         if row.unclosed_quote {
             Err(self.error(row, "a quotation mark is opened and not closed at the end of its cell"))
         } else if (self.header.cells.len()..row.cells.len()).any(|column| !self.cell(row, column).is_empty()) {
@@ -110,20 +110,20 @@ impl Sheet {
     }
 
     /// Trimmed, and empty past the row's end.
-    pub fn cell(&self, row: &Row, column: usize) -> String {
+    pub fn cell(&self, row: &SheetRow, column: usize) -> String {
         row.cells.get(column).map_or_else(String::new, |cell| text(&self.bytes[cell.clone()]))
     }
 
     /// A cell's text in the file's own encoding, to be written back.
-    pub fn undecoded(&self, row: &Row, column: usize) -> Vec<u8> {
+    pub fn undecoded(&self, row: &SheetRow, column: usize) -> Vec<u8> {
         row.cells.get(column).map_or_else(Vec::new, |cell| unquoted(&self.bytes[cell.clone()]))
     }
 
-    pub fn place(&self, row: &Row) -> String {
+    pub fn place(&self, row: &SheetRow) -> String {
         format!("{}, row {}", self.name, row.number)
     }
 
-    pub fn error(&self, row: &Row, what: &str) -> Error {
+    pub fn error(&self, row: &SheetRow, what: &str) -> Error {
         Error::Input(format!("{}: {what}", self.place(row)))
     }
 
@@ -165,14 +165,14 @@ impl Sheet {
         mut changes: impl FnMut(usize) -> io::Result<Vec<(usize, Vec<u8>)>>,
     ) -> io::Result<()> {
         let mark = &self.bytes[..Encoding::for_bom(&self.bytes).map_or(0, |(_, length)| length)];
-        let line = |row: &Row| {
+        let line = |row: &SheetRow| {
             let cell = |column: &usize| row.cells.get(*column).map_or(&[][..], |cell| &self.bytes[cell.clone()]);
             [&Vec::from_iter(columns.iter().map(cell)).join(&self.separator)[..], b"\r\n"].concat()
         };
         let mut bytes = [mark, &line(&self.header)].concat();
         rows.iter().for_each(|row| bytes.extend(line(&self.rows[*row])));
         let below = split(&bytes, self.separator).skip(1).collect();
-        let part = Sheet { name: String::new(), header: Row::default(), rows: below, bytes, ..*self };
+        let part = Spreadsheet { name: String::new(), header: SheetRow::default(), rows: below, bytes, ..*self };
         let moved = |(column, value)| Some((columns.iter().position(|kept| *kept == column)?, value));
         part.write(out, |index| Ok(changes(rows[index])?.into_iter().filter_map(moved).collect()))
     }
@@ -193,7 +193,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-impl Row {
+impl SheetRow {
     fn texts(&self, bytes: &[u8]) -> Vec<String> {
         self.cells.iter().map(|cell| text(&bytes[cell.clone()])).collect()
     }
@@ -235,14 +235,14 @@ fn unquoted(cell: &[u8]) -> Vec<u8> {
     kept.collect()
 }
 
-fn split(bytes: &[u8], separator: u8) -> impl Iterator<Item = Row> {
+fn split(bytes: &[u8], separator: u8) -> impl Iterator<Item = SheetRow> {
     let mut at = Encoding::for_bom(bytes).map_or(0, |(_, length)| length);
     let run = move |from: usize, goes_on: &dyn Fn(u8) -> bool| {
         from + bytes[from..].iter().take_while(|byte| goes_on(**byte)).count()
     };
     (1..).map_while(move |number| {
         bytes.get(at)?;
-        let mut row = Row { number, ..Row::default() };
+        let mut row = SheetRow { number, ..SheetRow::default() };
         loop {
             let mut inside = run(at, &|byte| byte == b' ');
             let quoted = bytes.get(inside) == Some(&b'"');

@@ -3,8 +3,8 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 
-fn parse(bytes: &[u8]) -> Result<Sheet> {
-    Sheet::parse("t.csv".into(), bytes.to_vec(), &[&|cells| cells.iter().any(|cell| cell == "id")], "id")
+fn parse(bytes: &[u8]) -> Result<Spreadsheet> {
+    Spreadsheet::parse("t.csv".into(), bytes.to_vec(), &[&|cells| cells.iter().any(|cell| cell == "id")], "id")
 }
 
 fn filled(bytes: &[u8], changes: &[(usize, &str)]) -> Vec<u8> {

@@ -21,7 +21,7 @@ pub fn tables(bytes: &[u8]) -> Result<Option<Vec<Vec<u8>>>, String> {
             Err(XlsxError::NotAWorksheet(_)) => continue,
             cells => cells.map_err(|error| format!("is a damaged workbook: {error}"))?,
         };
-        let extent = |of: fn(&Cell) -> usize| cells.iter().map(|cell| of(cell) + 1).max().unwrap_or(0);
+        let extent = |of: fn(&WorkbookCell) -> usize| cells.iter().map(|cell| of(cell) + 1).max().unwrap_or(0);
         let (height, width) = (extent(|cell| cell.0), extent(|cell| cell.1));
         if height.saturating_mul(width) > MAX_CELLS {
             return Err(format!("is over the limit of {MAX_CELLS} cells"));
@@ -36,9 +36,9 @@ pub fn tables(bytes: &[u8]) -> Result<Option<Vec<Vec<u8>>>, String> {
 }
 
 /// Its row, its column and its text.
-type Cell = (usize, usize, String);
+type WorkbookCell = (usize, usize, String);
 
-fn cells(workbook: &mut Xlsx<Cursor<&[u8]>>, sheet: &str) -> Result<Vec<Cell>, XlsxError> {
+fn cells(workbook: &mut Xlsx<Cursor<&[u8]>>, sheet: &str) -> Result<Vec<WorkbookCell>, XlsxError> {
     let (mut reader, mut cells) = (workbook.worksheet_cells_reader(sheet)?, Vec::new());
     while let Some(cell) = reader.next_cell()? {
         let (row, column) = cell.get_position();

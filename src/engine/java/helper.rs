@@ -15,7 +15,7 @@ use super::jvm::{COLLECTOR, OPTIONS, option};
 use super::{Jdk, paths};
 use crate::core::Limits;
 use crate::core::error::{Error, Result};
-use crate::engine::sandbox::{Cause, Folder};
+use crate::engine::sandbox::{Cause, TempFolder};
 
 const JAR: &str = "helper.jar";
 const ARCHIVE: &str = "classes.jsa";
@@ -33,7 +33,7 @@ pub struct Helper {
     pub training_argument: Option<&'static str>,
 }
 
-pub(super) struct Built {
+pub(super) struct BuiltHelper {
     pub jar: PathBuf,
     pub archive: Option<PathBuf>,
 }
@@ -54,7 +54,7 @@ pub fn cache_folder() -> Option<PathBuf> {
 }
 
 impl Helper {
-    pub(super) fn built(&self, jdk: &Jdk) -> Result<Built> {
+    pub(super) fn built(&self, jdk: &Jdk) -> Result<BuiltHelper> {
         let key = self.key(jdk);
         match cache_folder().and_then(|cache| self.built_in(&cache.join(&key), jdk, true).ok()) {
             Some(built) => Ok(built),
@@ -75,7 +75,7 @@ impl Helper {
         format!("{}-jdk{}-{digits}", self.name, jdk.version)
     }
 
-    fn built_in(&self, entry: &Path, jdk: &Jdk, with_archive: bool) -> Result<Built> {
+    fn built_in(&self, entry: &Path, jdk: &Jdk, with_archive: bool) -> Result<BuiltHelper> {
         let (jar, archive) = (entry.join(JAR), entry.join(ARCHIVE));
         let seal = || format!("{:?}", (entry, stamp(&jar), stamp(&archive)));
         let is_sealed = || fs::read_to_string(entry.join(SEAL)).is_ok_and(|text| text == seal());
@@ -96,7 +96,7 @@ impl Helper {
                 self.remove_old_entries(entry.parent().unwrap_or(entry));
             }
         }
-        Ok(Built { jar, archive: archive.is_file().then_some(archive) })
+        Ok(BuiltHelper { jar, archive: archive.is_file().then_some(archive) })
     }
 
     /// Every update of racecheck or of a JDK leaves an entry behind. One that is still wanted is built again.
@@ -111,7 +111,7 @@ impl Helper {
     }
 
     fn build_jar(&self, jdk: &Jdk, jar: &Path) -> Result<()> {
-        let work = Folder::new()?;
+        let work = TempFolder::new()?;
         let classes = work.path().join("classes");
         fs::create_dir(&classes)?;
         let javac = "-m jdk.compiler/com.sun.tools.javac.Main --release 11 -encoding UTF-8 -proc:none -nowarn";
@@ -131,7 +131,7 @@ impl Helper {
 
     /// A static archive: unlike a dynamic one, it needs neither JDK 13 nor the JDK's own archive.
     fn dump_archive(&self, jdk: &Jdk, training_argument: &str, jar: &Path, archive: &Path) -> Result<()> {
-        let work = Folder::new()?;
+        let work = TempFolder::new()?;
         let list = work.path().join("classes.txt");
         let mut train = vec![COLLECTOR.into(), "-Xshare:off".into(), option("-XX:DumpLoadedClassList=", &list)];
         train.extend(["-cp".into(), paths::argument(jar).into(), self.main_class.into(), training_argument.into()]);
@@ -164,9 +164,9 @@ impl Helper {
 
 /// For when the cache cannot be written. It lasts as long as this process.
 fn stand_in_cache() -> Result<PathBuf> {
-    static FOLDER: Mutex<Option<Folder>> = Mutex::new(None);
+    static FOLDER: Mutex<Option<TempFolder>> = Mutex::new(None);
     let mut folder = FOLDER.lock().expect("making a folder does not panic");
-    let kept = folder.take().map_or_else(Folder::new, Ok)?;
+    let kept = folder.take().map_or_else(TempFolder::new, Ok)?;
     Ok(folder.insert(kept).path().to_owned())
 }
 

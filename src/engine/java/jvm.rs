@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::{Helper, Jdk, paths, tool};
 use crate::core::Limits;
 use crate::core::error::Result;
-use crate::engine::sandbox::{Child, Folder, Isolated, Protection};
+use crate::engine::sandbox::{Child, Isolated, Protection, TempFolder};
 
 /// For every JVM: quick to start, silent on standard output, and the same on every machine.
 pub(super) const OPTIONS: &[&str] = &[
@@ -64,7 +64,7 @@ impl Jdk {
 
     pub(super) fn unconfined(&self, args: Vec<OsString>) -> Result<Isolated> {
         let (program, protection) = (paths::program(&tool(&self.home, "java")), Protection::in_force()?);
-        Ok(Isolated { program, args, folder: Folder::new()?, readable: None, protection, renewable: false })
+        Ok(Isolated { program, args, folder: TempFolder::new()?, readable: None, protection, renewable: false })
     }
 
     /// The home, and what it uses outside itself.

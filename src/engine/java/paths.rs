@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Component, Path, PathBuf};
 
-/// For the command line of a JVM that runs in a `Folder`.
+/// For the command line of a JVM that runs in a `TempFolder`.
 pub fn argument(path: &Path) -> PathBuf {
     if !may_be_misread(path) {
         return path.to_owned();

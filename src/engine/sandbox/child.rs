@@ -6,8 +6,8 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use super::cleanup::{self, Folder};
-use super::platform::{self, Group};
+use super::cleanup::{self, TempFolder};
+use super::platform::{self, ProcessGroup};
 use super::watch::{Budget, Meter};
 use super::{Cause, Ending, Limit};
 
@@ -19,33 +19,33 @@ pub struct Child {
     /// `Some` if piped, as in [`std::process::Child`].
     pub stdin: Option<ChildStdin>,
     pub stdout: Option<ChildStdout>,
-    shared: Arc<Shared>,
+    shared: Arc<ChildState>,
     stderr: Option<Tail>,
     ending: Option<Ending>,
 }
 
-struct Shared {
-    run: Mutex<Run>,
+struct ChildState {
+    run: Mutex<RunningProcess>,
     ended: Condvar,
 }
 
-struct Run {
-    group: Group,
+struct RunningProcess {
+    group: ProcessGroup,
     meter: Meter,
-    folder: Option<Folder>,
+    folder: Option<TempFolder>,
     cause: Option<Cause>,
 }
 
 impl Child {
-    pub(super) fn spawn(mut command: Command, budget: Budget, folder: Option<Folder>) -> io::Result<Child> {
+    pub(super) fn spawn(mut command: Command, budget: Budget, folder: Option<TempFolder>) -> io::Result<Child> {
         let (sender, receiver) = mpsc::channel();
         // Linux kills the child when the thread that started it ends, so its watcher starts it.
         thread::Builder::new().name("watcher".into()).spawn(move || {
             let started = cleanup::spawn(&mut command, &budget).and_then(|mut group| {
                 let leader = &mut group.leader;
                 let (stdin, stdout, stderr) = (leader.stdin.take(), leader.stdout.take(), leader.stderr.take());
-                let run = Run { group, meter: Meter::new(budget), folder, cause: None };
-                let shared = Arc::new(Shared { run: Mutex::new(run), ended: Condvar::new() });
+                let run = RunningProcess { group, meter: Meter::new(budget), folder, cause: None };
+                let shared = Arc::new(ChildState { run: Mutex::new(run), ended: Condvar::new() });
                 let mut child = Child { stdin, stdout, shared, stderr: None, ending: None };
                 child.stderr = stderr.map(Tail::follow).transpose()?;
                 Ok(child)
@@ -115,8 +115,8 @@ impl Drop for Child {
     }
 }
 
-impl Shared {
-    fn lock(&self) -> MutexGuard<'_, Run> {
+impl ChildState {
+    fn lock(&self) -> MutexGuard<'_, RunningProcess> {
         self.run.lock().expect("no thread panics while it holds a run")
     }
 
@@ -134,7 +134,7 @@ impl Shared {
     }
 }
 
-impl Run {
+impl RunningProcess {
     fn usage(&self) -> super::watch::Usage {
         self.group.usage(self.meter.budget.alone)
     }

@@ -12,7 +12,7 @@ use std::{env, fs, thread};
 
 use serde::{Deserialize, Serialize};
 
-use super::platform::{self, Group};
+use super::platform::{self, ProcessGroup};
 use super::watch::Budget;
 
 const JANITOR_ARGUMENT: &str = "--internal-janitor";
@@ -20,7 +20,7 @@ const INTERRUPTED: i32 = 130;
 /// What even an empty file is taken to cost.
 const BLOCK_BYTES: u64 = 4096;
 
-static LEDGER: Mutex<Ledger> = Mutex::new(Ledger { open: Vec::new(), wants_janitor: false, janitor: None });
+static LEDGER: Mutex<LeftoverList> = Mutex::new(LeftoverList { open: Vec::new(), wants_janitor: false, janitor: None });
 static UNFINISHED: Mutex<usize> = Mutex::new(0);
 static ONE_FINISHED: Condvar = Condvar::new();
 
@@ -30,7 +30,7 @@ enum Leftover {
     Folder(PathBuf),
 }
 
-struct Ledger {
+struct LeftoverList {
     open: Vec<Leftover>,
     wants_janitor: bool,
     janitor: Option<process::Child>,
@@ -80,9 +80,9 @@ fn unfinished() -> MutexGuard<'static, usize> {
 }
 
 /// Starts a command that leads a process group.
-pub fn spawn(command: &mut Command, budget: &Budget) -> io::Result<Group> {
+pub fn spawn(command: &mut Command, budget: &Budget) -> io::Result<ProcessGroup> {
     let mut ledger = ledger();
-    let group = Group::new(command.spawn()?, budget)?;
+    let group = ProcessGroup::new(command.spawn()?, budget)?;
     ledger.set(Leftover::Group(group.leader.id()), true);
     Ok(group)
 }
@@ -91,11 +91,11 @@ pub fn forget_group(id: u32) {
     ledger().set(Leftover::Group(id), false);
 }
 
-fn ledger() -> MutexGuard<'static, Ledger> {
+fn ledger() -> MutexGuard<'static, LeftoverList> {
     LEDGER.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Ledger {
+impl LeftoverList {
     fn set(&mut self, leftover: Leftover, open: bool) {
         if std::mem::take(&mut self.wants_janitor) {
             self.janitor = start_janitor().ok();
@@ -139,17 +139,17 @@ fn remove(folder: &Path) {
 }
 
 /// A private temporary folder, removed when dropped or when we end.
-pub struct Folder(PathBuf);
+pub struct TempFolder(PathBuf);
 
-impl Folder {
-    pub fn new() -> io::Result<Folder> {
+impl TempFolder {
+    pub fn new() -> io::Result<TempFolder> {
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let mut ledger = ledger();
         let path = builder.prefix("racecheck-").tempdir()?.keep();
         ledger.set(Leftover::Folder(path.clone()), true);
-        Ok(Folder(path))
+        Ok(TempFolder(path))
     }
 
     pub fn path(&self) -> &Path {
@@ -173,7 +173,7 @@ impl Folder {
     }
 }
 
-impl Drop for Folder {
+impl Drop for TempFolder {
     fn drop(&mut self) {
         remove(&self.0);
         ledger().set(Leftover::Folder(self.0.clone()), false);

@@ -27,7 +27,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 pub use child::Child;
-pub use cleanup::{Folder, Unfinished, init};
+pub use cleanup::{TempFolder, Unfinished, init};
 pub use protection::{Protection, confines_files_and_network};
 
 use crate::core::Limits;
@@ -128,7 +128,7 @@ impl Job {
 pub struct Isolated {
     pub program: PathBuf,
     pub args: Vec<OsString>,
-    pub folder: Folder,
+    pub folder: TempFolder,
     /// What it may read besides its folder and the system's libraries. `None` leaves our own tools unconfined.
     pub readable: Option<Vec<PathBuf>>,
     pub protection: Protection,

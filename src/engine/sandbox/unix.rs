@@ -80,13 +80,13 @@ pub fn cause(status: ExitStatus) -> Cause {
 }
 
 /// A process and all that it starts.
-pub struct Group {
+pub struct ProcessGroup {
     pub leader: process::Child,
 }
 
-impl Group {
-    pub fn new(leader: process::Child, _: &Budget) -> io::Result<Group> {
-        Ok(Group { leader })
+impl ProcessGroup {
+    pub fn new(leader: process::Child, _: &Budget) -> io::Result<ProcessGroup> {
+        Ok(ProcessGroup { leader })
     }
 
     /// Does not reap the leader, so that the group's number stays ours until it is killed.

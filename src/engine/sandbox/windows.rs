@@ -32,7 +32,7 @@ use crate::core::error::Result;
 const UNTOUCHED_BYTES: u64 = 2048 * MEGABYTE;
 
 /// By the number of their leader, for the handler of Ctrl-C.
-static JOBS: Mutex<BTreeMap<u32, Arc<Job>>> = Mutex::new(BTreeMap::new());
+static JOBS: Mutex<BTreeMap<u32, Arc<JobObject>>> = Mutex::new(BTreeMap::new());
 
 #[link(name = "ntdll")]
 unsafe extern "system" {
@@ -66,21 +66,21 @@ pub fn cause(status: ExitStatus) -> Cause {
     Cause::Exited(status.code().unwrap_or(-1))
 }
 
-fn jobs() -> MutexGuard<'static, BTreeMap<u32, Arc<Job>>> {
+fn jobs() -> MutexGuard<'static, BTreeMap<u32, Arc<JobObject>>> {
     JOBS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A process and all that it starts.
-pub struct Group {
+pub struct ProcessGroup {
     pub leader: process::Child,
-    job: Arc<Job>,
+    job: Arc<JobObject>,
 }
 
-impl Group {
-    pub fn new(mut leader: process::Child, budget: &Budget) -> io::Result<Group> {
-        let job = Arc::new(Job::running(&leader, budget).inspect_err(|_| drop(leader.kill()))?);
+impl ProcessGroup {
+    pub fn new(mut leader: process::Child, budget: &Budget) -> io::Result<ProcessGroup> {
+        let job = Arc::new(JobObject::running(&leader, budget).inspect_err(|_| drop(leader.kill()))?);
         jobs().insert(leader.id(), Arc::clone(&job));
-        Ok(Group { leader, job })
+        Ok(ProcessGroup { leader, job })
     }
 
     pub fn leader_has_exited(&mut self) -> bool {
@@ -90,7 +90,7 @@ impl Group {
     /// A job does not count threads, so each process counts as one.
     pub fn usage(&self, _leader_only: bool) -> Usage {
         let account: JOBOBJECT_BASIC_ACCOUNTING_INFORMATION = self.job.query(JobObjectBasicAccountingInformation);
-        let members: Members = self.job.query(JobObjectBasicProcessIdList);
+        let members: ProcessIdList = self.job.query(JobObjectBasicProcessIdList);
         let ids = members.ids.as_flattened().iter().take(members.listed as usize);
         Usage {
             cpu: Duration::from_nanos((account.TotalUserTime + account.TotalKernelTime) as u64 * 100),
@@ -101,7 +101,7 @@ impl Group {
     }
 }
 
-impl Drop for Group {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
         jobs().remove(&self.leader.id());
     }
@@ -110,19 +110,19 @@ impl Drop for Group {
 /// `JOBOBJECT_BASIC_PROCESS_ID_LIST`, with room for 1,024.
 #[derive(Default)]
 #[repr(C)]
-struct Members {
+struct ProcessIdList {
     assigned: u32,
     listed: u32,
     ids: [[usize; 32]; 32],
 }
 
-struct Job(OwnedHandle);
+struct JobObject(OwnedHandle);
 
-impl Job {
+impl JobObject {
     /// Takes in a suspended process and lets it run, so that nothing that it starts is outside.
-    fn running(leader: &process::Child, budget: &Budget) -> io::Result<Job> {
+    fn running(leader: &process::Child, budget: &Budget) -> io::Result<JobObject> {
         // SAFETY: the call returns a handle that is ours, or null.
-        let job = Job(unsafe { owned(CreateJobObjectW(ptr::null(), ptr::null())) }?);
+        let job = JobObject(unsafe { owned(CreateJobObjectW(ptr::null(), ptr::null())) }?);
         let limits = limits_behind(budget);
         let (handle, size) = (job.0.as_raw_handle(), size_of_val(&limits) as u32);
         // SAFETY: both handles are open, and the structure has the size that is given.

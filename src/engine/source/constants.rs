@@ -66,16 +66,16 @@ fn whole_number(kind: &str, literal: &str) -> Option<i64> {
 }
 
 pub fn value(facts: &Facts, name: &str) -> Option<i64> {
-    Folder { facts, lookups: Cell::new(MAX_LOOKUPS) }
+    ConstantEvaluator { facts, lookups: Cell::new(MAX_LOOKUPS) }
         .variable(facts.variables().find(|(_, variable)| variable.name == name)?.0, name)
 }
 
-struct Folder<'a> {
+struct ConstantEvaluator<'a> {
     facts: &'a Facts,
     lookups: Cell<usize>,
 }
 
-impl Folder<'_> {
+impl ConstantEvaluator<'_> {
     /// A variable that is assigned different values has no known one.
     fn variable(&self, class: &ClassFacts, name: &str) -> Option<i64> {
         self.lookups.set(self.lookups.get().checked_sub(1)?);

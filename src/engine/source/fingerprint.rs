@@ -5,11 +5,11 @@ use std::collections::{HashMap, HashSet};
 use sha2::{Digest, Sha256};
 use tree_sitter::Node;
 
-use super::tree::{self, Parsed, is_class, is_comment, is_routine, text_of};
+use super::tree::{self, SyntaxTree, is_class, is_comment, is_routine, text_of};
 use crate::engine::submission::Submission;
 
 /// Java keeps methods apart from variables, so one word may name both. Types go with variables.
-type Name<'a> = (bool, &'a str);
+type Identifier<'a> = (bool, &'a str);
 
 /// The same for programs that differ only in comments, layout, names, package and imports.
 pub fn fingerprint(submission: &Submission) -> String {
@@ -21,8 +21,8 @@ pub fn fingerprint(submission: &Submission) -> String {
             None => hash.update(&file.text),
         }
     }
-    let members: HashSet<Name> = files.iter().flat_map(member_names).collect();
-    let mut numbers: HashMap<Name, usize> = HashMap::new();
+    let members: HashSet<Identifier> = files.iter().flat_map(member_names).collect();
+    let mut numbers: HashMap<Identifier, usize> = HashMap::new();
     for file in &files {
         let mut locals: HashMap<&str, usize> = HashMap::new();
         let (mut declared, mut skip_to, mut routine_end) = (0, 0, 0);
@@ -60,7 +60,7 @@ pub fn fingerprint(submission: &Submission) -> String {
 }
 
 /// The classes, methods and fields that a file declares.
-fn member_names<'a>(file: &'a Parsed) -> Vec<Name<'a>> {
+fn member_names<'a>(file: &'a SyntaxTree) -> Vec<Identifier<'a>> {
     let mut names = Vec::new();
     tree::walk(&file.tree, |node, ancestors| {
         let field = node.kind() == "variable_declarator"

@@ -8,7 +8,7 @@ use super::tree::{self, is_class, is_comment, is_routine, parts, text_of};
 use super::{comments, constants};
 use crate::core::Place;
 
-struct Reader<'a> {
+struct FactsReader<'a> {
     file: &'a str,
     text: &'a str,
     facts: FileFacts,
@@ -30,13 +30,14 @@ impl FileFacts {
         };
         let facts = FileFacts { has_syntax_errors: parsed.has_errors, ..FileFacts::default() };
         let (doc, file_doc) = (Doc::Nothing, Doc::Nothing);
-        let mut reader = Reader { file, text: &parsed.text, facts, around: Vec::new(), body_end: 0, doc, file_doc };
+        let mut reader =
+            FactsReader { file, text: &parsed.text, facts, around: Vec::new(), body_end: 0, doc, file_doc };
         tree::walk(&parsed.tree, |node, ancestors| reader.visit(node, ancestors));
         reader.facts
     }
 }
 
-impl<'a> Reader<'a> {
+impl<'a> FactsReader<'a> {
     fn visit(&mut self, node: Node, ancestors: &[Node]) {
         while self.around.pop_if(|(_, end)| *end <= node.start_byte()).is_some() {}
         let Some(&parent) = ancestors.last() else { return self.implicit_class(node) };

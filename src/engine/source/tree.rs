@@ -12,7 +12,7 @@ use super::mend::mend;
 const BASE_REPORTS: usize = 500;
 const BYTES_PER_REPORT: usize = 16;
 
-pub struct Parsed<'a> {
+pub struct SyntaxTree<'a> {
     /// The text that `tree` describes. Mending keeps every line where it was.
     pub text: Cow<'a, str>,
     pub tree: Tree,
@@ -20,17 +20,17 @@ pub struct Parsed<'a> {
 }
 
 /// `None` for text so unlike Java that the parser gave up.
-pub fn parse(text: &str) -> Option<Parsed<'_>> {
+pub fn parse(text: &str) -> Option<SyntaxTree<'_>> {
     let tree = parse_as_it_is(text)?;
     if !tree.root_node().has_error() {
-        return Some(Parsed { text: text.into(), tree, has_errors: false });
+        return Some(SyntaxTree { text: text.into(), tree, has_errors: false });
     }
     let mended = mend(text);
     Some(
         match parse_as_it_is(&mended).filter(|other| !other.root_node().has_error() || members(other) >= members(&tree))
         {
-            Some(tree) => Parsed { text: mended.into(), tree, has_errors: true },
-            None => Parsed { text: text.into(), tree, has_errors: true },
+            Some(tree) => SyntaxTree { text: mended.into(), tree, has_errors: true },
+            None => SyntaxTree { text: text.into(), tree, has_errors: true },
         },
     )
 }

@@ -5,14 +5,14 @@ use std::io::{Cursor, Read};
 use zip::ZipArchive;
 use zip::result::ZipError;
 
-use super::Entry;
-use super::kind::{self, Kind};
-use super::limits::{Tally, check_directory, check_nesting};
+use super::SubmittedFile;
+use super::kind::{self, FileKind};
+use super::limits::{SizeUsed, check_directory, check_nesting};
 use crate::core::error::Result;
 
 #[derive(Default)]
 pub struct Unpacked {
-    pub files: Vec<Entry>,
+    pub files: Vec<SubmittedFile>,
     /// Paths that could not be read, each with what it is.
     pub others: Vec<(String, String)>,
 }
@@ -20,25 +20,25 @@ pub struct Unpacked {
 #[derive(Default)]
 struct Unpacker {
     unpacked: Unpacked,
-    tally: Tally,
+    tally: SizeUsed,
 }
 
 /// Replaces each zip by its files.
-pub fn unpack(entries: Vec<Entry>) -> Result<Unpacked> {
+pub fn unpack(entries: Vec<SubmittedFile>) -> Result<Unpacked> {
     let mut unpacker = Unpacker::default();
     let alone = entries.len() == 1;
     for entry in entries {
-        unpacker.add(Entry { path: kind::tidy_path(&entry.path), ..entry }, 0, alone)?;
+        unpacker.add(SubmittedFile { path: kind::tidy_path(&entry.path), ..entry }, 0, alone)?;
     }
     Ok(unpacker.unpacked)
 }
 
 impl Unpacker {
-    fn add(&mut self, entry: Entry, depth: usize, alone: bool) -> Result<()> {
+    fn add(&mut self, entry: SubmittedFile, depth: usize, alone: bool) -> Result<()> {
         if !alone && entry.path.split('/').any(kind::is_clutter) {
             return Ok(());
         }
-        if Kind::of(&entry) != Kind::Zip {
+        if FileKind::of(&entry) != FileKind::Zip {
             self.unpacked.files.push(entry);
         } else if kind::extension(&entry.path) == "jar" && !alone && (depth > 0 || entry.path.contains('/')) {
             // Inside a project a jar is a library; handed in by itself it may hold the sources.
@@ -50,9 +50,9 @@ impl Unpacker {
         Ok(())
     }
 
-    fn open(&mut self, zip: Entry, prefix: &str, depth: usize) -> Result<()> {
+    fn open(&mut self, zip: SubmittedFile, prefix: &str, depth: usize) -> Result<()> {
         check_nesting(depth, &zip.path)?;
-        Tally::default().add_bytes(zip.bytes.len() as u64, &zip.path)?;
+        SizeUsed::default().add_bytes(zip.bytes.len() as u64, &zip.path)?;
         check_directory(&zip.bytes, &zip.path)?;
         let opened = match ZipArchive::new(Cursor::new(&zip.bytes)) {
             Ok(archive) if archive.index_for_name("word/document.xml").is_some() => Err(kind::WORD),
@@ -83,7 +83,7 @@ impl Unpacker {
         for (index, path, size) in wanted {
             match archive
                 .by_index(index)
-                .and_then(|file| Ok(Entry::read(path.clone(), file.take(size.saturating_add(1)))?))
+                .and_then(|file| Ok(SubmittedFile::read(path.clone(), file.take(size.saturating_add(1)))?))
             {
                 Ok(entry) if entry.bytes.len() as u64 <= size => self.add(entry, depth, false)?,
                 Err(ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED)) => {
@@ -132,7 +132,7 @@ mod tests {
 
     fn read(bytes: Vec<u8>) -> Result<Submission> {
         static SPEC: std::sync::LazyLock<Spec> = std::sync::LazyLock::new(|| Spec::load("csc221").unwrap());
-        Submission::from_entries(vec![Entry { path: "work.zip".into(), bytes }], &SPEC.sought())
+        Submission::from_entries(vec![SubmittedFile { path: "work.zip".into(), bytes }], &SPEC.sought())
     }
 
     #[test]

@@ -1,13 +1,13 @@
 //! One source file that may be part of the program.
 
 use super::decode::decode;
-use super::kind::{self, Kind};
+use super::kind::{self, FileKind};
 use super::limits::MAX_SOURCE_BYTES;
-use super::{Entry, SourceFile};
+use super::{SourceFile, SubmittedFile};
 use crate::engine::source::Sought;
 use crate::engine::source::{ClassFacts, FileFacts, Likeness};
 
-pub struct Candidate {
+pub struct CandidateFile {
     pub file: SourceFile,
     pub facts: FileFacts,
     /// That of its class that is most like the race's.
@@ -22,17 +22,17 @@ const ASIDE: [&str; 14] = [
     "tests",
 ];
 
-impl Candidate {
+impl CandidateFile {
     /// The error completes "The file is ...".
-    pub fn read(entry: &Entry, sought: &Sought) -> Result<Candidate, String> {
-        let kind = Kind::of(entry);
+    pub fn read(entry: &SubmittedFile, sought: &Sought) -> Result<CandidateFile, String> {
+        let kind = FileKind::of(entry);
         match kind {
-            Kind::Other(what) => return Err(what.into()),
-            Kind::Zip => return Err("a zip".into()),
+            FileKind::Other(what) => return Err(what.into()),
+            FileKind::Zip => return Err("a zip".into()),
             _ if entry.bytes.len() as u64 > MAX_SOURCE_BYTES => {
                 return Err(format!("longer than the {} KB that a source file may have", MAX_SOURCE_BYTES / 1024));
             }
-            Kind::Java | Kind::Text => {}
+            FileKind::Java | FileKind::Text => {}
         }
         let text = decode(&entry.bytes);
         if text.trim().is_empty() {
@@ -47,7 +47,7 @@ impl Candidate {
         let has_members =
             |class: &ClassFacts| class.methods.iter().chain(&class.constructors).any(|member| member.has_statements);
         let sound = |class: &ClassFacts| !facts.has_syntax_errors || (!class.implicit && has_members(class));
-        if kind == Kind::Text && !facts.classes.iter().any(sound) {
+        if kind == FileKind::Text && !facts.classes.iter().any(sound) {
             return Err(kind::NOT_JAVA.into());
         } else if facts.classes.is_empty() && !(facts.has_syntax_errors && text.contains('{') && text.contains(';')) {
             return Err("text with no Java class in it".into());
@@ -57,7 +57,7 @@ impl Candidate {
             outer.min_by_key(|class| std::cmp::Reverse((class.modifiers.is_public, class.likeness(sought))));
         // Java ignores control characters in a name, and a file's name cannot hold them all.
         let name = named_after.map_or(&fallback, |class| &class.name).replace(char::is_control, "") + ".java";
-        Ok(Candidate {
+        Ok(CandidateFile {
             file: SourceFile { name, saved_as: entry.path.clone(), text },
             likeness: facts.classes.iter().map(|class| class.likeness(sought)).max().unwrap_or_default(),
             speaks_of: sought.subjects.iter().map(|names| facts.speaks_of(names)).collect(),

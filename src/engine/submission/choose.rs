@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use super::candidate::Candidate;
+use super::candidate::CandidateFile;
 use super::{Submission, kind, listed};
 
 /// A class of such a name in another folder is some other exercise, and the race means the JDK's.
@@ -24,12 +24,12 @@ const JDK_NAMES: [&str; 12] = [
 
 /// The files, and for each the others that it refers to.
 struct Project<'a> {
-    files: &'a [Candidate],
+    files: &'a [CandidateFile],
     uses: Vec<Vec<usize>>,
 }
 
 /// The program whose file looks most like the race. `None` without candidates.
-pub fn among(files: &[Candidate]) -> Option<Submission> {
+pub fn among(files: &[CandidateFile]) -> Option<Submission> {
     let project = Project::new(files);
     let claims: Vec<_> = (0..files.len()).map(|index| project.claim(index)).collect();
     let root = (0..files.len()).min_by_key(|index| Reverse((&claims[*index], files[*index].tidiness())))?;
@@ -61,13 +61,13 @@ pub fn among(files: &[Candidate]) -> Option<Submission> {
 }
 
 /// The program that the first file starts.
-pub fn from_first(files: &[Candidate]) -> Submission {
+pub fn from_first(files: &[CandidateFile]) -> Submission {
     let project = Project::new(files);
     project.submission(project.reach(vec![0]))
 }
 
 impl<'a> Project<'a> {
-    fn new(files: &'a [Candidate]) -> Self {
+    fn new(files: &'a [CandidateFile]) -> Self {
         let mut declaring: HashMap<&str, Vec<usize>> = HashMap::new();
         for (index, file) in files.iter().enumerate() {
             file.class_names().for_each(|name| declaring.entry(name).or_default().push(index));
@@ -129,7 +129,7 @@ impl<'a> Project<'a> {
     }
 }
 
-fn can_use(user: &Candidate, places: &[(&str, &str)], other: &Candidate, name: &str) -> bool {
+fn can_use(user: &CandidateFile, places: &[(&str, &str)], other: &CandidateFile, name: &str) -> bool {
     let package = other.package();
     let spelt_out = !package.is_empty() && user.file.text.contains(&format!("{package}.{name}"));
     let hides_jdk = JDK_NAMES.contains(&name) && user.folder() != other.folder();
@@ -137,7 +137,7 @@ fn can_use(user: &Candidate, places: &[(&str, &str)], other: &Candidate, name: &
 }
 
 /// Ranks the user's own folder first, and then by how much of the path is shared.
-fn shared_folders(user: &Candidate, other: &Candidate) -> (bool, usize) {
+fn shared_folders(user: &CandidateFile, other: &CandidateFile) -> (bool, usize) {
     let shared = user.folder().split('/').zip(other.folder().split('/')).take_while(|(ours, theirs)| ours == theirs);
     (user.folder() == other.folder(), shared.count())
 }

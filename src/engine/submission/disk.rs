@@ -5,9 +5,9 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::candidate::Candidate;
-use super::limits::{MAX_SOURCES, Tally, check_sources};
-use super::{Entry, kind};
+use super::candidate::CandidateFile;
+use super::limits::{MAX_SOURCES, SizeUsed, check_sources};
+use super::{SubmittedFile, kind};
 use crate::core::error::{Error, Result};
 use crate::engine::source::Sought;
 
@@ -19,20 +19,22 @@ fn unreadable(path: &Path, error: &io::Error) -> Error {
     })
 }
 
-fn read_as(path: &Path, name: &str) -> Result<Entry> {
-    File::open(path).and_then(|file| Entry::read(kind::tidy_path(name), file)).map_err(|error| unreadable(path, &error))
+fn read_as(path: &Path, name: &str) -> Result<SubmittedFile> {
+    File::open(path)
+        .and_then(|file| SubmittedFile::read(kind::tidy_path(name), file))
+        .map_err(|error| unreadable(path, &error))
 }
 
 /// The file that the user named, who may name a link.
-pub fn read_file(path: &Path) -> Result<Entry> {
+pub fn read_file(path: &Path) -> Result<SubmittedFile> {
     read_as(path, &path.file_name().unwrap_or_default().to_string_lossy())
 }
 
 /// Every file under a folder, sorted by path, without links and hidden files.
 /// Of a file that can be neither source nor a zip, only the start is read.
-pub fn read_folder(folder: &Path) -> Result<Vec<Entry>> {
+pub fn read_folder(folder: &Path) -> Result<Vec<SubmittedFile>> {
     let shown = kind::tidy_path(&folder.file_name().unwrap_or("the folder".as_ref()).to_string_lossy());
-    let mut tally = Tally::default();
+    let mut tally = SizeUsed::default();
     let mut entries = Vec::new();
     let mut pending = vec![(folder.to_owned(), String::new())];
     while let Some((folder, prefix)) = pending.pop() {
@@ -55,7 +57,7 @@ pub fn read_folder(folder: &Path) -> Result<Vec<Entry>> {
 }
 
 /// `given` first, then the files that javac would look for: `Name.java` for each class that is referred to.
-pub fn with_siblings(given: Candidate, path: &Path, sought: &Sought) -> Result<Vec<Candidate>> {
+pub fn with_siblings(given: CandidateFile, path: &Path, sought: &Sought) -> Result<Vec<CandidateFile>> {
     let folder = std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default();
     let own_package = given.package().to_owned();
     // Other packages can be found only if the file lies in the folder that its package names.
@@ -83,7 +85,7 @@ pub fn with_siblings(given: Candidate, path: &Path, sought: &Sought) -> Result<V
             }
         }
         check_sources(entries.iter())?;
-        found.extend(entries[before..].iter().filter_map(|entry| Candidate::read(entry, sought).ok()));
+        found.extend(entries[before..].iter().filter_map(|entry| CandidateFile::read(entry, sought).ok()));
         next += 1;
     }
     Ok(found)

@@ -2,11 +2,11 @@
 
 use std::io::{self, Read};
 
-use super::Entry;
+use super::SubmittedFile;
 use super::limits::{MAX_BYTES, MAX_SOURCE_BYTES};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum FileKind {
     Java,
     /// Text that may turn out to be Java.
     Text,
@@ -50,33 +50,33 @@ const EXTENSIONS: &[(&[&str], &str)] = &[
     ),
 ];
 
-impl Kind {
-    pub fn of(entry: &Entry) -> Kind {
+impl FileKind {
+    pub fn of(entry: &SubmittedFile) -> FileKind {
         let head = &entry.bytes[..entry.bytes.len().min(HEAD_BYTES as usize)];
         let extension = extension(&entry.path);
         let by_signature = SIGNATURES.iter().find(|(start, _)| head.trim_ascii_start().starts_with(start));
         let by_extension = EXTENSIONS.iter().find(|(extensions, _)| extensions.contains(&extension.as_str()));
         match by_signature.map(|(_, what)| *what).or(by_extension.map(|(_, what)| *what)) {
-            _ if head.is_empty() => Kind::Other("empty"),
-            Some(what) => Kind::Other(what),
-            None if head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06") => Kind::Zip,
-            None if named_java(&entry.path) => Kind::Java,
-            None if extension == "zip" => Kind::Zip,
-            None if matches!(extension.as_str(), "txt" | "text" | "") => Kind::Text,
-            None => Kind::Other(NOT_JAVA),
+            _ if head.is_empty() => FileKind::Other("empty"),
+            Some(what) => FileKind::Other(what),
+            None if head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06") => FileKind::Zip,
+            None if named_java(&entry.path) => FileKind::Java,
+            None if extension == "zip" => FileKind::Zip,
+            None if matches!(extension.as_str(), "txt" | "text" | "") => FileKind::Text,
+            None => FileKind::Other(NOT_JAVA),
         }
     }
 }
 
-impl Entry {
+impl SubmittedFile {
     /// Reads all of a zip, one byte past the limit of what may be source, and only the start of anything else.
-    pub(super) fn read(path: String, mut reader: impl Read) -> io::Result<Entry> {
-        let mut entry = Entry { path, bytes: Vec::new() };
+    pub(super) fn read(path: String, mut reader: impl Read) -> io::Result<SubmittedFile> {
+        let mut entry = SubmittedFile { path, bytes: Vec::new() };
         reader.by_ref().take(HEAD_BYTES).read_to_end(&mut entry.bytes)?;
-        let wanted = match Kind::of(&entry) {
-            Kind::Zip => MAX_BYTES + 1,
-            Kind::Java | Kind::Text => MAX_SOURCE_BYTES + 1,
-            Kind::Other(_) => HEAD_BYTES,
+        let wanted = match FileKind::of(&entry) {
+            FileKind::Zip => MAX_BYTES + 1,
+            FileKind::Java | FileKind::Text => MAX_SOURCE_BYTES + 1,
+            FileKind::Other(_) => HEAD_BYTES,
         };
         reader.take(wanted - HEAD_BYTES).read_to_end(&mut entry.bytes)?;
         Ok(entry)
@@ -84,11 +84,11 @@ impl Entry {
 }
 
 /// Whether the file is worth parsing. Saved output and notes lack Java's punctuation.
-pub fn may_be_source(entry: &Entry) -> bool {
-    match Kind::of(entry) {
-        Kind::Java => true,
-        Kind::Text => entry.bytes.contains(&b'{') && entry.bytes.contains(&b';'),
-        Kind::Zip | Kind::Other(_) => false,
+pub fn may_be_source(entry: &SubmittedFile) -> bool {
+    match FileKind::of(entry) {
+        FileKind::Java => true,
+        FileKind::Text => entry.bytes.contains(&b'{') && entry.bytes.contains(&b';'),
+        FileKind::Zip | FileKind::Other(_) => false,
     }
 }
 

@@ -1,6 +1,6 @@
 //! How much one submission may hold. docs/submissions.md states these.
 
-use super::Entry;
+use super::SubmittedFile;
 use crate::core::error::{Error, Result};
 
 const MB: u64 = 1 << 20;
@@ -13,12 +13,12 @@ const MAX_BYTES_OF_SOURCES: u64 = 4 * MB;
 
 /// What a folder or the archives of one submission have used so far.
 #[derive(Default)]
-pub struct Tally {
+pub struct SizeUsed {
     files: usize,
     bytes: u64,
 }
 
-impl Tally {
+impl SizeUsed {
     pub fn add_files(&mut self, count: usize, place: &str) -> Result<()> {
         self.files = self.files.saturating_add(count);
         within(self.files <= MAX_FILES, place, format_args!("has more than {MAX_FILES} files"))
@@ -39,10 +39,10 @@ pub fn check_nesting(depth: usize, place: &str) -> Result<()> {
 pub fn check_directory(zip: &[u8], place: &str) -> Result<()> {
     const MARGIN: usize = 10;
     let headers = zip.windows(4).filter(|bytes| bytes == b"PK\x01\x02").take(MARGIN * (MAX_FILES + 1));
-    Tally::default().add_files(headers.count() / MARGIN, place)
+    SizeUsed::default().add_files(headers.count() / MARGIN, place)
 }
 
-pub fn check_sources<'a>(sources: impl Iterator<Item = &'a Entry>) -> Result<()> {
+pub fn check_sources<'a>(sources: impl Iterator<Item = &'a SubmittedFile>) -> Result<()> {
     let sizes: Vec<u64> = sources.map(|source| source.bytes.len() as u64).collect();
     let place = "the submission";
     within(sizes.len() <= MAX_SOURCES, place, format_args!("has more than {MAX_SOURCES} Java files"))?;

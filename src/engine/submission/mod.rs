@@ -19,7 +19,7 @@ use std::path::Path;
 use crate::core::SourceFile;
 use crate::core::error::{Error, Result};
 use crate::engine::source::Sought;
-use candidate::Candidate;
+use candidate::CandidateFile;
 
 /// The sources that make up one program, the race's own file first.
 #[derive(Debug, Clone, PartialEq)]
@@ -31,7 +31,7 @@ pub struct Submission {
 
 /// A file as it was handed in.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Entry {
+pub struct SubmittedFile {
     /// With `/` between the parts.
     pub path: String,
     pub bytes: Vec<u8>,
@@ -47,20 +47,20 @@ impl Submission {
             return Self::from_entries(read_folder(path)?, sought);
         }
         let entry = disk::read_file(path)?;
-        match Candidate::read(&entry, sought) {
+        match CandidateFile::read(&entry, sought) {
             Ok(given) => Ok(choose::from_first(&disk::with_siblings(given, path, sought)?)),
             Err(_) => Self::from_entries(vec![entry], sought),
         }
     }
 
     /// Finds the program among a student's files, zips included. With none, the error says what the files are.
-    pub fn from_entries(entries: Vec<Entry>, sought: &Sought) -> Result<Submission> {
+    pub fn from_entries(entries: Vec<SubmittedFile>, sought: &Sought) -> Result<Submission> {
         let archive::Unpacked { mut files, mut others } = archive::unpack(entries)?;
         files.sort_by(|a, b| a.path.cmp(&b.path));
         limits::check_sources(files.iter().filter(|file| kind::may_be_source(file)))?;
         let mut candidates = Vec::new();
         for file in files {
-            match Candidate::read(&file, sought) {
+            match CandidateFile::read(&file, sought) {
                 Ok(candidate) => candidates.push(candidate),
                 Err(what) => others.push((file.path, what)),
             }

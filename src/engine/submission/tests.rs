@@ -16,7 +16,8 @@ const DICE: &str = "class Dice { static void roll() { int a; } }";
 const HELLO: &str = "public class Hello { public static void main(String[] a) { System.out.println(); } }";
 
 fn chosen_by(spec: &Spec, files: &[(&str, &str)]) -> Submission {
-    let entries = files.iter().map(|(path, text)| Entry { path: (*path).into(), bytes: text.as_bytes().into() });
+    let entries =
+        files.iter().map(|(path, text)| SubmittedFile { path: (*path).into(), bytes: text.as_bytes().into() });
     Submission::from_entries(entries.collect(), &spec.sought()).unwrap()
 }
 
@@ -101,7 +102,7 @@ proptest! {
     #[test]
     fn no_text_makes_reading_a_source_panic(pieces in prop::collection::vec(any_piece(), 0..40), at in 0..RACE.len()) {
         let bytes = [&RACE.as_bytes()[..at], &pieces.concat(), &RACE.as_bytes()[at..][..(RACE.len() - at) * (at % 2)]].concat();
-        match Submission::from_entries(vec![Entry { path: "A.java".into(), bytes }], &SPEC.sought()) {
+        match Submission::from_entries(vec![SubmittedFile { path: "A.java".into(), bytes }], &SPEC.sought()) {
             Ok(found) => {
                 crate::kinds::style::charges(&crate::engine::source::Facts::read(&found, &SPEC.sought()), SPEC.class.as_ref(), 100, &Default::default());
                 prop_assert_eq!(paths(&found), ["A.java"]);

@@ -2,42 +2,42 @@
 
 use std::io::{self, Write};
 
-use super::View;
-use super::game::{Effect, Event, Game, What};
+use super::GamePrinter;
+use super::game::{Event, EventKind, LudoGame, SquareEffect};
 
 pub(super) const ORDINARY: &str = "--";
 const HOME: &str = "To the end";
 
 pub struct Classic;
 
-impl View for Classic {
-    fn start(&self, game: &Game, out: &mut dyn Write) -> io::Result<()> {
+impl GamePrinter for Classic {
+    fn start(&self, game: &LudoGame, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "Initial state:")?;
         write_board(game, out)
     }
 
-    fn round(&self, game: &Game, events: &[Event], out: &mut dyn Write) -> io::Result<()> {
+    fn round(&self, game: &LudoGame, events: &[Event], out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "round{}: ", game.rounds())?;
         for event in events {
             let text = match event.what {
-                What::Rolled { .. } => continue,
-                What::Rested { .. } | What::Met { effect: Effect::Rests { .. }, .. } => " rest",
-                What::Met { kind, .. } => &game.rules.squares[kind].classic,
-                What::Ran => "Normal running",
-                What::Home => HOME,
+                EventKind::Rolled { .. } => continue,
+                EventKind::Rested { .. } | EventKind::Met { effect: SquareEffect::Rests { .. }, .. } => " rest",
+                EventKind::Met { kind, .. } => &game.rules.squares[kind].classic,
+                EventKind::Ran => "Normal running",
+                EventKind::Home => HOME,
             };
             writeln!(out, "{}{text}", game.rules.animals[event.animal].name)?;
         }
         write_board(game, out)
     }
 
-    fn end(&self, game: &Game, winner: usize, out: &mut dyn Write) -> io::Result<()> {
+    fn end(&self, game: &LudoGame, winner: usize, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "{}{HOME}\ngame over", game.rules.animals[winner].name)
     }
 }
 
 /// No newline follows, the first board has no animals, and a later animal hides an earlier one.
-fn write_board(game: &Game, out: &mut dyn Write) -> io::Result<()> {
+fn write_board(game: &LudoGame, out: &mut dyn Write) -> io::Result<()> {
     let rules = game.rules;
     for position in 0..rules.length {
         let animal = (0..rules.animals.len()).rfind(|&animal| game.rounds() > 0 && game.position(animal) == position);

@@ -3,8 +3,8 @@
 #[cfg(test)]
 mod tests;
 
-use super::rules::{Reaction, Rules};
-use super::track::Track;
+use super::rules::{LudoRules, SquareReaction};
+use super::track::LudoTrack;
 use crate::core::error::{Error, Result};
 use crate::games::port::api::JavaRandom;
 
@@ -15,15 +15,15 @@ const MAX_ROUNDS: u32 = 100_000;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Event {
     pub animal: usize,
-    pub what: What,
+    pub what: EventKind,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum What {
+pub enum EventKind {
     /// The roll that opens its round.
     Rolled { from: i32, to: i32 },
     /// It was judged on a special square.
-    Met { kind: usize, at: i32, effect: Effect },
+    Met { kind: usize, at: i32, effect: SquareEffect },
     /// It was judged on an ordinary square.
     Ran,
     /// It missed its roll.
@@ -33,7 +33,7 @@ pub enum What {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Effect {
+pub enum SquareEffect {
     Nothing,
     Rolled { to: i32 },
     Moved { to: i32 },
@@ -41,25 +41,25 @@ pub enum Effect {
 }
 
 #[derive(Debug, Clone, Copy, Default)]
-struct Runner {
+struct AnimalState {
     /// Not cut off at home, since the one further on wins.
     position: i32,
     rests_left: u16,
 }
 
 #[derive(Debug, Clone)]
-pub struct Game<'r> {
-    pub rules: &'r Rules,
-    track: Track,
-    runners: Vec<Runner>,
+pub struct LudoGame<'r> {
+    pub rules: &'r LudoRules,
+    track: LudoTrack,
+    runners: Vec<AnimalState>,
     rounds: u32,
     random: JavaRandom,
 }
 
-impl<'r> Game<'r> {
-    pub fn new(rules: &'r Rules, random: JavaRandom) -> Self {
-        let runners = vec![Runner::default(); rules.animals.len()];
-        let mut game = Self { rules, track: Track::blank(rules), runners, rounds: 0, random };
+impl<'r> LudoGame<'r> {
+    pub fn new(rules: &'r LudoRules, random: JavaRandom) -> Self {
+        let runners = vec![AnimalState::default(); rules.animals.len()];
+        let mut game = Self { rules, track: LudoTrack::blank(rules), runners, rounds: 0, random };
         game.restart();
         game
     }
@@ -67,7 +67,7 @@ impl<'r> Game<'r> {
     /// Starts over on a new track, with the next draws of the same generator.
     pub fn restart(&mut self) {
         self.track.shuffle(self.rules, &mut self.random);
-        self.runners.fill(Runner::default());
+        self.runners.fill(AnimalState::default());
         self.rounds = 0;
     }
 
@@ -118,7 +118,7 @@ impl<'r> Game<'r> {
             if runner.rests_left == 0 {
                 let from = runner.position;
                 runner.position += roll(&mut self.random, self.rules.animals[animal].top_speed);
-                tell(Event { animal, what: What::Rolled { from, to: runner.position } });
+                tell(Event { animal, what: EventKind::Rolled { from, to: runner.position } });
             }
         }
         for animal in 0..self.runners.len() {
@@ -126,34 +126,36 @@ impl<'r> Game<'r> {
         }
     }
 
-    fn judge(&mut self, animal: usize, tell: &mut impl FnMut(What)) {
+    fn judge(&mut self, animal: usize, tell: &mut impl FnMut(EventKind)) {
         let runner = &mut self.runners[animal];
         let animal = &self.rules.animals[animal];
         if runner.rests_left > 0 {
             runner.rests_left -= 1;
-            return tell(What::Rested { rounds_left: runner.rests_left });
+            return tell(EventKind::Rested { rounds_left: runner.rests_left });
         }
         while let Some(kind) = self.track.kind_at(runner.position) {
             let (at, reaction) = (runner.position, animal.reactions[kind]);
             let effect = match reaction {
-                Reaction::Nothing {} => Effect::Nothing,
-                Reaction::Roll { .. } => Effect::Rolled { to: at + roll(&mut self.random, animal.top_speed) },
-                Reaction::Move { by, .. } => Effect::Moved { to: (at + i32::from(by)).max(0) },
-                Reaction::Jump { by, .. } => Effect::Moved { to: self.track.jump(at, by) },
-                Reaction::Rest { rounds } => Effect::Rests { rounds_left: rounds - 1 },
+                SquareReaction::Nothing {} => SquareEffect::Nothing,
+                SquareReaction::Roll { .. } => {
+                    SquareEffect::Rolled { to: at + roll(&mut self.random, animal.top_speed) }
+                }
+                SquareReaction::Move { by, .. } => SquareEffect::Moved { to: (at + i32::from(by)).max(0) },
+                SquareReaction::Jump { by, .. } => SquareEffect::Moved { to: self.track.jump(at, by) },
+                SquareReaction::Rest { rounds } => SquareEffect::Rests { rounds_left: rounds - 1 },
             };
             match effect {
-                Effect::Nothing => {}
-                Effect::Rolled { to } | Effect::Moved { to } => runner.position = to,
-                Effect::Rests { rounds_left } => runner.rests_left = rounds_left,
+                SquareEffect::Nothing => {}
+                SquareEffect::Rolled { to } | SquareEffect::Moved { to } => runner.position = to,
+                SquareEffect::Rests { rounds_left } => runner.rests_left = rounds_left,
             }
-            tell(What::Met { kind, at, effect });
+            tell(EventKind::Met { kind, at, effect });
             // A chain that runs backwards stops at the start, even if that square is special.
             if reaction.chains().is_none() || runner.position == at {
                 return;
             }
         }
-        tell(if runner.position < self.rules.length { What::Ran } else { What::Home });
+        tell(if runner.position < self.rules.length { EventKind::Ran } else { EventKind::Home });
     }
 }
 

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use anstream::adapter::strip_str;
 use anstyle::Style;
 
-use super::View;
-use super::game::{Effect, Event, Game, What};
-use super::rules::{Animal, Reaction, Square};
+use super::GamePrinter;
+use super::game::{Event, EventKind, LudoGame, SquareEffect};
+use super::rules::{Animal, Square, SquareReaction};
 
 pub(super) const ORDINARY: &str = "..";
 const COLUMNS: usize = 80;
@@ -19,8 +19,8 @@ pub struct Plain {
     pub seed: i64,
 }
 
-impl View for Plain {
-    fn start(&self, game: &Game, out: &mut dyn Write) -> io::Result<()> {
+impl GamePrinter for Plain {
+    fn start(&self, game: &LudoGame, out: &mut dyn Write) -> io::Result<()> {
         let rules = game.rules;
         writeln!(out, "{BOLD}The obstacle race{BOLD:#} (seed {})", self.seed)?;
         writeln!(out, "The first to reach square {} is home and wins.\n", rules.length)?;
@@ -36,7 +36,7 @@ impl View for Plain {
         write_board(game, out)
     }
 
-    fn round(&self, game: &Game, events: &[Event], out: &mut dyn Write) -> io::Result<()> {
+    fn round(&self, game: &LudoGame, events: &[Event], out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "\n{BOLD}Round {}{BOLD:#}", game.rounds())?;
         // An animal's events read best together, though they happen interleaved.
         for (index, animal) in game.rules.animals.iter().enumerate() {
@@ -48,7 +48,7 @@ impl View for Plain {
         write_board(game, out)
     }
 
-    fn end(&self, game: &Game, winner: usize, out: &mut dyn Write) -> io::Result<()> {
+    fn end(&self, game: &LudoGame, winner: usize, out: &mut dyn Write) -> io::Result<()> {
         let rules = game.rules;
         let name = &rules.animals[winner].name;
         let runner_up =
@@ -66,7 +66,7 @@ impl View for Plain {
 }
 
 /// What follows the animal's name, for the events that are worth a sentence.
-fn narrate(game: &Game, what: What) -> Option<String> {
+fn narrate(game: &LudoGame, what: EventKind) -> Option<String> {
     let journey = |from: i32, to: i32| match to {
         _ if to >= game.rules.length => format!("{from} to home"),
         _ if to < from => format!("{from} back to {to}"),
@@ -74,17 +74,19 @@ fn narrate(game: &Game, what: What) -> Option<String> {
         _ => format!("{from} to {to}"),
     };
     Some(match what {
-        What::Ran | What::Home => return None,
-        What::Rolled { from, to } => format!("rolls {}: {}", to - from, journey(from, to)),
-        What::Rested { rounds_left: 0 } => "rests, and will roll next round".into(),
-        What::Rested { rounds_left } => format!("rests: {} to go", count(rounds_left, "round")),
-        What::Met { kind, at, effect } => {
+        EventKind::Ran | EventKind::Home => return None,
+        EventKind::Rolled { from, to } => format!("rolls {}: {}", to - from, journey(from, to)),
+        EventKind::Rested { rounds_left: 0 } => "rests, and will roll next round".into(),
+        EventKind::Rested { rounds_left } => format!("rests: {} to go", count(rounds_left, "round")),
+        EventKind::Met { kind, at, effect } => {
             let meets = &game.rules.squares[kind].meets;
             match effect {
-                Effect::Nothing => format!("{meets}: nothing happens"),
-                Effect::Rolled { to } => format!("{meets} and rolls {}: {}", to - at, journey(at, to)),
-                Effect::Moved { to } => format!("{meets}: {}", journey(at, to)),
-                Effect::Rests { rounds_left } => format!("{meets} and rests: misses {}", count(rounds_left, "roll")),
+                SquareEffect::Nothing => format!("{meets}: nothing happens"),
+                SquareEffect::Rolled { to } => format!("{meets} and rolls {}: {}", to - at, journey(at, to)),
+                SquareEffect::Moved { to } => format!("{meets}: {}", journey(at, to)),
+                SquareEffect::Rests { rounds_left } => {
+                    format!("{meets} and rests: misses {}", count(rounds_left, "roll"))
+                }
             }
         }
     })
@@ -94,17 +96,17 @@ fn narrate(game: &Game, what: What) -> Option<String> {
 fn explain(animal: &Animal, kind: usize, square: &Square) -> Option<String> {
     let way = |by: i16| if by < 0 { "back" } else { "on" };
     let does = match animal.reactions[kind] {
-        Reaction::Nothing {} => return None,
-        Reaction::Roll { .. } => "rolls again".into(),
-        Reaction::Move { by, .. } => format!("goes {} {}", count(by.unsigned_abs(), "square"), way(by)),
-        Reaction::Jump { by, .. } => format!("jumps {} {}", count(by.unsigned_abs(), &square.name), way(by)),
-        Reaction::Rest { rounds } => format!("misses {}", count(rounds - 1, "roll")),
+        SquareReaction::Nothing {} => return None,
+        SquareReaction::Roll { .. } => "rolls again".into(),
+        SquareReaction::Move { by, .. } => format!("goes {} {}", count(by.unsigned_abs(), "square"), way(by)),
+        SquareReaction::Jump { by, .. } => format!("jumps {} {}", count(by.unsigned_abs(), &square.name), way(by)),
+        SquareReaction::Rest { rounds } => format!("misses {}", count(rounds - 1, "roll")),
     };
     Some(format!("{} {does}", animal.name))
 }
 
 /// The track, with the animals' places and the symbols' names below it.
-fn write_board(game: &Game, out: &mut dyn Write) -> io::Result<()> {
+fn write_board(game: &LudoGame, out: &mut dyn Write) -> io::Result<()> {
     let rules = game.rules;
     let animals = || rules.animals.iter().enumerate().map(|(index, animal)| (animal, game.position(index)));
     let letters_on = |square: i32| -> String {

@@ -4,7 +4,7 @@ use anstyle::AnsiColor;
 use serde::Deserialize;
 
 #[derive(Debug)]
-pub struct Rules {
+pub struct LudoRules {
     /// The first position that is home.
     pub length: i32,
     pub block: i32,
@@ -31,13 +31,13 @@ pub struct Animal {
     pub classic: String,
     pub top_speed: i32,
     /// By kind of square.
-    pub reactions: Vec<Reaction>,
+    pub reactions: Vec<SquareReaction>,
 }
 
 /// `again` has the square that the animal ends on judged too.
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(tag = "do", rename_all = "lowercase", deny_unknown_fields)]
-pub enum Reaction {
+pub enum SquareReaction {
     Nothing {},
     Roll {
         #[serde(default)]
@@ -59,19 +59,19 @@ pub enum Reaction {
     },
 }
 
-impl Rules {
+impl LudoRules {
     pub fn specials_per_block(&self) -> usize {
         self.squares.iter().map(|square| square.per_block).sum()
     }
 }
 
-impl Reaction {
+impl SquareReaction {
     /// The direction, -1, 0 or 1, in which this reaction carries a chain on, or `None` if it ends one.
     pub fn chains(self) -> Option<i16> {
         match self {
-            Reaction::Roll { again } => again.then_some(1),
-            Reaction::Move { by, again } | Reaction::Jump { by, again } => again.then_some(by.signum()),
-            Reaction::Nothing {} | Reaction::Rest { .. } => None,
+            SquareReaction::Roll { again } => again.then_some(1),
+            SquareReaction::Move { by, again } | SquareReaction::Jump { by, again } => again.then_some(by.signum()),
+            SquareReaction::Nothing {} | SquareReaction::Rest { .. } => None,
         }
     }
 }

@@ -10,7 +10,7 @@ use anstyle::AnsiColor;
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use super::rules::{Animal, Reaction, Rules, Square};
+use super::rules::{Animal, LudoRules, Square, SquareReaction};
 use super::{classic, plain};
 use crate::core::error::Error;
 
@@ -70,7 +70,7 @@ struct AnimalEntry {
     colour: Colour,
     classic: Option<String>,
     #[serde(default)]
-    reactions: IndexMap<String, Reaction>,
+    reactions: IndexMap<String, SquareReaction>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -85,14 +85,14 @@ enum Colour {
     Cyan,
 }
 
-impl Rules {
+impl LudoRules {
     pub const BUILT_IN: &str = include_str!("../../../spec/ludo.toml");
 
-    pub fn built_in() -> Rules {
-        Rules::parse(Rules::BUILT_IN).expect("the built-in rules are valid")
+    pub fn built_in() -> LudoRules {
+        LudoRules::parse(LudoRules::BUILT_IN).expect("the built-in rules are valid")
     }
 
-    pub fn read(path: &Path) -> crate::core::error::Result<Rules> {
+    pub fn read(path: &Path) -> crate::core::error::Result<LudoRules> {
         let refuse = |reason: String| Error::Input(format!("{}: {}", path.display(), reason.trim_end()));
         let mut bytes = Vec::new();
         File::open(path)
@@ -101,10 +101,10 @@ impl Rules {
         if bytes.len() as u64 > MAX_FILE_BYTES {
             return Err(refuse(format!("a rules file holds at most {MAX_FILE_BYTES} bytes")));
         }
-        Rules::parse(&encoding_rs::UTF_8.decode(&bytes).0).map_err(refuse)
+        LudoRules::parse(&encoding_rs::UTF_8.decode(&bytes).0).map_err(refuse)
     }
 
-    pub(super) fn parse(text: &str) -> Checked<Rules> {
+    pub(super) fn parse(text: &str) -> Checked<LudoRules> {
         // The version comes first, since a newer file may have keys that are unknown here.
         let Versioned { format } = toml::from_str(text).map_err(|error| error.to_string())?;
         if format != FORMAT {
@@ -122,7 +122,7 @@ impl Rules {
             .iter()
             .map(|(id, entry)| entry.check(id, &kinds).map_err(|why| format!("animal {id:?}: {why}")));
         let length = within("the track's length", file.track.length, 1..=MAX_LENGTH)?;
-        let rules = Rules {
+        let rules = LudoRules {
             length,
             block: within("the track's block", file.track.block, 1..=length)?,
             squares: squares.collect::<Checked<_>>()?,
@@ -163,7 +163,7 @@ impl AnimalEntry {
             return Err(format!("it reacts to {unknown:?}, but the squares are {kinds:?}"));
         }
         self.check_reactions()?;
-        let reaction_to = |kind: &&str| self.reactions.get(*kind).copied().unwrap_or(Reaction::Nothing {});
+        let reaction_to = |kind: &&str| self.reactions.get(*kind).copied().unwrap_or(SquareReaction::Nothing {});
         Ok(Animal {
             name,
             letter,
@@ -188,7 +188,7 @@ impl AnimalEntry {
                  keep `again = true` for one direction only"
             ));
         }
-        match self.reactions.iter().find(|(_, reaction)| matches!(reaction, Reaction::Rest { rounds: 0 })) {
+        match self.reactions.iter().find(|(_, reaction)| matches!(reaction, SquareReaction::Rest { rounds: 0 })) {
             Some((kind, _)) => Err(format!("the rest at {kind:?} must last at least 1 round")),
             None => Ok(()),
         }
@@ -208,7 +208,7 @@ impl From<Colour> for AnsiColor {
     }
 }
 
-fn check_blocks(rules: &Rules) -> Checked<()> {
+fn check_blocks(rules: &LudoRules) -> Checked<()> {
     let (length, block, specials) = (rules.length, rules.block, rules.specials_per_block());
     if length % block != 0 {
         return Err(format!(

@@ -1,7 +1,7 @@
 //! Many games, counted.
 
-use super::game::{Effect, Game, What};
-use super::rules::Rules;
+use super::game::{EventKind, LudoGame, SquareEffect};
+use super::rules::LudoRules;
 use crate::core::error::Result;
 use crate::games::port::api::JavaRandom;
 
@@ -18,16 +18,16 @@ pub struct Simulation {
 
 impl Simulation {
     /// The games share one generator, since Java's gives related first draws for neighbouring seeds.
-    pub fn run(rules: &Rules, seed: i64, games: u64) -> Result<Simulation> {
+    pub fn run(rules: &LudoRules, seed: i64, games: u64) -> Result<Simulation> {
         let draws_per_track = (rules.length / rules.block) as u64 * rules.specials_per_block() as u64;
         let mut tally = Simulation { games, wins: vec![0; rules.animals.len()], lengths: Vec::new(), draws: 0 };
-        let mut game = Game::new(rules, JavaRandom::new(seed));
+        let mut game = LudoGame::new(rules, JavaRandom::new(seed));
         for _ in 0..games {
             let mut rolls = 0;
             let winner = game.play_out(|event| {
                 rolls += u64::from(matches!(
                     event.what,
-                    What::Rolled { .. } | What::Met { effect: Effect::Rolled { .. }, .. }
+                    EventKind::Rolled { .. } | EventKind::Met { effect: SquareEffect::Rolled { .. }, .. }
                 ));
             })?;
             let rounds = game.rounds() as usize;

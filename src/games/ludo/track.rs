@@ -1,24 +1,24 @@
 //! Where the special squares lie.
 
-use super::rules::Rules;
+use super::rules::LudoRules;
 use crate::games::port::api::JavaRandom;
 
 #[derive(Debug, Clone)]
-pub struct Track {
+pub struct LudoTrack {
     /// The kind of each square; `None` is an ordinary one.
     kinds: Vec<Option<u8>>,
     /// The places within a block, as last shuffled. Kept only to spare each new track an allocation.
     places: Vec<usize>,
 }
 
-impl Track {
+impl LudoTrack {
     /// A track of ordinary squares.
-    pub fn blank(rules: &Rules) -> Self {
+    pub fn blank(rules: &LudoRules) -> Self {
         Self { kinds: vec![None; rules.length as usize], places: Vec::new() }
     }
 
     /// Lays the special squares out anew, with the draws of the original program.
-    pub fn shuffle(&mut self, rules: &Rules, random: &mut JavaRandom) {
+    pub fn shuffle(&mut self, rules: &LudoRules, random: &mut JavaRandom) {
         let specials = rules.specials_per_block();
         self.kinds.fill(None);
         self.places.clear();

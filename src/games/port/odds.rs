@@ -18,7 +18,7 @@ const WORK_LIMIT: u64 = 1_500_000_000;
 
 /// Arrays are by racer.
 #[derive(Debug, Default)]
-pub struct Odds {
+pub struct ExactOdds {
     pub finishes_alone: [f64; 2],
     pub tie: f64,
     pub leads_at_timeout: [f64; 2],
@@ -26,12 +26,12 @@ pub struct Odds {
     pub mean_ticks: f64,
 }
 
-impl Odds {
+impl ExactOdds {
     /// `steps` has the chance of each step, for each racer.
-    pub fn of(squares: i64, steps: [BTreeMap<i64, f64>; 2], tick_limit: Option<u64>) -> Result<Odds> {
-        let mut racers = steps.map(|steps| Whereabouts::at_start(squares, steps));
-        let work_per_tick: u64 = racers.iter().map(Whereabouts::work_per_tick).sum();
-        let mut odds = Odds::default();
+    pub fn of(squares: i64, steps: [BTreeMap<i64, f64>; 2], tick_limit: Option<u64>) -> Result<ExactOdds> {
+        let mut racers = steps.map(|steps| SquareChances::at_start(squares, steps));
+        let work_per_tick: u64 = racers.iter().map(SquareChances::work_per_tick).sum();
+        let mut odds = ExactOdds::default();
         let mut running = 1.0;
         let mut ticks = 0;
 
@@ -41,13 +41,13 @@ impl Odds {
                     "this race is too long to work out exactly; shorten the track, or pass --max-iterations {ticks} or less"
                 )));
             }
-            let finishing = racers.each_mut().map(Whereabouts::advance);
+            let finishing = racers.each_mut().map(SquareChances::advance);
             ticks += 1;
             odds.add_ticks(running, finishing);
             running *= (1.0 - finishing[0]) * (1.0 - finishing[1]);
 
             // From a steady state on every tick is alike, so the rest of the race is a geometric series.
-            if running < NEGLIGIBLE || racers.iter().all(Whereabouts::is_steady) {
+            if running < NEGLIGIBLE || racers.iter().all(SquareChances::is_steady) {
                 let left = tick_limit.map_or(f64::INFINITY, |limit| (limit - ticks) as f64);
                 running = odds.add_like_ticks(running, finishing, left);
                 break;
@@ -87,7 +87,7 @@ impl Odds {
         running * (count * log_going_on).exp()
     }
 
-    fn add_timeout(&mut self, running: f64, racers: &[Whereabouts; 2]) {
+    fn add_timeout(&mut self, running: f64, racers: &[SquareChances; 2]) {
         let mut behind = [0.0; 2];
         for (first, second) in racers[0].now.iter().zip(&racers[1].now) {
             self.leads_at_timeout[0] += running * first * behind[1];
@@ -99,13 +99,13 @@ impl Odds {
 }
 
 /// One racer's chance to be on each square before the finish, given that it has not finished.
-struct Whereabouts {
+struct SquareChances {
     steps: Vec<(i64, f64)>,
     now: Vec<f64>,
     before: Vec<f64>,
 }
 
-impl Whereabouts {
+impl SquareChances {
     fn at_start(squares: i64, steps: BTreeMap<i64, f64>) -> Self {
         let mut now = vec![0.0; squares as usize - 1];
         now[0] = 1.0;
@@ -160,16 +160,16 @@ mod tests {
     use super::*;
 
     /// Each racer's listed steps are equally likely.
-    fn odds(squares: i64, steps: [&[i64]; 2], limit: Option<u64>) -> Result<Odds> {
+    fn odds(squares: i64, steps: [&[i64]; 2], limit: Option<u64>) -> Result<ExactOdds> {
         let chances = |steps: &[i64]| {
             let share = |step: &i64| steps.iter().filter(|other| *other == step).count() as f64 / steps.len() as f64;
             steps.iter().map(|step| (*step, share(step))).collect()
         };
-        Odds::of(squares, steps.map(chances), limit)
+        ExactOdds::of(squares, steps.map(chances), limit)
     }
 
-    fn figures(odds: &Odds) -> [f64; 7] {
-        let Odds { finishes_alone: [a, b], tie, leads_at_timeout: [c, d], level_at_timeout, mean_ticks } = *odds;
+    fn figures(odds: &ExactOdds) -> [f64; 7] {
+        let ExactOdds { finishes_alone: [a, b], tie, leads_at_timeout: [c, d], level_at_timeout, mean_ticks } = *odds;
         [a, b, tie, c, d, level_at_timeout, mean_ticks]
     }
 

@@ -8,7 +8,7 @@ use super::java_random::JavaRandom;
 /// A share is a whole number of these parts of a percent.
 const PARTS: f64 = 1e7;
 
-pub struct Runner {
+pub struct TableRacer {
     pub letter: char,
     pub wins: String,
     /// The percentage of each move, and its first and last distance.
@@ -19,7 +19,7 @@ pub struct Runner {
 pub struct TableRace {
     pub squares: i64,
     pub limit: Option<u64>,
-    pub runners: [Runner; 2],
+    pub runners: [TableRacer; 2],
     pub banner: Vec<String>,
     pub shared: String,
     pub tie: String,
@@ -30,7 +30,7 @@ pub struct TableRace {
     pub start_frame: bool,
 }
 
-impl Runner {
+impl TableRacer {
     /// Draws as the port does: one of the fewest equal chances for the move, and then its distance if it has several.
     fn step(&self, random: &mut JavaRandom) -> i64 {
         let shares: Vec<i32> = self.moves.iter().map(|(percent, ..)| (percent * PARTS).round() as i32).collect();

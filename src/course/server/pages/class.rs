@@ -6,17 +6,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use askama::Template;
 use indexmap::IndexSet;
 
-use super::Frame;
+use super::PageFrame;
 use crate::core::Points;
 use crate::course::Summary;
 use crate::course::grade::Grade;
-use crate::course::output::page::{self, Compared};
-use crate::course::review::journal::Entry;
-use crate::course::review::{Decision, EVERYONE, Subject};
-use crate::course::server::filter::{Filter, Show, charged, listing_key, question_key};
-use crate::course::server::routes::Choice;
-use crate::course::server::view::View;
-use crate::course::server::{Answer, Desk, Refusal};
+use crate::course::output::page::{self, SideBySide};
+use crate::course::review::journal::JournalEntry;
+use crate::course::review::{Decision, DecisionSubject, EVERYONE};
+use crate::course::server::filter::{Show, StudentFilter, charged, listing_key, question_key};
+use crate::course::server::routes::PageQuery;
+use crate::course::server::view::ClassView;
+use crate::course::server::{Answer, Refusal, ServerState};
 use crate::course::words::count;
 
 const ROWS_ON_A_PAGE: usize = 100;
@@ -25,8 +25,8 @@ const NAMES_SHOWN: usize = 50;
 
 #[derive(Template)]
 #[template(path = "course/server/templates/list.html")]
-struct List<'a> {
-    frame: Frame<'a>,
+struct StudentsTab<'a> {
+    frame: PageFrame<'a>,
     rows: Vec<&'a Grade>,
     listed: usize,
     listing_key: String,
@@ -37,16 +37,16 @@ struct List<'a> {
 
 #[derive(Template)]
 #[template(path = "course/server/templates/findings.html")]
-struct Findings<'a> {
-    frame: Frame<'a>,
-    rules: Vec<(&'a str, Charged<'a>)>,
+struct FindingsTab<'a> {
+    frame: PageFrame<'a>,
+    rules: Vec<(&'a str, RuleCharges<'a>)>,
     /// Each question that is asked about several students, and how many.
     questions: Vec<(&'a str, usize)>,
     of_the_class: &'a [Decision],
 }
 
 #[derive(Default)]
-struct Charged<'a> {
+struct RuleCharges<'a> {
     students: usize,
     points: Points,
     /// How many students are told each thing.
@@ -55,25 +55,25 @@ struct Charged<'a> {
 
 #[derive(Template)]
 #[template(path = "course/server/templates/copies.html")]
-struct Copies<'a> {
-    frame: Frame<'a>,
+struct CopiesTab<'a> {
+    frame: PageFrame<'a>,
     /// The pair that is shown, counted from 1.
     number: usize,
-    compared: Option<Compared>,
+    compared: Option<SideBySide>,
 }
 
 #[derive(Template)]
 #[template(path = "course/server/templates/decisions.html")]
-struct Decisions<'a> {
-    frame: Frame<'a>,
-    entries: Vec<&'a Entry>,
+struct DecisionsTab<'a> {
+    frame: PageFrame<'a>,
+    entries: Vec<&'a JournalEntry>,
     pager: Pager,
 }
 
 #[derive(Template)]
 #[template(path = "course/server/templates/gradebook.html")]
-struct Gradebook<'a> {
-    frame: Frame<'a>,
+struct GradebookTab<'a> {
+    frame: PageFrame<'a>,
     summary: Summary,
     /// What an upload holds, if there is a gradebook.
     filled: Option<String>,
@@ -88,7 +88,7 @@ struct Pager {
     pages: usize,
 }
 
-pub fn list(desk: &Desk, view: &View, filter: &Filter, choice: &Choice) -> Answer<String> {
+pub fn list(state: &ServerState, view: &ClassView, filter: &StudentFilter, choice: &PageQuery) -> Answer<String> {
     let listed = filter.students(view);
     let pager = Pager::new(format!("?{}&", filter.query()), listed.len(), choice);
     let rows = pager.cut(listed.iter().map(|index| &view.grades[*index]));
@@ -96,12 +96,13 @@ pub fn list(desk: &Desk, view: &View, filter: &Filter, choice: &Choice) -> Answe
     let mut asked = asked.flat_map(|(subject, reasons)| reasons.iter().map(move |why| (why.as_str(), subject)));
     let question = asked.find(|(why, _)| question_key(why) == filter.why);
     let question = question.map(|(why, subject)| (why, subject.name(&view.class.scheme)));
-    let frame = Frame::new(desk, view, filter, "students", pager.link(pager.page));
-    Ok(List { frame, rows, listed: listed.len(), listing_key: listing_key(view, &listed), pager, question }.to_string())
+    let frame = PageFrame::new(state, view, filter, "students", pager.link(pager.page));
+    Ok(StudentsTab { frame, rows, listed: listed.len(), listing_key: listing_key(view, &listed), pager, question }
+        .to_string())
 }
 
-pub fn findings(desk: &Desk, view: &View, filter: &Filter, _: &Choice) -> Answer<String> {
-    let (mut rules, mut questions) = (BTreeMap::<&str, Charged>::new(), BTreeMap::<&str, usize>::new());
+pub fn findings(state: &ServerState, view: &ClassView, filter: &StudentFilter, _: &PageQuery) -> Answer<String> {
+    let (mut rules, mut questions) = (BTreeMap::<&str, RuleCharges>::new(), BTreeMap::<&str, usize>::new());
     for (student, grade) in view.class.students().iter().zip(view.grades.iter()) {
         for (rule, points) in &grade.faults {
             let all = rules.entry(rule).or_default();
@@ -119,37 +120,37 @@ pub fn findings(desk: &Desk, view: &View, filter: &Filter, _: &Choice) -> Answer
     rules.sort_by_key(|(_, charged)| Reverse(charged.students));
     let questions =
         commonest(questions).into_iter().filter(|(_, students)| *students > 1).take(ROWS_ON_A_PAGE).collect();
-    let frame = Frame::new(desk, view, filter, "findings", "findings".into());
-    Ok(Findings { frame, rules, questions, of_the_class: view.review.overrides.of(EVERYONE) }.to_string())
+    let frame = PageFrame::new(state, view, filter, "findings", "findings".into());
+    Ok(FindingsTab { frame, rules, questions, of_the_class: view.review.overrides.of(EVERYONE) }.to_string())
 }
 
-pub fn copies(desk: &Desk, view: &View, filter: &Filter, choice: &Choice) -> Answer<String> {
+pub fn copies(state: &ServerState, view: &ClassView, filter: &StudentFilter, choice: &PageQuery) -> Answer<String> {
     let (pairs, number) = (&view.class.copies.pairs, choice.pair.max(1));
     let compared = match pairs.get(number - 1) {
         None if !pairs.is_empty() => return Err(Refusal::missing("pair")),
-        pair => pair.map(|pair| Compared::new(pair, &view.class, &desk.store())).transpose()?,
+        pair => pair.map(|pair| SideBySide::new(pair, &view.class, &state.store())).transpose()?,
     };
-    let frame = Frame::new(desk, view, filter, "copies", format!("copies?pair={number}"));
-    Ok(Copies { frame, number, compared }.to_string())
+    let frame = PageFrame::new(state, view, filter, "copies", format!("copies?pair={number}"));
+    Ok(CopiesTab { frame, number, compared }.to_string())
 }
 
-pub fn decisions(desk: &Desk, view: &View, filter: &Filter, choice: &Choice) -> Answer<String> {
+pub fn decisions(state: &ServerState, view: &ClassView, filter: &StudentFilter, choice: &PageQuery) -> Answer<String> {
     let all = &view.review.journal.entries;
     let pager = Pager::new("decisions?".into(), all.len(), choice);
-    let frame = Frame::new(desk, view, filter, "decisions", pager.link(pager.page));
-    Ok(Decisions { frame, entries: pager.cut(all.iter().rev()), pager }.to_string())
+    let frame = PageFrame::new(state, view, filter, "decisions", pager.link(pager.page));
+    Ok(DecisionsTab { frame, entries: pager.cut(all.iter().rev()), pager }.to_string())
 }
 
-pub fn gradebook(desk: &Desk, view: &View, filter: &Filter, _: &Choice) -> Answer<String> {
-    let mut summary = Summary::new(&desk.out, &view.class, &view.review, &view.grades);
-    let book = view.class.gradebook(&desk.store())?;
+pub fn gradebook(state: &ServerState, view: &ClassView, filter: &StudentFilter, _: &PageQuery) -> Answer<String> {
+    let mut summary = Summary::new(&state.out, &view.class, &view.review, &view.grades);
+    let book = view.class.gradebook(&state.store())?;
     let filled = book.map(|book| book.fill(&view.grades, view.class.scheme.max().into(), true)).map(|filled| {
         summary.lists.extend(filled.lists);
         filled.summary
     });
     summary.warnings = IndexSet::<String>::from_iter(summary.warnings).into_iter().collect();
-    let frame = Frame::new(desk, view, filter, "gradebook", "gradebook".into());
-    Ok(Gradebook { frame, summary, filled, out: desk.out.display().to_string() }.to_string())
+    let frame = PageFrame::new(state, view, filter, "gradebook", "gradebook".into());
+    Ok(GradebookTab { frame, summary, filled, out: state.out.display().to_string() }.to_string())
 }
 
 fn commonest<'a>(counts: impl IntoIterator<Item = (&'a str, usize)>) -> Vec<(&'a str, usize)> {
@@ -159,7 +160,7 @@ fn commonest<'a>(counts: impl IntoIterator<Item = (&'a str, usize)>) -> Vec<(&'a
 }
 
 impl Pager {
-    fn new(address: String, rows: usize, choice: &Choice) -> Pager {
+    fn new(address: String, rows: usize, choice: &PageQuery) -> Pager {
         let pages = rows.div_ceil(ROWS_ON_A_PAGE).max(1);
         Pager { address, page: choice.page.unwrap_or(1).clamp(1, pages), pages }
     }
@@ -173,7 +174,7 @@ impl Pager {
     }
 }
 
-impl List<'_> {
+impl StudentsTab<'_> {
     fn reasons<'a>(&self, grade: &'a Grade) -> IndexSet<&'a String> {
         grade.concerns.values().flatten().collect()
     }
@@ -188,15 +189,15 @@ impl List<'_> {
     }
 }
 
-impl Charged<'_> {
+impl RuleCharges<'_> {
     fn commonest(&self) -> Vec<(&str, usize)> {
         commonest(self.messages.clone()).into_iter().take(MESSAGES_SHOWN).collect()
     }
 }
 
-impl Findings<'_> {
+impl FindingsTab<'_> {
     fn is_waiver(&self, decision: &Decision) -> bool {
-        matches!(decision.subject, Subject::Waive(_))
+        matches!(decision.subject, DecisionSubject::Waive(_))
     }
 
     /// How many students a waiver has given points back to.

@@ -5,19 +5,19 @@ mod student;
 
 pub use self::class::{copies, decisions, findings, gradebook, list};
 pub use self::student::student;
-use super::filter::Filter;
-use super::view::View;
-use super::{Desk, Notices, locked};
+use super::filter::StudentFilter;
+use super::view::ClassView;
+use super::{Notices, ServerState, locked};
 use crate::course::grade::Grade;
 use crate::course::output::page;
 use crate::course::review::EVERYONE;
-use crate::course::review::journal::Entry;
+use crate::course::review::journal::JournalEntry;
 use crate::course::words::points;
 
 /// What every page has around it.
-struct Frame<'a> {
-    view: &'a View,
-    filter: &'a Filter,
+struct PageFrame<'a> {
+    view: &'a ClassView,
+    filter: &'a StudentFilter,
     /// The tab that is open.
     tab: &'static str,
     /// This page's own address.
@@ -40,9 +40,15 @@ const SUBJECTS: [(&str, &str, &str); 11] = [
     ("row", "Gradebook row", "its id, or ok"),
 ];
 
-impl<'a> Frame<'a> {
-    fn new(desk: &Desk, view: &'a View, filter: &'a Filter, tab: &'static str, here: String) -> Self {
-        Frame { view, filter, tab, here, notices: locked(&desk.notices).clone() }
+impl<'a> PageFrame<'a> {
+    fn new(
+        state: &ServerState,
+        view: &'a ClassView,
+        filter: &'a StudentFilter,
+        tab: &'static str,
+        here: String,
+    ) -> Self {
+        PageFrame { view, filter, tab, here, notices: locked(&state.notices).clone() }
     }
 
     fn waiting(&self) -> usize {
@@ -53,12 +59,12 @@ impl<'a> Frame<'a> {
         self.view.review.journal.entries.len()
     }
 
-    fn last_decision(&self) -> Option<&'a Entry> {
+    fn last_decision(&self) -> Option<&'a JournalEntry> {
         self.view.review.journal.entries.iter().rfind(|entry| !entry.undone)
     }
 
     /// Undoing leads to the student whom it is about, so that its effect is seen.
-    fn after_undoing(&self, entry: &Entry) -> String {
+    fn after_undoing(&self, entry: &JournalEntry) -> String {
         let only = if let [only] = &entry.students[..] { Some(&only.id) } else { None };
         let student =
             only.filter(|id| *id != EVERYONE && self.tab == "students").and_then(|id| self.view.position(id).ok());

@@ -3,34 +3,34 @@
 use askama::Template;
 use indexmap::IndexMap;
 
-use super::Frame;
+use super::PageFrame;
 use crate::core::report::{Finding, Mended, Report};
 use crate::core::{Points, SourceFile};
 use crate::course::dates;
 use crate::course::grade::Grade;
 use crate::course::output::page::LONGEST_LISTING;
-use crate::course::policy::{Marked, Policy};
-use crate::course::review::{Decision, Subject, Value};
-use crate::course::server::filter::{Filter, neighbours};
-use crate::course::server::routes::Choice;
-use crate::course::server::view::View;
-use crate::course::server::{Answer, Desk, Refusal};
-use crate::course::student::{Attempt, Student};
+use crate::course::policy::{GradedAttempt, Policy};
+use crate::course::review::{Decision, DecisionSubject, DecisionValue};
+use crate::course::server::filter::{StudentFilter, neighbours};
+use crate::course::server::routes::PageQuery;
+use crate::course::server::view::ClassView;
+use crate::course::server::{Answer, Refusal, ServerState};
+use crate::course::student::{Student, StudentAttempt};
 use crate::course::words::count;
-use crate::render::listing::{self, Line};
+use crate::render::listing::{self, ListingLine};
 
 #[derive(Template)]
 #[template(path = "course/server/templates/student.html")]
-struct Page<'a> {
-    frame: Frame<'a>,
+struct StudentPage<'a> {
+    frame: PageFrame<'a>,
     student: &'a Student,
     grade: &'a Grade,
     policy: Policy<'a>,
     /// The attempt that is shown, which need not be the one that counts.
     shown: Option<usize>,
-    told: &'a Marked,
+    told: &'a GradedAttempt,
     files: Vec<SourceFile>,
-    faults: Vec<Fault<'a>>,
+    faults: Vec<FindingCard<'a>>,
     /// A copy that compiles, which has not been accepted yet.
     mended: Option<&'a Mended>,
     neighbours: [Option<&'a Grade>; 2],
@@ -39,7 +39,7 @@ struct Page<'a> {
 }
 
 /// A finding, once, however many items it is listed under.
-struct Fault<'a> {
+struct FindingCard<'a> {
     finding: &'a Finding,
     points: Points,
     items: Vec<&'a str>,
@@ -56,19 +56,19 @@ struct Field {
     replaces: String,
 }
 
-pub fn student(desk: &Desk, view: &View, filter: &Filter, choice: &Choice) -> Answer<String> {
+pub fn student(state: &ServerState, view: &ClassView, filter: &StudentFilter, choice: &PageQuery) -> Answer<String> {
     let index = view.position(&choice.id)?;
     let (student, grade, policy) = (&view.class.students()[index], &view.grades[index], view.policy(index));
     let shown = choice.attempt.map(|number| number.wrapping_sub(1)).or(grade.attempt);
     let attempt = shown.map(|at| student.attempts.get(at).ok_or_else(|| Refusal::missing("attempt"))).transpose()?;
-    let (store, work) = (desk.store(), attempt.map(|attempt| &attempt.work));
+    let (store, work) = (state.store(), attempt.map(|attempt| &attempt.work));
     let checked = work.and_then(|work| work.report.as_ref()).map(|key| store.report(key)).transpose()?;
     let told = &policy.mark(shown, checked.as_ref());
-    let is_mended = policy.decisions.iter().any(|decision| decision.subject == Subject::Mend);
+    let is_mended = policy.decisions.iter().any(|decision| decision.subject == DecisionSubject::Mend);
     let listed = filter.students(view);
     let here = filter.link(grade) + &choice.attempt.map_or(String::new(), |number| format!("&attempt={number}"));
-    let page = Page {
-        frame: Frame::new(desk, view, filter, "students", here),
+    let page = StudentPage {
+        frame: PageFrame::new(state, view, filter, "students", here),
         files: store.files(work.and_then(|work| work.sources.as_ref()))?,
         faults: faults(&told.report),
         mended: checked.as_ref().and_then(|report| report.mended.as_deref()).filter(|_| !is_mended),
@@ -84,11 +84,11 @@ pub fn student(desk: &Desk, view: &View, filter: &Filter, choice: &Choice) -> An
 }
 
 /// Those that cost points come first.
-fn faults(report: &Report) -> Vec<Fault<'_>> {
+fn faults(report: &Report) -> Vec<FindingCard<'_>> {
     let mut faults = IndexMap::new();
     for item in &report.items {
         for finding in &item.findings {
-            let new = Fault { finding, points: Points::ZERO, items: Vec::new() };
+            let new = FindingCard { finding, points: Points::ZERO, items: Vec::new() };
             let fault = faults.entry((&finding.rule, &finding.message, &finding.file, finding.line)).or_insert(new);
             fault.points += finding.points;
             fault.items.push(&item.title);
@@ -99,18 +99,18 @@ fn faults(report: &Report) -> Vec<Fault<'_>> {
     faults
 }
 
-impl Page<'_> {
+impl StudentPage<'_> {
     /// The reasons, with the fields that answer them. Items that are open for one reason stand together.
     fn questions(&self) -> IndexMap<&[String], Vec<Field>> {
         let (scheme, mut questions) = (&self.frame.view.class.scheme, IndexMap::<_, Vec<_>>::new());
         // A typed number goes to the first field, and must not be taken for the total when an item is meant.
         let (items, others): (Vec<_>, Vec<_>) =
-            self.grade.concerns.iter().partition(|(subject, _)| matches!(subject, Subject::Item(_)));
+            self.grade.concerns.iter().partition(|(subject, _)| matches!(subject, DecisionSubject::Item(_)));
         for (subject, reasons) in items.into_iter().chain(others) {
             let is_stale =
                 |old: &&&Decision| old.stamp.as_ref().is_some_and(|stamp| self.student.has_changed_since(stamp));
             let old = self.policy.decisions.iter().filter(|old| old.subject == *subject).find(is_stale);
-            let old = old.filter(|old| !matches!(old.value, Value::Unclear(_)));
+            let old = old.filter(|old| !matches!(old.value, DecisionValue::Unclear(_)));
             let [value, comment, replaces] =
                 old.map(|old| [old.text(), old.comment.clone(), old.key.clone()]).unwrap_or_default();
             let item = subject.name(scheme);
@@ -132,7 +132,7 @@ impl Page<'_> {
         let has_outcome = self.grade.score.is_some() || !self.grade.has_report();
         !self.grade.accepted
             && has_outcome
-            && [Subject::Total, Subject::RawScore, Subject::Attempt].iter().any(asks_for_a_look)
+            && [DecisionSubject::Total, DecisionSubject::RawScore, DecisionSubject::Attempt].iter().any(asks_for_a_look)
     }
 
     fn is_asked(&self, why: &str) -> bool {
@@ -147,7 +147,7 @@ impl Page<'_> {
         self.shown.map_or(0, |index| index + 1)
     }
 
-    fn attempts(&self) -> Vec<(&Attempt, Marked)> {
+    fn attempts(&self) -> Vec<(&StudentAttempt, GradedAttempt)> {
         self.student.attempts.iter().zip(self.policy.marks()).collect()
     }
 
@@ -168,7 +168,7 @@ impl Page<'_> {
         let own = self.policy.decisions.iter().map(|decision| (*decision, self.student.id.as_str()));
         let mut all = own.chain(self.policy.of_the_class.iter().map(|decision| (decision, "*")));
         all.find(|(decision, _)| {
-            finding.waived && matches!(&decision.subject, Subject::Waive(rule) if *rule == finding.rule)
+            finding.waived && matches!(&decision.subject, DecisionSubject::Waive(rule) if *rule == finding.rule)
         })
     }
 
@@ -183,8 +183,8 @@ impl Page<'_> {
     }
 
     /// Each line, with whether it costs points and what the instructor wrote on it.
-    fn listing(&self, file: &SourceFile) -> Vec<(Line, bool, Vec<&str>)> {
-        let row = |line: Line| {
+    fn listing(&self, file: &SourceFile) -> Vec<(ListingLine, bool, Vec<&str>)> {
+        let row = |line: ListingLine| {
             let here = |name: Option<&String>, number| name == Some(&file.name) && number == Some(line.number as u32);
             let is_charged = self
                 .faults

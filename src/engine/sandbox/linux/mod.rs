@@ -30,7 +30,8 @@ pub fn confine(command: &mut Command, protection: &Protection, readable: Option<
         }
         _ => None,
     };
-    let filter = if readable.is_some() { syscalls::Filter::for_jvm } else { syscalls::Filter::keeping_the_group };
+    let filter =
+        if readable.is_some() { syscalls::SyscallFilter::for_jvm } else { syscalls::SyscallFilter::keeping_the_group };
     let mut filter = protection.seccomp.then(filter).transpose().map_err(|error| failed(&error))?;
     let confined = readable.is_some();
     let parent = getpid();
@@ -43,7 +44,7 @@ pub fn confine(command: &mut Command, protection: &Protection, readable: Option<
             return Err(io::ErrorKind::Interrupted.into());
         }
         ruleset.as_ref().map_or(Ok(()), files::enter)?;
-        filter.as_mut().map_or(Ok(()), syscalls::Filter::enter)
+        filter.as_mut().map_or(Ok(()), syscalls::SyscallFilter::enter)
     };
     // SAFETY: the closure only makes system calls; it neither allocates nor locks.
     unsafe { command.pre_exec(enter) };

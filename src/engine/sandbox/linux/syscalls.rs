@@ -49,13 +49,13 @@ pub fn available() -> bool {
     TargetArch::try_from(ARCH).is_ok() && answer.is_err_and(|error| error.raw_os_error() == Some(EFAULT))
 }
 
-pub struct Filter(BpfProgram);
+pub struct SyscallFilter(BpfProgram);
 
-type Rules = BTreeMap<i64, Vec<SeccompRule>>;
+type SyscallRules = BTreeMap<i64, Vec<SeccompRule>>;
 
-impl Filter {
+impl SyscallFilter {
     /// Allows what a JVM needs. All else fails with ENOSYS, on which the C library tries an older call.
-    pub fn for_jvm() -> Result<Filter, BackendError> {
+    pub fn for_jvm() -> Result<SyscallFilter, BackendError> {
         let thread = CLONE_THREAD as u64;
         // Before ABI 3, Landlock lets a file that is opened only for reading be truncated.
         let opening = |flags| {
@@ -81,16 +81,20 @@ impl Filter {
         for (call, cases) in conditional {
             rules.insert(call as _, cases.into_iter().collect::<Result<_, _>>()?);
         }
-        Filter::new(rules, SeccompAction::Allow, SeccompAction::Errno(ENOSYS as u32))
+        SyscallFilter::new(rules, SeccompAction::Allow, SeccompAction::Errno(ENOSYS as u32))
     }
 
     /// Makes leaving the process group a call that succeeds and does nothing, so that killing the group kills all.
-    pub fn keeping_the_group() -> Result<Filter, BackendError> {
-        Filter::new(unconditional(&[SYS_setsid, SYS_setpgid]), SeccompAction::Errno(0), SeccompAction::Allow)
+    pub fn keeping_the_group() -> Result<SyscallFilter, BackendError> {
+        SyscallFilter::new(unconditional(&[SYS_setsid, SYS_setpgid]), SeccompAction::Errno(0), SeccompAction::Allow)
     }
 
-    fn new(rules: Rules, matched: SeccompAction, otherwise: SeccompAction) -> Result<Filter, BackendError> {
-        SeccompFilter::new(rules, otherwise, matched, ARCH.try_into()?)?.try_into().map(Filter)
+    fn new(
+        rules: SyscallRules,
+        matched: SeccompAction,
+        otherwise: SeccompAction,
+    ) -> Result<SyscallFilter, BackendError> {
+        SeccompFilter::new(rules, otherwise, matched, ARCH.try_into()?)?.try_into().map(SyscallFilter)
     }
 
     /// Safe between fork and exec.
@@ -102,7 +106,7 @@ impl Filter {
     }
 }
 
-fn unconditional(calls: &[c_long]) -> Rules {
+fn unconditional(calls: &[c_long]) -> SyscallRules {
     calls.iter().map(|&call| (call as _, Vec::new())).collect()
 }
 

@@ -12,34 +12,39 @@ const DOWNHILL: usize = 3;
 const TREE: usize = 4;
 
 /// A game on a hand-made track, from these positions, whose dice begin with these (top speed, roll) pairs.
-fn staged<'r>(rules: &'r Rules, specials: &[(i32, usize)], positions: [i32; 2], rolls: &[(i32, i32)]) -> Game<'r> {
+fn staged<'r>(
+    rules: &'r LudoRules,
+    specials: &[(i32, usize)],
+    positions: [i32; 2],
+    rolls: &[(i32, i32)],
+) -> LudoGame<'r> {
     let rolls_so = |random: &JavaRandom| {
         let mut random = random.clone();
         rolls.iter().all(|&(top_speed, wanted)| roll(&mut random, top_speed) == wanted)
     };
-    let mut track = Track::blank(rules);
+    let mut track = LudoTrack::blank(rules);
     for &(position, kind) in specials {
         track.place(position, kind);
     }
-    let runners = positions.map(|position| Runner { position, rests_left: 0 }).to_vec();
-    Game { rules, track, runners, rounds: 0, random: (0..).map(JavaRandom::new).find(rolls_so).unwrap() }
+    let runners = positions.map(|position| AnimalState { position, rests_left: 0 }).to_vec();
+    LudoGame { rules, track, runners, rounds: 0, random: (0..).map(JavaRandom::new).find(rolls_so).unwrap() }
 }
 
 /// Where an animal that has landed on `at` ends up, and what it is told on the way.
-fn land(animal: usize, at: i32, specials: &[(i32, usize)], rolls: &[(i32, i32)]) -> (i32, Vec<What>) {
-    let rules = Rules::built_in();
+fn land(animal: usize, at: i32, specials: &[(i32, usize)], rolls: &[(i32, i32)]) -> (i32, Vec<EventKind>) {
+    let rules = LudoRules::built_in();
     let mut game = staged(&rules, specials, [at; 2], rolls);
     let mut told = Vec::new();
     game.judge(animal, &mut |what| told.push(what));
     (game.position(animal), told)
 }
 
-fn moved(kind: usize, at: i32, to: i32) -> What {
-    What::Met { kind, at, effect: Effect::Moved { to } }
+fn moved(kind: usize, at: i32, to: i32) -> EventKind {
+    EventKind::Met { kind, at, effect: SquareEffect::Moved { to } }
 }
 
-fn starred(at: i32, to: i32) -> What {
-    What::Met { kind: STAR, at, effect: Effect::Rolled { to } }
+fn starred(at: i32, to: i32) -> EventKind {
+    EventKind::Met { kind: STAR, at, effect: SquareEffect::Rolled { to } }
 }
 
 #[test]
@@ -62,9 +67,9 @@ fn every_portal_and_mine_leads_where_it_should_and_is_not_judged_again() {
 #[test]
 fn a_downhill_moves_only_the_tortoise_and_a_tree_stops_only_the_rabbit() {
     let specials = [(7, DOWNHILL), (9, TREE), (95, DOWNHILL)];
-    let nothing = |kind, at| (at, vec![What::Met { kind, at, effect: Effect::Nothing }]);
-    assert_eq!(land(TORTOISE, 7, &specials, &[]), (17, vec![moved(DOWNHILL, 7, 17), What::Ran]));
-    assert_eq!(land(TORTOISE, 95, &specials, &[]), (105, vec![moved(DOWNHILL, 95, 105), What::Home]));
+    let nothing = |kind, at| (at, vec![EventKind::Met { kind, at, effect: SquareEffect::Nothing }]);
+    assert_eq!(land(TORTOISE, 7, &specials, &[]), (17, vec![moved(DOWNHILL, 7, 17), EventKind::Ran]));
+    assert_eq!(land(TORTOISE, 95, &specials, &[]), (105, vec![moved(DOWNHILL, 95, 105), EventKind::Home]));
     assert_eq!(land(RABBIT, 7, &specials, &[]), nothing(DOWNHILL, 7));
     assert_eq!(land(TORTOISE, 9, &specials, &[]), nothing(TREE, 9));
 }
@@ -75,25 +80,25 @@ fn a_chain_runs_until_a_square_that_is_not_judged_again() {
     let chain =
         vec![starred(10, 13), moved(DOWNHILL, 13, 23), moved(DOWNHILL, 23, 33), starred(33, 34), moved(MINE, 34, 2)];
     assert_eq!(land(TORTOISE, 10, &specials, &[(3, 3), (3, 1)]), (2, chain));
-    assert_eq!(land(RABBIT, 99, &[(99, STAR)], &[(6, 6)]), (105, vec![starred(99, 105), What::Home]));
+    assert_eq!(land(RABBIT, 99, &[(99, STAR)], &[(6, 6)]), (105, vec![starred(99, 105), EventKind::Home]));
 }
 
 #[test]
 fn a_star_onto_a_tree_costs_the_rabbit_two_rolls() {
-    let rules = Rules::built_in();
+    let rules = LudoRules::built_in();
     let mut game = staged(&rules, &[(12, STAR), (17, TREE)], [50, 10], &[(3, 1), (6, 2), (6, 5)]);
     let mut rabbit =
         || game.play_round().iter().filter(|event| event.animal == RABBIT).map(|event| event.what).collect::<Vec<_>>();
-    let rests = What::Met { kind: TREE, at: 17, effect: Effect::Rests { rounds_left: 2 } };
-    assert_eq!(rabbit(), [What::Rolled { from: 10, to: 12 }, starred(12, 17), rests]);
-    assert_eq!(rabbit(), [What::Rested { rounds_left: 1 }]);
-    assert_eq!(rabbit(), [What::Rested { rounds_left: 0 }]);
-    assert!(matches!(rabbit()[..], [What::Rolled { from: 17, .. }, What::Ran]));
+    let rests = EventKind::Met { kind: TREE, at: 17, effect: SquareEffect::Rests { rounds_left: 2 } };
+    assert_eq!(rabbit(), [EventKind::Rolled { from: 10, to: 12 }, starred(12, 17), rests]);
+    assert_eq!(rabbit(), [EventKind::Rested { rounds_left: 1 }]);
+    assert_eq!(rabbit(), [EventKind::Rested { rounds_left: 0 }]);
+    assert!(matches!(rabbit()[..], [EventKind::Rolled { from: 17, .. }, EventKind::Ran]));
 }
 
 #[test]
 fn both_roll_before_the_tortoises_star_does() {
-    let rules = Rules::built_in();
+    let rules = LudoRules::built_in();
     let mut game = staged(&rules, &[(1, STAR)], [0, 0], &[(3, 1), (6, 6), (3, 2)]);
     game.play_round();
     assert_eq!([game.position(TORTOISE), game.position(RABBIT)], [3, 6]);
@@ -101,7 +106,7 @@ fn both_roll_before_the_tortoises_star_does() {
 
 #[test]
 fn of_two_that_come_home_in_one_round_the_further_wins_and_level_goes_to_the_rabbit() {
-    let rules = Rules::built_in();
+    let rules = LudoRules::built_in();
     for (positions, winner) in [
         ([99, 97], Some(TORTOISE)),
         ([97, 99], Some(RABBIT)),
@@ -120,8 +125,8 @@ fn of_two_that_come_home_in_one_round_the_further_wins_and_level_goes_to_the_rab
 
 #[test]
 fn a_backward_chain_stops_on_a_special_start() {
-    let text = Rules::BUILT_IN.replace(", again = true", "").replace("by = -1 }", "by = -1, again = true }");
-    let rules = Rules::parse(&text).unwrap();
+    let text = LudoRules::BUILT_IN.replace(", again = true", "").replace("by = -1 }", "by = -1, again = true }");
+    let rules = LudoRules::parse(&text).unwrap();
     let mut game = staged(&rules, &[(0, MINE), (30, MINE)], [30, 0], &[]);
     let mut told = Vec::new();
     game.judge(TORTOISE, &mut |what| told.push(what));
@@ -142,9 +147,9 @@ proptest! {
 
     #[test]
     fn every_block_holds_its_share_of_each_square(seed: i64, block in 7..30, blocks in 1..8, mines in 0..4usize) {
-        let mut rules = Rules { length: block * blocks, block, ..Rules::built_in() };
+        let mut rules = LudoRules { length: block * blocks, block, ..LudoRules::built_in() };
         rules.squares[MINE].per_block = mines;
-        let mut game = Game::new(&rules, JavaRandom::new(seed));
+        let mut game = LudoGame::new(&rules, JavaRandom::new(seed));
         game.restart();
         for first in (0..blocks).map(|index| index * block) {
             let held = |kind| (first..first + block).filter(|&square| game.kind_at(square) == Some(kind)).count();
@@ -154,8 +159,8 @@ proptest! {
 
     #[test]
     fn every_game_ends_with_the_winner_home_and_furthest_on(seed: i64) {
-        let rules = Rules::built_in();
-        let mut game = Game::new(&rules, JavaRandom::new(seed));
+        let rules = LudoRules::built_in();
+        let mut game = LudoGame::new(&rules, JavaRandom::new(seed));
         let winner = game.play_out(|_| {}).unwrap();
         prop_assert!(game.position(winner) >= game.position(1 - winner).max(100) && game.rounds() < 1000);
     }
@@ -166,10 +171,10 @@ proptest! {
             "format = 1\ntrack = {{ length = 12, block = 3 }}\nsquares = {{ a.symbol = 'aa', b.symbol = 'bb' }}\n\
              animals.x = {{ top_speed = {top_speed}, reactions = {{ a = {{ {a} }}, b = {{ {b} }} }} }}"
         );
-        match Rules::parse(&text) {
+        match LudoRules::parse(&text) {
             Err(reason) => prop_assert!(reason.contains("endless chain"), "{reason}"),
             Ok(rules) => {
-                let mut game = Game::new(&rules, JavaRandom::new(seed));
+                let mut game = LudoGame::new(&rules, JavaRandom::new(seed));
                 while game.winner().is_none() && game.rounds() < 50 {
                     // A roll, each square once, and the end of the chain.
                     let mut events = 0;

@@ -4,10 +4,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use super::grade::Status;
-use super::output::Output;
-use super::output::store::{self, Store, Stored};
-use super::student::{Attempt, Student, Work};
+use super::grade::GradeStatus;
+use super::output::ResultsFolder;
+use super::output::store::{self, Store, StoredReport};
+use super::student::{Student, StudentAttempt, Work};
 use super::words::{capitalised, digest, sentence};
 use crate::core::error::{Error, Result};
 use crate::engine::source::fingerprint;
@@ -16,27 +16,36 @@ use crate::kinds::{Grader, Spec};
 use crate::repair;
 
 /// Shared by the threads that grade.
-pub struct Marker<'a> {
+pub struct AttemptChecker<'a> {
     spec: &'a Spec,
-    output: &'a Output,
+    output: &'a ResultsFolder,
     /// Stored reports are not used.
     afresh: bool,
     /// The fingerprints of what the students were given.
     starters: Vec<String>,
-    checker: String,
+    /// A digest of the build, the JDK and the spec, so that a stored report is used only while they are the same.
+    checker_digest: String,
     /// Started by the first submission that has no stored report.
     grader: OnceLock<Result<Grader<'a>>>,
     pub checked: AtomicUsize,
 }
 
-impl<'a> Marker<'a> {
-    pub fn new(spec: &'a Spec, output: &'a Output, afresh: bool, starters: Vec<String>) -> Result<Self> {
-        let checker = store::checker(spec)?;
-        Ok(Marker { spec, output, afresh, starters, checker, grader: OnceLock::new(), checked: AtomicUsize::new(0) })
+impl<'a> AttemptChecker<'a> {
+    pub fn new(spec: &'a Spec, output: &'a ResultsFolder, afresh: bool, starters: Vec<String>) -> Result<Self> {
+        let checker_digest = store::checker(spec)?;
+        Ok(AttemptChecker {
+            spec,
+            output,
+            afresh,
+            starters,
+            checker_digest,
+            grader: OnceLock::new(),
+            checked: AtomicUsize::new(0),
+        })
     }
 
     /// Checks every attempt, since any may turn out to count. Fails only if the whole run must stop.
-    pub fn mark(&self, student: &Student) -> Result<Student> {
+    pub fn check_student(&self, student: &Student) -> Result<Student> {
         let mut student = student.clone();
         for attempt in &mut student.attempts {
             let (mut work, submission) = self.unpack(attempt)?;
@@ -49,7 +58,7 @@ impl<'a> Marker<'a> {
     }
 
     /// From the download if that is open, and otherwise as it was kept.
-    fn unpack(&self, attempt: &Attempt) -> Result<(Work, Option<Submission>)> {
+    fn unpack(&self, attempt: &StudentAttempt) -> Result<(Work, Option<Submission>)> {
         if !attempt.handed.is_open() {
             let kept = attempt.work.sources.as_ref().map(|key| self.output.store().submission(key)).transpose()?;
             let unchecked = attempt.work.unchecked.clone().filter(|_| kept.is_none());
@@ -58,8 +67,8 @@ impl<'a> Marker<'a> {
         let (entries, mut doubts) = attempt.handed.read();
         let opened = if entries.is_empty() {
             Err(match doubts.pop() {
-                Some(why) => (Status::NoProgram, why),
-                None => (Status::NoFile, "No file was attached; the work may have been typed in.".into()),
+                Some(why) => (GradeStatus::NoProgram, why),
+                None => (GradeStatus::NoFile, "No file was attached; the work may have been typed in.".into()),
             })
         } else {
             unless_it_panics(|| Submission::from_entries(entries, &self.spec.sought())).map_err(unchecked)
@@ -84,16 +93,16 @@ impl<'a> Marker<'a> {
 
     fn check(&self, submission: &Submission, work: &mut Work) -> Result<()> {
         if !self.starters.is_empty() && self.starters.contains(&fingerprint(submission)) {
-            work.unchecked = Some((Status::NoFile, "It holds only the starter code.".into()));
+            work.unchecked = Some((GradeStatus::NoFile, "It holds only the starter code.".into()));
             return Ok(());
         }
-        let key = digest([&self.checker].into_iter().chain(&work.sources));
+        let key = digest([&self.checker_digest].into_iter().chain(&work.sources));
         let stored = match self.output.store().get(&key).filter(|_| !self.afresh) {
             Some(stored) => stored,
             None => {
                 let grader = self.grader()?;
                 let stored = match unless_it_panics(|| {
-                    Ok(Stored::new(repair::grade(grader, submission)?, fingerprint(submission)))
+                    Ok(StoredReport::new(repair::grade(grader, submission)?, fingerprint(submission)))
                 }) {
                     Ok(stored) => stored,
                     Err(error) => {
@@ -120,10 +129,10 @@ impl<'a> Marker<'a> {
 }
 
 /// Why an attempt has no report.
-fn unchecked(error: Error) -> (Status, String) {
+fn unchecked(error: Error) -> (GradeStatus, String) {
     match error {
-        Error::Input(why) => (Status::NoProgram, sentence(&capitalised(&why))),
-        Error::Machine(why) => (Status::Error, why),
+        Error::Input(why) => (GradeStatus::NoProgram, sentence(&capitalised(&why))),
+        Error::Machine(why) => (GradeStatus::Error, why),
     }
 }
 
