@@ -16,10 +16,10 @@ mod trial;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use clap::{Parser, ValueEnum};
 use indicatif::ProgressBar;
+use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
 use checker::Verdict;
@@ -169,20 +169,11 @@ fn compare(trials: &[Trial], options: &Options) -> Outcome<Figures> {
 fn grade(programs: &[Trial], options: &Options) -> Outcome<Vec<Verdict>> {
     let jobs = options.jobs.map_or_else(std::thread::available_parallelism, Ok)?;
     let progress = ProgressBar::new(programs.len() as u64);
-    let next = AtomicUsize::new(0);
-    let work = || {
-        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        let graded = indices.map_while(|index| Some((index, programs.get(index)?)));
-        let graded = graded.map(|(index, program)| (index, checker::verdict(&options.racecheck, &program.source)));
-        graded.inspect(|_| progress.inc(1)).collect::<Vec<_>>()
-    };
-    let mut verdicts: Vec<_> = std::thread::scope(|scope| {
-        let workers: Vec<_> = (0..jobs.get()).map(|_| scope.spawn(work)).collect();
-        workers.into_iter().flat_map(|worker| worker.join().expect("a worker panicked")).collect()
-    });
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.get()).build()?;
+    let verdicts = programs.par_iter().with_max_len(1).map(|trial| checker::verdict(&options.racecheck, &trial.source));
+    let verdicts = pool.install(|| verdicts.inspect(|_| progress.inc(1)).collect());
     progress.finish_and_clear();
-    verdicts.sort_by_key(|(index, _)| *index);
-    verdicts.into_iter().map(|(_, verdict)| verdict).collect()
+    verdicts
 }
 
 fn keep(trial: &Trial, folder: Option<&Path>) -> Outcome<()> {

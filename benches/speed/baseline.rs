@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::Mutex;
+
+use rayon::prelude::*;
 
 use crate::Outcome;
 use crate::class::Submission;
@@ -11,15 +12,9 @@ use crate::cost::{self, Cost};
 /// For all of them, `jobs` at a time.
 pub fn cost(submissions: &[Submission], jobs: usize) -> Outcome<Cost> {
     let classes = tempfile::tempdir()?;
-    let waiting = Mutex::new(submissions.iter());
-    let next = || waiting.lock().expect("no worker panics").next();
-    let work = || std::iter::from_fn(next).try_for_each(|one| compile_and_run(one, &classes.path().join(&one.student)));
-    let all_work = || {
-        std::thread::scope(|scope| {
-            let workers: Vec<_> = (0..jobs).map(|_| scope.spawn(work)).collect();
-            workers.into_iter().try_for_each(|worker| worker.join().expect("no worker panics"))
-        })
-    };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).build()?;
+    let work = |one: &Submission| compile_and_run(one, &classes.path().join(&one.student));
+    let all_work = || pool.install(|| submissions.par_iter().with_max_len(1).try_for_each(work));
     Ok(cost::of(all_work)?.0)
 }
 

@@ -30,9 +30,9 @@ mod words;
 
 use std::num::NonZeroUsize;
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use indicatif::ProgressBar;
+use rayon::prelude::*;
 
 use self::checker::AttemptChecker;
 use self::class::{ClassRecord, GradebookCopy};
@@ -45,8 +45,9 @@ use self::policy::Policy;
 use self::review::Review;
 pub use self::server::Server;
 pub use self::settings::{CountedAttempt, Settings};
+use self::student::Student;
 pub use self::summary::Summary;
-use crate::core::error::Result;
+use crate::core::error::{Error, Result};
 use crate::kinds::Spec;
 
 /// How one run is carried out. None of it is remembered.
@@ -145,8 +146,8 @@ fn check_and_publish(
     let gone = ledger.set_folders(in_use.map(|student| student.folder.clone()).collect())?;
 
     let checker = AttemptChecker::new(spec, &output, run.afresh, starters.fingerprints.clone())?;
-    let marked = in_parallel(class.students().len(), run.jobs, run.progress, |index| {
-        let student = checker.check_student(&class.students()[index])?;
+    let marked = for_each_student(class.students(), run, |student| {
+        let student = checker.check_student(student)?;
         let policy = Policy::new(&class, &student, &review.overrides);
         let grade = policy.grade();
         let warnings = publish::student(&class, &student, &policy, &grade, &output)?;
@@ -164,30 +165,18 @@ fn check_and_publish(
     Ok(summary)
 }
 
-/// The results of `work(0..count)`, in order. The first error stops every thread.
-fn in_parallel<T: Send>(
-    count: usize,
-    jobs: NonZeroUsize,
-    progress: &ProgressBar,
-    work: impl Fn(usize) -> Result<T> + Sync,
+/// The results of `work`, in the students' order, with `run.jobs` students at a time. The first error stops the rest.
+fn for_each_student<T: Send>(
+    students: &[Student],
+    run: &RunOptions,
+    work: impl Fn(&Student) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    progress.set_length(count as u64);
-    let next = AtomicUsize::new(0);
-    let worker = || {
-        let indexes =
-            std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|index| *index < count);
-        let done = indexes.map(|index| {
-            let result = work(index).inspect_err(|_| next.store(count, Ordering::Relaxed));
-            progress.inc(1);
-            (index, result)
-        });
-        done.collect::<Vec<_>>()
-    };
-    let mut done: Vec<_> = std::thread::scope(|scope| {
-        let threads: Vec<_> = (0..jobs.get().min(count)).map(|_| scope.spawn(worker)).collect();
-        let results = threads.into_iter().map(|thread| thread.join());
-        results.flat_map(|result| result.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
-    });
-    done.sort_by_key(|(index, _)| *index);
-    done.into_iter().map(|(_, result)| result).collect()
+    run.progress.set_length(students.len() as u64);
+    // On Linux a JVM dies with the thread that started it. The pool's threads last until every student is done, so
+    // they can share the compiler's JVM.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(run.jobs.get().min(students.len()).max(1)).build();
+    let pool = pool.map_err(|error| Error::Machine(format!("cannot start the threads that grade: {error}")))?;
+    // Students are handed out one at a time, so that a slow program holds up no others.
+    let one_by_one = students.par_iter().with_max_len(1);
+    pool.install(|| one_by_one.map(&work).inspect(|_| run.progress.inc(1)).collect())
 }

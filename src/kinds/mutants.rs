@@ -1,6 +1,6 @@
 //! Makes small slips in a solution, to see which of them a spec would let pass.
 
-use std::sync::Mutex;
+use rayon::prelude::*;
 
 use super::Grader;
 use crate::core::error::Result;
@@ -8,8 +8,9 @@ use crate::core::{Place, Points};
 use crate::engine::source::tokens::{Kind, Token, tokens};
 use crate::engine::submission::Submission;
 
-const MOST: usize = 60;
-/// The longer ones first.
+/// Each mutant takes a whole grading, so a solution that has more than this is sampled evenly.
+const MOST_GRADED: usize = 60;
+/// An operator or keyword, and what replaces it. The first match is taken, so `<=` stands before `<`.
 const SLIPS: [(&str, &str); 17] = [
     ("<=", "<"),
     (">=", ">"),
@@ -44,27 +45,18 @@ pub struct Mutants {
     pub unpunished: Vec<Mutant>,
 }
 
-/// Those that do not compile are not counted.
+/// Mutants that do not compile are not counted.
 pub fn grade_mutants(grader: &Grader, solution: &Submission) -> Result<Mutants> {
     let all = mutants(solution);
     let count = all.len();
-    let evenly = all.into_iter().enumerate().filter(|(index, _)| count <= MOST || index * MOST % count < MOST);
-    let (waiting, graded) = (Mutex::new(evenly), Mutex::new(Vec::new()));
-    std::thread::scope(|scope| {
-        for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
-            scope.spawn(|| {
-                for (index, mutant) in std::iter::from_fn(|| waiting.lock().expect("no worker panics").next()) {
-                    let report = grader.grade(&mutant.submission);
-                    graded.lock().expect("no worker panics").push((index, report, mutant));
-                }
-            });
-        }
-    });
-    let mut graded = graded.into_inner().expect("no worker panics");
-    graded.sort_by_key(|(index, ..)| *index);
+    let is_sampled = |index: usize| count <= MOST_GRADED || index * MOST_GRADED % count < MOST_GRADED;
+    let sample: Vec<Mutant> =
+        all.into_iter().enumerate().filter_map(|(index, mutant)| is_sampled(index).then_some(mutant)).collect();
+    // Mutants are handed out one at a time, so that an endless one holds up no others.
+    let reports = sample.par_iter().with_max_len(1).map(|mutant| grader.grade(&mutant.submission));
+    let reports = reports.collect::<Result<Vec<_>>>()?;
     let mut found = Mutants::default();
-    for (_, report, mutant) in graded {
-        let report = report?;
+    for (mutant, report) in sample.into_iter().zip(reports) {
         let findings = || report.items.iter().flat_map(|item| &item.findings);
         if findings().any(|finding| finding.rule == super::running::DOES_NOT_COMPILE.id) {
             continue;

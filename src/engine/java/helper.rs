@@ -40,15 +40,8 @@ pub(super) struct BuiltHelper {
 
 /// `RACECHECK_CACHE`, or the user's cache folder.
 pub fn cache_folder() -> Option<PathBuf> {
-    let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let folder = variable("RACECHECK_CACHE").or_else(|| {
-        let caches = match env::consts::OS {
-            "windows" => variable("LOCALAPPDATA"),
-            "macos" => env::home_dir().map(|home| home.join("Library/Caches")),
-            _ => variable("XDG_CACHE_HOME").or_else(|| env::home_dir().map(|home| home.join(".cache"))),
-        };
-        Some(caches?.join("racecheck"))
-    })?;
+    let chosen = env::var_os("RACECHECK_CACHE").filter(|value| !value.is_empty()).map(PathBuf::from);
+    let folder = chosen.or_else(|| Some(dirs::cache_dir()?.join("racecheck")))?;
     // A class path cannot name a folder that holds its separator.
     std::path::absolute(folder).ok().filter(|folder| env::split_paths(folder).count() == 1)
 }
