@@ -56,7 +56,7 @@ impl Workspace {
 
     fn check(&self, source: &str, more_arguments: &[&str]) -> Value {
         let done = self.command(source).args(more_arguments).output().unwrap();
-        assert!(matches!(done.status.code(), Some(0 | 1)), "{}", String::from_utf8_lossy(&done.stderr));
+        assert!(matches!(done.status.code(), Some(0 | 1 | 4)), "{}", String::from_utf8_lossy(&done.stderr));
         assert!(self.run_folders().is_empty(), "left behind: {:?}", self.run_folders());
         self.assert_cleared();
         let report: Value = serde_json::from_slice(&done.stdout).unwrap();

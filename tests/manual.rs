@@ -58,7 +58,7 @@ fn every_link_leads_to_a_file_and_a_heading() {
         let words = heading.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-");
         words.replace(|letter: char| !letter.is_alphanumeric() && !"-_".contains(letter), "")
     };
-    for page in pages.chain([in_package("README.md")]) {
+    for page in pages.chain(["README.md", "CHANGELOG.md"].map(in_package)) {
         for found in link.captures_iter(&fs::read_to_string(&page).unwrap()) {
             let target: PathBuf = if found[1].is_empty() { page.clone() } else { page.with_file_name(&found[1]) };
             let has_heading = |wanted: regex::Match| {

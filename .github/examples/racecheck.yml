@@ -31,5 +31,6 @@ jobs:
           gh release download "$RACECHECK_RELEASE" --repo "$RACECHECK_REPOSITORY" --pattern '*-linux-x86_64.tar.gz'
           tar -xzf tortoise-hare-linux-x86_64.tar.gz
           echo "$RUNNER_TEMP/tortoise-hare" >>"$GITHUB_PATH"
+      # This fails when points are lost (exit code 1), and when some could not be decided (exit code 4).
       - name: Grade
         run: racecheck check . --spec csc221 --min-score max --format github

@@ -70,7 +70,7 @@ jobs:
       - name: Pack
         run: |
           mv built/bin tortoise-hare
-          cp -R README.md docs tortoise-hare
+          cp -R README.md CHANGELOG.md docs tortoise-hare
           if [[ $RUNNER_OS == Windows ]]; then
             7z a "archives/tortoise-hare-$NAME.zip" tortoise-hare
           else

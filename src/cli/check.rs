@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{Exit, complain, print};
-use crate::core::SourceFile;
 use crate::core::error::{Error, Result};
 use crate::core::report::Report;
+use crate::core::{Points, SourceFile};
 use crate::engine::submission::Submission;
 use crate::kinds;
 use crate::kinds::Grader;
@@ -37,10 +37,11 @@ Examples:
   ./race | racecheck check --transcript -
 
 Exit codes:
-  0  The score and the undecided points reach --min-score
-  1  Graded, and fell short
+  0  The score reaches --min-score; items that a person grades count in full
+  1  Graded, and fell short even with the undecided points
   2  A wrong call, or input that is no submission
-  3  The checker or this machine failed; never the student's fault";
+  3  The checker or this machine failed; never the student's fault
+  4  --min-score is reached only by counting undecided points";
 
 #[derive(clap::Args)]
 #[command(override_usage = USAGE, after_help = EXAMPLES, arg_required_else_help = true)]
@@ -61,7 +62,7 @@ pub struct CheckArguments {
     /// The assignment: a built-in name or a TOML file
     #[arg(long, value_name = "NAME|FILE", default_value = Spec::DEFAULT, value_hint = clap::ValueHint::FilePath)]
     spec: String,
-    /// The score that earns exit code 0, undecided points included
+    /// The score that earns exit code 0
     #[arg(long, value_name = "N", default_value = "max", allow_negative_numbers = true)]
     min_score: MinScore,
     /// How to write the report
@@ -127,7 +128,19 @@ pub fn run(arguments: &CheckArguments) -> Result<Exit> {
     if needed > f64::from(report.max) {
         complain("warning", &format!("--min-score {needed} is out of reach: full marks here are {}", report.max));
     }
-    Ok(if f64::from(report.score + report.undecided) >= needed { Exit::Success } else { Exit::FellShort })
+    Ok(exit_for(&report, needed))
+}
+
+/// No program can earn the items that a person grades, so they count as earned: otherwise none could pass.
+fn exit_for(report: &Report, needed: f64) -> Exit {
+    let manual: Points = report.items.iter().filter(|item| item.manual).map(|item| item.undecided).sum();
+    if f64::from(report.score + manual) >= needed {
+        Exit::Success
+    } else if f64::from(report.score + report.undecided) >= needed {
+        Exit::Undecided
+    } else {
+        Exit::FellShort
+    }
 }
 
 impl CheckArguments {
@@ -204,5 +217,26 @@ fn append_step_summary(feedback: &Feedback) {
     // The log has the whole report, so the grade stands without its summary.
     if let Err(error) = file.and_then(|mut file| file.write_all(feedback.github_summary().as_bytes())) {
         complain("warning", &format!("cannot write the step summary {}: {error}", path.display()));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::core::report::ItemReport;
+
+    #[test]
+    fn manual_points_count_as_earned_and_other_undecided_points_give_exit_code_4() {
+        let item = |score: u32, undecided: u32, manual| ItemReport {
+            score: score.into(),
+            undecided: undecided.into(),
+            manual,
+            ..ItemReport::default()
+        };
+        let items = vec![item(50, 0, false), item(0, 10, true), item(0, 20, false)];
+        let mut report = Report { items, ..Report::default() };
+        report.add_up();
+        let codes = [50.0, 60.0, 60.5, 80.0, 80.5].map(|needed| exit_for(&report, needed) as u8);
+        assert_eq!(codes, [0, 0, 4, 4, 1]);
     }
 }

@@ -72,6 +72,8 @@ enum Exit {
     FellShort = 1,
     BadInput = 2,
     MachineFailed = 3,
+    /// The pass mark is reached only by counting points that the checker could not decide.
+    Undecided = 4,
 }
 
 /// The `racecheck` program.

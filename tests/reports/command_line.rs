@@ -21,10 +21,25 @@ fn the_exit_code_follows_min_score() {
 }
 
 #[test]
-fn undecided_points_count_towards_the_minimum() {
-    let done = racecheck().args(["check", "--transcript", "-", "--format", "json"]).write_stdin(race()).assert();
-    let report = following("report", &stdout(done.code(0)));
+fn a_minimum_that_only_undecided_points_reach_is_exit_code_4() {
+    let check = |minimum: &str| {
+        let arguments = ["check", "--transcript", "-", "--format", "json", "--min-score", minimum];
+        racecheck().args(arguments).write_stdin(race()).assert()
+    };
+    let report = following("report", &stdout(check("max").code(4).stderr("")));
     assert!(report["undecided"].as_u64() > Some(0) && report["max"].as_u64() < Some(100), "{report}");
+    check(&report["score"].to_string()).code(0);
+}
+
+#[test]
+fn an_item_that_a_person_grades_does_not_fail_the_check() {
+    let folder = tempfile::tempdir().unwrap();
+    let spec = folder.path().join("essay.toml");
+    let essay = "extends = 'csc221'\ntotal = 110\n[items.essay]\ntitle = 'Essay'\npoints = 10\nmanual = true\n";
+    fs::write(&spec, essay).unwrap();
+    let done =
+        racecheck().arg("check").arg(in_package(REFERENCE)).args(["--format", "json", "--spec"]).arg(spec).assert();
+    assert_eq!(following("report", &stdout(done.code(0)))["undecided"], 10);
 }
 
 #[test]
@@ -45,8 +60,11 @@ fn a_transcript_may_be_saved_by_powershell_and_findings_name_its_lines() {
 #[test]
 fn a_command_keeps_its_own_flags() {
     let arguments = ["check", "--budget", "1", "--format", "json", "--", env!("CARGO_BIN_EXE_tortoise-hare")];
-    let done = racecheck().args(arguments).args(["--max-iterations", "200"]).assert().code(0);
-    assert!(following("report", &stdout(done))["score"].as_u64() > Some(0));
+    let done = racecheck().args(arguments).args(["--max-iterations", "200"]).output().unwrap();
+    let report = following("report", &String::from_utf8(done.stdout).unwrap());
+    assert!(report["score"].as_u64() > Some(0));
+    // Whether one second gives enough races to decide the odds depends on the machine.
+    assert_eq!(done.status.code(), Some(if report["undecided"] == 0 { 0 } else { 4 }), "{report}");
 }
 
 #[test]

@@ -93,6 +93,19 @@ fn the_package_grades_lateness_wrong_files_and_its_own_failure() {
 }
 
 #[test]
+fn undecided_points_are_results_and_no_failure_of_the_autograder() {
+    let autograder = Autograder::unpacked(&[]);
+    let fake = autograder.path("source/racecheck");
+    for (code, has_results) in [(4, true), (3, false), (101, false)] {
+        fs::write(&fake, format!("#!/bin/sh\necho '{{}}'\nexit {code}\n")).unwrap();
+        fs::set_permissions(&fake, fs::Permissions::from_mode(0o755)).unwrap();
+        let done = autograder.script(&autograder.path("source/run_autograder")).output().unwrap();
+        let outcome = (done.status.success(), autograder.path("results/results.json").exists());
+        assert_eq!(outcome, (has_results, has_results), "exit code {code}: {done:?}");
+    }
+}
+
+#[test]
 fn hidden_results_tell_no_score_but_a_wrong_file_is_told_at_once() {
     let autograder = Autograder::unpacked(&["--visibility", "after_published"]);
     fs::copy(autograder.path("source/run_autograder"), autograder.path("run_autograder")).unwrap();
