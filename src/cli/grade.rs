@@ -137,7 +137,9 @@ impl ClassOptions {
         settings.check_confinement()?;
         let style =
             ProgressStyle::with_template("Grading {wide_bar} {pos}/{len}, {eta} left").expect("a valid template");
-        let progress = ProgressBar::no_length().with_style(style);
+        // The bar would be drawn over the lines of --verbose.
+        let is_verbose = tracing::enabled!(tracing::Level::DEBUG);
+        let progress = if is_verbose { ProgressBar::hidden() } else { ProgressBar::no_length().with_style(style) };
         let jobs = self.jobs.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN);
         let summary = work(settings, &spec, &RunOptions { out, jobs, afresh: self.regrade, progress: &progress });
         progress.finish_and_clear();

@@ -11,6 +11,7 @@ mod regrade;
 mod replay;
 mod review;
 mod spec;
+mod verbose;
 
 pub use game::tortoise_hare;
 
@@ -39,6 +40,9 @@ Each command has more: racecheck check --help";
 struct Racecheck {
     #[command(subcommand)]
     command: Command,
+    /// Say on standard error what was chosen on the way, and why
+    #[arg(short, long, global = true, display_order = 100)]
+    verbose: bool,
 }
 
 #[derive(Subcommand)]
@@ -79,7 +83,11 @@ enum Exit {
 /// The `racecheck` program.
 pub fn racecheck() -> ExitCode {
     crate::engine::sandbox::init();
-    let outcome = match Racecheck::parse().command {
+    let arguments = Racecheck::parse();
+    if arguments.verbose {
+        verbose::start();
+    }
+    let outcome = match arguments.command {
         Command::Check(arguments) => check::run(&arguments),
         Command::Fix(arguments) => fix::run(&arguments),
         Command::Replay(arguments) => replay::run(&arguments),

@@ -98,7 +98,10 @@ impl<'a> AttemptChecker<'a> {
         }
         let key = digest([&self.checker_digest].into_iter().chain(&work.sources));
         let stored = match self.output.store().get(&key).filter(|_| !self.afresh) {
-            Some(stored) => stored,
+            Some(stored) => {
+                tracing::debug!("using the stored report, since the sources, the spec and the checker are unchanged");
+                stored
+            }
             None => {
                 let grader = self.grader()?;
                 let stored = match unless_it_panics(|| {

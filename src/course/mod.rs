@@ -147,6 +147,7 @@ fn check_and_publish(
 
     let checker = AttemptChecker::new(spec, &output, run.afresh, starters.fingerprints.clone())?;
     let marked = for_each_student(class.students(), run, |student| {
+        let _span = tracing::debug_span!("student", id = student.id).entered();
         let student = checker.check_student(student)?;
         let policy = Policy::new(&class, &student, &review.overrides);
         let grade = policy.grade();

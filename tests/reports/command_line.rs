@@ -43,6 +43,25 @@ fn an_item_that_a_person_grades_does_not_fail_the_check() {
 }
 
 #[test]
+#[cfg(unix)]
+fn verbose_explains_on_standard_error_and_a_file_name_stays_text() {
+    let folder = tempfile::tempdir().unwrap();
+    save_faulty(folder.path());
+    fs::write(folder.path().join("a\u{1b}[2J\n::error::b ##[error]c.txt"), "Notes").unwrap();
+    let [quiet, before, after] = [&["check"][..], &["-v", "check"], &["check", "--verbose"]]
+        .map(|words| racecheck().args(words).arg(folder.path()).assert().code(1).get_output().clone());
+    assert!(quiet.stderr.is_empty());
+    for verbose in [before, after] {
+        assert_eq!(verbose.stdout, quiet.stdout);
+        let log = String::from_utf8(verbose.stderr).unwrap();
+        for part in ["using JDK", "the program is TortoiseAndHare.java", r"::error::b ##\[error]c.txt"] {
+            assert!(log.contains(part), "{part} is not in\n{log}");
+        }
+        assert!(log.lines().all(|line| line.starts_with("DEBUG ")) && !log.contains('\u{1b}'), "{log}");
+    }
+}
+
+#[test]
 fn a_transcript_may_be_saved_by_powershell_and_findings_name_its_lines() {
     let folder = tempfile::tempdir().unwrap();
     let text = race().replace("BANG", "Bang");

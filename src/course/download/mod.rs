@@ -185,12 +185,18 @@ impl Roster {
     fn if_most_of(self, listed: &[ListedFile]) -> Option<Roster> {
         let programs = listed.iter().filter(|file| plain::may_be_program(&file.path));
         let (own, other): (Vec<_>, Vec<_>) = programs.partition(|file| self.claimed.contains(&file.index));
-        (!self.students.is_empty() && (other.is_empty() || own.len() > other.len())).then_some(self)
+        let is_most = other.is_empty() || own.len() > other.len();
+        if !is_most && !own.is_empty() {
+            tracing::debug!(fitting = own.len(), others = other.len(), "too few names fit a platform's pattern");
+        }
+        (!self.students.is_empty() && is_most).then_some(self)
     }
 
     fn finish(self, platform: Platform, path: &Path, files: Files, listed: Vec<ListedFile>) -> Download {
         let strays = listed.into_iter().filter(|file| !file.is_folder() && !self.claimed.contains(&file.index));
-        let strays = strays.map(|file| file.path).collect();
+        let strays: Vec<String> = strays.map(|file| file.path).collect();
+        let (count, layout) = (self.students.len(), platform.download());
+        tracing::debug!(students = count, files_of_nobody = strays.len(), "read {} as {layout}", path.display());
         let (mut students, files) = (Vec::from_iter(self.students.into_values()), Arc::new(files));
         for attempt in students.iter_mut().flat_map(|student| &mut student.attempts) {
             attempt.handed.source = Some(files.clone());

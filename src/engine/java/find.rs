@@ -19,11 +19,22 @@ impl Jdk {
 
     /// Also says why each Java that it met first will not do.
     pub fn find_noting(rejected: &mut IndexSet<String>) -> Result<Jdk> {
-        let mut usable = |home: PathBuf| Jdk::at(&home).map_err(|reason| rejected.insert(reason)).ok();
-        named_homes()
-            .find_map(&mut usable)
-            .or_else(|| places::homes().into_iter().filter_map(usable).max_by_key(|jdk| jdk.version))
-            .ok_or_else(|| Error::Machine(advice(rejected)))
+        let mut usable = |home: PathBuf| {
+            let jdk = Jdk::at(&home).inspect_err(|reason| tracing::debug!("passed over a Java: {reason}"));
+            jdk.map_err(|reason| rejected.insert(reason)).ok()
+        };
+        let (jdk, why) = match named_homes().find_map(&mut usable) {
+            Some(jdk) => (jdk, "the first in JAVA_HOME or on PATH"),
+            None => {
+                let newest = places::homes().into_iter().filter_map(usable).max_by_key(|jdk| jdk.version);
+                (
+                    newest.ok_or_else(|| Error::Machine(advice(rejected)))?,
+                    "the newest where IDEs and installers keep theirs",
+                )
+            }
+        };
+        tracing::debug!("using JDK {} in {}, {why}", jdk.version, jdk.home.display());
+        Ok(jdk)
     }
 
     /// `Err` says why the folder will not do.

@@ -33,6 +33,8 @@ pub fn among(files: &[CandidateFile]) -> Option<Submission> {
     let project = Project::new(files);
     let claims: Vec<_> = (0..files.len()).map(|index| project.claim(index)).collect();
     let root = (0..files.len()).min_by_key(|index| Reverse((&claims[*index], files[*index].tidiness())))?;
+    let best = &files[root].file.saved_as;
+    tracing::debug!(java_files = files.len(), "starting from {best}, which looks most like the assignment");
     let mut chosen = project.reach(vec![root]);
     if !chosen.iter().any(|index| files[*index].facts.has_main()) {
         let starts = |index: &usize| {
@@ -122,10 +124,9 @@ impl<'a> Project<'a> {
         if let Some(race) = (0..chosen.len()).min_by_key(|at| Reverse(self.files[chosen[*at]].likeness)) {
             chosen[..=race].rotate_right(1);
         }
-        Submission {
-            files: chosen.into_iter().map(|index| self.files[index].file.clone()).collect(),
-            notes: Vec::new(),
-        }
+        let files = Vec::from_iter(chosen.into_iter().map(|index| self.files[index].file.clone()));
+        tracing::debug!("the program is {}", Vec::from_iter(files.iter().map(|file| &*file.saved_as)).join(", "));
+        Submission { files, notes: Vec::new() }
     }
 }
 

@@ -65,6 +65,7 @@ impl Submission {
                 Err(what) => others.push((file.path, what)),
             }
         }
+        others.iter().for_each(|(path, what)| tracing::debug!("left out {path}, which is {what}"));
         choose::among(&candidates).ok_or_else(|| no_program(others))
     }
 }
