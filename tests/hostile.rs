@@ -147,7 +147,7 @@ fn endless_recursion() {
 #[test]
 fn a_memory_hog() {
     let hog = "java.util.List<long[]> all = new java.util.ArrayList<>(); while (true) all.add(new long[100_000]);";
-    assert_stopped(hog, "MB");
+    assert_stopped(hog, r"runs out of memory at the limit of \d+ MB");
 }
 
 #[test]
@@ -155,7 +155,7 @@ fn a_flood_of_threads() {
     let wait = ignoring_errors("new java.util.concurrent.CountDownLatch(1).await();");
     let report =
         check(&before(RACE, &format!("for (int i = 0; i < 2000; i++) new Thread(() -> {{ {wait} }}).start();")));
-    assert_names(&report, "threads");
+    assert_names(&report, "starts too many threads");
     assert_eq!(report["needs_review"], true);
 }
 

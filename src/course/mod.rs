@@ -50,7 +50,7 @@ pub use self::summary::Summary;
 use crate::core::error::{Error, Result};
 use crate::kinds::Spec;
 
-/// How one run is carried out. None of it is remembered.
+/// The options that hold for one run only. Unlike [`Settings`], they are not stored with the results.
 pub struct RunOptions<'a> {
     pub out: &'a Path,
     pub jobs: NonZeroUsize,
@@ -79,7 +79,7 @@ impl StoredClass {
     }
 }
 
-/// The class is whoever is in the download or the gradebook.
+/// Grades everyone who is in the download or the gradebook, in place of any class that the folder held.
 pub fn grade(settings: Settings, spec: &Spec, run: &RunOptions) -> Result<Summary> {
     check_folder(&settings, &[], run.out)?;
     // A class that cannot be read is replaced, unless the ledger says that a newer version wrote it.
@@ -102,7 +102,7 @@ pub fn grade(settings: Settings, spec: &Spec, run: &RunOptions) -> Result<Summar
     check_and_publish(intake, spec, run)
 }
 
-/// Nobody and no attempt is dropped.
+/// Grades a stored class again with any work in `more` added. Every student and attempt that it had is kept.
 pub fn regrade(
     kept: StoredClass,
     mut settings: Settings,

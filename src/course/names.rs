@@ -29,6 +29,7 @@ fn is_run_together(joined: &[String], parts: &[String]) -> bool {
         (rest.is_empty() && (used > 1 || (used == 1 && parts.is_empty())))
             || (0..parts.len()).filter_map(next).any(|(rest, parts)| spell(rest, &parts, used + 1))
     }
+    // Every order of the words may be tried, so their number is bounded.
     const MOST_WORDS: usize = 8;
     spell(&joined.concat(), &Vec::from_iter(parts.iter().take(MOST_WORDS).map(String::as_str)), 0)
 }

@@ -1,5 +1,5 @@
 //! Headless Chromium, driven over its DevTools pipe. Set CHROMIUM if it is not on PATH.
-#![allow(dead_code)]
+#![allow(dead_code, reason = "each test binary compiles this file, and uses only a part of it")]
 
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::ffi::OsStrExt;

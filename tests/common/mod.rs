@@ -1,5 +1,5 @@
 //! Shared by the tests that run the real binaries.
-#![allow(dead_code)]
+#![allow(dead_code, reason = "each test binary compiles this file, and uses only a part of it")]
 
 use std::fs;
 use std::path::{Path, PathBuf};

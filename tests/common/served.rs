@@ -1,5 +1,5 @@
 //! A running `racecheck review`, and as much of HTTP as it takes to use it.
-#![allow(dead_code)]
+#![allow(dead_code, reason = "each test binary compiles this file, and uses only a part of it")]
 
 #[path = "signals.rs"]
 mod signals;

@@ -20,13 +20,19 @@ use crate::engine::source::fingerprint;
 use crate::engine::submission::Submission;
 use crate::kinds::Spec;
 
+/// The pairs that are stored for the pages: more than a person will read, in a class of any size.
 const PAIRS_KEPT: usize = 100;
-/// A run that more programs than this have is no evidence, in a class of any size.
+/// A run of tokens that over a quarter of the class has is common code, and no sign of copying. In a large class, so is
+/// one that more programs than this have.
 const MOST_SHARERS: usize = 40;
-/// So many programs may always share a run, since a small class has no "much of the class".
+/// A run that no more programs than this have is never common code: a quarter of a small class may be one group of friends.
 const FEW_SHARERS: usize = 6;
 /// Added to each program's weight, so that two stubs do not match in full.
 const LEAST_WEIGHT: f32 = 20.0;
+/// A pair that shares less than this would be shown as 0%.
+const LEAST_SHARE: f32 = 0.005;
+/// Only twins are shown as 100%.
+const MOST_SHARE: f32 = 0.99;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Copies {
@@ -101,7 +107,7 @@ pub fn find(
     let (ranked, common) = rank(prints, &starters.runs);
     let twins =
         groups.iter().flat_map(|group| group.members[1..].iter().map(|other| ([group.members[0], *other], 1.0)));
-    let others = ranked.into_iter().map(|(both, share)| (both.map(|program| distinct[program]), share.min(0.99)));
+    let others = ranked.into_iter().map(|(both, share)| (both.map(|program| distinct[program]), share.min(MOST_SHARE)));
     let are_apart =
         |([a, b], _): &([usize; 2], f32)| students[*a].team.is_none() || students[*a].team != students[*b].team;
     let mut pairs = Vec::new();
@@ -141,7 +147,7 @@ fn rank(prints: Vec<Vec<Hash>>, given: &HashSet<Hash>) -> (Vec<([usize; 2], f32)
         }
     }
     let mut ranked = Vec::from_iter(shared.into_iter().map(|([a, b], both)| ([a, b], both / (own[a] * own[b]).sqrt())));
-    ranked.retain(|(_, share)| *share >= 0.005);
+    ranked.retain(|(_, share)| *share >= LEAST_SHARE);
     ranked.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
     (ranked, common)
 }

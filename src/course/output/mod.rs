@@ -25,7 +25,7 @@ const FORMAT: u32 = 1;
 pub const STATE_FOLDER: &str = ".racecheck";
 const DRAFTS_FOLDER: &str = ".racecheck/drafts";
 /// Long enough for the review page to finish bringing the results up to date.
-const PATIENCE: Duration = Duration::from_secs(3);
+const WAIT_FOR_LOCK: Duration = Duration::from_secs(3);
 
 pub struct ResultsFolder {
     root: PathBuf,
@@ -70,10 +70,10 @@ impl ResultsFolder {
         // Some network drives have no locks at all, which is no reason to refuse.
         let start = Instant::now();
         while let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            if start.elapsed() > PATIENCE {
+            if start.elapsed() > WAIT_FOR_LOCK {
                 return Err(Error::Input(format!("another racecheck is writing to {}; wait for it", root.display())));
             }
-            std::thread::sleep(PATIENCE / 100);
+            std::thread::sleep(WAIT_FOR_LOCK / 100);
         }
         let output = ResultsFolder { root: root.to_owned(), drafts: AtomicUsize::new(0), _lock: lock };
         output.sweep(DRAFTS_FOLDER, |_| true)?;

@@ -18,7 +18,7 @@ pub struct Policy<'a> {
     class: &'a ClassRecord,
     student: &'a Student,
     pub decisions: Vec<&'a Decision>,
-    /// Those that cannot apply to the work that has come since.
+    /// Decisions that no longer apply, because the student has handed in new work since.
     pub lapsed: Vec<&'a Decision>,
     pub of_the_class: &'a [Decision],
 }
@@ -212,7 +212,7 @@ impl<'a> Policy<'a> {
         }
     }
 
-    /// Returns those on lines of the source.
+    /// Adds the instructor's comments to `lines`, but returns those that belong beside a line of the source.
     fn add_comments(&self, lines: &mut Vec<String>, attempt: Option<&StudentAttempt>, grade: &Grade) -> Vec<Comment> {
         let (mut comments, files) = (Vec::new(), attempt.map_or(&[][..], |attempt| &attempt.work.files));
         for decision in self.all().filter(|decision| !decision.comment.is_empty()) {

@@ -11,7 +11,7 @@ use crate::course::student::StudentAttempt;
 use crate::course::words::points;
 
 impl Policy<'_> {
-    /// Also sets the grade's items, raw score and status.
+    /// The report as it stands after the decisions. Also sets the grade's items, raw score and status.
     pub(super) fn rule_on(
         &self,
         grade: &mut Grade,
@@ -31,9 +31,7 @@ impl Policy<'_> {
             mended.map(|mended| &mended.report).or(checked).cloned().unwrap_or_else(|| self.blank(unchecked));
         // A fix gives away more than a hint, so it is not handed back.
         report.mended = None;
-        let is_waived = |rule: &str| {
-            self.all().any(|decision| matches!(&decision.subject, DecisionSubject::Waive(waived) if waived == rule))
-        };
+        let is_waived = |rule: &str| waives(self.all(), rule);
         let reasons = Vec::from_iter(report.items.iter().filter_map(|item| item.undecided_reason.clone()));
         grade.bases = report.items.iter().enumerate().map(|(index, item)| self.basis(index, item)).collect();
         report.items.iter_mut().for_each(|item| waive(item, &is_waived));
@@ -63,12 +61,12 @@ impl Policy<'_> {
         report
     }
 
-    /// Tells whether a person scored any.
+    /// Gives each item the score that a person set for it, and tells whether there was any.
     fn score_items(&self, grade: &mut Grade, report: &mut Report, lines: &mut Vec<String>) -> bool {
         let mut any_is_set = false;
         for (index, item) in report.items.iter_mut().enumerate() {
-            if let Some(set) = self.points(&DecisionSubject::Item(index)) {
-                self.check_basis(grade, index, Points::nearest(set));
+            if let Some((decision, set)) = self.item_score(index) {
+                self.check_basis(grade, index, decision, Points::nearest(set));
                 lines.push(format!("Your instructor set \"{}\" to {} of {}.", item.title, points(set), item.max));
                 score(item, Points::nearest(set));
                 any_is_set = true;
@@ -78,31 +76,32 @@ impl Policy<'_> {
         any_is_set
     }
 
-    fn item_score(&self, index: usize) -> Option<&Decision> {
-        let is_it = |decision: &&Decision| {
-            decision.subject == DecisionSubject::Item(index) && matches!(decision.value, DecisionValue::Points(_))
-        };
-        self.decisions.iter().copied().find(is_it)
+    /// The decision that scores an item, and the points that it gives.
+    fn item_score(&self, index: usize) -> Option<(&Decision, f64)> {
+        self.decisions.iter().find_map(|decision| match decision.value {
+            DecisionValue::Points(set) if decision.subject == DecisionSubject::Item(index) => Some((*decision, set)),
+            _ => None,
+        })
     }
 
-    /// What the findings left of an item when it was scored. The class's waivers in the same file had not yet applied.
+    /// The points that the findings left of an item at the time when a person scored it. A waiver for the class that
+    /// stands in the same file as the score was written with it, so the person had not yet seen its effect.
     fn basis(&self, index: usize, item: &ItemReport) -> Option<Points> {
-        let scored = self.item_score(index)?;
+        let (scored, _) = self.item_score(index)?;
         scored.basis.or_else(|| {
             let earlier = self.of_the_class.iter().filter(|waiver| scored.file.is_none() || waiver.file != scored.file);
             let known = earlier.chain(self.decisions.iter().copied());
             let mut item = item.clone();
-            waive(&mut item, &|rule| {
-                known.clone().any(|waiver| matches!(&waiver.subject, DecisionSubject::Waive(own) if own == rule))
-            });
+            waive(&mut item, &|rule| waives(known.clone(), rule));
             Some(item.score + item.undecided)
         })
     }
 
-    /// An item's score does not say which finding it forgave, so only a person can carry it over to other findings.
-    fn check_basis(&self, grade: &mut Grade, index: usize, set: Points) {
+    /// Asks for review if an item's findings have changed since a person scored it. The score does not say which
+    /// finding it forgave, so only a person can tell what it should be now.
+    fn check_basis(&self, grade: &mut Grade, index: usize, decision: &Decision, set: Points) {
         let (subject, now) = (DecisionSubject::Item(index), grade.uncharged[index]);
-        let Some((decision, then)) = self.item_score(index).zip(grade.bases[index]) else { return };
+        let Some(then) = grade.bases[index] else { return };
         let (id, item) = self.class.scheme.items.get_index(index).expect("the report has the scheme's items");
         let carried = (set + now - then).min(item.points);
         if then != now && carried != set && !grade.concerns.contains_key(&subject) {
@@ -154,7 +153,12 @@ impl Policy<'_> {
     }
 }
 
-/// Prices the item again, since a waived finding may have left nothing for another to take.
+fn waives<'a>(mut decisions: impl Iterator<Item = &'a Decision>, rule: &str) -> bool {
+    decisions.any(|decision| matches!(&decision.subject, DecisionSubject::Waive(waived) if waived == rule))
+}
+
+/// Gives back the points of waived findings. The whole item is priced again, because a later finding may have cost less
+/// than its price only since the waived one had used up the item's points.
 fn waive(item: &mut ItemReport, is_waived: &impl Fn(&str) -> bool) {
     let mut left = item.max;
     for finding in &mut item.findings {
@@ -170,7 +174,7 @@ fn waive(item: &mut ItemReport, is_waived: &impl Fn(&str) -> bool) {
         if item.undecided_reason.is_some() { (Points::ZERO, left) } else { (left, Points::ZERO) };
 }
 
-/// The findings, in their order, account for no more than the item now loses.
+/// Sets an item's score, and lowers its findings' points, the last first, until they add up to no more than it loses.
 fn score(item: &mut ItemReport, points: Points) {
     (item.score, item.undecided, item.undecided_reason) = (points, Points::ZERO, None);
     item.ruling = Some(Ruling::Scored);

@@ -60,6 +60,7 @@ const NAMES: [(&str, DecisionSubject); 13] = [
     ("score", DecisionSubject::Total),
     ("excused", DecisionSubject::Excuse),
 ];
+/// How many of `NAMES`, at its end, are second names for a subject. Messages do not list those.
 const SYNONYMS: usize = 2;
 
 #[derive(Debug, Clone, PartialEq)]

@@ -1,7 +1,7 @@
 //! The review page: a server on this machine, over one results folder.
 //!
-//! The folder is the only state. A decision is saved before it is answered, every request first looks whether the
-//! folder has changed, and the `publisher` brings the reports and tables up to date behind them.
+//! All that lasts is in the folder. A decision is saved there before its request is answered, and every request first
+//! looks whether the folder has changed. The `publisher` then rewrites the reports and tables in the background.
 
 mod decide;
 mod export;
@@ -32,6 +32,7 @@ pub struct Server {
     changes: Receiver<Unfinished>,
 }
 
+/// What the requests and the publisher share.
 struct ServerState {
     out: PathBuf,
     port: u16,
@@ -44,7 +45,7 @@ struct ServerState {
     notices: Mutex<Notices>,
 }
 
-/// What the publisher has to say.
+/// The publisher's errors and warnings, which the pages show.
 #[derive(Clone, Default)]
 struct Notices {
     /// Why the folder's files are out of date.

@@ -13,12 +13,14 @@ use crate::course::publish;
 use crate::course::review::{EVERYONE, Overrides, Review};
 use crate::engine::sandbox::Unfinished;
 
+/// The wait after a failed write, such as while a spreadsheet or a regrade holds a file.
 const RETRY: Duration = Duration::from_secs(2);
 
 /// What the students' reports were last written from.
 type Published = (Arc<ClassRecord>, Overrides);
 
-/// Starts with every file, since a kill may have left some behind the decisions.
+/// Rewrites the files after each change. It first rewrites them all, because the last server may have been killed
+/// between saving a decision and writing its reports.
 pub fn keep_up(state: &ServerState, changes: &Receiver<Unfinished>, warn: fn(&str)) {
     let mut published = None;
     let mut unfinished = vec![Unfinished::begin()];

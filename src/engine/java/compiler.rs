@@ -26,7 +26,8 @@ const OUT_OF_HEAP: i32 = 3;
 const OUT_OF_STACK: i32 = 4;
 
 /// A cold JVM costs as much as dozens of warm compiles, so a busy one is worth this wait.
-const PATIENCE: Duration = Duration::from_secs(2);
+const WAIT_FOR_BUSY_JVM: Duration = Duration::from_secs(2);
+/// Compiling is a small part of grading, so one warm JVM keeps up with this many graders.
 const CORES_PER_JVM: usize = 4;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -101,13 +102,13 @@ impl Compiler {
         self.pool.lock().expect("no thread panics while it holds the pool")
     }
 
-    /// An idle JVM, or `None` for leave to start one.
+    /// Waits for an idle JVM. `None` means that the caller may start another.
     fn take_turn(&self) -> Option<Child> {
         let mut pool = self.pool();
         while pool.idle.is_empty() && pool.busy >= self.usual_jvms {
             let before = (pool.returns, pool.busy);
             let waited;
-            (pool, waited) = self.returned.wait_timeout(pool, PATIENCE).expect("see `pool`");
+            (pool, waited) = self.returned.wait_timeout(pool, WAIT_FOR_BUSY_JVM).expect("see `pool`");
             // One slow source must not hold up the class: one waiter starts another JVM.
             if waited.timed_out() && before == (pool.returns, pool.busy) {
                 break;

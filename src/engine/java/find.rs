@@ -9,6 +9,7 @@ use indexmap::IndexSet;
 use super::{Jdk, paths, places, tool};
 use crate::core::error::{Error, Result};
 
+/// The Java helpers are written for this version.
 const OLDEST: u32 = 11;
 
 impl Jdk {

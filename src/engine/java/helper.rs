@@ -21,6 +21,7 @@ const JAR: &str = "helper.jar";
 const ARCHIVE: &str = "classes.jsa";
 /// Written last. It describes the other two, so that a damaged or copied entry is built again.
 const SEAL: &str = "seal";
+/// An entry of the cache that is older than this is removed when a new one is built.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 pub struct Helper {

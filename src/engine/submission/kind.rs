@@ -17,6 +17,7 @@ pub enum FileKind {
 
 pub const NOT_JAVA: &str = "not Java source";
 pub const WORD: &str = "a Word document";
+/// How much of a file's start is read to tell its kind.
 const HEAD_BYTES: u64 = 512;
 
 const SIGNATURES: &[(&[u8], &str)] = &[
