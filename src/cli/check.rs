@@ -9,7 +9,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Exit, complain, print};
+use super::{ExitReason, complain, print};
 use crate::core::error::{Error, Result};
 use crate::core::report::Report;
 use crate::core::{Points, SourceFile};
@@ -92,7 +92,7 @@ enum Format {
     Gradescope,
 }
 
-pub fn run(arguments: &CheckArguments) -> Result<Exit> {
+pub fn run(arguments: &CheckArguments) -> Result<ExitReason> {
     if arguments.visibility != gradescope::Visibility::Visible && arguments.format != Format::Gradescope {
         return Err(Error::Input("--visibility goes with --format gradescope".into()));
     }
@@ -132,14 +132,14 @@ pub fn run(arguments: &CheckArguments) -> Result<Exit> {
 }
 
 /// No program can earn the items that a person grades, so they count as earned: otherwise none could pass.
-fn exit_for(report: &Report, needed: f64) -> Exit {
+fn exit_for(report: &Report, needed: f64) -> ExitReason {
     let manual: Points = report.items.iter().filter(|item| item.manual).map(|item| item.undecided).sum();
     if f64::from(report.score + manual) >= needed {
-        Exit::Success
+        ExitReason::Success
     } else if f64::from(report.score + report.undecided) >= needed {
-        Exit::Undecided
+        ExitReason::Undecided
     } else {
-        Exit::FellShort
+        ExitReason::FellShort
     }
 }
 

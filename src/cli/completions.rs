@@ -3,7 +3,7 @@
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Exit, Racecheck, print};
+use super::{ExitReason, Racecheck, print};
 use crate::core::error::Result;
 
 const EXAMPLES: &str = "\
@@ -20,9 +20,9 @@ pub struct CompletionsArguments {
     shell: Shell,
 }
 
-pub fn run(arguments: &CompletionsArguments) -> Result<Exit> {
+pub fn run(arguments: &CompletionsArguments) -> Result<ExitReason> {
     let mut script = Vec::new();
     clap_complete::generate(arguments.shell, &mut Racecheck::command(), "racecheck", &mut script);
     print(&String::from_utf8_lossy(&script))?;
-    Ok(Exit::Success)
+    Ok(ExitReason::Success)
 }

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use indexmap::IndexSet;
 
-use super::Exit;
+use super::ExitReason;
 use crate::core::Limits;
 use crate::core::SourceFile;
 use crate::core::error::{Error, Result};
@@ -14,7 +14,7 @@ use crate::engine::sandbox::Protection;
 #[derive(clap::Args)]
 pub struct DoctorArguments {}
 
-pub fn run(_arguments: &DoctorArguments) -> Result<Exit> {
+pub fn run(_arguments: &DoctorArguments) -> Result<ExitReason> {
     let protection = Protection::in_force()?;
     let mut rejected = IndexSet::new();
     let jdk = Jdk::find_noting(&mut rejected);
@@ -30,7 +30,7 @@ pub fn run(_arguments: &DoctorArguments) -> Result<Exit> {
     try_compiling(&jdk?)?;
     row("Trial", "a small program compiled under these protections");
     row("Ready", &readiness(&protection));
-    Ok(Exit::Success)
+    Ok(ExitReason::Success)
 }
 
 fn row(label: &str, text: &str) {

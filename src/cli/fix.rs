@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Exit, print};
+use super::{ExitReason, print};
 use crate::core::error::{Error, Result};
 use crate::engine::submission::Submission;
 use crate::kinds::{Grader, Spec};
@@ -35,7 +35,7 @@ pub struct Arguments {
 
 pub const WITHHELD: &str = "this assignment's spec withholds fixes; each finding's hint says where to look";
 
-pub fn run(arguments: &Arguments) -> Result<Exit> {
+pub fn run(arguments: &Arguments) -> Result<ExitReason> {
     let spec = Spec::load(&arguments.spec)?;
     if spec.withhold_fixes {
         return Err(Error::Input(WITHHELD.into()));
@@ -48,5 +48,5 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let after = Feedback { path: &copy, spec: &arguments.spec, ..Feedback::new(&repaired.after, &repaired.files) };
     print(&FixLog { before: &repaired.before, fixes: &repaired.fixes, after }.styled_text())?;
     let after = &repaired.after;
-    Ok(if after.score + after.undecided >= after.max { Exit::Success } else { Exit::FellShort })
+    Ok(if after.score + after.undecided >= after.max { ExitReason::Success } else { ExitReason::FellShort })
 }

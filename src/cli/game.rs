@@ -14,7 +14,7 @@ use std::time::Duration;
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
-use super::{Exit, complain};
+use super::{ExitReason, complain};
 use crate::core::error::Error;
 use crate::games::port::api::{JavaRandom, TortoiseAndHare};
 use crate::kinds::Spec;
@@ -73,11 +73,15 @@ enum Stop {
 /// The `tortoise-hare` program.
 pub fn tortoise_hare() -> ExitCode {
     let exit = match run(GameArguments::parse()) {
-        Ok(()) => Exit::Success,
-        Err(Stop::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => Exit::Success,
+        Ok(()) => ExitReason::Success,
+        Err(Stop::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitReason::Success,
         Err(stop) => {
             complain("error", &stop.to_string());
-            if matches!(stop, Stop::Refused(Error::Input(_))) { Exit::BadInput } else { Exit::MachineFailed }
+            if matches!(stop, Stop::Refused(Error::Input(_))) {
+                ExitReason::BadInput
+            } else {
+                ExitReason::MachineFailed
+            }
         }
     };
     ExitCode::from(exit as u8)

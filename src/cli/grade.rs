@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use indicatif::{ProgressBar, ProgressStyle};
 use jiff::civil::DateTime;
 
-use super::Exit;
+use super::ExitReason;
 use crate::core::error::{Error, Result};
 use crate::course::{self, CountedAttempt, RunOptions, Settings, Summary};
 use crate::kinds::Spec;
@@ -83,18 +83,18 @@ pub struct ClassOptions {
     hold: bool,
 }
 
-pub fn run(arguments: &GradeArguments) -> Result<Exit> {
+pub fn run(arguments: &GradeArguments) -> Result<ExitReason> {
     let GradeArguments { download, out, options } = arguments;
     let defaults = Settings { download: Some(download.clone()), spec: Spec::DEFAULT.into(), ..Settings::default() };
     let settings = options.over(defaults)?;
     options.carry_out(settings, out, course::grade).map(|summary| tell(&summary))
 }
 
-pub fn tell(summary: &Summary) -> Exit {
+pub fn tell(summary: &Summary) -> ExitReason {
     // The results are on disk, so a closed pipe is no failure.
     write!(anstream::stdout(), "{summary}").ok();
     summary.warnings().for_each(|warning| super::complain("warning", &warning));
-    if summary.failures == 0 { Exit::Success } else { Exit::MachineFailed }
+    if summary.failures == 0 { ExitReason::Success } else { ExitReason::MachineFailed }
 }
 
 impl ClassOptions {

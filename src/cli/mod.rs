@@ -71,7 +71,7 @@ enum Command {
 
 /// The exit codes that scripts rely on.
 #[derive(Clone, Copy)]
-enum Exit {
+enum ExitReason {
     Success = 0,
     FellShort = 1,
     BadInput = 2,
@@ -102,8 +102,8 @@ pub fn racecheck() -> ExitCode {
     let exit = outcome.unwrap_or_else(|error| {
         complain("error", &error.to_string());
         match error {
-            Error::Input(_) => Exit::BadInput,
-            Error::Machine(_) => Exit::MachineFailed,
+            Error::Input(_) => ExitReason::BadInput,
+            Error::Machine(_) => ExitReason::MachineFailed,
         }
     });
     ExitCode::from(exit as u8)

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Exit, print};
+use super::{ExitReason, print};
 use crate::core::error::{Error, Result};
 use crate::course::package;
 use crate::kinds::Spec;
@@ -40,7 +40,7 @@ enum AutograderPlatform {
     Gradescope,
 }
 
-pub fn run(arguments: &PackageArguments) -> Result<Exit> {
+pub fn run(arguments: &PackageArguments) -> Result<ExitReason> {
     let PackageArguments { platform: AutograderPlatform::Gradescope, out, spec, binary, visibility } = arguments;
     if !out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) {
         return Err(Error::Input(format!("--out must end in .zip, and {} does not", out.display())));
@@ -49,5 +49,5 @@ pub fn run(arguments: &PackageArguments) -> Result<Exit> {
     package::gradescope(spec, &binary, *visibility, out)?;
     let out = printable(&out.to_string_lossy());
     print(&format!("Wrote {out}. In Gradescope, upload it under Configure Autograder.\n"))?;
-    Ok(Exit::Success)
+    Ok(ExitReason::Success)
 }

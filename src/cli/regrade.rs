@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::civil::DateTime;
 
-use super::Exit;
+use super::ExitReason;
 use super::grade::{ClassOptions, tell};
 use crate::core::error::{Error, Result};
 use crate::course::{self, Additions, Settings, StoredClass, Summary};
@@ -54,7 +54,7 @@ enum Remembered {
     Unconfined,
 }
 
-pub fn run(arguments: &RegradeArguments) -> Result<Exit> {
+pub fn run(arguments: &RegradeArguments) -> Result<ExitReason> {
     let RegradeArguments { out, downloads, student, submitted, without, options } = arguments;
     if student.is_some() && downloads.len() > 1 {
         return Err(Error::Input("--student takes one file, folder or zip; put several files in a folder".into()));

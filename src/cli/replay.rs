@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Exit, complain, print};
+use super::{ExitReason, complain, print};
 use crate::core::error::{Error, Result};
 use crate::engine::source::Facts;
 use crate::engine::submission::Submission;
@@ -24,7 +24,7 @@ pub struct Arguments {
     spec: String,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Exit> {
+pub fn run(arguments: &Arguments) -> Result<ExitReason> {
     let spec = Spec::load(&arguments.spec)?;
     let submission = Submission::open(&arguments.path, &spec.sought())?;
     let facts = Facts::read(&submission, &spec.sought());
@@ -55,5 +55,5 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     } else if !run.finished() {
         complain("note", "the run was stopped here; the program itself would go on");
     }
-    Ok(Exit::Success)
+    Ok(ExitReason::Success)
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::grade::ClassOptions;
-use super::{Exit, complain, print, regrade};
+use super::{ExitReason, complain, print, regrade};
 use crate::core::error::{Error, Result};
 use crate::course::{Additions, Server, StoredClass};
 
@@ -28,7 +28,7 @@ pub struct ReviewArguments {
     no_open: bool,
 }
 
-pub fn run(ReviewArguments { out, port, no_open }: &ReviewArguments) -> Result<Exit> {
+pub fn run(ReviewArguments { out, port, no_open }: &ReviewArguments) -> Result<ExitReason> {
     let kept = StoredClass::open(out)?;
     if kept.is_recovered {
         let settings = kept.settings().clone();
@@ -49,5 +49,5 @@ pub fn run(ReviewArguments { out, port, no_open }: &ReviewArguments) -> Result<E
     if !no_open && open::that_detached(&address).is_err() {
         complain("note", "no browser could be started; open the address yourself");
     }
-    server.run(|warning| complain("warning", &warning.replace('\n', " "))).map(|()| Exit::Success)
+    server.run(|warning| complain("warning", &warning.replace('\n', " "))).map(|()| ExitReason::Success)
 }

@@ -6,7 +6,7 @@ mod verify;
 
 use std::path::{Path, PathBuf};
 
-use super::{Exit, print};
+use super::{ExitReason, print};
 use crate::core::error::{Error, Result};
 use crate::kinds::Spec;
 
@@ -69,7 +69,7 @@ enum Action {
     },
 }
 
-pub fn run(arguments: &SpecArguments) -> Result<Exit> {
+pub fn run(arguments: &SpecArguments) -> Result<ExitReason> {
     match &arguments.action {
         Action::List => list()?,
         Action::Show { spec } => print(&Spec::standalone_text(spec)?)?,
@@ -78,7 +78,7 @@ pub fn run(arguments: &SpecArguments) -> Result<Exit> {
         Action::Pack { spec, out } => pack(spec, out)?,
         Action::Kit { spec, out } => kit::run(spec, out)?,
     }
-    Ok(Exit::Success)
+    Ok(ExitReason::Success)
 }
 
 fn list() -> Result<()> {

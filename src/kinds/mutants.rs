@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::Grader;
 use crate::core::error::Result;
 use crate::core::{Place, Points};
-use crate::engine::source::tokens::{Kind, Token, tokens};
+use crate::engine::source::tokens::{JavaToken, TokenKind, tokens};
 use crate::engine::submission::Submission;
 
 /// Each mutant takes a whole grading, so a solution that has more than this is sampled evenly.
@@ -92,14 +92,14 @@ fn mutants(solution: &Submission) -> Vec<Mutant> {
 }
 
 /// How much to replace of the text that starts with the token, and with what.
-fn slip(token: &Token, rest: &str) -> Option<(usize, String)> {
+fn slip(token: &JavaToken, rest: &str) -> Option<(usize, String)> {
     match token.kind {
-        Kind::Number => {
+        TokenKind::Number => {
             let whole = token.text.parse::<u32>().ok().map(|number| (u64::from(number) + 1).to_string());
             let fraction = || token.text.parse::<f64>().ok().map(|number| format!("{:.4}", number + 0.01));
             Some((token.text.len(), whole.or_else(fraction)?))
         }
-        Kind::Symbol | Kind::Keyword if token.text != "->" => {
+        TokenKind::Symbol | TokenKind::Keyword if token.text != "->" => {
             SLIPS.iter().find(|(old, _)| rest.starts_with(old)).map(|(old, new)| (old.len(), (*new).to_owned()))
         }
         _ => None,

@@ -6,7 +6,7 @@ use super::code::Node;
 use super::edit::Patch;
 use super::mutations::{self, Clues, Mutation};
 use super::remedies::{Case, numbers_in};
-use crate::engine::source::tokens::{Kind, tokens};
+use crate::engine::source::tokens::{TokenKind, tokens};
 
 /// The edits of `scope`, the likeliest first.
 pub fn ranked(case: &Case, scope: &[Node], clues: &Clues) -> Vec<Patch> {
@@ -63,7 +63,9 @@ fn is_unit(node: Node) -> bool {
 /// The tokens, with twins made alike.
 fn shape(code: &str, clues: &Clues) -> String {
     let is_twin = |name: &str| clues.twins.iter().flatten().any(|twin| tokens(twin).any(|part| part.text == name));
-    tokens(code).map(|token| if token.kind == Kind::Name && is_twin(token.text) { "@" } else { token.text }).collect()
+    tokens(code)
+        .map(|token| if token.kind == TokenKind::Name && is_twin(token.text) { "@" } else { token.text })
+        .collect()
 }
 
 /// High for an edit that brings a lone piece of code into line with the rest, or tells two copies apart.

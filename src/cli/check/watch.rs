@@ -7,7 +7,7 @@ use std::time::Duration;
 use notify::{Event, EventKind, RecursiveMode, Watcher};
 
 use super::CheckArguments;
-use crate::cli::{Exit, complain, print};
+use crate::cli::{ExitReason, complain, print};
 use crate::core::error::{Error, Result};
 use crate::core::report::Report;
 use crate::engine::submission::Submission;
@@ -21,7 +21,7 @@ const QUIET: Duration = Duration::from_millis(50);
 const MOST_EVENTS: usize = 200;
 
 /// Ends only with an error, or by a signal.
-pub fn run(arguments: &CheckArguments, path: &Path, spec: &Spec) -> Result<Exit> {
+pub fn run(arguments: &CheckArguments, path: &Path, spec: &Spec) -> Result<ExitReason> {
     let cannot_watch = |error: notify::Error| Error::Machine(format!("cannot watch {}: {error}", path.display()));
     let (sender, events) = mpsc::channel();
     let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {

@@ -3,20 +3,20 @@
 use std::path::Path;
 
 use super::summary;
-use crate::cli::{Exit, print};
+use crate::cli::{ExitReason, print};
 use crate::core::error::Result;
 use crate::engine::submission::Submission;
 use crate::kinds::reference::Reference;
 use crate::kinds::{Grader, Mutant, Spec, grade_mutants};
 use crate::render::{Feedback, log_line, printable};
 
-pub fn run(name_or_path: &str, path: Option<&Path>) -> Result<Exit> {
+pub fn run(name_or_path: &str, path: Option<&Path>) -> Result<ExitReason> {
     let spec = Spec::load(name_or_path)?;
     let racers = spec.race_spec().map(|race| format!("{} against {}, ", race.racers[0].name, race.racers[1].name));
     say(&format!("{name_or_path} is a valid spec: {}{}.", racers.unwrap_or_default(), summary(&spec)))?;
     spec.reference.iter().try_for_each(|reference| say(&reading(reference)))?;
     let given = path.map(|path| Submission::open(path, &spec.sought())).transpose()?;
-    let Some(solution) = given.as_ref().or(spec.solution.as_ref()) else { return Ok(Exit::Success) };
+    let Some(solution) = given.as_ref().or(spec.solution.as_ref()) else { return Ok(ExitReason::Success) };
 
     let grader = Grader::new(&spec)?;
     let report = grader.grade(solution)?;
@@ -25,7 +25,7 @@ pub fn run(name_or_path: &str, path: Option<&Path>) -> Result<Exit> {
     print(&format!("\n{}", feedback.styled_text()))?;
     if !report.is_faultless() {
         say("\nThe solution does not get full marks, so it or the spec needs a change.")?;
-        return Ok(Exit::FellShort);
+        return Ok(ExitReason::FellShort);
     }
     if spec.race.is_none() {
         let mutants = grade_mutants(&grader, solution)?;
@@ -37,7 +37,7 @@ pub fn run(name_or_path: &str, path: Option<&Path>) -> Result<Exit> {
             &mutants.unpunished,
         )?;
     }
-    Ok(Exit::Success)
+    Ok(ExitReason::Success)
 }
 
 /// For text that a solution printed or holds.

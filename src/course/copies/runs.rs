@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use crate::engine::source::tokens::{Kind, Token, tokens};
+use crate::engine::source::tokens::{JavaToken, TokenKind, tokens};
 
 /// Tokens in a run.
 const LENGTH: usize = 8;
@@ -24,22 +24,22 @@ impl TokenizedProgram {
         let files = Vec::from_iter(files.map(|text| (text, code(text))));
         // A name that only ever follows a dot is a library's. Any other could have been chosen otherwise.
         let (mut own, mut uses) = (HashSet::new(), HashMap::<&str, usize>::new());
-        for pair in files.iter().flat_map(|(_, code)| code.windows(2)).filter(|pair| pair[1].kind == Kind::Name) {
+        for pair in files.iter().flat_map(|(_, code)| code.windows(2)).filter(|pair| pair[1].kind == TokenKind::Name) {
             own.extend((pair[0].text != ".").then_some(pair[1].text));
             *uses.entry(pair[1].text).or_default() += 1;
         }
-        let is_idle = |statement: &[Token]| match statement {
+        let is_idle = |statement: &[JavaToken]| match statement {
             [kind, name, next, ..] if kind.is_word() && kind.text != "return" && ["=", ";"].contains(&next.text) => {
                 uses.get(name.text) == Some(&1)
             }
             _ => false,
         };
-        let word = |token: Token<'a>| match token.kind {
-            Kind::Name if own.contains(token.text) => ("a name", token.start),
-            Kind::Quoted | Kind::Unclosed => ("a text", token.start),
+        let word = |token: JavaToken<'a>| match token.kind {
+            TokenKind::Name if own.contains(token.text) => ("a name", token.start),
+            TokenKind::Quoted | TokenKind::Unclosed => ("a text", token.start),
             _ => (token.text, token.start),
         };
-        let plain = |(text, code): &(&str, Vec<Token<'a>>)| {
+        let plain = |(text, code): &(&str, Vec<JavaToken<'a>>)| {
             let statements = code.split_inclusive(|token| [";", "{", "}"].contains(&token.text));
             let statements = statements.filter(|statement| !is_idle(statement));
             let mut words = Vec::from_iter(statements.flat_map(spelt_alike).map(word));
@@ -76,19 +76,19 @@ impl TokenizedProgram {
 }
 
 /// Without comments, imports, modifiers and `this.`.
-fn code(text: &str) -> Vec<Token<'_>> {
+fn code(text: &str) -> Vec<JavaToken<'_>> {
     let (mut in_import, mut after_this) = (false, false);
-    let is_kept = |token: &Token| {
+    let is_kept = |token: &JavaToken| {
         let is_skipped = in_import || matches!(token.text, "import" | "package") || (after_this && token.text == ".");
         in_import = is_skipped && !after_this && token.text != ";";
         after_this = token.text == "this";
         !is_skipped && !IGNORED.contains(&token.text)
     };
-    tokens(text).filter(|token| token.kind != Kind::Comment).filter(is_kept).collect()
+    tokens(text).filter(|token| token.kind != TokenKind::Comment).filter(is_kept).collect()
 }
 
 /// `x = x + 1` and `x++` both become `x += 1`.
-fn spelt_alike<'a>(statement: &[Token<'a>]) -> Vec<Token<'a>> {
+fn spelt_alike<'a>(statement: &[JavaToken<'a>]) -> Vec<JavaToken<'a>> {
     let (mut alike, mut rest) = (Vec::new(), statement);
     loop {
         rest = match rest {
@@ -99,7 +99,7 @@ fn spelt_alike<'a>(statement: &[Token<'a>]) -> Vec<Token<'a>> {
                 rest
             }
             [step, rest @ ..] if ["++", "--"].contains(&step.text) => {
-                alike.extend([&step.text[1..], "=", "1"].map(|text| Token { text, ..*step }));
+                alike.extend([&step.text[1..], "=", "1"].map(|text| JavaToken { text, ..*step }));
                 rest
             }
             [token, rest @ ..] => {

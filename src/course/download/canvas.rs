@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::{AttemptFiles, Files, ListedFile, NameHints, Roster};
 use crate::course::student::{Lateness, StudentAttempt};
-use crate::engine::source::tokens::{Kind, tokens};
+use crate::engine::source::tokens::{TokenKind, tokens};
 
 const MAX_SOURCE_BYTES: u64 = 1 << 19;
 
@@ -92,7 +92,7 @@ fn first_class(file: &ListedFile, files: &Files) -> Option<String> {
     let bytes = is_source.then(|| files.read(file.index, MAX_SOURCE_BYTES).ok())??;
     let text = String::from_utf8_lossy(&bytes);
     let mut after_keyword = tokens(&text).skip_while(|token| token.text != "class");
-    after_keyword.find(|token| token.kind == Kind::Name).map(|token| token.text.to_owned())
+    after_keyword.find(|token| token.kind == TokenKind::Name).map(|token| token.text.to_owned())
 }
 
 /// Takes that version of each file, or its last.

@@ -4,13 +4,13 @@ use std::io::{self, BufReader, Read, Write};
 use std::sync::{Condvar, Mutex, MutexGuard};
 use std::time::Duration;
 
-use super::{Helper, Jdk};
+use super::{JavaHelper, Jdk};
 use crate::core::Limits;
 use crate::core::error::{Error, Result};
 use crate::core::{Place, SourceFile};
 use crate::engine::sandbox::{Cause, Child, Isolated, Limit};
 
-const SERVER: Helper = Helper {
+const SERVER: JavaHelper = JavaHelper {
     name: "compiler",
     main_class: "CompileServer",
     sources: &[

@@ -24,7 +24,7 @@ const SEAL: &str = "seal";
 /// An entry of the cache that is older than this is removed when a new one is built.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
-pub struct Helper {
+pub struct JavaHelper {
     pub name: &'static str,
     pub main_class: &'static str,
     /// File names and their texts, in Java 11.
@@ -47,7 +47,7 @@ pub fn cache_folder() -> Option<PathBuf> {
     std::path::absolute(folder).ok().filter(|folder| env::split_paths(folder).count() == 1)
 }
 
-impl Helper {
+impl JavaHelper {
     pub(super) fn built(&self, jdk: &Jdk) -> Result<BuiltHelper> {
         let key = self.key(jdk);
         match cache_folder().and_then(|cache| self.built_in(&cache.join(&key), jdk, true).ok()) {

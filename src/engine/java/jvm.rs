@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Helper, Jdk, paths, tool};
+use super::{JavaHelper, Jdk, paths, tool};
 use crate::core::Limits;
 use crate::core::error::Result;
 use crate::engine::sandbox::{Child, Isolated, Protection, TempFolder};
@@ -43,12 +43,12 @@ pub(super) const COLLECTOR: &str = "-XX:+UseSerialGC";
 
 impl Jdk {
     /// Runs the helper's main class, with no arguments, building it first if need be.
-    pub fn start(&self, helper: &Helper, limits: &Limits) -> Result<Child> {
+    pub fn start(&self, helper: &JavaHelper, limits: &Limits) -> Result<Child> {
         // A small nursery is used over and over, where a large one keeps touching fresh memory.
         self.command(helper, limits, &["-XX:NewSize=4m"])?.start(limits)
     }
 
-    pub fn command(&self, helper: &Helper, limits: &Limits, more_options: &[&str]) -> Result<Isolated> {
+    pub fn command(&self, helper: &JavaHelper, limits: &Limits, more_options: &[&str]) -> Result<Isolated> {
         let built = helper.built(self)?;
         let mut args: Vec<OsString> = OPTIONS.iter().chain(more_options).map(OsString::from).collect();
         args.extend([COLLECTOR.into(), format!("-Xmx{}m", limits.heap_mb).into()]);

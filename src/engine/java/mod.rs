@@ -12,7 +12,7 @@ mod tests;
 use std::path::{Path, PathBuf};
 
 pub use compiler::{ClassBytes, CompileError, Compiled, Compiler};
-pub use helper::{Helper, cache_folder};
+pub use helper::{JavaHelper, cache_folder};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Jdk {

@@ -1,6 +1,6 @@
 //! The probe's Java half.
 
-use crate::engine::java::Helper;
+use crate::engine::java::JavaHelper;
 
 macro_rules! java_sources {
     ($($name:literal),*) => {
@@ -8,7 +8,7 @@ macro_rules! java_sources {
     };
 }
 
-pub const HELPER: Helper = Helper {
+pub const HELPER: JavaHelper = JavaHelper {
     name: "probe",
     main_class: "racecheck.Probe",
     sources: java_sources![

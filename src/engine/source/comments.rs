@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Doc;
-use super::tokens::{Kind, Token, tokens};
+use super::tokens::{JavaToken, TokenKind, tokens};
 
 /// Whole lines that Eclipse, NetBeans, IntelliJ, BlueJ, VS Code, Maven and online editors write.
 static TEMPLATE: LazyLock<Regex> = LazyLock::new(|| {
@@ -81,13 +81,14 @@ fn without_tag(line: &str) -> &str {
 
 /// Code has a statement's punctuation, and no two words side by side as only a sentence has them.
 fn is_code(line: &str) -> bool {
-    let line: Vec<Token> = tokens(line).filter(|token| token.kind != Kind::Comment).collect();
+    let line: Vec<JavaToken> = tokens(line).filter(|token| token.kind != TokenKind::Comment).collect();
     let words: Vec<&str> = line.iter().map(|token| token.text).collect();
-    let calls =
-        line.windows(2).any(|pair| pair[0].kind == Kind::Name && pair[1].text == "(" && pair[0].end() == pair[1].start);
-    let has_string = line.iter().any(|token| token.kind == Kind::Quoted);
+    let calls = line
+        .windows(2)
+        .any(|pair| pair[0].kind == TokenKind::Name && pair[1].text == "(" && pair[0].end() == pair[1].start);
+    let has_string = line.iter().any(|token| token.kind == TokenKind::Quoted);
     let punctuated = match words[..] {
-        [_, ";"] => line[0].kind == Kind::Keyword,
+        [_, ";"] => line[0].kind == TokenKind::Keyword,
         [.., ";" | "{" | "}"] | ["}", ..] | ["else" | "do" | "try"] | ["case" | "default", .., ":" | "->"] => true,
         ["if" | "while" | "for" | "switch", "(", .., ")" | "&" | "|"] | ["else", "if", "(", .., ")" | "&" | "|"] => {
             true
@@ -104,15 +105,15 @@ fn is_code(line: &str) -> bool {
 }
 
 /// Only in a method's header is "Calls move()" a type and a name.
-fn reads_as_prose(rest: &[Token], is_header: bool) -> bool {
+fn reads_as_prose(rest: &[JavaToken], is_header: bool) -> bool {
     let [first, second, after @ ..] = rest else { return false };
     let after = after.first().map_or("", |token| token.text);
     match (first.kind, second.kind) {
         // Some scripts put no spaces between words.
-        (Kind::Name, _) if first.text.chars().any(|letter| letter >= '\u{0e00}' && letter.is_alphabetic()) => {
+        (TokenKind::Name, _) if first.text.chars().any(|letter| letter >= '\u{0e00}' && letter.is_alphabetic()) => {
             second.text != "="
         }
-        (Kind::Name, Kind::Name) => {
+        (TokenKind::Name, TokenKind::Name) => {
             let declares = match after {
                 "=" | "," | ")" | ":" => true,
                 "(" => is_header,
@@ -121,9 +122,12 @@ fn reads_as_prose(rest: &[Token], is_header: bool) -> bool {
             };
             !(declares && first.text.starts_with(char::is_uppercase))
         }
-        (Kind::Name, Kind::Keyword) => !matches!(second.text, "instanceof" | "extends" | "implements" | "throws"),
-        (Kind::Keyword, Kind::Name) => matches!(first.text, "do" | "for" | "if" | "switch" | "while"),
-        (Kind::Name, Kind::Number | Kind::Quoted) | (Kind::Number | Kind::Quoted, Kind::Name) => true,
+        (TokenKind::Name, TokenKind::Keyword) => {
+            !matches!(second.text, "instanceof" | "extends" | "implements" | "throws")
+        }
+        (TokenKind::Keyword, TokenKind::Name) => matches!(first.text, "do" | "for" | "if" | "switch" | "while"),
+        (TokenKind::Name, TokenKind::Number | TokenKind::Quoted)
+        | (TokenKind::Number | TokenKind::Quoted, TokenKind::Name) => true,
         _ => false,
     }
 }

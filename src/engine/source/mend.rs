@@ -2,7 +2,7 @@
 //! its author meant. Left alone, the parser lets one lost brace swallow every member after it.
 //! Only the parser sees the result; the compiler gets the student's own text.
 
-use super::tokens::{Kind, Token, tokens};
+use super::tokens::{JavaToken, TokenKind, tokens};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Open {
@@ -19,7 +19,7 @@ enum Open {
 
 struct Mender<'a> {
     text: &'a str,
-    tokens: Vec<Token<'a>>,
+    tokens: Vec<JavaToken<'a>>,
     /// The token being looked at, and the first one of its statement.
     at: usize,
     statement: usize,
@@ -41,7 +41,7 @@ const SIGHT: usize = 64;
 /// Every token and comment stays on its line.
 pub fn mend(text: &str) -> String {
     let text = &retyped(text);
-    let tokens: Vec<Token> = tokens(text).filter(|token| token.kind != Kind::Comment).collect();
+    let tokens: Vec<JavaToken> = tokens(text).filter(|token| token.kind != TokenKind::Comment).collect();
     let count = |brace: &str| tokens.iter().filter(|token| token.text == brace).count() as isize;
     let surplus = count("}") - count("{");
     let mut mender = Mender {
@@ -80,11 +80,11 @@ impl<'a> Mender<'a> {
         self.token(offset).map_or("", |token| token.text)
     }
 
-    fn token(&self, offset: isize) -> Option<Token<'a>> {
+    fn token(&self, offset: isize) -> Option<JavaToken<'a>> {
         self.tokens.get(self.at.checked_add_signed(offset)?).copied()
     }
 
-    fn is(&self, offset: isize, kind: Kind) -> bool {
+    fn is(&self, offset: isize, kind: TokenKind) -> bool {
         self.token(offset).is_some_and(|token| token.kind == kind)
     }
 
@@ -95,8 +95,8 @@ impl<'a> Mender<'a> {
 
     fn in_class_header(&self) -> bool {
         let so_far = &self.tokens[self.statement.min(self.at)..self.at];
-        let declares = |pair: &[Token]| {
-            ["class", "interface", "enum", "record"].contains(&pair[0].text) && pair[1].kind == Kind::Name
+        let declares = |pair: &[JavaToken]| {
+            ["class", "interface", "enum", "record"].contains(&pair[0].text) && pair[1].kind == TokenKind::Name
         };
         so_far.windows(2).take(SIGHT).any(declares)
     }
@@ -111,12 +111,12 @@ impl<'a> Mender<'a> {
 
     /// Whether the token can only begin a member of a class.
     fn starts_member(&self, offset: isize) -> bool {
-        let is_type = self.is(offset, Kind::Name) || PRIMITIVES.contains(&self.word(offset));
-        let method = is_type && self.is(offset + 1, Kind::Name) && self.word(offset + 2) == "(";
-        let constructor = self.is(offset, Kind::Name)
+        let is_type = self.is(offset, TokenKind::Name) || PRIMITIVES.contains(&self.word(offset));
+        let method = is_type && self.is(offset + 1, TokenKind::Name) && self.word(offset + 2) == "(";
+        let constructor = self.is(offset, TokenKind::Name)
             && self.word(offset - 1) != "new"
             && [1, 2, 3].map(|ahead| self.word(offset + ahead)) == ["(", ")", "{"];
-        let one_line = |from: Token, to: Token| !self.text[from.end()..to.start].contains('\n');
+        let one_line = |from: JavaToken, to: JavaToken| !self.text[from.end()..to.start].contains('\n');
         matches!(self.word(offset), "public" | "private" | "protected" | "static" | "void" | "@")
             || (constructor && matches!(self.word(offset - 1), "}" | ";"))
             || (method && self.token(offset).zip(self.token(offset + 1)).is_some_and(|(from, to)| one_line(from, to)))
@@ -176,18 +176,19 @@ impl<'a> Mender<'a> {
             Some(Open::Condition) => matches!(token.text, "case" | "default"),
             _ => false,
         };
-        if may_start && self.in_class_header() && self.is(-1, Kind::Name) {
+        if may_start && self.in_class_header() && self.is(-1, TokenKind::Name) {
             self.open_brace(Open::Class);
         } else if may_start && self.starts_member(0) && !self.among_members() {
             self.close_until(|open| open == Open::Class);
-        } else if self.among_members() && self.is(-1, Kind::Name) && self.word(-2) == "void" {
+        } else if self.among_members() && self.is(-1, TokenKind::Name) && self.word(-2) == "void" {
             self.insert("(");
             self.open.push(Open::Parameters);
         } else if starts_body {
             self.open_brace(Open::Block);
         } else if may_start && matches!(self.open.last(), None | Some(Open::Class | Open::Block)) {
-            let ends_value = self.is(-1, Kind::Number) || self.is(-1, Kind::Quoted) || self.is(-1, Kind::Unclosed);
-            let ends_name = self.is(-1, Kind::Name) && self.statement + 1 < self.at;
+            let ends_value =
+                self.is(-1, TokenKind::Number) || self.is(-1, TokenKind::Quoted) || self.is(-1, TokenKind::Unclosed);
+            let ends_name = self.is(-1, TokenKind::Name) && self.statement + 1 < self.at;
             if ends_value
                 || ends_name
                 || self.closed == Some(Open::Bracket)
@@ -213,7 +214,7 @@ impl<'a> Mender<'a> {
             ")" => {
                 self.closed = self.open.pop_if(|open| !matches!(open, Open::Class | Open::Block));
                 if self.closed.is_none() {
-                    let ends_header = self.among_members() && self.is(-1, Kind::Name) && self.word(1) == "{";
+                    let ends_header = self.among_members() && self.is(-1, TokenKind::Name) && self.word(1) == "{";
                     self.replace_token(if ends_header { "()" } else { " " });
                 }
             }
@@ -225,10 +226,10 @@ impl<'a> Mender<'a> {
             "{" => self.take_opening_brace(closed),
             "}" => self.take_closing_brace(),
             "'" | "\\" | "#" | "`" => self.replace_token(" "),
-            _ if token.kind == Kind::Name && MODIFIERS.contains(&self.word(-1)) && self.word(1) == "=" => {
+            _ if token.kind == TokenKind::Name && MODIFIERS.contains(&self.word(-1)) && self.word(1) == "=" => {
                 self.insert(" int")
             }
-            _ if token.kind == Kind::Unclosed => self.take_unclosed_string(),
+            _ if token.kind == TokenKind::Unclosed => self.take_unclosed_string(),
             _ => {}
         }
     }

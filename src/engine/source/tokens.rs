@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     Comment,
     /// A string or a character.
     Quoted,
@@ -18,19 +18,19 @@ pub enum Kind {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Token<'a> {
-    pub kind: Kind,
+pub struct JavaToken<'a> {
+    pub kind: TokenKind,
     pub text: &'a str,
     pub start: usize,
 }
 
-impl Token<'_> {
+impl JavaToken<'_> {
     pub fn end(&self) -> usize {
         self.start + self.text.len()
     }
 
     pub fn is_word(&self) -> bool {
-        matches!(self.kind, Kind::Keyword | Kind::Name)
+        matches!(self.kind, TokenKind::Keyword | TokenKind::Name)
     }
 }
 
@@ -47,27 +47,27 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
-pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
-    TOKEN.find_iter(text).map(|found| Token {
+pub fn tokens(text: &str) -> impl Iterator<Item = JavaToken<'_>> {
+    TOKEN.find_iter(text).map(|found| JavaToken {
         kind: kind_of(found.as_str()),
         text: found.as_str(),
         start: found.start(),
     })
 }
 
-fn kind_of(token: &str) -> Kind {
+fn kind_of(token: &str) -> TokenKind {
     match token.chars().next().unwrap_or(' ') {
-        '/' if token.len() > 1 => Kind::Comment,
+        '/' if token.len() > 1 => TokenKind::Comment,
         '"' => {
             let inside = token[1..].strip_suffix('"');
             let closed =
                 inside.is_some_and(|inside| inside.bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 0);
-            if closed { Kind::Quoted } else { Kind::Unclosed }
+            if closed { TokenKind::Quoted } else { TokenKind::Unclosed }
         }
-        '\'' if token.len() > 1 => Kind::Quoted,
-        '0'..='9' => Kind::Number,
-        'a'..='z' if KEYWORDS.split(' ').any(|keyword| keyword == token) => Kind::Keyword,
-        first if first.is_alphabetic() || matches!(first, '_' | '$' | char::REPLACEMENT_CHARACTER) => Kind::Name,
-        _ => Kind::Symbol,
+        '\'' if token.len() > 1 => TokenKind::Quoted,
+        '0'..='9' => TokenKind::Number,
+        'a'..='z' if KEYWORDS.split(' ').any(|keyword| keyword == token) => TokenKind::Keyword,
+        first if first.is_alphabetic() || matches!(first, '_' | '$' | char::REPLACEMENT_CHARACTER) => TokenKind::Name,
+        _ => TokenKind::Symbol,
     }
 }

@@ -1,6 +1,6 @@
 //! Turns a source's bytes into text that compiles wherever the original did.
 
-use crate::engine::source::tokens::{Kind, tokens};
+use crate::engine::source::tokens::{TokenKind, tokens};
 
 const UNREADABLE: char = char::REPLACEMENT_CHARACTER;
 
@@ -17,8 +17,8 @@ fn make_compilable(text: &str) -> String {
         result.push_str(&text[copied..token.start]);
         copied = token.end();
         match token.kind {
-            Kind::Name => result.push_str(&token.text.replace(UNREADABLE, "$")),
-            Kind::Quoted if token.text.starts_with('\'') => result.extend(['\'', UNREADABLE, '\'']),
+            TokenKind::Name => result.push_str(&token.text.replace(UNREADABLE, "$")),
+            TokenKind::Quoted if token.text.starts_with('\'') => result.extend(['\'', UNREADABLE, '\'']),
             _ => result.push_str(token.text),
         }
     }

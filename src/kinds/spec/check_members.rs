@@ -2,7 +2,7 @@
 
 use super::mistake::{Mistake, Mistakes, keys};
 use super::{Class, Spec};
-use crate::engine::source::tokens::{Kind, tokens};
+use crate::engine::source::tokens::{TokenKind, tokens};
 
 const DUTIES: [&str; 2] = ["random", "draw"];
 
@@ -22,7 +22,8 @@ pub fn check(spec: &Spec, mistakes: &mut Mistakes) {
 }
 
 fn members(spec: &Spec, class: &Class, mistakes: &mut Mistakes) {
-    let is_name = |name: &str| tokens(name).next().is_some_and(|token| token.kind == Kind::Name && token.text == name);
+    let is_name =
+        |name: &str| tokens(name).next().is_some_and(|token| token.kind == TokenKind::Name && token.text == name);
     let not_a_name = |name: &str| Mistake::new(format!("`{name}` is not a name that Java allows"));
     let constants = [("track_constant", &class.track_constant), ("limit_constant", &class.limit_constant)];
     let constants: Vec<_> =

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::core::Scorecard;
 use crate::core::SourceFile;
 use crate::core::report::Finding;
-use crate::engine::source::tokens::{Kind, tokens};
+use crate::engine::source::tokens::{TokenKind, tokens};
 use crate::engine::source::{Facts, fingerprint};
 use crate::engine::submission::Submission;
 use crate::kinds::Spec;
@@ -184,8 +184,8 @@ fn a_compact_source_file_has_members_but_no_constructor() {
 #[test]
 fn no_one_lost_or_doubled_mark_costs_a_source_item() {
     let mut wrong = Vec::new();
-    for token in
-        tokens(REFERENCE).filter(|token| token.kind == Kind::Quoted || ["{", "}", ";", "(", ")"].contains(&token.text))
+    for token in tokens(REFERENCE)
+        .filter(|token| token.kind == TokenKind::Quoted || ["{", "}", ";", "(", ")"].contains(&token.text))
     {
         let last = token.end() - 1;
         for (change, mark) in [("lost", " "), ("doubled", &REFERENCE[last..=last].repeat(2))] {

@@ -1,7 +1,7 @@
 //! Finds a missing or an extra brace by the indentation, which shows what the student meant.
 
 use super::Spot;
-use crate::engine::source::tokens::Token;
+use crate::engine::source::tokens::JavaToken;
 use crate::repair::edit::{Patch, indentation, line_end, line_start};
 
 const TAB: usize = 4;
@@ -15,18 +15,18 @@ pub fn mends(spot: &Spot) -> Vec<Patch> {
     }
 }
 
-fn depth(spot: &Spot, token: &Token) -> usize {
+fn depth(spot: &Spot, token: &JavaToken) -> usize {
     indentation(spot.text, token.start).chars().map(|space| if space == '\t' { TAB } else { 1 }).sum()
 }
 
-fn starts_line(spot: &Spot, token: &Token) -> bool {
+fn starts_line(spot: &Spot, token: &JavaToken) -> bool {
     spot.text[line_start(spot.text, token.start)..token.start].trim().is_empty()
 }
 
 /// Closes the first block that the code leaves without a brace.
 fn closing(spot: &Spot) -> Option<Patch> {
     // Each open brace, and whether the lines after it are indented.
-    let mut open: Vec<(&Token, bool)> = Vec::new();
+    let mut open: Vec<(&JavaToken, bool)> = Vec::new();
     let mut last = spot.tokens.first()?;
     for token in &spot.tokens {
         if let Some((brace, indents)) = open.last_mut().filter(|_| starts_line(spot, token)) {
@@ -49,8 +49,8 @@ fn closing(spot: &Spot) -> Option<Patch> {
 }
 
 /// The first closing brace that lies deeper than the block that it would close, or closes none.
-fn unmatched<'a>(spot: &'a Spot) -> Option<&'a Token<'a>> {
-    let mut open: Vec<&Token> = Vec::new();
+fn unmatched<'a>(spot: &'a Spot) -> Option<&'a JavaToken<'a>> {
+    let mut open: Vec<&JavaToken> = Vec::new();
     spot.tokens.iter().find(|token| {
         open.extend((token.text == "{").then_some(token));
         token.text == "}"
@@ -59,9 +59,9 @@ fn unmatched<'a>(spot: &'a Spot) -> Option<&'a Token<'a>> {
 }
 
 /// Opens the block that `brace` closes, or else takes `brace` away.
-fn opening(spot: &Spot, brace: &Token) -> Vec<Patch> {
+fn opening(spot: &Spot, brace: &JavaToken) -> Vec<Patch> {
     let earlier = spot.tokens.iter().take_while(|token| token.start < brace.start);
-    let is_label = |token: &Token| matches!(token.text, "case" | "default");
+    let is_label = |token: &JavaToken| matches!(token.text, "case" | "default");
     let header = earlier
         .filter(|token| starts_line(spot, token) && depth(spot, token) <= depth(spot, brace) && !is_label(token))
         .last();

@@ -10,7 +10,7 @@ use super::edit::{Draft, Edit, Patch, line_end, line_start};
 use crate::core::SourceFile;
 use crate::core::error::Result;
 use crate::engine::java::{CompileError, Compiled};
-use crate::engine::source::tokens::{Kind, Token, tokens};
+use crate::engine::source::tokens::{JavaToken, TokenKind, tokens};
 use crate::kinds::Grader;
 
 const MOST_MENDS: usize = 12;
@@ -22,7 +22,7 @@ struct Spot<'a> {
     file: usize,
     text: &'a str,
     /// Without comments.
-    tokens: Vec<Token<'a>>,
+    tokens: Vec<JavaToken<'a>>,
     offset: usize,
     error: &'a CompileError,
 }
@@ -93,7 +93,7 @@ impl<'a> Spot<'a> {
             files,
             file,
             text,
-            tokens: tokens(text).filter(|token| token.kind != Kind::Comment).collect(),
+            tokens: tokens(text).filter(|token| token.kind != TokenKind::Comment).collect(),
             offset,
             error,
         })
@@ -107,7 +107,7 @@ impl<'a> Spot<'a> {
         line_start(self.text, self.offset)..line_end(self.text, self.offset)
     }
 
-    fn on_line(&self) -> impl Iterator<Item = &Token<'a>> {
+    fn on_line(&self) -> impl Iterator<Item = &JavaToken<'a>> {
         self.tokens.iter().filter(|token| self.line().contains(&token.start))
     }
 
@@ -122,13 +122,13 @@ impl<'a> Spot<'a> {
     }
 
     fn quotes(&self) -> Option<Patch> {
-        let is_curly = |token: &&Token| matches!(token.text, "“" | "”");
+        let is_curly = |token: &&JavaToken| matches!(token.text, "“" | "”");
         if self.on_line().any(|token| is_curly(&token)) {
             // What lies between them is not split into tokens as it was meant.
             let line = self.text[self.line()].replace(['“', '”'], "\"");
             return Some(Patch::new("Use straight quotes.", [self.edit(self.line(), line)]));
         }
-        let open = self.on_line().find(|token| token.kind == Kind::Unclosed)?;
+        let open = self.on_line().find(|token| token.kind == TokenKind::Unclosed)?;
         let end = open.start + open.text.trim_end().trim_end_matches(';').trim_end_matches(')').len().max(1);
         Some(Patch::new("Close the string.", [self.edit(end..end, "\"")]))
     }

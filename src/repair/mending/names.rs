@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::Spot;
 use crate::engine::source::near_name;
-use crate::engine::source::tokens::{Kind, Token, tokens};
+use crate::engine::source::tokens::{JavaToken, TokenKind, tokens};
 use crate::repair::edit::{Patch, line_end};
 
 /// The classes that first-year programs import.
@@ -41,7 +41,8 @@ pub fn mends(spot: &Spot) -> Vec<Patch> {
         Some(name) => imported(spot, name).into_iter().chain(respelt(spot, name, near_name)).collect(),
         None => {
             let names = spot.on_line().filter(|token| {
-                token.kind == Kind::Name && token.text.starts_with(char::is_uppercase) || token.start == spot.offset
+                token.kind == TokenKind::Name && token.text.starts_with(char::is_uppercase)
+                    || token.start == spot.offset
             });
             names.flat_map(|name| respelt(spot, name.text, str::eq_ignore_ascii_case)).take(MOST_SPELLINGS).collect()
         }
@@ -64,7 +65,7 @@ fn imported(spot: &Spot, name: &str) -> Option<Patch> {
 
 /// An import that this JDK lacks is either needless or misspelt.
 fn import_line(spot: &Spot) -> Vec<Patch> {
-    let line: Vec<&Token> = spot.on_line().collect();
+    let line: Vec<&JavaToken> = spot.on_line().collect();
     let Some(end) =
         line.iter().position(|token| token.text == ";" && token.start >= spot.offset).filter(|end| *end > 1)
     else {
@@ -95,16 +96,16 @@ fn respelt(spot: &Spot, name: &str, alike: fn(&str, &str) -> bool) -> Vec<Patch>
         .files
         .iter()
         .flat_map(|file| tokens(&file.text))
-        .filter(|token| token.kind == Kind::Name)
+        .filter(|token| token.kind == TokenKind::Name)
         .map(|token| token.text);
     let known: indexmap::IndexSet<&str> =
         own.chain(WELL_KNOWN.split(' ')).chain(classes().map(|(_, class)| class)).collect();
     let mut spellings: Vec<&str> = known.into_iter().filter(|known| *known != name && alike(known, name)).collect();
     spellings.sort_by_key(|known| strsim::osa_distance(&known.to_lowercase(), &name.to_lowercase()));
     let here = spot.on_line().filter(|token| token.text == name).min_by_key(|token| token.start.abs_diff(spot.offset));
-    let mentions: Vec<&Token> = spot.tokens.iter().filter(|token| token.text == name).collect();
+    let mentions: Vec<&JavaToken> = spot.tokens.iter().filter(|token| token.text == name).collect();
     let places = [mentions.clone()].into_iter().chain(here.filter(|_| mentions.len() > 1).map(|here| vec![here]));
-    let patch = |spelling: &str, places: &[&Token]| {
+    let patch = |spelling: &str, places: &[&JavaToken]| {
         Patch::new(
             format!("Write {spelling}, not {name}."),
             places.iter().map(|token| spot.edit(token.start..token.end(), spelling)),

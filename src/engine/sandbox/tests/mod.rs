@@ -8,9 +8,9 @@ use std::io::{BufRead, BufReader, Write};
 
 use super::{Child, Isolated, Protection};
 use crate::core::Limits;
-use crate::engine::java::{Helper, Jdk};
+use crate::engine::java::{JavaHelper, Jdk};
 
-const ATTEMPTS: Helper = Helper {
+const ATTEMPTS: JavaHelper = JavaHelper {
     name: "attempts",
     main_class: "Attempts",
     sources: &[("Attempts.java", include_str!("../../../../fixtures/sandbox/Attempts.java"))],
