@@ -56,6 +56,8 @@ fn each_layer_uses_only_those_below_it() {
             && !file.contains("tests")
             && !["lib.rs", "fuzz.rs"].contains(&&*file)
             && !file.starts_with("bin/")
+            && !file.starts_with("engine/clock/shim/")
+        // A crate of its own, which build.rs compiles.
         {
             let found = trespasses(&file, &fs::read_to_string(&path).unwrap());
             wrong.extend(found.iter().map(|target| format!("{file} uses {target}")));

@@ -153,13 +153,17 @@ fn charged_with(faults: &[(&str, &str, u32)]) -> Report {
 
 #[test]
 fn what_stops_the_program_comes_first_and_comments_last() {
-    let report = charged_with(&[
+    use crate::core::Urgency::{Behaviour, Comments, Hides, Stops, Wording};
+    let mut report = charged_with(&[
         ("javadoc-missing", "Fifth", 1),
         ("wording", "Fourth, \"crash\"", 1),
         ("move-odds", "Third", 1),
         ("random-range", "Second", 1),
         ("overshoot", "First, a crash", 1),
     ]);
+    for (finding, urgency) in report.items[0].findings.iter_mut().zip([Comments, Wording, Behaviour, Hides, Stops]) {
+        finding.urgency = urgency;
+    }
     let text = Feedback::new(&report, &[]).plain_text();
     assert!(text.contains("Start here\n   First, a crash\n"), "{text}");
     assert!(

@@ -25,7 +25,8 @@ const PAIRS_KEPT: usize = 100;
 /// A run of tokens that over a quarter of the class has is common code, and no sign of copying. In a large class, so is
 /// one that more programs than this have.
 const MOST_SHARERS: usize = 40;
-/// A run that no more programs than this have is never common code: a quarter of a small class may be one group of friends.
+/// A run is common code only if more programs than this have it, since a quarter of a small class may be one group of
+/// friends.
 const FEW_SHARERS: usize = 6;
 /// Added to each program's weight, so that two stubs do not match in full.
 const LEAST_WEIGHT: f32 = 20.0;

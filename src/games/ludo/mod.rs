@@ -1,4 +1,5 @@
-//! The obstacle race. A rules file becomes [`LudoRules`], a [`LudoGame`] turns dice into events, and a [`GamePrinter`] prints them.
+//! The obstacle race. A rules file becomes [`LudoRules`], a [`LudoGame`] turns dice into events, and a
+//! [`GamePrinter`] prints them.
 
 mod classic;
 mod game;
