@@ -52,7 +52,7 @@ enum Command {
     /// Write a copy with the fixes that a regrade has verified
     Fix(fix::Arguments),
     /// Print the run behind a finding
-    Replay(replay::Arguments),
+    Replay(replay::ReplayArguments),
     /// Grade a whole class from an LMS download
     Grade(grade::GradeArguments),
     /// Grade a class again with its remembered settings, adding late work

@@ -4,17 +4,16 @@ use std::path::PathBuf;
 
 use super::{ExitReason, complain, print};
 use crate::core::error::{Error, Result};
-use crate::engine::source::Facts;
+
 use crate::engine::submission::Submission;
-use crate::kinds::Spec;
-use crate::kinds::{Evidence, Grader};
+use crate::kinds::{Grader, Spec, running};
 use crate::render::{log_line, printable};
 
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  racecheck replay TortoiseAndHare.java tie\n  racecheck replay TortoiseAndHare.java timeout-hare"
 )]
-pub struct Arguments {
+pub struct ReplayArguments {
     /// A .java file, a folder or a zip
     path: PathBuf,
     /// The scenario that a finding names, such as tortoise-wins, tie, timeout-level or ordinary
@@ -24,21 +23,17 @@ pub struct Arguments {
     spec: String,
 }
 
-pub fn run(arguments: &Arguments) -> Result<ExitReason> {
+pub fn run(arguments: &ReplayArguments) -> Result<ExitReason> {
     let spec = Spec::load(&arguments.spec)?;
     let submission = Submission::open(&arguments.path, &spec.sought())?;
-    let facts = Facts::read(&submission, &spec.sought());
-    let evidence = Grader::new(&spec)?.examine(&submission, &facts)?;
-    let runs = match &evidence {
-        Evidence::Studied(_, study) => study.runs(),
-        Evidence::Compared(_, study) => study.runs(),
-        Evidence::Halted(_, reason) => return Err(Error::Input(format!("there is no run to replay. {reason}"))),
-        Evidence::Rejected(_) => {
-            return Err(Error::Input("the program does not compile; `racecheck check` shows why".to_owned()));
-        }
-    };
+    let (report, runs) = Grader::new(&spec)?.grade_with_scenarios(&submission)?;
+    if report.items.iter().flat_map(|item| &item.findings).any(|found| found.rule == running::DOES_NOT_COMPILE.id) {
+        return Err(Error::Input("the program does not compile; `racecheck check` shows why".to_owned()));
+    } else if runs.is_empty() {
+        return Err(Error::Input(format!("there is no run to replay. {}", report.review.join(" "))));
+    }
     let Some((_, run)) = runs.iter().find(|(name, _)| name.eq_ignore_ascii_case(arguments.scenario.trim())) else {
-        let names: Vec<&str> = runs.iter().map(|(name, _)| *name).collect();
+        let names: Vec<&str> = runs.iter().map(|(name, _)| name.as_str()).collect();
         return Err(Error::Input(format!(
             "this program has no scenario {}; it has {}",
             arguments.scenario,

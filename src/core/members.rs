@@ -12,12 +12,12 @@ pub struct Class {
     #[serde(default)]
     pub step_comments: usize,
     #[serde(default)]
-    pub methods: IndexMap<String, Method>,
+    pub methods: IndexMap<String, RequiredMethod>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Method {
+pub struct RequiredMethod {
     /// `random`, `draw` or a racer's id.
     pub does: String,
     pub item: String,

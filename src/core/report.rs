@@ -186,6 +186,9 @@ pub struct RacerOdds {
     pub racer: String,
     /// How many moves were counted; absent when the odds are exact.
     pub samples: Option<u64>,
+    /// The faulty random helper that a correct one stood in for, if these are not the odds of the program as written.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replaced: Option<String>,
     pub steps: Vec<StepOdds>,
     /// The assignment's table of moves.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

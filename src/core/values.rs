@@ -1,6 +1,7 @@
 //! What a finding is about, as data.
 
 use super::Place;
+use super::prose::{on_square, percents, ranges};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Values {
@@ -28,4 +29,31 @@ pub enum Value {
     Lines(Vec<String>),
     /// Anything else, in words that only a person reads.
     Described(String),
+}
+
+impl Value {
+    /// In words. Chances get enough digits to be told from `other`.
+    pub fn beside(&self, other: &Value) -> String {
+        match (self, other) {
+            (Value::Number(number), _) => number.to_string(),
+            (Value::Square(square), _) => on_square(*square).trim_start_matches("on ").to_owned(),
+            (Value::Numbers(numbers), _) => ranges(numbers),
+            (Value::Chance(own), Value::Chance(other)) => percents(*own, *other)[0].clone(),
+            (Value::Chance(own), _) => percents(*own, 0.0)[0].clone(),
+            (Value::Lines(lines), _) => lines.join("\n"),
+            (Value::Name(text) | Value::Described(text), _) => text.clone(),
+        }
+    }
+
+    pub fn line(text: impl Into<String>) -> Value {
+        Value::Lines(vec![text.into()])
+    }
+
+    pub fn name(text: impl Into<String>) -> Value {
+        Value::Name(text.into())
+    }
+
+    pub fn described(text: impl Into<String>) -> Value {
+        Value::Described(text.into())
+    }
 }

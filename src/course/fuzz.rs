@@ -11,8 +11,8 @@ use super::output::folders;
 use super::review::Overrides;
 use super::settings::{Scheme, Settings};
 use super::student::Students;
-use crate::core::Scorecard;
 use crate::core::error::Result;
+use crate::engine::verdict::Scorecard;
 use crate::kinds::Spec;
 
 static SPEC: LazyLock<Spec> = LazyLock::new(|| Spec::load(Spec::DEFAULT).unwrap());

@@ -5,18 +5,20 @@ use std::ffi::OsString;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use super::race::{self, Referee, Study};
-use super::reference::board::{self, Board};
-use super::reference::{self, Examiner};
-use super::{Spec, running, style};
+use super::board::{self, Board};
+use super::race::{self, RaceGrader};
+use super::reference::{self, ReferenceGrader};
+use super::{Spec, running, style, whole_run};
+use crate::core::SourceFile;
 use crate::core::error::{Error, Result};
 use crate::core::report::Report;
-use crate::core::{Scorecard, SourceFile};
-use crate::engine::java::{CompileError, Compiled, Compiler, Jdk};
-use crate::engine::probe::{Halt, Probe, Program};
+use crate::engine::java::{Compiled, Compiler, Jdk};
+use crate::engine::probe::{Halt, Probe, Program, Run};
+use crate::engine::runner::{self, Runner};
 use crate::engine::sandbox::{Cause, Ending};
 use crate::engine::source::Facts;
 use crate::engine::submission::Submission;
+use crate::engine::verdict::{Rule, Scorecard};
 
 /// Runs `command` from the current folder, as often as `budget` allows, and grades its output.
 pub fn grade_command(spec: &Spec, command: &[OsString], budget: Duration) -> Result<Report> {
@@ -32,35 +34,29 @@ pub struct Grader<'a> {
     spec: &'a Spec,
     jdk: Jdk,
     compiler: Compiler,
-    judge: Judge<'a>,
+    kind: AssignmentKind<'a>,
     /// A probe that was started ahead of need.
     spare: Mutex<Option<Probe>>,
 }
 
-enum Judge<'a> {
-    Race(Box<Referee>),
-    Reference(Examiner<'a>),
+enum AssignmentKind<'a> {
+    Race(Box<RaceGrader>),
+    Reference(ReferenceGrader<'a>),
     Board(&'a Board),
 }
 
-/// How far a submission could be taken.
-pub enum Evidence {
-    Rejected(Vec<CompileError>),
-    /// With the reason, which is no fault that a rule can price.
-    Halted(Option<Program>, String),
-    Studied(Program, Box<Study>),
-    Compared(Program, Box<reference::Study>),
-}
+/// The runs that findings name.
+pub type Scenarios = Vec<(String, Run)>;
 
 impl<'a> Grader<'a> {
     pub fn new(spec: &'a Spec) -> Result<Self> {
         let jdk = Jdk::find()?;
-        let judge = match (&spec.reference, &spec.board) {
-            (_, Some(board)) => Judge::Board(board),
-            (Some(reference), _) => Judge::Reference(Examiner::new(reference, &spec.limits, spec.tolerances.odds)),
-            _ => Judge::Race(Box::new(Referee::new(spec.race_spec()?))),
+        let kind = match (&spec.reference, &spec.board) {
+            (_, Some(board)) => AssignmentKind::Board(board),
+            (Some(reference), _) => AssignmentKind::Reference(ReferenceGrader::new(reference, spec.tolerances.odds)),
+            _ => AssignmentKind::Race(Box::new(RaceGrader::new(spec.race_spec()?))),
         };
-        Ok(Self { spec, compiler: Compiler::new(&jdk, &spec.limits)?, jdk, judge, spare: Mutex::default() })
+        Ok(Self { spec, compiler: Compiler::new(&jdk, &spec.limits)?, jdk, kind, spare: Mutex::default() })
     }
 
     pub fn spec(&self) -> &'a Spec {
@@ -84,65 +80,107 @@ impl<'a> Grader<'a> {
     }
 
     pub fn grade(&self, submission: &Submission) -> Result<Report> {
-        let facts = Facts::read(submission, &self.spec.sought());
-        let mut card = Scorecard::new(self.spec.rubric());
-        submission.notes.iter().for_each(|note| card.note(note));
-        let read_source = |card: &mut Scorecard, names| {
-            card.extend(style::charges(&facts, self.spec.class.as_ref(), self.spec.track_length(), &names))
-        };
-        match self.examine(submission, &facts)? {
-            Evidence::Rejected(errors) => {
-                read_source(&mut card, BTreeMap::new());
-                running::does_not_compile(&errors, &mut card);
-            }
-            Evidence::Halted(program, reason) => {
-                read_source(&mut card, BTreeMap::new());
-                program.iter().for_each(|program| running::review_powers(program, &mut card));
-                running::leave_undecided(&reason, &mut card);
-            }
-            Evidence::Studied(program, study) => {
-                let Judge::Race(referee) = &self.judge else { unreachable!("only a referee studies a race") };
-                read_source(&mut card, referee.method_names(&facts, &program, &study));
-                running::review_powers(&program, &mut card);
-                referee.judge(&facts, &program, &study, &mut card);
-            }
-            Evidence::Compared(program, study) => {
-                read_source(&mut card, BTreeMap::new());
-                running::review_powers(&program, &mut card);
-                study.judge(&running::items(&card), &mut card);
-            }
-        }
-        Ok(card.finish())
+        Ok(self.grade_and_keep(submission, false)?.0)
     }
 
-    pub fn examine(&self, submission: &Submission, facts: &Facts) -> Result<Evidence> {
+    /// The report, and the runs that its findings name.
+    pub fn grade_with_scenarios(&self, submission: &Submission) -> Result<(Report, Scenarios)> {
+        self.grade_and_keep(submission, true)
+    }
+
+    fn grade_and_keep(&self, submission: &Submission, keeps_runs: bool) -> Result<(Report, Scenarios)> {
         // Its JVM starts up while the compiler works.
         let probe = self.probe()?;
-        let classes = match self.compiler.compile(&submission.files)? {
-            Compiled::Classes(classes) => classes,
-            Compiled::Errors(errors) => return Ok(Evidence::Rejected(errors)),
-        };
-        let program = match Program::read(&classes, facts.race_class().map_or("", |class| &class.name)) {
-            Ok(program) => program,
-            Err(unreadable) => return Ok(Evidence::Halted(None, self.explain(Halt::Unreadable(unreadable))?)),
-        };
-        let halt = match &self.judge {
-            Judge::Race(referee) => match referee.study(&program, probe) {
-                Ok(study) => return Ok(Evidence::Studied(program, Box::new(study))),
-                Err(halt) => halt,
-            },
-            Judge::Board(board) => {
-                match board::study(board, &self.spec.limits, self.spec.tolerances.odds, &program, probe) {
-                    Ok(study) => return Ok(Evidence::Compared(program, Box::new(study))),
-                    Err(halt) => halt,
+        let facts = Facts::read(submission, &self.spec.sought());
+        let mut card = self.scorecard();
+        submission.notes.iter().for_each(|note| card.note(note));
+        let compiled = self.compiler.compile(&submission.files)?;
+        let mut scenarios = Vec::new();
+        match &compiled {
+            Compiled::Errors(errors) => {
+                self.read_source(&facts, &BTreeMap::new(), &mut card);
+                running::does_not_compile(errors, compiled.witness(), &mut card);
+            }
+            Compiled::Classes(classes) => {
+                card.holds(running::RULES, compiled.witness());
+                let outcome = match Program::read(classes, facts.race_class().map_or("", |class| &class.name)) {
+                    Ok(program) => {
+                        running::review_powers(&program, &mut card);
+                        let runner = Runner::new(&program, &self.spec.limits, probe);
+                        self.run(runner, &facts, &mut card, keeps_runs.then_some(&mut scenarios))
+                    }
+                    Err(unreadable) => {
+                        self.read_source(&facts, &BTreeMap::new(), &mut card);
+                        Err(Halt::Unreadable(unreadable))
+                    }
+                };
+                if let Err(halt) = outcome {
+                    let reason = self.explain(halt)?;
+                    card.stop(&reason);
+                    card.review(reason);
                 }
             }
-            Judge::Reference(examiner) => match examiner.study(&program, probe) {
-                Ok(study) => return Ok(Evidence::Compared(program, Box::new(study))),
-                Err(halt) => halt,
-            },
+        }
+        card.log();
+        Ok((card.finish(), scenarios))
+    }
+
+    /// Without the rules of other kinds of assignment, which a spec may list to no effect.
+    fn scorecard(&self) -> Scorecard<'a> {
+        let own: Vec<&Rule> = match self.kind {
+            AssignmentKind::Race(_) => race::GROUPS.iter().flat_map(|(_, rules)| *rules).copied().collect(),
+            AssignmentKind::Reference(_) => [whole_run::RULES, reference::RULES].concat(),
+            AssignmentKind::Board(_) => [whole_run::RULES, board::RULES].concat(),
         };
-        Ok(Evidence::Halted(Some(program), self.explain(halt)?))
+        let applies = |rule: &&Rule| [style::RULES, running::RULES, &own].concat().iter().any(|own| own.id == rule.id);
+        let mut card = Scorecard::new(self.spec.rubric());
+        card.leave_out(&Vec::from_iter(super::rules().filter(|rule| !applies(rule))));
+        card
+    }
+
+    fn read_source(&self, facts: &Facts, renamed: &BTreeMap<String, String>, card: &mut Scorecard) {
+        style::judge(facts, self.spec.class.as_ref(), self.spec.track_length(), renamed, card);
+    }
+
+    /// Judges the source and the runs. What has its verdict before a halt keeps it.
+    fn run(
+        &self,
+        runner: Runner,
+        facts: &Facts,
+        card: &mut Scorecard,
+        kept: Option<&mut Scenarios>,
+    ) -> runner::Result<()> {
+        let (player, outcome) = match &self.kind {
+            AssignmentKind::Race(race) => {
+                let study = race.study(runner, card);
+                // A method under another name is known only by what it does.
+                let renamed = study.as_ref().map(|study| race.method_names(study)).unwrap_or_default();
+                self.read_source(facts, &renamed, card);
+                let study = study?;
+                race.judge(facts, &study, card);
+                kept.into_iter().for_each(|kept| *kept = study.scenarios());
+                return Ok(());
+            }
+            AssignmentKind::Reference(reference) => {
+                self.read_source(facts, &BTreeMap::new(), card);
+                let Some(mut player) = whole_run::start(runner, reference.trials(), facts, reference::RULES, card)
+                else {
+                    return Ok(());
+                };
+                let outcome = reference.grade(&mut player, card);
+                (player, outcome)
+            }
+            AssignmentKind::Board(spec) => {
+                self.read_source(facts, &BTreeMap::new(), card);
+                let Some(mut player) = whole_run::start(runner, board::trials(), facts, board::RULES, card) else {
+                    return Ok(());
+                };
+                let outcome = board::grade(spec, self.spec.tolerances.odds, &mut player, card);
+                (player, outcome)
+            }
+        };
+        kept.into_iter().for_each(|kept| *kept = player.scenarios.clone());
+        outcome
     }
 
     fn explain(&self, halt: Halt) -> Result<String> {
@@ -156,7 +194,7 @@ impl<'a> Grader<'a> {
             Halt::Ended(_) => "The program ended the JVM that was testing it.".to_owned(),
             Halt::Garbled => "The program wrote to the checker's own channel.".to_owned(),
             Halt::Unreadable(why) => format!("The compiled program cannot be prepared for testing: {}.", why.0),
-            Halt::Exhausted => "The program does too much work to be tested in full.".to_owned(),
+            Halt::Exhausted => runner::TOO_MUCH_WORK.to_owned(),
         })
     }
 }

@@ -1,8 +1,8 @@
 //! Course material from a spec: the handout and the starter file. Neither holds any part of a solution.
 
 use super::Spec;
+use super::board::Board;
 use super::race::{RaceSpec, Racer};
-use super::reference::board::Board;
 use super::reference::{Fact, Reference};
 use crate::core::Points;
 

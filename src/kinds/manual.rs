@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use crate::core::{Points, Rule};
+use crate::core::Points;
+use crate::engine::verdict::Rule;
 use crate::kinds::Spec;
 
 const INTRODUCTION: &str = "\

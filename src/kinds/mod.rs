@@ -1,5 +1,6 @@
 //! The spec file, and the kinds of grading that it names. They all charge one scorecard.
 
+pub mod board;
 mod grader;
 pub mod kit;
 #[cfg(test)]
@@ -10,20 +11,22 @@ pub mod reference;
 pub mod running;
 mod spec;
 pub mod style;
+mod whole_run;
 
-pub use grader::{Evidence, Grader, grade_command, grade_transcript};
+pub use grader::{Grader, grade_command, grade_transcript};
 pub use mutants::{Mutant, grade_mutants};
 pub use spec::Spec;
 
-use crate::core::Rule;
+use crate::engine::verdict::Rule;
 
 /// The rules, under their headings in docs/rules.md.
 fn groups() -> impl Iterator<Item = (&'static str, &'static [&'static Rule])> {
     let general = [("The source", style::RULES), ("Running at all", running::RULES)];
-    general
-        .into_iter()
-        .chain(race::GROUPS.iter().copied())
-        .chain([("Against a solution", reference::RULES), ("A race over a board", reference::board::RULES)])
+    general.into_iter().chain(race::GROUPS.iter().copied()).chain([
+        ("Any whole run", whole_run::RULES),
+        ("Against a solution", reference::RULES),
+        ("A race over a board", board::RULES),
+    ])
 }
 
 pub fn rules() -> impl Iterator<Item = &'static Rule> {

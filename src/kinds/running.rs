@@ -3,9 +3,9 @@
 use super::Spec;
 use crate::core::Urgency;
 use crate::core::report::{Finding, Report};
-use crate::core::{Rule, Scorecard, Witness};
 use crate::engine::java::CompileError;
 use crate::engine::probe::{Power, Program};
+use crate::engine::verdict::{Rule, Scorecard, Witness};
 
 pub static RULES: &[&Rule] = &[&DOES_NOT_COMPILE];
 
@@ -19,12 +19,12 @@ pub static DOES_NOT_COMPILE: Rule = Rule {
 };
 
 /// The items that need a running program.
-pub fn items(card: &Scorecard) -> Vec<String> {
+fn items<'a>(card: &Scorecard<'a>) -> Vec<&'a str> {
     let is_read = |rule: &&Rule| super::style::RULES.iter().chain(RULES).any(|read| read.id == rule.id);
     card.items_of(&super::rules().filter(|rule| !is_read(rule)).collect::<Vec<_>>())
 }
 
-pub fn does_not_compile(errors: &[CompileError], card: &mut Scorecard) {
+pub fn does_not_compile(errors: &[CompileError], witness: Witness, card: &mut Scorecard) {
     const SHOWN: usize = 5;
     let located = |error: &CompileError| match &error.place {
         Some(place) => format!("{}:{}: {}", place.file, place.line, error.message),
@@ -35,13 +35,13 @@ pub fn does_not_compile(errors: &[CompileError], card: &mut Scorecard) {
         errors.iter().take(SHOWN).map(located).flat_map(|text| text.lines().map(String::from).collect::<Vec<_>>());
     let more = errors.len().checked_sub(SHOWN + 1).map(|more| format!("... and {} more", more + 1));
     let charge = DOES_NOT_COMPILE
-        .charge(Witness::PROVEN, format!("The program does not compile: {first}"))
+        .claim(witness, format!("The program does not compile: {first}"))
         .at(errors.first().and_then(|error| error.place.clone()))
         .excerpt(words.chain(more).collect());
     let untested = items(card);
-    untested.iter().for_each(|item| card.forfeit(item, charge.clone()));
+    untested.iter().for_each(|item| card.forfeit_item(item, charge.clone()));
     for item in card.items_of(RULES).iter().filter(|item| !untested.contains(item)) {
-        card.add(charge.clone().paid_by(item));
+        card.file(charge.clone().paid_by(item));
     }
     card.review("The program does not compile.");
 }
@@ -60,10 +60,6 @@ pub fn priced_repair(spec: &Spec, rejected: &Report, mended: &Report) -> Option<
     item.findings.push(Finding { points, price, ..refusal.clone() });
     report.add_up();
     Some(report)
-}
-
-pub fn leave_undecided(reason: &str, card: &mut Scorecard) {
-    items(card).iter().for_each(|item| card.undecided(item, reason));
 }
 
 pub fn review_powers(program: &Program, card: &mut Scorecard) {

@@ -81,10 +81,17 @@ impl Finding {
 impl RacerOdds {
     pub(super) fn caption(&self) -> String {
         let (noun, trials) = (self.noun(), if self.noun() == "step" { "moves" } else { "runs" });
+        let replaced = self.replaced.iter().map(|helper| format!(", with a correct {helper} in place of yours"));
+        let replaced: String = replaced.collect();
         match self.samples {
-            Some(samples) => format!("{}: the share of each {noun}, in {samples} {trials}", self.racer),
-            None => format!("{}: the exact chance of each {noun}", self.racer),
+            Some(samples) => format!("{}: the share of each {noun}, in {samples} {trials}{replaced}", self.racer),
+            None => format!("{}: the exact chance of each {noun}{replaced}", self.racer),
         }
+    }
+
+    /// The heading of the measured chances. They are not the student's own if a method was replaced.
+    pub(super) fn whose(&self) -> &'static str {
+        if self.replaced.is_some() { "measured" } else { "yours" }
     }
 
     pub(super) fn noun(&self) -> &'static str {

@@ -58,6 +58,7 @@ fn filled_with(text: &str) -> (Report, Vec<SourceFile>) {
         odds: vec![RacerOdds {
             racer: own(),
             samples: None,
+            replaced: some(),
             steps: vec![StepOdds { step: 1, label: None, expected: 0.5, measured: 0.0 }],
             moves: vec![MoveRow { name: own(), chance: 0.5, step: own() }],
         }],

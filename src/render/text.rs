@@ -248,7 +248,7 @@ impl<'a> TextPage<'a> {
         self.paragraph(INDENT, PLAIN, &odds.caption());
         let labels: Vec<String> = odds.steps.iter().map(|step| one_line(&step.label(), 36)).collect();
         let width = labels.iter().map(|label| label.chars().count()).fold(6, usize::max);
-        self.line(&paint(FAINT, &format!("{INDENT}{:>width$}{:>11}{:>10}", odds.noun(), "expected", "yours")));
+        self.line(&paint(FAINT, &format!("{INDENT}{:>width$}{:>11}{:>10}", odds.noun(), "expected", odds.whose())));
         for (step, label) in odds.steps.iter().zip(labels) {
             let row = format!("{INDENT}{label:>width$}{:>11}{:>10}", percent(step.expected), percent(step.measured));
             self.line(&odds.verdict(step).map_or(row.clone(), |verdict| paint(LOST, &format!("{row}   {verdict}"))));

@@ -1,7 +1,7 @@
 //! Hands a spec's race to the game, which knows no specs.
 
 use crate::games::port::table::{TableRace, TableRacer};
-use crate::kinds::race::{Output, RaceSpec};
+use crate::kinds::race::{RaceSpec, Wordings};
 
 pub fn race_of(spec: &RaceSpec) -> TableRace {
     let runner = |index: usize| {
@@ -9,7 +9,7 @@ pub fn race_of(spec: &RaceSpec) -> TableRace {
         let moves = racer.moves.iter().map(|row| (row.percent, row.from, row.to)).collect();
         TableRacer { letter: racer.letter, wins: racer.wins.clone(), moves }
     };
-    let Output { banner, shared, tie, timeout, elapsed, header, ruler, start_frame, .. } = spec.output.clone();
+    let Wordings { banner, shared, tie, timeout, elapsed, header, ruler, start_frame, .. } = spec.output.clone();
     let (squares, limit) = (spec.race.squares, spec.race.tick_limits.first().map(|&limit| limit as u64));
     let runners = [0, 1].map(runner);
     TableRace { squares, limit, runners, banner, shared, tie, timeout, elapsed, header, ruler, start_frame }

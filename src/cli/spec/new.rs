@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use super::verify::{reading, say};
 use super::write_new;
 use crate::core::error::{Error, Result};
+use crate::engine::runner::Trial;
 use crate::engine::source::Sought;
 use crate::engine::submission::Submission;
 use crate::kinds::Spec;
-use crate::kinds::reference::{Trial, draft};
+use crate::kinds::reference::draft;
 
 #[derive(clap::Args)]
 pub struct NewSpecArguments {

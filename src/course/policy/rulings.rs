@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use super::Policy;
 use crate::core::report::{ItemReport, Report, Ruling};
-use crate::core::{Points, Rubric, Scorecard};
+use crate::core::{Points, Rubric};
 use crate::course::grade::{Grade, GradeStatus};
 use crate::course::review::{Decision, DecisionSubject, DecisionValue};
 use crate::course::student::StudentAttempt;
 use crate::course::words::points;
+use crate::engine::verdict::Scorecard;
 
 impl Policy<'_> {
     /// The report as it stands after the decisions. Also sets the grade's items, raw score and status.
@@ -143,7 +144,7 @@ impl Policy<'_> {
         };
         let (scheme, hints) = (&self.class.scheme, BTreeMap::new());
         let mut card = Scorecard::new(Rubric { name: &scheme.name, items: &scheme.items, hints: &hints });
-        scheme.items.keys().for_each(|item| card.undecided(item, why));
+        scheme.items.keys().for_each(|item| card.unknown_in(item, why));
         card.finish()
     }
 

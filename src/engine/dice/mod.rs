@@ -1,9 +1,9 @@
 //! Works out exact chances from the faces of dice.
 
-mod classes;
+mod groups;
 pub mod pieces;
 mod stream;
-pub mod tally;
+
 pub mod tree;
 
 pub use stream::Stream;

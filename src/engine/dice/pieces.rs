@@ -35,14 +35,14 @@ impl Piece {
 /// Tells faces apart by what follows them, or says `None` while that is not known yet.
 pub type Signature<'a> = &'a mut dyn FnMut(u64) -> Option<u64>;
 
-pub struct Search {
+pub struct PieceSearch {
     /// How many faces of a large die are tried at first. A narrower piece between two like ones can be missed.
     pub grid: u64,
     /// How exactly the border between two pieces is found, as a share of a die too large to be exact.
     pub precision: f64,
 }
 
-impl Search {
+impl PieceSearch {
     /// `None` while a signature is missing; it asks for all that it can foresee needing. No pieces if there is no pattern.
     pub fn pieces(&self, faces: u64, signature: Signature) -> Option<Vec<Piece>> {
         if faces <= SMALL_DIE {
@@ -156,7 +156,7 @@ mod tests {
     use super::*;
 
     fn shares(faces: u64, outcome: impl Fn(u64) -> u64) -> Vec<f64> {
-        let pieces = Search { grid: 23, precision: 1e-7 }.pieces(faces, &mut |face| Some(outcome(face))).unwrap();
+        let pieces = PieceSearch { grid: 23, precision: 1e-7 }.pieces(faces, &mut |face| Some(outcome(face))).unwrap();
         let mut shares: BTreeMap<u64, f64> = BTreeMap::new();
         for (face, count) in pieces.iter().flat_map(Piece::counts) {
             *shares.entry(outcome(face)).or_default() += count as f64 / faces as f64;
@@ -171,7 +171,7 @@ mod tests {
     }
 
     fn counts(faces: u64, outcome: impl Fn(u64) -> u64) -> Vec<u64> {
-        let pieces = Search { grid: 23, precision: 1e-7 }.pieces(faces, &mut |face| Some(outcome(face))).unwrap();
+        let pieces = PieceSearch { grid: 23, precision: 1e-7 }.pieces(faces, &mut |face| Some(outcome(face))).unwrap();
         let mut counts: BTreeMap<u64, u64> = BTreeMap::new();
         for (face, count) in pieces.iter().flat_map(Piece::counts) {
             *counts.entry(outcome(face)).or_default() += count;

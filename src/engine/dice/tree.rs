@@ -3,12 +3,21 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::classes::{Class, Sorter};
+use super::Stream;
+use super::groups::{FaceGroup, Sorter};
+use crate::engine::verdict::{Sighted, Witness};
 
 /// Less likely branches are left out. Each is tried in turn, so that a tree too large to finish is cut evenly.
 const FLOORS: [f64; 4] = [1e-4, 1e-7, 1e-10, 1e-13];
+/// A tree that lacks less than this chance is whole.
 const NEGLIGIBLE: f64 = 1e-9;
+/// The most dice on one branch, which keeps the search off the end of the stack.
 const DEEPEST: usize = 400;
+/// How many tapes must go on alike before a die is taken to have been thrown away and rolled again.
+const REDRAW_TAPES: u64 = 24;
+const QUICK_REDRAW_TAPES: u64 = 4;
+/// One spot check in so many picks its leaf evenly, so that rare leaves get their turn too.
+const EVEN_PICKS: usize = 8;
 
 /// A kind of die, and the call that rolls it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -29,10 +38,17 @@ pub struct Glance {
 /// A program with a question put to it.
 pub trait Subject {
     type Error;
+    /// Whether it collects what it is asked and plays it later, all at once. The tree is then grown again.
+    const IS_BATCHED: bool = false;
     /// Runs it with these faces and then those of a numbered tape, which is the same whatever comes before it.
-    fn glance(&mut self, faces: &[u64], tape: u64) -> Result<Glance, Self::Error>;
+    /// `None` if that run has to wait for its batch.
+    fn glance(&mut self, faces: &[u64], tape: u64) -> Result<Option<Glance>, Self::Error>;
     /// Whether it may be run no more for this tree.
     fn is_spent(&self) -> bool;
+    /// Whether some run is waiting for its batch.
+    fn is_waiting(&self) -> bool {
+        false
+    }
 }
 
 /// How hard two faces are tried before they are taken to be alike. It is a guess in any case.
@@ -42,14 +58,16 @@ pub enum Care {
     /// As quick for large dice, but no two faces of a small one are taken to be alike.
     Brisk,
     Thorough,
+    /// As thorough, and looks for narrower bands in a large die: for a subject whose runs cost little.
+    Fine,
     /// No two faces of a small die are taken to be alike.
     FaceByFace,
 }
 
-/// Some dice. Each may show any face of its class, to the same effect.
+/// Some dice. Each may show any face of its group, to the same effect.
 #[derive(Debug, Clone)]
 pub struct Branch {
-    pub dice: Vec<Rc<Class>>,
+    pub dice: Vec<Rc<FaceGroup>>,
     pub chance: f64,
 }
 
@@ -58,6 +76,8 @@ pub struct Tree {
     pub leaves: Vec<Branch>,
     /// The chance of all that is not among the leaves.
     pub unexplored: f64,
+    /// Absent until it has been grown.
+    witness: Option<Witness>,
 }
 
 /// Remembers how the dice of one program were sorted.
@@ -70,24 +90,24 @@ impl Branch {
     pub const ROOT: Branch = Branch { dice: Vec::new(), chance: 1.0 };
 
     pub fn faces(&self) -> Vec<u64> {
-        self.dice.iter().map(|class| class.stand_in).collect()
+        self.dice.iter().map(|group| group.stand_in).collect()
     }
 
     /// Whether any of its dice stands for several faces.
     pub fn is_guessed(&self) -> bool {
-        self.dice.iter().any(|class| class.size > 1)
+        self.dice.iter().any(|group| group.size > 1)
     }
 }
 
 impl Explorer {
     /// The chances are shares of that of `start`.
     pub fn grow<S: Subject>(&mut self, subject: &mut S, start: &Branch, care: Care) -> Result<Tree, S::Error> {
-        let mut best = Tree { leaves: Vec::new(), unexplored: start.chance };
+        let mut best = Tree { unexplored: start.chance, ..Tree::default() };
         for floor in FLOORS {
             let mut growth =
                 Growth { subject, sorter: &mut self.sorter, care, floor, dice: start.dice.clone(), above: Vec::new() };
             let mut tree = growth.below(1.0)?.tree;
-            let is_done = tree.unexplored < NEGLIGIBLE || subject.is_spent();
+            let is_done = tree.unexplored < NEGLIGIBLE || subject.is_spent() || subject.is_waiting();
             tree.scale(start.chance);
             if tree.unexplored <= best.unexplored {
                 best = tree;
@@ -96,11 +116,32 @@ impl Explorer {
                 break;
             }
         }
-        Ok(best)
+        Ok(Tree { witness: Some(Witness::new(Sighted::Tree { leaves: best.leaves.len() })), ..best })
     }
 }
 
+/// Spot checks of the guess that the faces of a group are alike: a leaf, and other faces that should do as its own do.
+pub fn spot_checks(leaves: &[&Branch], count: usize, seed: u64) -> Vec<(usize, Vec<u64>)> {
+    let mut random = Stream::new(seed);
+    let check = |nth: usize| {
+        let index =
+            random.pick(leaves.iter().map(|leaf| if nth.is_multiple_of(EVEN_PICKS) { 1.0 } else { leaf.chance }));
+        (index, leaves[index].dice.iter().map(|group| group.any_face(&mut random)).collect())
+    };
+    (0..if leaves.is_empty() { 0 } else { count }).map(check).collect()
+}
+
+/// After so many spot checks, faces that were wrongly taken to be alike cannot explain a gap of this width.
+pub fn checks_to_confirm(width: f64, false_alarms: f64) -> usize {
+    (-false_alarms.ln() / width).ceil() as usize
+}
+
 impl Tree {
+    /// For the chances of its leaves, each of which may be short by `unexplored`.
+    pub fn witness(&self) -> Option<Witness> {
+        self.witness
+    }
+
     fn scale(&mut self, factor: f64) {
         self.leaves.iter_mut().for_each(|leaf| leaf.chance *= factor);
         self.unexplored *= factor;
@@ -112,7 +153,7 @@ struct Growth<'a, S> {
     sorter: &'a mut Sorter,
     care: Care,
     floor: f64,
-    dice: Vec<Rc<Class>>,
+    dice: Vec<Rc<FaceGroup>>,
     /// For each die on the way here: how many came before it, and the run from there.
     above: Vec<(usize, Glance)>,
 }
@@ -126,29 +167,33 @@ struct Subtree {
 
 impl<S: Subject> Growth<'_, S> {
     fn below(&mut self, chance: f64) -> Result<Subtree, S::Error> {
-        let unexplored = || Subtree { tree: Tree { leaves: Vec::new(), unexplored: 1.0 }, ..Subtree::default() };
+        let unexplored = || Subtree { tree: Tree { unexplored: 1.0, ..Tree::default() }, ..Subtree::default() };
         if self.subject.is_spent() {
             return Ok(unexplored());
         }
-        let faces: Vec<u64> = self.dice.iter().map(|class| class.stand_in).collect();
-        let glance = self.subject.glance(&faces, 0)?;
+        let faces: Vec<u64> = self.dice.iter().map(|group| group.stand_in).collect();
+        let Some(glance) = self.subject.glance(&faces, 0)? else { return Ok(unexplored()) };
         let mut whole = Subtree::default();
         let Some(die) = glance.next else {
             whole.tree.leaves.push(Branch { dice: self.dice.clone(), chance: 1.0 });
             return Ok(whole);
         };
-        if let Some(depth) = self.redrawn(&faces, glance)? {
-            whole.redraws.insert(depth, 1.0);
-            return Ok(whole);
+        match self.redrawn(&faces, glance)? {
+            Redraw::From(depth) => {
+                whole.redraws.insert(depth, 1.0);
+                return Ok(whole);
+            }
+            Redraw::Waiting => return Ok(unexplored()),
+            Redraw::None => {}
         }
         if chance < self.floor || self.above.len() >= DEEPEST {
             return Ok(unexplored());
         }
-        let Some(classes) = self.sorter.sort(self.subject, &faces, die, self.care)? else { return Ok(unexplored()) };
+        let Some(groups) = self.sorter.sort(self.subject, &faces, die, self.care)? else { return Ok(unexplored()) };
         self.above.push((faces.len(), glance));
-        for class in classes.iter() {
-            let share = class.size as f64 / die.faces as f64;
-            self.dice.push(class.clone());
+        for group in groups.iter() {
+            let share = group.size as f64 / die.faces as f64;
+            self.dice.push(group.clone());
             let mut part = self.below(chance * share)?;
             self.dice.pop();
             part.tree.scale(share);
@@ -166,21 +211,43 @@ impl<S: Subject> Growth<'_, S> {
         Ok(whole)
     }
 
-    /// Where the program stood before, if the dice since then have been thrown away.
-    fn redrawn(&mut self, faces: &[u64], glance: Glance) -> Result<Option<usize>, S::Error> {
-        let tapes = if self.care == Care::Quick { 4 } else { 24 };
-        'above: for &(depth, _) in self.above.iter().filter(|(_, earlier)| *earlier == glance) {
-            for tape in 1..tapes {
-                if self.subject.glance(faces, tape)? != self.subject.glance(&faces[..depth], tape)? {
-                    continue 'above;
-                }
+    fn redrawn(&mut self, faces: &[u64], glance: Glance) -> Result<Redraw, S::Error> {
+        let tapes = if self.care == Care::Quick { QUICK_REDRAW_TAPES } else { REDRAW_TAPES };
+        for &(depth, _) in self.above.iter().filter(|(_, earlier)| *earlier == glance) {
+            match go_on_alike(self.subject, [faces, &faces[..depth]], 1..tapes)? {
+                Some(true) => return Ok(Redraw::From(depth)),
+                Some(false) => {}
+                None => return Ok(Redraw::Waiting),
             }
-            return Ok(Some(depth));
         }
-        Ok(None)
+        Ok(Redraw::None)
     }
 }
 
+/// Whether the last dice were thrown away, so that the program stands where it stood before.
+enum Redraw {
+    None,
+    /// With the number of dice that it has kept.
+    From(usize),
+    Waiting,
+}
+
+/// Whether two runs of dice have the same future on each of these tapes. `None` while that has to wait for a batch.
+pub(super) fn go_on_alike<S: Subject>(
+    subject: &mut S,
+    [one, other]: [&[u64]; 2],
+    tapes: std::ops::Range<u64>,
+) -> Result<Option<bool>, S::Error> {
+    let mut are_alike = Some(true);
+    for tape in tapes {
+        match (subject.glance(one, tape)?, subject.glance(other, tape)?) {
+            (Some(one), Some(other)) if one != other => return Ok(Some(false)),
+            (Some(_), Some(_)) => {}
+            _ => are_alike = None,
+        }
+    }
+    Ok(are_alike)
+}
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeMap;
@@ -208,10 +275,10 @@ mod tests {
     impl Subject for Model {
         type Error = ();
 
-        fn glance(&mut self, faces: &[u64], tape: u64) -> Result<Glance, ()> {
+        fn glance(&mut self, faces: &[u64], tape: u64) -> Result<Option<Glance>, ()> {
             let (answer, sizes) = self.play(faces, tape);
             let next = sizes.get(faces.len()).map(|&faces| Die { faces, site: 0 });
-            Ok(Glance { next, future: answer * 1000 + (sizes.len() - faces.len()) as u64 })
+            Ok(Some(Glance { next, future: answer * 1000 + (sizes.len() - faces.len()) as u64 }))
         }
 
         fn is_spent(&self) -> bool {

@@ -9,6 +9,7 @@ use crate::core::Limits;
 use crate::core::error::{Error, Result};
 use crate::core::{Place, SourceFile};
 use crate::engine::sandbox::{Cause, Child, Isolated, Limit};
+use crate::engine::verdict::{Sighted, Witness};
 
 const SERVER: JavaHelper = JavaHelper {
     name: "compiler",
@@ -34,6 +35,14 @@ const CORES_PER_JVM: usize = 4;
 pub enum Compiled {
     Classes(Vec<ClassBytes>),
     Errors(Vec<CompileError>),
+}
+
+impl Compiled {
+    pub fn witness(&self) -> Witness {
+        Witness::new(Sighted::Compilation {
+            errors: if let Compiled::Errors(errors) = self { errors.len() } else { 0 },
+        })
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

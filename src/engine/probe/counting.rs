@@ -11,7 +11,7 @@ const FARTHEST: f64 = 1e12;
 const REACH: [f64; 4] = [i32::MAX as f64, FARTHEST, (1 << 24) as f64, FARTHEST];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Course {
+pub enum LoopEnd {
     /// No exit depends on what it changes: it spins, or waits for another thread.
     Waits,
     Changes,
@@ -25,7 +25,7 @@ enum Variable {
 }
 
 #[derive(Debug, Clone, Copy)]
-enum Value {
+enum Operand {
     /// The same in every round.
     Fixed(Option<f64>),
     /// A variable that the loop changes, plus `step`.
@@ -38,46 +38,46 @@ enum Value {
 }
 
 /// A conditional jump, and what it compares.
-struct Test {
+struct ExitTest {
     at: usize,
-    sides: [Value; 2],
+    sides: [Operand; 2],
 }
 
-struct Reading<'a> {
+struct LoopReader<'a> {
     code: &'a [Instruction],
     head: usize,
     last: usize,
     /// Whether a call may give another result each time, and whether one may change fields.
     calls_vary: bool,
     fields_vary: bool,
-    stores: Vec<(usize, Variable, Value)>,
-    tests: Vec<Test>,
+    stores: Vec<(usize, Variable, Operand)>,
+    tests: Vec<ExitTest>,
 }
 
 /// Of a loop whose calls only pass the time.
-pub fn course(code: &[Instruction], pool: &ConstantPool, range: (usize, usize)) -> Course {
+pub fn loop_end(code: &[Instruction], pool: &ConstantPool, range: (usize, usize)) -> LoopEnd {
     read(code, pool, range, false)
 }
 
 pub fn ends_despite_its_calls(code: &[Instruction], pool: &ConstantPool, range: (usize, usize)) -> bool {
-    read(code, pool, range, true) == Course::CountsToABound
+    read(code, pool, range, true) == LoopEnd::CountsToABound
 }
 
-fn read(code: &[Instruction], pool: &ConstantPool, (head, last): (usize, usize), calls_vary: bool) -> Course {
+fn read(code: &[Instruction], pool: &ConstantPool, (head, last): (usize, usize), calls_vary: bool) -> LoopEnd {
     let mut callees =
         code.iter().take(last + 1).skip(head).filter_map(code::called).filter_map(|index| code::callee(pool, index));
     let fields_vary = callees.any(|callee| !callee.owner.starts_with("java/"));
-    let mut reading = Reading { code, head, last, calls_vary, fields_vary, stores: Vec::new(), tests: Vec::new() };
+    let mut reading = LoopReader { code, head, last, calls_vary, fields_vary, stores: Vec::new(), tests: Vec::new() };
     reading.follow(pool);
-    let course = |test: &Test| {
+    let loop_end = |test: &ExitTest| {
         let jumps_to_stay = reading.jumps_to_stay(test.at)?;
         Some(match test.sides {
-            [Value::Fixed(_), Value::Fixed(_)] => Course::Waits,
-            _ if reading.counts(test, jumps_to_stay, pool) == Some(true) => Course::CountsToABound,
-            _ => Course::Changes,
+            [Operand::Fixed(_), Operand::Fixed(_)] => LoopEnd::Waits,
+            _ if reading.counts(test, jumps_to_stay, pool) == Some(true) => LoopEnd::CountsToABound,
+            _ => LoopEnd::Changes,
         })
     };
-    reading.tests.iter().filter_map(course).max().unwrap_or(Course::Waits)
+    reading.tests.iter().filter_map(loop_end).max().unwrap_or(LoopEnd::Waits)
 }
 
 fn stored(instruction: &Instruction) -> Option<Variable> {
@@ -108,40 +108,40 @@ fn local(instruction: &Instruction, named: u8, short: u8) -> Option<Variable> {
     slot.map(|slot| Variable::Local(slot.into()))
 }
 
-fn combined(instruction: &Instruction, left: Value, right: Value) -> Value {
+fn combined(instruction: &Instruction, left: Operand, right: Operand) -> Operand {
     let (adds, subtracts) =
         (matches!(instruction, Iadd | Ladd | Fadd | Dadd), matches!(instruction, Isub | Lsub | Fsub | Dsub));
-    let moved = |variable, step| Value::Counter { variable, step, reach: REACH[usize::from(instruction.code() % 4)] };
+    let moved = |variable, step| Operand::Counter { variable, step, reach: REACH[usize::from(instruction.code() % 4)] };
     match (left, right) {
-        (Value::Fixed(_), Value::Fixed(_)) => Value::Fixed(None),
-        (Value::Counter { variable, step, .. }, Value::Fixed(Some(by))) if subtracts => moved(variable, step - by),
-        (Value::Counter { variable, step, .. }, Value::Fixed(Some(by)))
-        | (Value::Fixed(Some(by)), Value::Counter { variable, step, .. })
+        (Operand::Fixed(_), Operand::Fixed(_)) => Operand::Fixed(None),
+        (Operand::Counter { variable, step, .. }, Operand::Fixed(Some(by))) if subtracts => moved(variable, step - by),
+        (Operand::Counter { variable, step, .. }, Operand::Fixed(Some(by)))
+        | (Operand::Fixed(Some(by)), Operand::Counter { variable, step, .. })
             if adds =>
         {
             moved(variable, step + by)
         }
-        _ => Value::Changing,
+        _ => Operand::Changing,
     }
 }
 
-impl Reading<'_> {
+impl LoopReader<'_> {
     /// Goes through the loop once, with descriptions of values on the operand stack.
     fn follow(&mut self, pool: &ConstantPool) {
         let body = &self.code[self.head..=self.last];
         let changed: Vec<Variable> = body.iter().filter_map(stored).collect();
-        let mut stack: Vec<Value> = Vec::new();
+        let mut stack: Vec<Operand> = Vec::new();
         for (at, instruction) in (self.head..).zip(body) {
-            let mut pop = || stack.pop().unwrap_or(Value::Changing);
-            let counter = |variable, step| Value::Counter { variable, step, reach: REACH[0] };
+            let mut pop = || stack.pop().unwrap_or(Operand::Changing);
+            let counter = |variable, step| Operand::Counter { variable, step, reach: REACH[0] };
             let results = match (instruction, loaded(instruction), stored(instruction)) {
                 // Twice, for whatever it is compared with is then unknown too.
-                _ if self.varies(instruction) => vec![Value::Changing; 2],
+                _ if self.varies(instruction) => vec![Operand::Changing; 2],
                 (_, Some(variable), _) => {
                     if matches!(instruction, Getfield(_)) {
                         pop();
                     }
-                    vec![if changed.contains(&variable) { counter(variable, 0.0) } else { Value::Fixed(None) }]
+                    vec![if changed.contains(&variable) { counter(variable, 0.0) } else { Operand::Fixed(None) }]
                 }
                 (_, _, Some(variable)) => {
                     let value = match *instruction {
@@ -155,12 +155,12 @@ impl Reading<'_> {
                 (Dup | Dup2 | Dup_x1 | Dup2_x1, ..) => vec![pop(); 2],
                 // The two sides stay for the jump that follows.
                 (I2l | I2f | I2d | L2f | L2d | F2d | Lcmp | Fcmpl | Fcmpg | Dcmpl | Dcmpg, ..) => Vec::new(),
-                _ if let Some(number) = code::number(pool, instruction) => vec![Value::Fixed(Some(number))],
+                _ if let Some(number) = code::number(pool, instruction) => vec![Operand::Fixed(Some(number))],
                 _ if let Some(operands) = code::compared(instruction) => {
                     let follows_comparison =
                         at > 0 && matches!(self.code[at - 1], Lcmp | Fcmpl | Fcmpg | Dcmpl | Dcmpg);
-                    let right = if operands == 2 || follows_comparison { pop() } else { Value::Fixed(Some(0.0)) };
-                    self.tests.push(Test { at, sides: [pop(), right] });
+                    let right = if operands == 2 || follows_comparison { pop() } else { Operand::Fixed(Some(0.0)) };
+                    self.tests.push(ExitTest { at, sides: [pop(), right] });
                     Vec::new()
                 }
                 _ => (0..operands(instruction, pool))
@@ -191,14 +191,14 @@ impl Reading<'_> {
     }
 
     /// Whether every round takes one side of the test a step towards the other, which it can reach.
-    fn counts(&self, test: &Test, jumps_to_stay: bool, pool: &ConstantPool) -> Option<bool> {
+    fn counts(&self, test: &ExitTest, jumps_to_stay: bool, pool: &ConstantPool) -> Option<bool> {
         let (variable, bound, side) = match test.sides {
-            [Value::Counter { variable, .. }, Value::Fixed(bound)] => (variable, bound, 1.0),
-            [Value::Fixed(bound), Value::Counter { variable, .. }] => (variable, bound, -1.0),
+            [Operand::Counter { variable, .. }, Operand::Fixed(bound)] => (variable, bound, 1.0),
+            [Operand::Fixed(bound), Operand::Counter { variable, .. }] => (variable, bound, -1.0),
             _ => return None,
         };
         let stores: Vec<_> = self.stores.iter().filter(|(_, stored, _)| *stored == variable).collect();
-        let [&(stepped_at, _, Value::Counter { variable: from, step, reach })] = stores[..] else { return None };
+        let [&(stepped_at, _, Operand::Counter { variable: from, step, reach })] = stores[..] else { return None };
         // Whether it goes on while the left side is below, at and above the right.
         let goes_on = match self.code[test.at] {
             Ifeq(_) | If_icmpeq(_) => [false, true, false],

@@ -7,7 +7,7 @@ use ristretto_classfile::ConstantPool;
 use ristretto_classfile::attributes::Instruction::{self, *};
 
 use super::code::{self, Callee};
-use super::counting::{self, Course};
+use super::counting::{self, LoopEnd};
 use super::program::Point;
 use super::{FaultKind, PointId, Program, Run};
 
@@ -28,7 +28,7 @@ const INSTRUCTIONS_PER_WORK: usize = 16;
 /// A loop that rolls nothing, prints nothing and calls none of the program's code.
 #[derive(Debug, Clone, Copy)]
 pub struct Idle {
-    course: Course,
+    loop_end: LoopEnd,
     /// How many rounds make it a delay.
     long: usize,
     work_per_round: usize,
@@ -54,8 +54,8 @@ impl Idle {
             FEWEST_ROUNDS
         };
         let work_per_round = 1 + WORK_OF_A_CALL * callees.len() + body.len() / INSTRUCTIONS_PER_WORK;
-        let course = counting::course(code, pool, (head, last));
-        (course != Course::Waits).then_some(Idle { course, long, work_per_round })
+        let loop_end = counting::loop_end(code, pool, (head, last));
+        (loop_end != LoopEnd::Waits).then_some(Idle { loop_end, long, work_per_round })
     }
 }
 
@@ -72,7 +72,7 @@ fn only_passes_time(callee: &Callee) -> bool {
 
 /// A run in which a loop and those inside it take no steps. It is cut short once they have ended a long stint.
 #[derive(Debug, Clone, Default)]
-pub struct Trial {
+pub struct DelayTrial {
     pub loops: Range<PointId>,
     pub long: usize,
     pub most_rounds: usize,
@@ -96,7 +96,7 @@ impl Delays {
         &mut self,
         program: &Program,
         run: &Run,
-        mut try_out: impl FnMut(&Trial) -> Result<Run, E>,
+        mut try_out: impl FnMut(&DelayTrial) -> Result<Run, E>,
     ) -> Result<bool, E> {
         let (known, mut point) = (self.cut.len(), 0);
         while point < program.points.len() {
@@ -121,7 +121,7 @@ impl Delays {
         run: &Run,
         loops: &Range<PointId>,
         nest: &[Idle],
-        try_out: &mut impl FnMut(&Trial) -> Result<Run, E>,
+        try_out: &mut impl FnMut(&DelayTrial) -> Result<Run, E>,
     ) -> Result<bool, E> {
         let Idle { long, work_per_round, .. } = nest[0];
         let rounds = |run: &Run| run.visits[loops.clone()].iter().sum::<usize>();
@@ -134,14 +134,15 @@ impl Delays {
         let is_long = rounds(run) / entries >= long;
         if !stopped_in(run) {
             return Ok(is_long);
-        } else if is_long && nest.iter().all(|each| each.course == Course::CountsToABound) {
+        } else if is_long && nest.iter().all(|each| each.loop_end == LoopEnd::CountsToABound) {
             return Ok(true);
         }
         let work = WORK_OF_A_TRIAL.min(WORK_OF_ALL_TRIALS.saturating_sub(self.work_done));
         if work == 0 || !self.tried.insert(loops.start) {
             return Ok(false);
         }
-        let tried = try_out(&Trial { loops: loops.clone(), long, most_rounds: work / work_per_round, most_steps: 0 })?;
+        let tried =
+            try_out(&DelayTrial { loops: loops.clone(), long, most_rounds: work / work_per_round, most_steps: 0 })?;
         self.work_done += rounds(&tried) * work_per_round;
         Ok(tried.outlasted_trial)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::delays::Trial;
+use super::delays::DelayTrial;
 use super::{Probe, Program, Run, Script, Setup};
 use crate::core::{Limits, SourceFile};
 use crate::engine::java::{Compiled, Compiler, Jdk};
@@ -26,7 +26,7 @@ fn real_reply() -> (Program, Vec<u8>) {
     let main = program.methods.iter().find(|method| method.name == "main").unwrap().point;
     let setup = Setup { launch: vec![main], tick: Some(main + 1), ..Setup::default() };
     let script = Script { max_ticks: 9, ..Script::new(setup, &limits) };
-    let reply = Probe::start(&jdk, &limits).unwrap().reply(&program, &script, &BTreeSet::new(), &Trial::default());
+    let reply = Probe::start(&jdk, &limits).unwrap().reply(&program, &script, &BTreeSet::new(), &DelayTrial::default());
     (program, reply.unwrap())
 }
 

@@ -46,7 +46,7 @@ struct Editor<'a> {
 
 /// Where each original instruction went.
 #[derive(Default)]
-struct Moves {
+struct Relocations {
     /// The start of the hooks before it, where jumps must land.
     label: Vec<usize>,
     itself: Vec<usize>,
@@ -131,7 +131,7 @@ impl Editor<'_> {
         offsets: &[u64],
         catch_alls: &[usize],
         method: &Method,
-    ) -> Result<Moves, Unreadable> {
+    ) -> Result<Relocations, Unreadable> {
         use Instruction::*;
         let program = self.program;
         self.numbered_hook(method.point, if method.name == "<clinit>" { "initialise" } else { "enter" }, "(I)V")?;
@@ -145,7 +145,7 @@ impl Editor<'_> {
         let mut loops = (method.point + 1..program.end_of(method.point)).peekable();
         let mut sites = method.sites.clone().peekable();
         let mut unconstructed = 0_usize;
-        let mut moves = Moves::default();
+        let mut moves = Relocations::default();
         for (index, instruction) in code.iter().enumerate() {
             moves.label.push(self.code.len());
             if catch_alls.contains(&index) {
@@ -257,7 +257,7 @@ impl Editor<'_> {
 /// The verifier's frames, each with the index of its instruction in the new code.
 fn moved_frames(
     frames: Vec<StackFrame>,
-    moves: &Moves,
+    moves: &Relocations,
     moved_byte: impl Fn(u16) -> Option<u16>,
 ) -> Option<Vec<(u16, StackFrame)>> {
     use StackFrame::*;

@@ -8,10 +8,8 @@ pub mod fuzz;
 mod helper;
 mod instrument;
 mod powers;
-#[allow(dead_code)] // Until the kinds read all that it tells.
 mod program;
 mod redirect;
-#[allow(dead_code)]
 mod run;
 mod script;
 mod stand_ins;
@@ -25,15 +23,15 @@ use std::io::{Read, Write};
 pub use powers::{Power, PowerUse};
 pub use program::{Method, PointId, Program, SiteId, Unreadable};
 pub use run::{Draw, Effect, End, Fault, FaultKind, Run, Stack, Tick};
-pub use script::{Address, Dice, Faces, Limits, Rest, Script, Setup, TickScript, Watch};
+pub use script::{Address, Dice, Faces, LimitOrder, MOST_DRAWS, Rest, Script, Setup, TickScript, Watch};
 
 use crate::core::error::Result;
 use crate::engine::java::Jdk;
 use crate::engine::sandbox::{Child, Ending};
 
-use delays::{Delays, STEPS_OF_A_SLOW_RUN, Trial};
+use delays::{DelayTrial, Delays, STEPS_OF_A_SLOW_RUN};
 use helper::HELPER;
-use wire::Writer;
+use wire::WireWriter;
 
 const READY: u8 = 0;
 const LOAD: u8 = 1;
@@ -51,7 +49,7 @@ pub enum Halt {
     /// Something other than the probe wrote to its pipe.
     Garbled,
     Unreadable(Unreadable),
-    /// The program has used up the steps that one grading may take.
+    /// The program has used up the steps that one grading may take. The JVM can still be used.
     Exhausted,
 }
 
@@ -81,7 +79,7 @@ impl Probe {
             let cut = self.delays.cut.clone();
             let most_steps =
                 if script.setup.skips_delays && !self.delays.slow_anyway { STEPS_OF_A_SLOW_RUN } else { 0 };
-            let run = self.run_once(program, script, &cut, &Trial { most_steps, ..Trial::default() })?;
+            let run = self.run_once(program, script, &cut, &DelayTrial { most_steps, ..DelayTrial::default() })?;
             if !script.setup.skips_delays {
                 return Ok(run);
             }
@@ -101,7 +99,7 @@ impl Probe {
         program: &Program,
         script: &Script,
         cut: &BTreeSet<PointId>,
-        trial: &Trial,
+        trial: &DelayTrial,
     ) -> std::result::Result<Run, Halt> {
         Run::read(&self.reply(program, script, cut, trial)?, program).ok_or(Halt::Garbled)
     }
@@ -111,12 +109,12 @@ impl Probe {
         program: &Program,
         script: &Script,
         cut: &BTreeSet<PointId>,
-        trial: &Trial,
+        trial: &DelayTrial,
     ) -> std::result::Result<Vec<u8>, Halt> {
         if self.loaded.is_none() && !self.is_ready() {
             return Err(Halt::NeverStarted(self.jvm.finish()));
         }
-        let mut request = Writer::default();
+        let mut request = WireWriter::default();
         if self.loaded != Some((script.setup.tick, cut.len())) {
             request.byte(LOAD);
             program.write(script.setup.tick, cut, &mut request).map_err(Halt::Unreadable)?;

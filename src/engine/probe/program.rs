@@ -8,7 +8,7 @@ use ristretto_classfile::{ClassFile, MethodAccessFlags};
 
 use super::code::{self, Callee};
 use super::delays::Idle;
-use super::wire::Writer;
+use super::wire::WireWriter;
 use super::{Fault, PowerUse, counting, instrument, powers, redirect, stand_ins};
 use crate::core::Place;
 use crate::engine::java::ClassBytes;
@@ -168,6 +168,13 @@ impl Program {
         self.methods_on(&fault.stack).chain(fault.point.map(|point| self.method(point).point)).collect()
     }
 
+    /// Whether these calls are inside loops, and each of those ends by its counter.
+    pub fn ends_by_counting(&self, stack: &[SiteId]) -> bool {
+        let points = self.points_on(stack).into_iter().map(|point| &self.points[point]);
+        let mut loops = points.filter(|point| point.parent.is_some()).peekable();
+        loops.peek().is_some() && loops.all(|point| point.counted)
+    }
+
     pub fn place_of(&self, stack: &[SiteId]) -> Option<Place> {
         stack.last().map(|&site| self.sites[site].place.clone())
     }
@@ -265,7 +272,7 @@ impl Program {
         &self,
         tick: Option<PointId>,
         cut: &BTreeSet<PointId>,
-        out: &mut Writer,
+        out: &mut WireWriter,
     ) -> Result<(), Unreadable> {
         let ends: Vec<PointId> = (0..self.points.len()).map(|point| self.end_of(point)).collect();
         out.list(&self.rewrite(tick, cut)?, |out, (name, bytes)| out.bytes(name).bytes(bytes));

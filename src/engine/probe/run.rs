@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use super::script::NO_VALUE;
-use super::wire::Reader;
+use super::wire::WireReader;
 use super::{Address, PointId, Program, SiteId, stand_ins};
 use crate::core::Place;
+use crate::engine::verdict::{Grounds, Guess, Sighted, Witness};
 
 /// The calls in progress, outermost first.
 pub type Stack = Rc<[SiteId]>;
@@ -33,7 +34,7 @@ pub struct Run {
     pub seeds: Vec<(i64, Stack)>,
     /// The different arguments that the random helper got.
     pub limits: Vec<[i64; 2]>,
-    pub questions: Vec<Question>,
+    pub prompts: Vec<InputRequest>,
     /// Whether the loops on trial came to the end of a long stint.
     pub(super) outlasted_trial: bool,
     /// The loops that were blamed for a hang, and how often each had gone round.
@@ -42,7 +43,7 @@ pub struct Run {
 
 /// The program asks for a line of input.
 #[derive(Debug, Clone)]
-pub struct Question {
+pub struct InputRequest {
     /// The same whenever the same calls ask, however deep a recursion has gone.
     pub address: Address,
     /// How much had been printed.
@@ -52,7 +53,7 @@ pub struct Question {
     pub stack: Stack,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum End {
     /// By itself, or through `System.exit`.
     Returned,
@@ -179,6 +180,17 @@ impl Fault {
 }
 
 impl Run {
+    /// It is a witness, unless the checker's own stand-ins failed in it.
+    pub fn grounds(&self) -> Grounds {
+        if self.faults().any(Fault::is_a_gap) {
+            return Err(Guess::new(
+                "The program needs a screen, or another part of Java that the checker cannot give it.",
+            ));
+        }
+        let dice = self.all_ticks().map(|tick| tick.draws.len()).sum();
+        Ok(Witness::new(Sighted::Run { dice, bytes: self.output.len() }))
+    }
+
     pub fn all_ticks(&self) -> impl Iterator<Item = &Tick> {
         [&self.prelude].into_iter().chain(&self.ticks)
     }
@@ -208,7 +220,7 @@ impl Run {
 
     pub(super) fn read(bytes: &[u8], program: &Program) -> Option<Run> {
         use End::*;
-        let input = &mut Reader(bytes);
+        let input = &mut WireReader(bytes);
         let end = *[Returned, CutShort, Faulted, Restarted, AskedToReplay, WaitsForATimer, AwaitsInput]
             .get(input.count()?)?;
         let (steps, several_threads_drew) = (input.long()?.max(0) as u64, input.int()? != 0);
@@ -216,8 +228,8 @@ impl Run {
         let visits =
             input.list(|input| Some(input.int()? as u32 as usize)).filter(|all| all.len() == program.points.len())?;
         let stacks = input.list(|input| read_stack(input, program))?;
-        let stack = |input: &mut Reader| stacks.get(input.count()?).cloned();
-        let variables = input.list(Reader::text)?;
+        let stack = |input: &mut WireReader| stacks.get(input.count()?).cloned();
+        let variables = input.list(WireReader::text)?;
 
         let mut ticks = vec![Tick::default()];
         ticks.extend(input.list(|input| {
@@ -242,8 +254,8 @@ impl Run {
         })?;
         let seeds = input.list(|input| Some((input.long()?, stack(input)?)))?;
         let limits = input.list(|input| Some([input.int()?.into(), input.int()?.into()]))?;
-        let questions = input.list(|input| {
-            Some(Question {
+        let prompts = input.list(|input| {
+            Some(InputRequest {
                 address: input.long()?,
                 offset: input.count()?,
                 draws: input.count()?,
@@ -270,7 +282,7 @@ impl Run {
             line_starts,
             seeds,
             limits,
-            questions,
+            prompts,
             outlasted_trial,
             spins,
         })
@@ -287,8 +299,8 @@ fn same_length_text(bytes: &[u8]) -> String {
     text
 }
 
-fn read_stack(input: &mut Reader, program: &Program) -> Option<Stack> {
-    let sites = input.list(Reader::int)?;
+fn read_stack(input: &mut WireReader, program: &Program) -> Option<Stack> {
+    let sites = input.list(WireReader::int)?;
     Some(
         sites
             .into_iter()
@@ -298,7 +310,7 @@ fn read_stack(input: &mut Reader, program: &Program) -> Option<Stack> {
     )
 }
 
-fn read_fault(input: &mut Reader, program: &Program) -> Option<Fault> {
+fn read_fault(input: &mut WireReader, program: &Program) -> Option<Fault> {
     use FaultKind::*;
     let effect = [Effect::Fatal, Effect::Contained, Effect::Background][input.below(3)?];
     let kind = *[Crash, Hang, Flood, Recursion, Memory, Threads, Blocked].get(input.count()?)?;

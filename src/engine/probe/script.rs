@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use super::delays::Trial;
-use super::wire::Writer;
+use super::delays::DelayTrial;
+use super::wire::WireWriter;
 use super::{PointId, Program};
 
-/// Names a question, or one draw within a tick, by the calls that lead to it.
+/// Names a prompt, or one draw within a tick, by the calls that lead to it.
 pub type Address = i64;
 
 pub type Faces = BTreeMap<Address, u64>;
 
-const MOST_DRAWS: usize = 400_000;
+/// The most dice of any run, whose log then has some 16 MB.
+pub const MOST_DRAWS: usize = 400_000;
 
 pub const NO_VALUE: i64 = i64::MIN;
 
@@ -34,19 +35,19 @@ pub struct Setup {
     /// The method whose arguments are noted.
     pub random_helper: Option<PointId>,
     /// Puts a correct helper in its place, for calls with the limits in this order.
-    pub ideal: Option<Limits>,
+    pub ideal: Option<LimitOrder>,
     /// Whether the race goes on when its loop is entered again: in a new tick, if the last one has rolled dice.
     pub resumes: bool,
-    /// The line to type for each question, unless the script has its own. Any other question ends the run, and so
+    /// The line to type at each prompt, once the script's own lines are used up. Any other prompt ends the run, and so
     /// does one that keeps coming back before a die is rolled.
-    pub answers: Option<BTreeMap<Address, String>>,
+    pub answers: BTreeMap<Address, String>,
     /// Whether a long loop that only passes the time is cut to one round, for this and all later runs.
     pub skips_delays: bool,
 }
 
 /// The order in which the random helper takes its limits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Limits {
+pub enum LimitOrder {
     LowFirst,
     HighFirst,
 }
@@ -67,6 +68,9 @@ pub struct Script {
     pub seed: i64,
     /// What the program's clock shows at the start, in milliseconds.
     pub clock: i64,
+    /// Whether a look at the clock takes a microsecond, as it really does. Otherwise it takes a millisecond, so that
+    /// waits on the clock soon end.
+    pub slow_clock: bool,
     pub max_ticks: usize,
     pub max_draws: usize,
     /// Within one tick.
@@ -76,8 +80,8 @@ pub struct Script {
     pub arguments: Vec<String>,
     /// What the run's first dice show, in the order in which they are rolled.
     pub faces: Vec<u64>,
-    /// The lines to type, in order. A program that asks for more is stopped.
-    pub typed: Option<Vec<String>>,
+    /// The first lines to type, in order.
+    pub typed: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -136,17 +140,24 @@ impl Script {
             ticks: Vec::new(),
             seed: 1,
             clock: Script::CLOCK,
+            slow_clock: false,
             max_ticks: 0,
             max_draws: MOST_DRAWS,
             max_steps: limits.steps,
             keep_output: true,
             arguments: Vec::new(),
             faces: Vec::new(),
-            typed: None,
+            typed: Vec::new(),
         }
     }
 
-    pub(super) fn write(&self, program: &Program, limits: &crate::core::Limits, trial: &Trial, out: &mut Writer) {
+    pub(super) fn write(
+        &self,
+        program: &Program,
+        limits: &crate::core::Limits,
+        trial: &DelayTrial,
+        out: &mut WireWriter,
+    ) {
         let setup = &self.setup;
         for members in [&setup.launch, &setup.apart] {
             out.list(members, |out, &point| {
@@ -159,21 +170,16 @@ impl Script {
             out.list(methods, |out, &point| out.count(point));
         }
         out.maybe(setup.random_helper)
-            .int(setup.ideal.map_or(0, |order| if order == Limits::LowFirst { 1 } else { -1 }));
+            .int(setup.ideal.map_or(0, |order| if order == LimitOrder::LowFirst { 1 } else { -1 }));
         let watched = if let Watch::Paths(paths) = &setup.watch { paths.as_slice() } else { &[] };
         out.bytes(&program.race_class).int((setup.watch == Watch::Everything).into());
         out.list(watched, |out, path| out.bytes(path));
-        out.int(self.keep_output.into()).long(self.clock).long(self.seed).count(self.max_ticks).count(self.max_draws);
+        out.int(self.keep_output.into()).long(self.clock).int(self.slow_clock.into());
+        out.long(self.seed).count(self.max_ticks).count(self.max_draws);
         out.long(self.max_steps as i64).count((limits.output_mb << 20) as usize).count(limits.threads as usize / 2);
         out.list(&self.arguments, |out, text| out.bytes(text)).list(&self.faces, |out, &face| out.long(face as i64));
-        out.int(self.typed.is_some().into());
-        if let Some(typed) = &self.typed {
-            out.list(typed, |out, line| out.bytes(line));
-        }
-        out.int(setup.resumes.into()).int(setup.answers.is_some().into());
-        if let Some(answers) = &setup.answers {
-            out.list(&Vec::from_iter(answers), |out, (address, line)| out.long(**address).bytes(line));
-        }
+        out.list(&self.typed, |out, line| out.bytes(line)).int(setup.resumes.into());
+        out.list(&Vec::from_iter(&setup.answers), |out, (address, line)| out.long(**address).bytes(line));
         out.count(trial.loops.start).count(trial.loops.end).count(trial.long).count(trial.most_rounds);
         out.count(trial.most_steps);
         let repeats: Vec<&[TickScript]> = self.ticks.chunk_by(PartialEq::eq).collect();
@@ -182,7 +188,7 @@ impl Script {
 }
 
 impl TickScript {
-    fn write<'w>(&self, out: &'w mut Writer) -> &'w mut Writer {
+    fn write<'w>(&self, out: &'w mut WireWriter) -> &'w mut WireWriter {
         out.list(&self.values, |out, value| out.long(value.unwrap_or(NO_VALUE)));
         match self.dice.rest {
             Rest::Seed(seed) => out.int(0).long(seed),

@@ -1,9 +1,9 @@
 //! The protocol's building blocks: big-endian numbers, and lists that start with their length.
 
 #[derive(Default)]
-pub struct Writer(Vec<u8>);
+pub struct WireWriter(Vec<u8>);
 
-impl Writer {
+impl WireWriter {
     pub fn byte(&mut self, value: u8) -> &mut Self {
         self.0.push(value);
         self
@@ -46,9 +46,9 @@ impl Writer {
 }
 
 /// Gives `None` for anything cut short or out of range: the bytes come from a JVM that runs a stranger's code.
-pub struct Reader<'a>(pub &'a [u8]);
+pub struct WireReader<'a>(pub &'a [u8]);
 
-impl<'a> Reader<'a> {
+impl<'a> WireReader<'a> {
     fn take<const N: usize>(&mut self) -> Option<[u8; N]> {
         let (head, rest) = self.0.split_first_chunk()?;
         self.0 = rest;

@@ -19,6 +19,7 @@ pub use tree::parse_as_it_is;
 use crate::core::Class;
 use crate::core::Place;
 use crate::engine::submission::Submission;
+use crate::engine::verdict::{Sighted, Witness};
 
 /// How to tell an assignment's program from a student's other files.
 #[derive(Debug, Clone, Default)]
@@ -87,6 +88,10 @@ impl Facts {
     /// The class that the spec names, else a near spelling, else the one with the required methods or `main`.
     pub fn race_class(&self) -> Option<&ClassFacts> {
         self.race.map(|(file, index)| &self.files[file].classes[index])
+    }
+
+    pub fn witness(&self) -> Witness {
+        Witness::new(Sighted::Source { files: self.files.len() })
     }
 
     pub fn files(&self) -> &[FileFacts] {

@@ -5,8 +5,9 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::reading::{Line, Who};
-use crate::core::{Grounds, Place, Points, Witness};
-use crate::engine::probe::{FaultKind, Run};
+use crate::core::{Place, Points};
+use crate::engine::probe::{FaultKind, PointId, Run};
+use crate::engine::verdict::{Grounds, Witness};
 
 /// The values that something may have had, both ends included.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,7 +29,7 @@ pub struct Evidence {
     pub inside: Option<Inside>,
     /// Whether the squares were read from the program's variables, and not from its drawing.
     pub is_sharp: bool,
-    /// What everything here rests on.
+    /// What every claim rests on.
     pub grounds: Grounds,
 }
 
@@ -71,7 +72,9 @@ pub struct Inside {
     pub calls_per_tick: [Option<f64>; 2],
     /// Members that fail whenever they are called.
     pub always_failing: Vec<Failure>,
-    /// Whether a faulty move was left out of the races.
+    /// The faulty members that did nothing in the races.
+    pub left_out: Vec<PointId>,
+    /// Whether a move is among them.
     pub lacks_a_move: bool,
     /// Whether a letter was seen to follow a position.
     pub is_drawn: bool,
@@ -96,6 +99,8 @@ pub struct Odds {
     pub failure: Option<Failure>,
     /// How many results were counted; `None` if the chances are exact.
     pub samples: Option<u64>,
+    /// Of exact chances. Counted ones get theirs when they are tested.
+    pub witness: Option<Witness>,
 }
 
 #[derive(Clone)]
@@ -118,7 +123,7 @@ pub struct Race {
     pub ticks: Span,
     pub frames: Vec<Frame>,
     pub failures: Vec<Failure>,
-    pub end: End,
+    pub end: RaceEnd,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -140,7 +145,7 @@ pub enum Source {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum End {
+pub enum RaceEnd {
     Finished,
     /// It went straight on to another race.
     Repeated,
@@ -188,7 +193,7 @@ pub struct Failure {
     /// What happens, to follow the name of who does it.
     pub what: String,
     pub kind: FaultKind,
-    pub part: Part,
+    pub part: RacePart,
     pub place: Option<Place>,
     /// Otherwise the race went on without the rest of that method.
     pub fatal: bool,
@@ -198,7 +203,7 @@ pub struct Failure {
 
 /// What was running when a failure struck.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Part {
+pub enum RacePart {
     Drawing,
     Move(usize),
     Race,
@@ -270,7 +275,7 @@ impl Race {
     }
 
     pub fn finished(&self) -> bool {
-        matches!(self.end, End::Finished | End::Repeated)
+        matches!(self.end, RaceEnd::Finished | RaceEnd::Repeated)
     }
 
     pub fn fatal(&self) -> Option<&Failure> {
@@ -283,20 +288,26 @@ impl Race {
 
     /// Whether the program's own loop ran it, as far as the program chose to.
     pub fn is_over(&self) -> bool {
-        self.end != End::Stopped && self.origin != Origin::Apart
+        self.end != RaceEnd::Stopped && self.origin != Origin::Apart
     }
 }
 
+/// The indices of the races that the program can really run or, if there is none, of the others: those can still
+/// clear it.
+pub fn real_or_all(races: &[Race]) -> impl Iterator<Item = usize> + Clone {
+    let has_none = races.iter().all(|race| race.grounds.is_err());
+    (0..races.len()).filter(move |&index| has_none || races[index].grounds.is_ok())
+}
+
 impl Evidence {
-    pub fn new(races: Vec<Race>, style: Style) -> Evidence {
+    pub fn new(races: Vec<Race>, style: Style, grounds: Grounds) -> Evidence {
         let (odds, pairs) = Default::default();
-        Evidence { races, odds, pairs, style, inside: None, is_sharp: false, grounds: Ok(Witness::PROVEN) }
+        Evidence { races, odds, pairs, style, inside: None, is_sharp: false, grounds }
     }
 
-    /// The races that the program can really run or, if there is none, the others: those can still clear it.
+    /// See [`real_or_all`].
     pub fn real_races(&self) -> impl Iterator<Item = &Race> + Clone {
-        let has_none = self.races.iter().all(|race| race.grounds.is_err());
-        self.races.iter().filter(move |race| has_none || race.grounds.is_ok())
+        real_or_all(&self.races).map(|index| &self.races[index])
     }
 
     pub fn frames(&self) -> impl Iterator<Item = (&Race, &Frame)> + Clone {

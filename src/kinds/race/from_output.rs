@@ -3,22 +3,22 @@
 use std::ffi::OsString;
 use std::time::Duration;
 
+use super::counting::ENOUGH_MOVES;
 use super::evidence::{Evidence, Source};
-use super::reading::Reader;
-use super::rules::{Case, behaviour, output, trackless};
+use super::reading::RaceReader;
+use super::rules::{RaceCase, behaviour, output, seen, trackless};
 use super::spec::RaceSpec;
-use super::statistics::ENOUGH_MOVES;
 use super::watch::{self, Exit, MANY_RACES, Output, Watched};
-use crate::core::Scorecard;
 use crate::core::error::{Error, Result};
 use crate::core::report::Report;
+use crate::engine::verdict::Scorecard;
 
 /// The longest transcript that is graded, in bytes.
 const TRANSCRIPT_LIMIT: usize = 64 << 20;
 
 /// Runs `command` from the current folder, as often as `budget` allows.
 pub fn grade_command(spec: &RaceSpec, command: &[OsString], budget: Duration) -> Result<Report> {
-    let mut gauge = Gauge::default();
+    let mut gauge = SampleMeter::default();
     let sample = watch::sample(spec, command, budget, |outputs| gauge.is_full(spec, outputs))?;
     Ok(report(spec, &sample.outputs, sample.repeats))
 }
@@ -29,7 +29,7 @@ pub fn grade_transcript(spec: &RaceSpec, name: &str, text: &str) -> Result<Repor
         let limit = TRANSCRIPT_LIMIT >> 20;
         return Err(Error::Input(format!("{name} is larger than {limit} MB, the most that a transcript may be")));
     }
-    let lines = Reader::new(spec).lines(text);
+    let lines = RaceReader::new(spec).lines(text);
     let tracks = lines.iter().filter(|line| line.is_track()).count();
     let has_result = lines.iter().any(|line| !line.verdicts.is_empty());
     // Source code and handouts quote the messages too, but among many other lines.
@@ -47,14 +47,14 @@ pub fn grade_transcript(spec: &RaceSpec, name: &str, text: &str) -> Result<Repor
 }
 
 fn likeliest(spec: &RaceSpec, watched: &Watched) -> Evidence {
-    watched.likeliest(spec, |evidence| behaviour::blame(&Case::new(spec, evidence, None)).faults)
+    watched.likeliest(spec, |evidence| behaviour::blame(&RaceCase::new(spec, evidence, None)).faults)
 }
 
 /// `repeats` more runs printed the very same as one of `outputs`.
 pub(super) fn report(spec: &RaceSpec, outputs: &[Output], repeats: usize) -> Report {
-    let watched = Watched::new(spec, &Reader::new(spec), outputs);
+    let watched = Watched::new(spec, &RaceReader::new(spec), outputs);
     let evidence = likeliest(spec, &watched);
-    let (case, races) = (Case::new(spec, &evidence, None), &evidence.races);
+    let (case, races) = (RaceCase::new(spec, &evidence, None), &evidence.races);
     let mut card = Scorecard::new(spec.rubric());
     card.keep_only(&behaviour::racing_rules());
     let has_result = races.iter().any(|race| race.lines.iter().any(|line| !line.verdicts.is_empty()));
@@ -82,17 +82,18 @@ pub(super) fn report(spec: &RaceSpec, outputs: &[Output], repeats: usize) -> Rep
         card.note(format!("After the result the program {}.", failure.what));
     }
     behaviour::judge(&case, &mut card);
+    seen::hide_echoes(&mut card);
     card.finish()
 }
 
 /// Tells when a growing list of outputs holds enough to decide everything, or never will.
 #[derive(Default)]
-pub(super) struct Gauge {
+pub(super) struct SampleMeter {
     /// The number of outputs at which to count the moves again.
     next_count: usize,
 }
 
-impl Gauge {
+impl SampleMeter {
     /// These end the sampling of a program whose moves never count.
     const MOST_RUNS: usize = 1000;
     const MOST_BYTES: usize = 24 << 20;
@@ -114,7 +115,7 @@ impl Gauge {
 
 /// How much of the evidence that a grading needs is in `outputs`; 1 is enough.
 fn progress(spec: &RaceSpec, outputs: &[Output]) -> f64 {
-    let watched = Watched::new(spec, &Reader::new(spec), outputs);
+    let watched = Watched::new(spec, &RaceReader::new(spec), outputs);
     if watched.races() < MANY_RACES {
         return watched.races() as f64 / MANY_RACES as f64;
     }

@@ -1,12 +1,13 @@
 //! Grades a race of two racers. Evidence is gathered by steering its dice or by watching its output, and one set of
 //! rules judges it.
 
+mod counting;
 mod evidence;
 mod from_output;
 mod reading;
 mod rules;
 mod spec;
-mod statistics;
+
 mod steer;
 mod table;
 #[cfg(test)]
@@ -17,36 +18,37 @@ use std::collections::BTreeMap;
 
 pub use from_output::{grade_command, grade_transcript};
 pub use rules::GROUPS;
-pub use spec::{Bounds, Output, RaceSpec, Racer};
-pub use steer::Study;
+pub use spec::{Bounds, RaceSpec, Racer, Wordings};
 
-use crate::core::Scorecard;
-use crate::engine::probe::{Halt, Probe, Program};
+use crate::engine::runner::{Result, Runner};
 use crate::engine::source::Facts;
-use reading::Reader;
+use crate::engine::verdict::Scorecard;
+use reading::RaceReader;
 use rules::Java;
+use steer::Study;
 
 /// Grades the Java programs of one assignment.
-pub struct Referee {
+pub struct RaceGrader {
     spec: RaceSpec,
-    reader: Reader,
+    reader: RaceReader,
 }
 
-impl Referee {
-    pub fn new(spec: RaceSpec) -> Referee {
-        Referee { reader: Reader::new(&spec), spec }
+impl RaceGrader {
+    pub fn new(spec: RaceSpec) -> RaceGrader {
+        RaceGrader { reader: RaceReader::new(&spec), spec }
     }
 
-    pub fn study(&self, program: &Program, probe: Probe) -> Result<Study, Halt> {
-        steer::study(steer::Lab::new(&self.spec, program, &self.reader, probe))
+    /// Does all the experiments. Of the rules, only that of the seeds is judged on the way.
+    pub fn study<'a>(&'a self, runner: Runner<'a>, card: &mut Scorecard) -> Result<Study<'a>> {
+        steer::study(steer::RaceLab::new(&self.spec, &self.reader, runner), card)
     }
 
     /// The student's name for each required method that was found.
-    pub fn method_names(&self, facts: &Facts, program: &Program, study: &Study) -> BTreeMap<String, String> {
-        rules::methods::names(&Java { spec: &self.spec, facts, program, study })
+    pub fn method_names(&self, study: &Study) -> BTreeMap<String, String> {
+        rules::methods::names(&self.spec, study)
     }
 
-    pub fn judge(&self, facts: &Facts, program: &Program, study: &Study, card: &mut Scorecard) {
-        rules::judge_java(Java { spec: &self.spec, facts, program, study }, card);
+    pub fn judge(&self, facts: &Facts, study: &Study, card: &mut Scorecard) {
+        rules::judge_java(Java { spec: &self.spec, facts, program: study.program, study }, card);
     }
 }

@@ -13,7 +13,7 @@ pub struct RaceSpec {
     pub race: Bounds,
     /// Exactly two, by id. Code refers to them by index, 0 or 1.
     pub racers: IndexMap<String, Racer>,
-    pub output: Output,
+    pub output: Wordings,
     pub class: Option<Class>,
     pub tolerances: Tolerances,
     pub limits: Limits,
@@ -54,7 +54,7 @@ pub struct Move {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Output {
+pub struct Wordings {
     pub banner: Vec<String>,
     pub shared: String,
     pub tie: String,

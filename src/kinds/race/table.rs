@@ -5,16 +5,16 @@ use std::collections::BTreeMap;
 use super::spec::RaceSpec;
 
 #[derive(Debug, Clone)]
-pub struct Table {
+pub struct StepTable {
     pub odds: BTreeMap<i64, f64>,
     /// The longest slip, as a distance.
     pub back: i64,
     pub ahead: i64,
 }
 
-impl Table {
-    pub fn of(spec: &RaceSpec) -> [Table; 2] {
-        [0, 1].map(|racer| Table::new(spec.racer(racer).step_odds()))
+impl StepTable {
+    pub fn of(spec: &RaceSpec) -> [StepTable; 2] {
+        [0, 1].map(|racer| StepTable::new(spec.racer(racer).step_odds()))
     }
 
     pub fn new(odds: BTreeMap<i64, f64>) -> Self {

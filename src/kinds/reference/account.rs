@@ -6,7 +6,8 @@ use super::guide::Guide;
 use super::machine::{Machine, Said};
 use super::reading::Lexicon;
 use super::spec::Reference;
-use super::wording::{Wording, capitalised, percents};
+use super::wording::Wording;
+use crate::core::prose::{capitalised, percents};
 
 const MOST_VALUES: usize = 16;
 const MOST_LINES: usize = 14;

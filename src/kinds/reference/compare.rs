@@ -3,15 +3,16 @@
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::rc::Rc;
 
+use super::experiments::{Ask, FactLab, Spread};
 use super::guide::{Choice, Guide, Node};
-use super::lab::{Ask, Lab, Spread};
 use super::machine::Said;
 use super::mismatch::Mismatch;
 use super::odds::{self, Gap, Proof};
-use super::reading::Reading;
-use super::table::{Ending, Play, Result, Throw};
+use super::reading::FactReading;
 use crate::engine::dice::Stream;
 use crate::engine::dice::tree::{Branch, Care};
+use crate::engine::runner::{Result, RunPlan};
+use crate::engine::verdict::Witness;
 
 /// How often a step that leads back to its own state is repeated, to find a hidden limit.
 pub const REPEATS: usize = 90;
@@ -25,8 +26,8 @@ const FINISHED: f64 = 1e-5;
 pub struct Comparison {
     /// Runs that the solution cannot make.
     pub mismatches: Vec<Mismatch>,
-    /// Runs in which the program crashes or hangs.
-    pub failures: Vec<Rc<Play>>,
+    /// Of the chances that were listed, if any were.
+    pub witness: Option<Witness>,
     /// By fact, the first place where its chances are proven wrong.
     pub gaps: BTreeMap<String, Gap>,
     /// By fact, its chances where it first has a choice.
@@ -49,32 +50,32 @@ struct Visit {
     passed: Vec<(Node, usize)>,
 }
 
-struct Walk<'l, 'a> {
-    lab: &'l mut Lab<'a>,
+struct GuidedWalk<'l, 'p, 'a> {
+    lab: &'l mut FactLab<'p, 'a>,
     guide: &'l Guide<'l>,
     tolerance: f64,
     /// Set once the program has shown that its facts do not settle what it does next.
     is_subtle: bool,
     repeated: HashSet<Node>,
-    checked: HashSet<*const Reading>,
+    checked: HashSet<*const FactReading>,
     found: Comparison,
 }
 
-pub fn compare(lab: &mut Lab, guide: &Guide, tolerance: f64) -> Result<Comparison> {
+pub fn compare(lab: &mut FactLab, guide: &Guide, tolerance: f64) -> Result<Comparison> {
     let spec = lab.lexicon.spec;
     let (repeated, checked, found) = Default::default();
-    let until = lab.table.spent + spec.runs;
-    let mut walk = Walk { lab, guide, tolerance, is_subtle: false, repeated, checked, found };
+    let until = lab.player.spent() + spec.runs;
+    let mut walk = GuidedWalk { lab, guide, tolerance, is_subtle: false, repeated, checked, found };
     for trial in 0..spec.trials.len() {
-        let share = until.saturating_sub(walk.lab.table.spent) / (spec.trials.len() - trial);
+        let share = until.saturating_sub(walk.lab.player.spent()) / (spec.trials.len() - trial);
         walk.trial(trial, share)?;
     }
     Ok(walk.found)
 }
 
-impl Walk<'_, '_> {
+impl GuidedWalk<'_, '_, '_> {
     fn trial(&mut self, trial: usize, runs: usize) -> Result<()> {
-        let (until, mut random) = (self.lab.table.spent + runs, Stream::new(1));
+        let (until, mut random) = (self.lab.player.spent() + runs, Stream::new(1));
         let start = Visit {
             node: self.guide.start(trial),
             branches: vec![Branch::ROOT],
@@ -98,7 +99,7 @@ impl Walk<'_, '_> {
                 self.repeat_a_loop(trial, &visit)?;
                 let count = visits.entry(visit.node).or_default();
                 *count += usize::from(!is_again);
-                let is_late = self.lab.table.spent >= until && compared > 0;
+                let is_late = self.lab.player.spent() >= until && compared > 0;
                 if is_late || (*count > 1 && !is_again) {
                     self.found.is_partial = true;
                     again.extend((!is_late && *count <= VISITS).then_some(visit));
@@ -132,7 +133,7 @@ impl Walk<'_, '_> {
     /// Whether the next fact takes no more dice.
     fn is_settled(&mut self, ask: Ask, visit: &Visit) -> Result<bool> {
         for branch in &visit.branches {
-            let reading = self.lab.read(Throw::taped(ask.trial, &branch.faces(), 0))?;
+            let reading = self.lab.read(RunPlan::taped(ask.trial, &branch.faces(), 0))?;
             if reading.settled_by(branch.dice.len()) <= ask.index {
                 return Ok(false);
             }
@@ -144,7 +145,7 @@ impl Walk<'_, '_> {
         let faces = visit.branches[0].faces();
         let before = visit.passed.iter().rfind(|(node, dice)| *node == visit.node && *dice < faces.len());
         if let Some((_, dice)) = before.filter(|_| self.repeated.insert(visit.node)) {
-            self.check(Throw::taped(trial, &[faces.clone(), faces[*dice..].repeat(REPEATS)].concat(), 0))?;
+            self.check(RunPlan::taped(trial, &[faces.clone(), faces[*dice..].repeat(REPEATS)].concat(), 0))?;
         }
         Ok(())
     }
@@ -158,7 +159,7 @@ impl Walk<'_, '_> {
         let negligible = total * self.tolerance;
         for (said, leaves) in &spread.groups {
             for leaf in leaves.iter().filter(|leaf| leaf.chance > negligible) {
-                self.check(Throw::taped(ask.trial, &leaf.faces(), 0))?;
+                self.check(RunPlan::taped(ask.trial, &leaf.faces(), 0))?;
                 is_possible &= choices.iter().any(|choice| Some(&choice.said) == said.as_ref());
             }
         }
@@ -169,6 +170,7 @@ impl Walk<'_, '_> {
         if !is_possible {
             return Ok(Some(spread));
         }
+        self.found.witness = spread.witness;
         let mut gap = Gap::new(ask.trial, &visit.history, choices, &spread);
         let mut spread = spread;
         if gap.width() > self.tolerance && !self.found.gaps.contains_key(gap.fact()) {
@@ -190,10 +192,9 @@ impl Walk<'_, '_> {
         Ok(Some(spread))
     }
 
-    fn check(&mut self, throw: Throw) -> Result<()> {
-        let reading = self.lab.read(throw)?;
+    fn check(&mut self, plan: RunPlan) -> Result<()> {
+        let reading = self.lab.read(plan)?;
         if self.checked.insert(Rc::as_ptr(&reading)) {
-            self.found.failures.extend(matches!(reading.play.ending, Ending::Failed(_)).then(|| reading.play.clone()));
             self.found.mismatches.extend(Mismatch::find(self.guide, reading));
         }
         Ok(())

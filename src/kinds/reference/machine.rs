@@ -1,9 +1,15 @@
 //! A solution's behaviour as a chain of states, and the text in which a spec stores it.
 
+use std::collections::HashSet;
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+
+/// A run is taken to have ended once the chance that it goes on is below this.
+const SURELY: f64 = 1e-9;
+/// A solution that may still be going after so many steps is taken to have no longest game.
+const MOST_STEPS: usize = 2000;
 
 /// A fact with its value, such as `roll=7`, or the end of the run.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -70,17 +76,57 @@ impl Machine {
 
     /// Whether one run may print the fact more than once.
     pub fn repeats(&self, fact: &str) -> bool {
-        let count = |edge: &Edge| edge.says.iter().filter(|said| said.fact() == fact).count();
-        let tells = || self.0.iter().flatten().filter(|edge| count(edge) > 0);
-        let mut waiting: Vec<usize> = tells().filter_map(|edge| edge.to).collect();
+        self.may_follow(fact, fact)
+    }
+
+    /// Whether a run may print `later` at some time after `first`.
+    pub fn may_follow(&self, first: &str, later: &str) -> bool {
+        let position = |edge: &Edge| edge.says.iter().position(|said| said.fact() == first);
+        let tells = || self.0.iter().flatten().filter_map(|edge| Some((edge, position(edge)?)));
+        let mut waiting: Vec<usize> = tells().filter_map(|(edge, _)| edge.to).collect();
         let mut is_after = vec![false; self.0.len()];
         while let Some(state) = waiting.pop() {
             if !std::mem::replace(&mut is_after[state], true) {
                 waiting.extend(self.0[state].iter().filter_map(|edge| edge.to));
             }
         }
-        let mut later = self.0.iter().zip(is_after).filter(|(_, is_after)| *is_after).flat_map(|(edges, _)| edges);
-        later.any(|edge| count(edge) > 0) || tells().any(|edge| count(edge) > 1)
+        let onward = self.0.iter().zip(is_after).filter(|(_, is_after)| *is_after).flat_map(|(edges, _)| edges);
+        let mut afterwards =
+            onward.flat_map(|edge| &edge.says).chain(tells().flat_map(|(edge, at)| &edge.says[at + 1..]));
+        afterwards.any(|said| said.fact() == later)
+    }
+
+    pub fn values_of(&self, fact: &str) -> usize {
+        self.said().filter(|said| said.fact() == fact).collect::<HashSet<_>>().len()
+    }
+
+    /// As if it never printed these facts. A step that has no other ends the run, so they must include all that follow.
+    pub fn without(&self, facts: &HashSet<String>) -> Machine {
+        let edge = |edge: &Edge| {
+            let says: Vec<Said> = edge.says.iter().filter(|said| !facts.contains(said.fact())).cloned().collect();
+            if says.is_empty() { Edge { says: vec![Said::end()], to: None, ..*edge } } else { Edge { says, ..*edge } }
+        };
+        Machine(self.0.iter().map(|edges| edges.iter().map(edge).collect()).collect())
+    }
+
+    /// How many facts a run has at most, but for a chance of [`SURELY`]. `None` if that was not measured.
+    pub fn most_facts(&self) -> Option<usize> {
+        let longest_step = self.0.iter().flatten().map(|edge| edge.says.len()).max()?;
+        let (mut weights, mut unmeasured) = (vec![0.0; self.0.len()], 0.0);
+        weights[0] = 1.0;
+        for steps in 1..=MOST_STEPS {
+            let mut next = vec![0.0; weights.len()];
+            for (edges, weight) in self.0.iter().zip(&weights).filter(|(_, weight)| **weight > 0.0) {
+                for edge in edges.iter().filter(|edge| !edge.ends()) {
+                    *edge.to.map_or(&mut unmeasured, |to| &mut next[to]) += weight * edge.chance;
+                }
+            }
+            if unmeasured + next.iter().sum::<f64>() < SURELY {
+                return Some(steps * longest_step);
+            }
+            weights = next;
+        }
+        None
     }
 
     /// Whether every run can be followed to its end.

@@ -5,14 +5,14 @@
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
+use super::experiments::{Ask, FactLab, future};
 use super::guide::Guide;
-use super::lab::{Ask, Lab, future};
 use super::machine::{Edge, Machine, Said};
-use super::table::{Ending, Throw};
 use crate::core::Limits;
 use crate::engine::dice::Stream;
 use crate::engine::dice::tree::{Branch, Care};
 use crate::engine::probe::{Fault, Halt};
+use crate::engine::runner::{Finish, RunPlan};
 
 const RUNS_FOR_A_STEP: usize = 20_000;
 /// A step of more runs than this is not listed face by face again.
@@ -69,7 +69,7 @@ type Result<T> = std::result::Result<T, Flaw>;
 
 /// A place where the solution is about to roll.
 #[derive(Clone)]
-struct Spot {
+struct RollPoint {
     branch: Branch,
     facts: usize,
 }
@@ -78,26 +78,26 @@ struct Step {
     /// The faces of this step alone.
     faces: Vec<u64>,
     edge: Edge,
-    after: Spot,
+    after: RollPoint,
 }
 
-struct Survey<'l, 'a> {
-    lab: &'l mut Lab<'a>,
+struct Measurement<'l, 'p, 'a> {
+    lab: &'l mut FactLab<'p, 'a>,
     trial: usize,
     until: usize,
     care: Care,
     /// Dice that may tell two places apart, besides the tapes.
     tellers: Vec<Vec<u64>>,
-    states: Vec<(Spot, Vec<Step>)>,
+    states: Vec<(RollPoint, Vec<Step>)>,
 }
 
 /// As much of the solution's behaviour as about `runs` runs can show.
-pub fn measure(lab: &mut Lab, trial: usize, runs: usize) -> Result<Machine> {
-    let samples = (0..WALKS).map(|seed| Throw::seeded(trial, seed));
-    for throw in samples.clone() {
-        match &lab.read(throw)?.play.ending {
-            Ending::Failed(fault) => return Err(Flaw::Fails(fault.clone())),
-            Ending::Stopped => return Err(Flaw::Endless),
+pub fn measure(lab: &mut FactLab, trial: usize, runs: usize) -> Result<Machine> {
+    let samples = (0..WALKS).map(|seed| RunPlan::seeded(trial, seed));
+    for plan in samples.clone() {
+        match &lab.read(plan)?.transcript.finish {
+            Finish::Failed(fault) => return Err(Flaw::Fails(fault.clone())),
+            Finish::Stopped => return Err(Flaw::Endless),
             _ => {}
         }
     }
@@ -105,9 +105,9 @@ pub fn measure(lab: &mut Lab, trial: usize, runs: usize) -> Result<Machine> {
         return Err(Flaw::Uncontrolled);
     }
     let tellers = STREAKS.iter().map(|&face| vec![face; 24]).collect();
-    let mut survey = Survey { until: 0, lab, trial, care: Care::FaceByFace, tellers, states: Vec::new() };
+    let mut survey = Measurement { until: 0, lab, trial, care: Care::FaceByFace, tellers, states: Vec::new() };
     for refinement in 0..=REFINEMENTS {
-        survey.until = survey.lab.table.spent + runs / (1 + refinement);
+        survey.until = survey.lab.player.spent() + runs / (1 + refinement);
         survey.explore(refinement < REFINEMENTS)?;
         if !survey.refine()? {
             break;
@@ -115,22 +115,22 @@ pub fn measure(lab: &mut Lab, trial: usize, runs: usize) -> Result<Machine> {
     }
     let machine = survey.machine();
     let guide = Guide::new(vec![&machine]);
-    for throw in samples {
-        if guide.follow(0, lab.read(throw)?.said()).1.is_some() {
+    for plan in samples {
+        if guide.follow(0, lab.read(plan)?.said()).1.is_some() {
             return Err(Flaw::Unsettled);
         }
     }
     Ok(machine)
 }
 
-impl Survey<'_, '_> {
+impl Measurement<'_, '_, '_> {
     /// Dives to the end of a run again and again, so that even a part of a large machine has whole runs in it.
     fn explore(&mut self, may_merge: bool) -> Result<()> {
         self.states.clear();
         let mut by_future: HashMap<u64, Vec<usize>> = HashMap::new();
         let mut waiting = VecDeque::new();
         let mut random = Stream::new(1);
-        let mut fresh = Some(Spot { branch: Branch::ROOT, facts: 0 });
+        let mut fresh = Some(RollPoint { branch: Branch::ROOT, facts: 0 });
         let mut depth = 0;
         loop {
             if let Some(spot) = fresh.take() {
@@ -148,7 +148,7 @@ impl Survey<'_, '_> {
                 self.states.push((spot, steps));
             }
             let Some((state, index, dived)) = waiting.pop_front() else { return Ok(()) };
-            if self.lab.table.spent >= self.until && dived == 0 {
+            if self.lab.player.spent() >= self.until && dived == 0 {
                 return Ok(());
             }
             let spot = self.states[state].1[index].after.clone();
@@ -159,10 +159,10 @@ impl Survey<'_, '_> {
         }
     }
 
-    fn steps(&mut self, spot: &Spot) -> Result<Vec<Step>> {
+    fn steps(&mut self, spot: &RollPoint) -> Result<Vec<Step>> {
         let ask = Ask { trial: self.trial, index: spot.facts };
         let start = [Branch { chance: 1.0, ..spot.branch.clone() }];
-        let (before, tries) = (self.lab.table.spent, if self.states.len() < 3 { 400 } else { 4 });
+        let (before, tries) = (self.lab.player.spent(), if self.states.len() < 3 { 400 } else { 4 });
         let mut complaint = Flaw::TooManyDice;
         let cares = match self.care {
             Care::FaceByFace => [Care::FaceByFace, Care::Thorough],
@@ -170,7 +170,7 @@ impl Survey<'_, '_> {
         };
         for care in cares {
             let spread = self.lab.spread(ask, &start, care, RUNS_FOR_A_STEP)?;
-            if self.lab.table.spent - before > LARGE_STEP {
+            if self.lab.player.spent() - before > LARGE_STEP {
                 self.care = Care::Thorough;
             }
             if spread.unexplored > 1e-8 {
@@ -184,10 +184,10 @@ impl Survey<'_, '_> {
         Err(complaint)
     }
 
-    fn step(&mut self, from: &Spot, leaf: &Branch) -> Result<Step> {
+    fn step(&mut self, from: &RollPoint, leaf: &Branch) -> Result<Step> {
         let faces = leaf.faces();
-        let reading = self.lab.read(Throw::taped(self.trial, &faces, 0))?;
-        if let Ending::Failed(fault) = &reading.play.ending {
+        let reading = self.lab.read(RunPlan::taped(self.trial, &faces, 0))?;
+        if let Finish::Failed(fault) = &reading.transcript.finish {
             return Err(Flaw::Fails(fault.clone()));
         }
         let facts = reading.settled_by(faces.len());
@@ -196,15 +196,19 @@ impl Survey<'_, '_> {
             return Err(Flaw::Endless);
         }
         let edge = Edge { chance: leaf.chance, says, to: None };
-        Ok(Step { faces: faces[from.branch.dice.len()..].to_vec(), edge, after: Spot { branch: leaf.clone(), facts } })
+        Ok(Step {
+            faces: faces[from.branch.dice.len()..].to_vec(),
+            edge,
+            after: RollPoint { branch: leaf.clone(), facts },
+        })
     }
 
-    fn future(&mut self, spot: &Spot, then: &[u64], tape: u64) -> Result<u64> {
+    fn future(&mut self, spot: &RollPoint, then: &[u64], tape: u64) -> Result<u64> {
         let faces = [&spot.branch.faces(), then].concat();
-        Ok(future(&*self.lab.read(Throw::taped(self.trial, &faces, tape))?, spot.facts, spot.branch.dice.len()))
+        Ok(future(&*self.lab.read(RunPlan::taped(self.trial, &faces, tape))?, spot.facts, spot.branch.dice.len()))
     }
 
-    fn same_state(&mut self, spot: &Spot, among: &[usize]) -> Result<Option<usize>> {
+    fn same_state(&mut self, spot: &RollPoint, among: &[usize]) -> Result<Option<usize>> {
         let tellers = self.tellers.iter().rev().map(|teller| (teller.clone(), 0));
         let tests: Vec<(Vec<u64>, u64)> = tellers.chain((1..TAPES).map(|tape| (Vec::new(), tape))).collect();
         'states: for &state in among {
@@ -261,8 +265,8 @@ impl Survey<'_, '_> {
     fn holds(&mut self, walk: &[(usize, usize)]) -> Result<bool> {
         let start = &self.states[walk[0].0].0;
         let faces = [start.branch.faces(), self.faces(walk)].concat();
-        let reading = self.lab.read(Throw::taped(self.trial, &faces, 0))?;
-        if let Ending::Failed(fault) = &reading.play.ending {
+        let reading = self.lab.read(RunPlan::taped(self.trial, &faces, 0))?;
+        if let Finish::Failed(fault) = &reading.transcript.finish {
             return Err(Flaw::Fails(fault.clone()));
         }
         let expected = walk.iter().flat_map(|&(state, index)| &self.states[state].1[index].edge.says);
@@ -271,7 +275,7 @@ impl Survey<'_, '_> {
 
     /// Steps that differ only in their dice become one edge.
     fn machine(&self) -> Machine {
-        let edges = |(_, steps): &(Spot, Vec<Step>)| {
+        let edges = |(_, steps): &(RollPoint, Vec<Step>)| {
             let mut merged: BTreeMap<(&[Said], Option<usize>), f64> = BTreeMap::new();
             steps
                 .iter()

@@ -5,23 +5,25 @@ use std::rc::Rc;
 
 use super::guide::{Choice, Guide};
 use super::machine::Said;
-use super::reading::{Basis, Key, Lexicon, Offer, Reading, Seen};
-use super::table::Ending;
-use crate::core::Guess;
+use super::reading::{Basis, FactReading, Key, Lexicon, Offer, Seen};
+use super::rules::{FACT_EXTRA, FACT_MISSING, FACT_WRONG, WRONG_LENGTH};
+use crate::core::prose::quoted;
+use crate::engine::runner::Finish;
+use crate::engine::verdict::{Guess, Rule};
 
 /// A part of a line that fits the solution this often is taken for the fact, even with nothing else to say so.
 const RELIABLE: f64 = 0.85;
 
 #[derive(Debug, Clone)]
 pub struct Mismatch {
-    pub reading: Rc<Reading>,
+    pub reading: Rc<FactReading>,
     /// The index of the first fact that is wrong.
     pub at: usize,
     pub expected: Rc<[Choice]>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum MismatchKind {
     /// Each of these has the fact's id.
     Wrong(String),
     Missing(String),
@@ -31,17 +33,40 @@ pub enum Kind {
     StopsEarly(String),
 }
 
-impl Kind {
+/// Why a mismatch may be the checker's own, and the fact that it may have misread. Without one, it may be any.
+pub struct Doubt {
+    pub fact: Option<String>,
+    pub guess: Guess,
+}
+
+impl MismatchKind {
+    pub fn rule(&self) -> &'static Rule {
+        match self {
+            MismatchKind::Wrong(_) => &FACT_WRONG,
+            MismatchKind::Missing(_) => &FACT_MISSING,
+            MismatchKind::Extra(_) => &FACT_EXTRA,
+            MismatchKind::GoesOn(_) | MismatchKind::StopsEarly(_) => &WRONG_LENGTH,
+        }
+    }
+
+    /// The fact that is to blame, or nothing for the loop around the facts.
+    pub fn cause(&self) -> &str {
+        if self.rule().id == WRONG_LENGTH.id { "" } else { self.fact() }
+    }
+
     pub fn fact(&self) -> &str {
-        let (Kind::Wrong(fact) | Kind::Missing(fact) | Kind::Extra(fact) | Kind::GoesOn(fact) | Kind::StopsEarly(fact)) =
-            self;
+        let (MismatchKind::Wrong(fact)
+        | MismatchKind::Missing(fact)
+        | MismatchKind::Extra(fact)
+        | MismatchKind::GoesOn(fact)
+        | MismatchKind::StopsEarly(fact)) = self;
         fact
     }
 }
 
 impl Mismatch {
-    pub fn find(guide: &Guide, reading: Rc<Reading>) -> Option<Mismatch> {
-        let (at, node) = guide.follow(reading.play.throw.trial, reading.said());
+    pub fn find(guide: &Guide, reading: Rc<FactReading>) -> Option<Mismatch> {
+        let (at, node) = guide.follow(reading.transcript.plan.trial, reading.said());
         let expected = guide.choices(node.filter(|_| at < reading.facts.len())?);
         Some(Mismatch { reading, at, expected })
     }
@@ -50,30 +75,35 @@ impl Mismatch {
         &self.reading.facts[self.at]
     }
 
+    /// Whether the program asks for input where a fact is due.
+    pub fn waits_for_input(&self) -> bool {
+        self.got().said.is_end() && self.reading.transcript.finish == Finish::AwaitsInput
+    }
+
     pub fn history(&self) -> Vec<Said> {
         self.reading.said().take(self.at).cloned().collect()
     }
 
     /// `repeats` tells the facts that the solution may print more than once.
-    pub fn kind(&self, repeats: &HashSet<String>) -> Kind {
+    pub fn kind(&self, repeats: &HashSet<String>) -> MismatchKind {
         let got = self.got().said.fact().to_owned();
         let wanted: Vec<&str> = self.expected.iter().map(|choice| choice.said.fact()).collect();
         let came_before = |fact: &str| self.reading.said().take(self.at).any(|said| said.fact() == fact);
         let loops = |fact: &str| repeats.contains(fact) && came_before(fact);
         let first = wanted.iter().find(|fact| !fact.is_empty()).map(|fact| (*fact).to_owned());
         match first {
-            _ if wanted.contains(&got.as_str()) => Kind::Wrong(got),
-            Some(fact) if loops(&fact) && loops(&got) => Kind::Missing(fact),
-            _ if loops(&got) => Kind::GoesOn(got),
-            Some(fact) if loops(&fact) => Kind::StopsEarly(fact),
-            Some(fact) if !came_before(&got) => Kind::Missing(fact),
-            _ => Kind::Extra(got),
+            _ if wanted.contains(&got.as_str()) => MismatchKind::Wrong(got),
+            Some(fact) if loops(&fact) && loops(&got) => MismatchKind::Missing(fact),
+            _ if loops(&got) => MismatchKind::GoesOn(got),
+            Some(fact) if loops(&fact) => MismatchKind::StopsEarly(fact),
+            Some(fact) if !came_before(&got) => MismatchKind::Missing(fact),
+            _ => MismatchKind::Extra(got),
         }
     }
 }
 
 /// What a line was read as, apart from the values that its template leaves out.
-fn gist(reading: &Reading, line: usize) -> Vec<String> {
+fn gist(reading: &FactReading, line: usize) -> Vec<String> {
     let own = reading.facts.iter().filter(|seen| seen.line == line).filter_map(|seen| seen.source.as_ref());
     let part =
         |offer: &Offer| String::from(if offer.basis == Basis::Value { offer.said.fact() } else { offer.said.value() });
@@ -93,13 +123,13 @@ pub struct Trust<'a> {
 }
 
 impl<'a> Trust<'a> {
-    pub fn new(lexicon: &'a Lexicon<'a>, guide: &Guide, readings: &[Rc<Reading>]) -> Self {
+    pub fn new(lexicon: &'a Lexicon<'a>, guide: &Guide, readings: &[Rc<FactReading>]) -> Self {
         let (record, harmless, wordings, facts_read) = Default::default();
         let mut trust = Trust { lexicon, record, harmless, wordings, facts_read };
         let mut runs_with: HashMap<(usize, usize), (usize, usize)> = HashMap::new();
         let mut runs: HashMap<usize, usize> = HashMap::new();
         for reading in readings {
-            let (play, trial) = (&reading.play, reading.play.throw.trial);
+            let (transcript, trial) = (&reading.transcript, reading.transcript.plan.trial);
             let (fitted, node) = guide.follow(trial, reading.said());
             for (index, seen) in reading.facts.iter().enumerate().take(fitted + usize::from(node.is_some())) {
                 let Some(source) = &seen.source else { continue };
@@ -107,12 +137,12 @@ impl<'a> Trust<'a> {
                 trust.facts_read.extend((index < fitted).then(|| seen.said.fact().to_owned()));
             }
             let lines: HashMap<usize, usize> =
-                play.lines.iter().map(|line| (line.id, lexicon.parse(line).template)).collect();
-            if fitted == reading.facts.len() && play.came_to_an_end() {
+                transcript.lines.iter().map(|line| (line.id, lexicon.parse(line).template)).collect();
+            if fitted == reading.facts.len() && transcript.came_to_an_end() {
                 trust.harmless.extend(lines.values());
             }
             for line in reading.facts.iter().filter(|seen| seen.source.is_some()).map(|seen| seen.line) {
-                let template = lexicon.parse(&play.lines[line]).template;
+                let template = lexicon.parse(&transcript.lines[line]).template;
                 trust.wordings.entry(gist(reading, line)).or_default().insert(template);
             }
             *runs.entry(trial).or_default() += 1;
@@ -131,21 +161,23 @@ impl<'a> Trust<'a> {
     }
 
     /// Why the mismatch may be ours.
-    pub fn doubt(&self, mismatch: &Mismatch) -> Option<Guess> {
-        let (play, got) = (&mismatch.reading.play, mismatch.got());
+    pub fn doubt(&self, mismatch: &Mismatch) -> Option<Doubt> {
+        let (transcript, got) = (&mismatch.reading.transcript, mismatch.got());
         let wanted = mismatch.expected.iter().map(|choice| choice.said.fact()).find(|fact| !fact.is_empty());
         let name = |fact: &str| self.lexicon.spec.name_of(fact);
-        let quote = |line: usize| play.lines[line].text.trim().chars().take(80).collect::<String>();
-        if got.said.is_end() && play.ending == Ending::AwaitsInput {
-            return Some(Guess::new("The program asks for input that the assignment does not give it."));
+        let quote = |line: usize| quoted(&transcript.lines[line].text);
+        let about = |fact: &str, reason: String| Some(Doubt { fact: Some(fact.to_owned()), guess: Guess::new(reason) });
+        if mismatch.waits_for_input() {
+            let guess = Guess::new("The program asks for input that the assignment does not give it.");
+            return Some(Doubt { fact: None, guess });
         }
         if !self.is_plain(got) {
-            let (fact, line) = (name(got.said.fact()), quote(got.line));
-            return Some(Guess::new(format!("It is not clear what the {fact} is in the line \"{line}\".")));
+            let (fact, line) = (got.said.fact(), quote(got.line));
+            return about(fact, format!("It is not clear what the {} is in the line {line}.", name(fact)));
         }
         if let Some(seen) = mismatch.reading.facts[..mismatch.at].iter().find(|seen| !self.is_sound(seen)) {
-            let (fact, line) = (name(seen.said.fact()), quote(seen.line));
-            return Some(Guess::new(format!("It is not clear whether the line \"{line}\" gives the {fact}.")));
+            let (fact, line) = (seen.said.fact(), quote(seen.line));
+            return about(fact, format!("It is not clear whether the line {line} gives the {}.", name(fact)));
         }
         // Even a wrong value may be the right one for a later place, if a line before it was not understood.
         let could_skip = !self.lexicon.spec.any_order && !got.said.numbers().is_empty() && self.fits(got)[0] > 0;
@@ -156,15 +188,16 @@ impl<'a> Trust<'a> {
             return None;
         }
         let mut between = match self.lexicon.spec.any_order {
-            true => 0..play.lines.len(),
+            true => 0..transcript.lines.len(),
             false => last.map_or(0, |last| last.line + 1)..got.line,
         };
         let is_read = |line: usize| mismatch.reading.facts.iter().any(|seen| seen.line == line);
-        let unread = between
-            .find(|&line| !is_read(line) && !self.harmless.contains(&self.lexicon.parse(&play.lines[line]).template));
+        let unread = between.find(|&line| {
+            !is_read(line) && !self.harmless.contains(&self.lexicon.parse(&transcript.lines[line]).template)
+        });
         // A fact that was never read may also hide in a line that was read for another.
         let crowded = || {
-            let spare = |line: &usize| self.lexicon.parse(&play.lines[*line]).tokens.len() > 12;
+            let spare = |line: &usize| self.lexicon.parse(&transcript.lines[*line]).tokens.len() > 12;
             last.map(|last| last.line).filter(|line| !self.facts_read.contains(wanted) && spare(line))
         };
         let varied = || {
@@ -174,7 +207,7 @@ impl<'a> Trust<'a> {
             read.filter(|_| !self.facts_read.contains(wanted)).find(varies)
         };
         let line = quote(unread.or_else(crowded).or_else(varied)?);
-        Some(Guess::new(format!("The {} could not be read from the output; it may be in \"{line}\".", name(wanted))))
+        about(wanted, format!("The {} could not be read from the output; it may be in {line}.", name(wanted)))
     }
 
     fn fits(&self, seen: &Seen) -> [u32; 2] {

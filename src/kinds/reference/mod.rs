@@ -1,13 +1,14 @@
 //! Grades any program that rolls dice, by comparing the odds of the facts that it prints with a solution's.
 
 mod account;
-pub mod board;
+mod claims;
 mod compare;
+mod coverage;
 mod draft;
-mod examiner;
+mod experiments;
+mod grader;
 mod guide;
-mod inquiry;
-mod lab;
+mod interpret;
 mod machine;
 mod measure;
 mod mismatch;
@@ -16,13 +17,10 @@ mod reading;
 mod rules;
 mod solution;
 mod spec;
-mod study;
-mod table;
 mod wording;
 
 pub use draft::draft;
-pub use examiner::Examiner;
+pub use grader::ReferenceGrader;
 pub use rules::RULES;
 pub use solution::measured;
-pub use spec::{Fact, MEASURED_VERSION, Reference, Trial};
-pub use study::Study;
+pub use spec::{Fact, MEASURED_VERSION, Reference};

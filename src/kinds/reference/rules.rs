@@ -1,19 +1,11 @@
 //! The faults that a comparison with a solution can find.
 
-use crate::core::Rule;
 use crate::core::Urgency;
+use crate::engine::verdict::Rule;
 
-pub static RULES: &[&Rule] = &[
-    &FACT_WRONG,
-    &FACT_ODDS,
-    &FACT_MISSING,
-    &FACT_EXTRA,
-    &FACT_WORDING,
-    &WRONG_LENGTH,
-    &PROGRAM_FAILS,
-    &NOT_RANDOM,
-    &SAME_SEED,
-];
+pub static RULES: &[&Rule] = &[&FACT_WRONG, &FACT_ODDS, &FACT_MISSING, &FACT_EXTRA, &FACT_WORDING, &WRONG_LENGTH];
+/// Those that each fact is held to, and that its own item pays for.
+pub static OF_A_FACT: &[&Rule] = &[&FACT_WRONG, &FACT_ODDS, &FACT_MISSING, &FACT_EXTRA];
 
 pub static FACT_WRONG: Rule = Rule {
     id: "fact-wrong",
@@ -56,26 +48,4 @@ pub static WRONG_LENGTH: Rule = Rule {
     urgency: Urgency::Hides,
     about: "The program goes on where it should stop, or stops where it should go on.",
     hint: "Check the conditions that start and end your loop, for this very case.",
-};
-
-pub static PROGRAM_FAILS: Rule = Rule {
-    id: "program-fails",
-    urgency: Urgency::Stops,
-    about: "The program crashes, hangs or has no `main`. It also loses the items of facts that it never gets to.",
-    hint: "Replay the run, and look at the values that reach this line.",
-};
-
-pub static NOT_RANDOM: Rule = Rule {
-    id: "not-random",
-    urgency: Urgency::Hides,
-    about: "Every run prints the same. A program that draws no random number at all loses every item that needs a run.",
-    hint: "The result must depend on a random number. A cast binds tightly: `(int) Math.random() * 6` is always 0.",
-};
-
-pub static SAME_SEED: Rule = Rule {
-    id: "same-seed",
-    urgency: Urgency::Behaviour,
-    about: "A generator has a constant seed, or several are seeded from the same millisecond. Seeding once from the \
-        clock is free.",
-    hint: "The same seed always gives the same numbers. One generator without a seed is all that you need.",
 };

@@ -6,15 +6,15 @@ use std::path::PathBuf;
 
 use sha2::{Digest, Sha256};
 
-use super::lab::Lab;
+use super::experiments::FactLab;
 use super::measure::{Flaw, measure};
 use super::reading::Lexicon;
-use super::spec::{MEASURED_VERSION, Measured, MeasuredTrial, Reference, Trial};
-use super::table::{Table, Throw};
+use super::spec::{MEASURED_VERSION, Measured, MeasuredTrial, Reference};
 use crate::core::Limits;
 use crate::core::error::{Error, Result};
 use crate::engine::java::{Compiled, Compiler, Jdk, cache_folder};
 use crate::engine::probe::{Probe, Program};
+use crate::engine::runner::{Player, RunPlan, Runner, Trial};
 use crate::engine::source::{Facts, Sought};
 use crate::engine::submission::Submission;
 
@@ -53,8 +53,8 @@ impl Solution {
         Ok(Solution { name, program, jdk, limits: Limits { cpu_seconds, wall_seconds, ..limits.clone() } })
     }
 
-    pub(super) fn table(&self, trials: &[Trial]) -> Result<Table<'_>> {
-        Table::new(&self.program, Probe::start(&self.jdk, &self.limits)?, trials.to_vec(), &self.limits)
+    pub(super) fn player(&self, trials: &[Trial]) -> Result<Player<'_>> {
+        Player::new(Runner::new(&self.program, &self.limits, Probe::start(&self.jdk, &self.limits)?), trials.to_vec())
             .ok_or_else(|| Error::Input(format!("the solution {} has no main method", self.name)))
     }
 
@@ -64,21 +64,22 @@ impl Solution {
     }
 
     pub fn measure(&self, spec: &Reference) -> Result<Measured> {
-        let mut lab = Lab::new(self.table(&spec.trials)?, Lexicon::new(spec));
+        let mut player = self.player(&spec.trials)?;
+        let mut lab = FactLab::new(&mut player, Lexicon::new(spec));
         let mut trials = Vec::new();
         for (index, trial) in spec.trials.iter().enumerate() {
-            let runs = RUNS.saturating_sub(lab.table.spent).max(RUNS / 10) / (spec.trials.len() - index);
+            let runs = RUNS.saturating_sub(lab.player.spent()).max(RUNS / 10) / (spec.trials.len() - index);
             let refuse = |flaw: Flaw| self.refusal(trial, &flaw);
             let states = measure(&mut lab, index, runs).map_err(refuse)?;
             if !self.program.reads_real_clock
-                && let Some(seed) = constant_seed(&mut lab.table, index).map_err(refuse)?
+                && let Some(seed) = constant_seed(lab.player, index).map_err(refuse)?
             {
                 return Err(Error::Input(format!(
                     "the solution {} always seeds its generator with {seed}; remove the seed",
                     self.name
                 )));
             }
-            let sample = sample(&mut lab.table, index).map_err(refuse)?;
+            let sample = sample(lab.player, index).map_err(refuse)?;
             trials.push(MeasuredTrial {
                 arguments: trial.arguments.clone(),
                 typed: trial.typed.clone(),
@@ -100,21 +101,23 @@ impl Solution {
     }
 }
 
-fn constant_seed(table: &mut Table, trial: usize) -> std::result::Result<Option<i64>, Flaw> {
-    let mut seed = |run| Ok::<_, Flaw>(table.play(Throw::seeded(trial, run))?.seeds.first().map(|(seed, _)| *seed));
+fn constant_seed(player: &mut Player, trial: usize) -> std::result::Result<Option<i64>, Flaw> {
+    let mut seed = |run| {
+        Ok::<_, Flaw>(player.run(player.script(&RunPlan::seeded(trial, run)))?.seeds.first().map(|(seed, _)| *seed))
+    };
     let (first, second) = (seed(0)?, seed(1)?);
     Ok(first.filter(|_| first == second))
 }
 
 /// A run that is longer than most, with what was typed in it, as it looks on the screen.
-fn sample(table: &mut Table, trial: usize) -> std::result::Result<String, Flaw> {
-    let mut plays =
-        (0..9).map(|seed| table.play(Throw::seeded(trial, seed))).collect::<std::result::Result<Vec<_>, _>>()?;
-    plays.sort_by_key(|play| play.lines.len());
-    let throw = &plays[5].throw;
-    let run = table.run(throw, throw.clock())?;
+fn sample(player: &mut Player, trial: usize) -> std::result::Result<String, Flaw> {
+    let mut transcripts =
+        (0..9).map(|seed| player.play(RunPlan::seeded(trial, seed))).collect::<std::result::Result<Vec<_>, _>>()?;
+    transcripts.sort_by_key(|transcript| transcript.lines.len());
+    let plan = &transcripts[5].plan;
+    let run = player.run(player.script(plan))?;
     let mut screen = run.output.clone();
-    for (question, typed) in run.questions.iter().zip(&table.trial(trial).typed).rev() {
+    for (question, typed) in run.prompts.iter().zip(&player.trial(trial).typed).rev() {
         screen.insert_str(question.offset, &format!("{typed}\n"));
     }
     Ok(screen)

@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::machine::Machine;
+use crate::engine::runner::Trial;
 
 /// The newest version of [`Measured`] that this program reads.
 pub const MEASURED_VERSION: u32 = 1;
@@ -31,15 +32,6 @@ fn usual_runs() -> usize {
 
 fn no_input() -> Vec<Trial> {
     vec![Trial::default()]
-}
-
-/// One way to start the program.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct Trial {
-    pub arguments: Vec<String>,
-    /// The lines to type.
-    pub typed: Vec<String>,
 }
 
 /// Something that the output must tell. It is some numbers, unless it has `words` or `says`.
@@ -110,22 +102,5 @@ impl Fact {
     pub fn numbers(&self) -> usize {
         let is_numeric = self.words.is_empty() && self.says.is_empty();
         self.lines.first().filter(|_| is_numeric).map_or(0, |line| line.matches("{}").count())
-    }
-}
-
-impl Trial {
-    /// Such as `the argument 5 and the input 1`, or nothing.
-    pub fn describe(&self) -> String {
-        let part = |what: &str, texts: &[String]| {
-            let shown = |text: &String| if text.is_empty() { "Enter".to_owned() } else { text.clone() };
-            let plural = if texts.len() > 1 { "s" } else { "" };
-            (!texts.is_empty())
-                .then(|| format!("the {what}{plural} {}", texts.iter().map(shown).collect::<Vec<_>>().join(", ")))
-        };
-        // Enter that is held down is not worth telling.
-        let presses = self.typed.iter().rev().take_while(|line| line.is_empty()).count();
-        let typed = &self.typed[..self.typed.len() - if presses > 3 { presses } else { 0 }];
-        let parts = [part("argument", &self.arguments), part("input", typed)];
-        parts.into_iter().flatten().collect::<Vec<_>>().join(" and ")
     }
 }

@@ -2,9 +2,11 @@
 
 use super::guide::Choice;
 use super::machine::Said;
-use super::mismatch::{Kind, Mismatch};
+use super::mismatch::{Mismatch, MismatchKind};
 use super::odds::Gap;
 use super::spec::Reference;
+use crate::core::Value;
+use crate::core::prose::{capitalised, listed, percents};
 use crate::core::report::{RacerOdds, StepOdds};
 
 const LISTED: usize = 6;
@@ -68,10 +70,10 @@ impl Wording<'_> {
     }
 
     /// The message, what was expected and what came.
-    pub fn mismatch(&self, mismatch: &Mismatch, kind: &Kind) -> [String; 3] {
+    pub fn mismatch(&self, mismatch: &Mismatch, kind: &MismatchKind) -> (String, Value, Value) {
         let got = &mismatch.got().said;
         let wanted = match kind {
-            Kind::Wrong(fact) | Kind::Missing(fact) | Kind::StopsEarly(fact) => fact,
+            MismatchKind::Wrong(fact) | MismatchKind::Missing(fact) | MismatchKind::StopsEarly(fact) => fact,
             _ => mismatch.expected[0].said.fact(),
         };
         let choices: Vec<&Choice> = mismatch.expected.iter().filter(|choice| choice.said.fact() == wanted).collect();
@@ -81,26 +83,37 @@ impl Wording<'_> {
         let actual = if got.is_end() { value.clone() } else { format!("{other} {value}") };
         let instead = if got.is_end() { "yours ends".to_owned() } else { format!("yours gives the {actual}") };
         let complaint = match kind {
-            Kind::Wrong(_) => format!("{should}; yours is {value}"),
-            Kind::Missing(_) => format!("{should}; yours prints none"),
-            Kind::StopsEarly(_) => format!("another {name} should come; {instead}"),
-            Kind::GoesOn(_) if wanted.is_empty() => format!("the program should end; yours goes on to another {other}"),
-            Kind::GoesOn(_) => format!("{should}; yours goes on to another {other}"),
-            Kind::Extra(_) if mismatch.history().iter().any(|said| said.fact() == got.fact()) => {
+            MismatchKind::Wrong(_) => format!("{should}; yours is {value}"),
+            MismatchKind::Missing(_) => format!("{should}; yours prints none"),
+            MismatchKind::StopsEarly(_) => format!("another {name} should come; {instead}"),
+            MismatchKind::GoesOn(_) if wanted.is_empty() => {
+                format!("the program should end; yours goes on to another {other}")
+            }
+            MismatchKind::GoesOn(_) => format!("{should}; yours goes on to another {other}"),
+            MismatchKind::Extra(_) if mismatch.history().iter().any(|said| said.fact() == got.fact()) => {
                 format!("yours prints another {other}, {value}")
             }
-            Kind::Extra(_) => format!("the program should end; {instead}"),
+            MismatchKind::Extra(_) => format!("the program should end; {instead}"),
         };
-        let setting = self.setting(mismatch.reading.play.throw.trial, &mismatch.history());
-        [capitalised(&(setting + &complaint)), expected, actual]
+        let setting = self.setting(mismatch.reading.transcript.plan.trial, &mismatch.history());
+        let whole = |said: &Said| said.value().parse::<i64>().ok();
+        let numbers = choices.iter().map(|choice| whole(&choice.said)).collect::<Option<Vec<i64>>>();
+        let (expected, found) = match (kind, numbers.as_deref(), whole(got)) {
+            (MismatchKind::Wrong(_), Some(&[only]), Some(got)) => (Value::Number(only), Value::Number(got)),
+            (MismatchKind::Wrong(_), Some(several), Some(got)) => {
+                (Value::Numbers(several.to_vec()), Value::Number(got))
+            }
+            _ => (Value::Described(expected), Value::Described(actual)),
+        };
+        (capitalised(&(setting + &complaint)), expected, found)
     }
 
-    pub fn gap(&self, gap: &Gap) -> [String; 3] {
+    pub fn gap(&self, gap: &Gap) -> (String, Value, Value) {
         let [often, seldom] = [gap.most(1.0), gap.most(-1.0)];
         let miss = |index: usize| (gap.measured[index] - gap.choices[index].chance).abs();
         let index = if gap.measured[seldom] == 0.0 || miss(seldom) > miss(often) + 1e-7 { seldom } else { often };
         let (said, expected, measured) = (&gap.choices[index].said, gap.choices[index].chance, gap.measured[index]);
-        let [expected, actual] = percents(expected, measured);
+        let [due, actual] = percents(expected, measured);
         let subject = match self.change(said, &gap.history) {
             Some(change) => change,
             None if said.is_end() => self.value(said),
@@ -111,7 +124,8 @@ impl Wording<'_> {
             Some(samples) => (String::new(), format!(" (counted over {samples} tries)")),
             None => (self.setting(gap.trial, &gap.history), String::new()),
         };
-        [capitalised(&format!("{setting}{subject} {comes}{counted}; expected {expected}")), expected, actual]
+        let message = capitalised(&format!("{setting}{subject} {comes}{counted}; expected {due}"));
+        (message, Value::Chance(expected), Value::Chance(measured))
     }
 
     /// `None` if there are too many values to draw.
@@ -126,30 +140,9 @@ impl Wording<'_> {
         (steps.len() <= CHARTED).then(|| RacerOdds {
             racer: capitalised(&self.0.name_of(gap.fact())),
             samples: gap.samples,
+            replaced: None,
             moves: Vec::new(),
             steps,
         })
-    }
-}
-
-/// With as many digits as it takes to tell the two apart.
-pub fn percents(first: f64, second: f64) -> [String; 2] {
-    let written = |digits: usize| {
-        [first, second].map(|chance| {
-            format!("{:.digits$}", chance * 100.0).trim_end_matches('0').trim_end_matches('.').to_owned() + "%"
-        })
-    };
-    (1..8).map(written).find(|[first, second]| first != second).unwrap_or_else(|| written(1))
-}
-
-pub fn capitalised(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-}
-
-pub fn listed(parts: &[String], last_joint: &str) -> String {
-    match parts {
-        [others @ .., last] if !others.is_empty() => format!("{} {last_joint} {last}", others.join(", ")),
-        _ => parts.concat(),
     }
 }

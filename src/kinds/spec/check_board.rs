@@ -1,7 +1,7 @@
 //! Checks that a board can be read from its picture, and that a round on it comes to an end.
 
 use super::mistake::{Mistake, Mistakes, keys};
-use crate::kinds::reference::board::{Board, Reaction, is_filler};
+use crate::kinds::board::{Board, Reaction, is_filler};
 
 pub fn check(board: &Board, mistakes: &mut Mistakes) {
     mistakes.within(board.squares, 20..=400, "the number of squares", keys!["board", "squares"]);

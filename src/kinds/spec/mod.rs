@@ -19,9 +19,9 @@ use crate::core::error::{Error, Result};
 use crate::core::{Class, Item, Late, Limits, Points, Price, Rubric, Tolerances};
 use crate::engine::source::Sought;
 use crate::engine::submission::Submission;
-use crate::kinds::race::{Bounds, Output, RaceSpec, Racer};
+use crate::kinds::board::Board;
+use crate::kinds::race::{Bounds, RaceSpec, Racer, Wordings};
 use crate::kinds::reference::Reference;
-use crate::kinds::reference::board::Board;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -40,7 +40,7 @@ pub struct Spec {
     pub race: Option<Bounds>,
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub racers: IndexMap<String, Racer>,
-    pub output: Option<Output>,
+    pub output: Option<Wordings>,
     /// For a race over a random board of special squares.
     pub board: Option<Board>,
     /// Absent when the assignment requires no members.

@@ -1,10 +1,12 @@
 //! Javadoc above the members, and comments on the steps inside them.
 
-use super::{Members, in_words};
+use super::Members;
 use crate::core::Class;
 use crate::core::Urgency;
-use crate::core::{Charge, Rule, Witness};
+use crate::core::Value;
+use crate::core::prose::listed;
 use crate::engine::source::{Doc, Facts};
+use crate::engine::verdict::{Claim, Rule};
 
 pub static JAVADOC_MISSING: Rule = Rule {
     id: "javadoc-missing",
@@ -31,17 +33,17 @@ const NEAR_MISSES: [(Doc, &str); 4] = [
     (Doc::Hollow, " Javadoc that is empty, has only bare tags or was written by the IDE does not count."),
 ];
 
-pub fn charges(facts: &Facts, class: &Class, members: &Members) -> Vec<Charge> {
+pub fn charges(facts: &Facts, class: &Class, members: &Members) -> Vec<Claim> {
     let mut bodies = facts.classes().flat_map(|class| class.methods.iter().chain(&class.constructors));
     if members.methods.is_empty() && !bodies.any(|body| body.has_statements) {
         let place = facts.race_class().map(|class| class.place.clone());
         let mut charges = vec![
             JAVADOC_MISSING
-                .charge(Witness::PROVEN, "The class has no code yet, so there is nothing for Javadoc to describe."),
+                .claim(facts.witness(), "The class has no code yet, so there is nothing for Javadoc to describe."),
         ];
         if class.step_comments > 0 {
             charges.push(
-                STEP_COMMENTS_MISSING.charge(Witness::PROVEN, "The class has no steps yet for comments to explain."),
+                STEP_COMMENTS_MISSING.claim(facts.witness(), "The class has no steps yet for comments to explain."),
             );
         }
         return charges.into_iter().map(|charge| charge.at(place.clone())).collect();
@@ -49,7 +51,7 @@ pub fn charges(facts: &Facts, class: &Class, members: &Members) -> Vec<Charge> {
     javadoc(facts, class, members).into_iter().chain(step_comments(facts, class)).collect()
 }
 
-fn javadoc(facts: &Facts, class: &Class, members: &Members) -> Option<Charge> {
+fn javadoc(facts: &Facts, class: &Class, members: &Members) -> Option<Claim> {
     let race = facts.race_class()?;
     let mut present = Vec::new();
     if !race.implicit {
@@ -66,11 +68,11 @@ fn javadoc(facts: &Facts, class: &Class, members: &Members) -> Option<Charge> {
     let names: Vec<&str> = lacking.iter().map(|(name, ..)| *name).collect();
     let found = |(doc, _): &&(Doc, &str)| lacking.iter().any(|(_, lacks, _)| lacks == doc);
     let why: String = NEAR_MISSES.iter().filter(found).map(|(_, why)| *why).collect();
-    let message = format!("There is no Javadoc directly above {}.{why}", in_words(&names));
-    Some(JAVADOC_MISSING.charge(Witness::PROVEN, message).times(share).at((*first_place).clone()))
+    let message = format!("There is no Javadoc directly above {}.{why}", listed(&names, "and"));
+    Some(JAVADOC_MISSING.claim(facts.witness(), message).times(share).at((*first_place).clone()))
 }
 
-fn step_comments(facts: &Facts, class: &Class) -> Option<Charge> {
+fn step_comments(facts: &Facts, class: &Class) -> Option<Claim> {
     let found: usize = facts.files().iter().map(|file| file.step_comments.len()).sum();
     if found >= class.step_comments {
         return None;
@@ -80,6 +82,10 @@ fn step_comments(facts: &Facts, class: &Class) -> Option<Charge> {
     let race = facts.race_class()?;
     let place = race.no_argument_constructor().map_or(&race.place, |constructor| &constructor.place);
     let charge = STEP_COMMENTS_MISSING
-        .charge(Witness::PROVEN, format!("Too few comments explain the steps inside your methods.{why}"));
-    Some(charge.compare(format!("at least {}", class.step_comments), found.to_string()).at(place.clone()))
+        .claim(facts.witness(), format!("Too few comments explain the steps inside your methods.{why}"));
+    Some(
+        charge
+            .compare(Value::described(format!("at least {}", class.step_comments)), Value::Number(found as i64))
+            .at(place.clone()),
+    )
 }

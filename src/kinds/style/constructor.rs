@@ -2,8 +2,9 @@
 
 use crate::core::Class;
 use crate::core::Urgency;
-use crate::core::{Charge, Rule, Witness};
+use crate::core::Value;
 use crate::engine::source::{ClassFacts, Facts, near_name};
+use crate::engine::verdict::{Claim, Rule};
 
 pub static CLASS_NAME: Rule = Rule {
     id: "class-name",
@@ -26,22 +27,22 @@ pub static PACKAGE_LINE: Rule = Rule {
     hint: "This assignment asks for the default package: remove the line before you hand the file in.",
 };
 
-pub fn charges(facts: &Facts, class: &Class) -> Vec<Charge> {
+pub fn charges(facts: &Facts, class: &Class) -> Vec<Claim> {
     let Some(race) = facts.race_class() else {
         return vec![
             CONSTRUCTOR_MISSING
-                .charge(Witness::PROVEN, format!("There is no class {}, and so no constructor.", class.name)),
+                .claim(facts.witness(), format!("There is no class {}, and so no constructor.", class.name)),
         ];
     };
     let misnamed = (race.name != class.name && !race.implicit).then(|| {
         let charge =
-            CLASS_NAME.charge(Witness::PROVEN, format!("The class is named {}, not {}.", race.name, class.name));
-        charge.compare(&class.name, &race.name).at(race.place.clone())
+            CLASS_NAME.claim(facts.witness(), format!("The class is named {}, not {}.", race.name, class.name));
+        charge.compare(Value::name(&class.name), Value::name(&race.name)).at(race.place.clone())
     });
-    misnamed.into_iter().chain(race.no_argument_constructor().is_none().then(|| no_constructor(race))).collect()
+    misnamed.into_iter().chain(race.no_argument_constructor().is_none().then(|| no_constructor(facts, race))).collect()
 }
 
-fn no_constructor(race: &ClassFacts) -> Charge {
+fn no_constructor(facts: &Facts, race: &ClassFacts) -> Claim {
     let lookalike = race.methods.iter().find(|method| near_name(&race.name, &method.name));
     let (message, place) = match (lookalike, race.constructors.first()) {
         _ if race.implicit => {
@@ -53,10 +54,10 @@ fn no_constructor(race: &ClassFacts) -> Charge {
         (None, Some(other)) => (format!("Every constructor of {} takes arguments.", race.name), &other.place),
         (None, None) => (format!("{} has no constructor.", race.name), &race.place),
     };
-    CONSTRUCTOR_MISSING.charge(Witness::PROVEN, message).at(place.clone())
+    CONSTRUCTOR_MISSING.claim(facts.witness(), message).at(place.clone())
 }
 
-pub fn package_line(facts: &Facts) -> Option<Charge> {
+pub fn package_line(facts: &Facts) -> Option<Claim> {
     let (name, place) = facts.files().iter().find_map(|file| file.package.as_ref())?;
-    Some(PACKAGE_LINE.charge(Witness::PROVEN, format!("The code is in the package {name}.")).at(place.clone()))
+    Some(PACKAGE_LINE.claim(facts.witness(), format!("The code is in the package {name}.")).at(place.clone()))
 }

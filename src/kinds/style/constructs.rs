@@ -1,8 +1,8 @@
 //! The loops and the switch that the program must use.
 
 use crate::core::Urgency;
-use crate::core::{Charge, Rule, Witness};
 use crate::engine::source::{Construct, Facts};
+use crate::engine::verdict::{Claim, Rule};
 
 pub static WHILE_MISSING: Rule = Rule {
     id: "while-missing",
@@ -62,14 +62,14 @@ pub fn has_rule(id: &str) -> bool {
     REQUIRED.iter().any(|((.., missing), (.., variant_only))| missing.id == id || variant_only.id == id)
 }
 
-pub fn charges(facts: &Facts) -> Vec<Charge> {
+pub fn charges(facts: &Facts) -> Vec<Claim> {
     let absent = REQUIRED.iter().filter(|((plain, ..), _)| facts.first_use(*plain).is_none());
     let charges =
         absent.map(|((_, name, missing), (variant, variant_name, variant_only))| match facts.first_use(*variant) {
             Some(place) => variant_only
-                .charge(Witness::PROVEN, format!("The code has a {variant_name}, but no plain {name}."))
+                .claim(facts.witness(), format!("The code has a {variant_name}, but no plain {name}."))
                 .at(place.clone()),
-            None => missing.charge(Witness::PROVEN, format!("The code has no {name}.")),
+            None => missing.claim(facts.witness(), format!("The code has no {name}.")),
         });
     charges.collect()
 }

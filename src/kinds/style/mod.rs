@@ -9,9 +9,9 @@ mod tests;
 
 use std::collections::BTreeMap;
 
-use crate::core::{Charge, Rule};
-use crate::core::{Class, Method};
+use crate::core::{Class, RequiredMethod};
 use crate::engine::source::{Facts, MethodFacts, best_name};
+use crate::engine::verdict::{Claim, Rule, Scorecard};
 
 pub const RULES: &[&Rule] = &[
     &comments::JAVADOC_MISSING,
@@ -44,11 +44,23 @@ pub fn needs_class(rule: &str) -> bool {
 /// The members that the spec requires, as far as the program has them.
 struct Members<'a> {
     main: Option<&'a MethodFacts>,
-    methods: Vec<(&'a Method, &'a MethodFacts)>,
+    methods: Vec<(&'a RequiredMethod, &'a MethodFacts)>,
 }
 
 /// `renamed` maps a required method's name to the student's, where that is known from what the method does.
-pub fn charges(facts: &Facts, class: Option<&Class>, squares: i64, renamed: &BTreeMap<String, String>) -> Vec<Charge> {
+pub fn judge(
+    facts: &Facts,
+    class: Option<&Class>,
+    squares: i64,
+    renamed: &BTreeMap<String, String>,
+    card: &mut Scorecard,
+) {
+    card.extend(charges(facts, class, squares, renamed));
+    // The whole source has been read, so each rule that it does not break holds.
+    card.holds(RULES, facts.witness());
+}
+
+pub fn charges(facts: &Facts, class: Option<&Class>, squares: i64, renamed: &BTreeMap<String, String>) -> Vec<Claim> {
     let mut charges = constructs::charges(facts);
     charges.extend(constructor::package_line(facts));
     if let Some(class) = class {
@@ -78,15 +90,6 @@ impl<'a> Members<'a> {
 }
 
 /// The return type and parameter types that go with a method's duty.
-fn signature(method: &Method) -> (&'static str, &'static [&'static str]) {
+fn signature(method: &RequiredMethod) -> (&'static str, &'static [&'static str]) {
     if method.does == "random" { ("int", &["int", "int"]) } else { ("void", &[]) }
-}
-
-/// "a", "a and b", or "a, b and c".
-fn in_words(names: &[impl AsRef<str>]) -> String {
-    let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
-    match names.split_last() {
-        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
-        _ => names.concat(),
-    }
 }

@@ -1,11 +1,13 @@
 //! The constants, `main`, and how the members are declared.
 
-use super::{Members, in_words, signature};
+use super::{Members, signature};
 use crate::core::Class;
 use crate::core::Place;
 use crate::core::Urgency;
-use crate::core::{Charge, Rule, Witness};
+use crate::core::Value;
+use crate::core::prose::listed;
 use crate::engine::source::{Facts, VariableFacts, best_name};
+use crate::engine::verdict::{Claim, Rule};
 
 pub static CONSTANT_MISSING: Rule = Rule {
     id: "constant-missing",
@@ -72,7 +74,7 @@ pub static MEMBER_SIGNATURE: Rule = Rule {
     hint: "Compare each declaration with the assignment's list of members.",
 };
 
-pub fn charges(facts: &Facts, squares: i64, class: &Class, members: &Members) -> Vec<Charge> {
+pub fn charges(facts: &Facts, squares: i64, class: &Class, members: &Members) -> Vec<Claim> {
     let required: Vec<&String> = class.track_constant.iter().chain(&class.limit_constant).collect();
     let find = |wanted: &String| {
         let name = best_name(wanted, facts.variables().map(|(_, variable)| variable.name.as_str()), &required)?;
@@ -86,13 +88,13 @@ pub fn charges(facts: &Facts, squares: i64, class: &Class, members: &Members) ->
         }
     }
     match members.main {
-        None => charges.push(MAIN_MISSING.charge(Witness::PROVEN, "There is no main method.").at(class_place(facts))),
+        None => charges.push(MAIN_MISSING.claim(facts.witness(), "There is no main method.").at(class_place(facts))),
         Some(main) if !main.modifiers.is_static => {
-            charges.push(MAIN_NOT_STATIC.charge(Witness::PROVEN, "main is not static.").at(main.place.clone()))
+            charges.push(MAIN_NOT_STATIC.claim(facts.witness(), "main is not static.").at(main.place.clone()))
         }
         Some(_) => {}
     }
-    charges.extend(class.limit_constant.as_ref().and_then(|wanted| limit_constant(wanted, find(wanted))));
+    charges.extend(class.limit_constant.as_ref().and_then(|wanted| limit_constant(facts, wanted, find(wanted))));
     let constants: Vec<&VariableFacts> = required.iter().copied().filter_map(find).collect();
     charges.extend(signatures(facts, members, &constants));
     charges
@@ -102,7 +104,7 @@ fn class_place(facts: &Facts) -> Option<Place> {
     facts.race_class().map(|class| class.place.clone())
 }
 
-fn no_constant(facts: &Facts, squares: i64, wanted: &str) -> Charge {
+fn no_constant(facts: &Facts, squares: i64, wanted: &str) -> Claim {
     let stand_in = facts
         .variables()
         .map(|(_, variable)| variable)
@@ -110,44 +112,44 @@ fn no_constant(facts: &Facts, squares: i64, wanted: &str) -> Charge {
     let message = format!("There is no constant {wanted}.");
     match stand_in {
         Some(VariableFacts { name, place, .. }) => CONSTANT_MISSING
-            .charge(Witness::PROVEN, format!("{message} {name} is {squares}, but the assignment fixes the name."))
+            .claim(facts.witness(), format!("{message} {name} is {squares}, but the assignment fixes the name."))
             .at(place.clone()),
-        None => CONSTANT_MISSING.charge(Witness::PROVEN, message).at(class_place(facts)),
+        None => CONSTANT_MISSING.claim(facts.witness(), message).at(class_place(facts)),
     }
 }
 
-fn track_constant(facts: &Facts, squares: i64, wanted: &str, found: &VariableFacts) -> Vec<Charge> {
+fn track_constant(facts: &Facts, squares: i64, wanted: &str, found: &VariableFacts) -> Vec<Claim> {
     let name = &found.name;
     let mut charges = Vec::new();
     if name != wanted {
         charges.push(
             CONSTANT_NAME
-                .charge(Witness::PROVEN, format!("The constant is named {name}, not {wanted}."))
-                .compare(wanted, name),
+                .claim(facts.witness(), format!("The constant is named {name}, not {wanted}."))
+                .compare(Value::name(wanted), Value::name(name)),
         );
     }
     charges.extend(match (found.modifiers.is_static, found.modifiers.is_final) {
         _ if found.local => Some(
             CONSTANT_NOT_STATIC
-                .charge(Witness::PROVEN, format!("{name} is a local variable, not a static member of the class.")),
+                .claim(facts.witness(), format!("{name} is a local variable, not a static member of the class.")),
         ),
         (false, false) => Some(
             CONSTANT_NOT_STATIC
-                .charge(Witness::PROVEN, format!("{name} is an ordinary field: it is neither static nor final.")),
+                .claim(facts.witness(), format!("{name} is an ordinary field: it is neither static nor final.")),
         ),
-        (false, true) => Some(CONSTANT_NOT_STATIC.charge(Witness::PROVEN, format!("{name} is not static."))),
-        (true, false) => Some(CONSTANT_NOT_FINAL.charge(Witness::PROVEN, format!("{name} is not final."))),
+        (false, true) => Some(CONSTANT_NOT_STATIC.claim(facts.witness(), format!("{name} is not static."))),
+        (true, false) => Some(CONSTANT_NOT_FINAL.claim(facts.witness(), format!("{name} is not final."))),
         (true, true) => None,
     });
     if let Some(value) = facts.constant_value(name).filter(|value| *value != squares) {
         let charge =
-            CONSTANT_VALUE.charge(Witness::PROVEN, format!("{name} is {value}, but the track has {squares} squares."));
-        charges.push(charge.compare(squares.to_string(), value.to_string()));
+            CONSTANT_VALUE.claim(facts.witness(), format!("{name} is {value}, but the track has {squares} squares."));
+        charges.push(charge.compare(Value::Number(squares), Value::Number(value)));
     }
     charges.into_iter().map(|charge| charge.at(found.place.clone())).collect()
 }
 
-fn limit_constant(wanted: &str, found: Option<&VariableFacts>) -> Option<Charge> {
+fn limit_constant(facts: &Facts, wanted: &str, found: Option<&VariableFacts>) -> Option<Claim> {
     let message = match found {
         None => format!("There is no constant {wanted} for the time limit."),
         Some(found) if found.name != wanted => format!("The assignment spells {} as {wanted}.", found.name),
@@ -156,10 +158,10 @@ fn limit_constant(wanted: &str, found: Option<&VariableFacts>) -> Option<Charge>
         }
         Some(_) => return None,
     };
-    Some(LIMIT_CONSTANT.charge(Witness::PROVEN, message).at(found.map(|found| found.place.clone())))
+    Some(LIMIT_CONSTANT.claim(facts.witness(), message).at(found.map(|found| found.place.clone())))
 }
 
-fn signatures(facts: &Facts, members: &Members, constants: &[&VariableFacts]) -> Option<Charge> {
+fn signatures(facts: &Facts, members: &Members, constants: &[&VariableFacts]) -> Option<Claim> {
     let mut departures: Vec<(&str, &str, &Place)> = Vec::new();
     let exposed = constants.iter().filter(|constant| !constant.local && !constant.modifiers.is_private);
     departures.extend(exposed.map(|constant| ("not private", constant.name.as_str(), &constant.place)));
@@ -189,10 +191,10 @@ fn signatures(facts: &Facts, members: &Members, constants: &[&VariableFacts]) ->
     }
     let clauses = names_by_way
         .iter()
-        .map(|(way, names)| format!("{} {} {way}", in_words(names), if names.len() == 1 { "is" } else { "are" }));
+        .map(|(way, names)| format!("{} {} {way}", listed(names, "and"), if names.len() == 1 { "is" } else { "are" }));
     Some(
         MEMBER_SIGNATURE
-            .charge(Witness::PROVEN, format!("Unlike in the assignment, {}.", clauses.collect::<Vec<_>>().join("; ")))
+            .claim(facts.witness(), format!("Unlike in the assignment, {}.", clauses.collect::<Vec<_>>().join("; ")))
             .at(place),
     )
 }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use crate::core::Scorecard;
 use crate::core::SourceFile;
 use crate::core::report::Finding;
 use crate::engine::source::tokens::{TokenKind, tokens};
 use crate::engine::source::{Facts, fingerprint};
 use crate::engine::submission::Submission;
+use crate::engine::verdict::Scorecard;
 use crate::kinds::Spec;
 
 const REFERENCE: &str = include_str!("../../../fixtures/reference/TortoiseAndHare.java");

@@ -18,6 +18,7 @@ public final class Calls {
     static final int STEPS_PER_WAIT = 200;
 
     private static final int CHARS_PER_STEP = 64;
+    private static final long NANOS_PER_MICRO = 1000;
     private static final long NANOS_PER_MILLI = 1_000_000;
     private static final int LOOKS_AT_A_WALK = 4;
     /** In milliseconds. A loop that waits for a certain second must not miss it. */
@@ -43,7 +44,7 @@ public final class Calls {
     }
 
     /** A timed wait is a sleep when there is no other thread to end it. */
-    private static boolean isAlone() { return !Run.frames().run.crew.several; }
+    private static boolean isAlone() { return !Run.frames().run.threads.several; }
 
     public static void timedWait(Object lock, long millis) throws InterruptedException {
         if (millis > 0 && isAlone() && Thread.holdsLock(lock)) {
@@ -69,7 +70,7 @@ public final class Calls {
     private static <T extends Future<?>> T leftToThePool(T task) {
         if (task instanceof ForkJoinTask && !(Thread.currentThread() instanceof ForkJoinWorkerThread)) {
             Frames frames = Run.frames();
-            frames.run.crew.goLast(frames);
+            frames.run.threads.goLast(frames);
         }
         return task;
     }
@@ -94,7 +95,7 @@ public final class Calls {
         Run run = frames.run;
         boolean onlooker = !frames.hasRolled && run.log.draws.records > 0;
         long wakesAt = run.nanosPassed + Math.min(Math.max(nanos, onlooker ? SHORTEST_POLL : 0), LONGEST_SLEEP);
-        run.crew.sleepUntil(frames, wakesAt);
+        run.threads.sleepUntil(frames, wakesAt);
         if (run.stopped) {
             throw Stop.RUN;
         } else if (!frames.thread.isInterrupted()) {
@@ -109,6 +110,9 @@ public final class Calls {
         Run run = Run.frames().run;
         long looks = ++run.looksSinceRoll;
         long stride = Math.min(1 + looks * looks / LOOKS_AT_A_WALK / LOOKS_AT_A_WALK, LONGEST_STRIDE) * NANOS_PER_MILLI;
+        if (run.script.slowClock && looks < LOOKS_AT_A_WALK) {
+            stride = NANOS_PER_MICRO;
+        }
         run.nanosPassed += stride + (Rolls.mix(run.script.clock + run.nanosPassed) >>> 1) % (stride / 16);
         return run.script.clock * NANOS_PER_MILLI + run.nanosPassed;
     }

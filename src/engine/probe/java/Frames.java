@@ -21,7 +21,7 @@ final class Frames {
     final long number;
     /** Those of the race loop, around a tick. */
     final Map<String, Object> locals = new LinkedHashMap<>();
-    volatile long wakesAt = Crew.AWAKE;
+    volatile long wakesAt = Threads.AWAKE;
     boolean hasRolled;
     /** The index of the running method in the arrays below; entry 0 stands for the probe. */
     int depth;
@@ -36,7 +36,7 @@ final class Frames {
     int[] repeats = new int[64];
     private long[] hashBelow = new long[64];
     private final int[] rounds;
-    private final Trial trial;
+    private final DelayTrial trial;
     private long stepsGiven;
     private int drawsSeen;
     private int containedDepth;
@@ -129,8 +129,8 @@ final class Frames {
         if (trial.end > 0 && trial.covers(this, point)) {
             return;
         }
-        if (rounds[point] % ROUNDS_OF_A_WAIT == 0 && !hasRolled && run.crew.several) {
-            run.crew.goLast(this);
+        if (rounds[point] % ROUNDS_OF_A_WAIT == 0 && !hasRolled && run.threads.several) {
+            run.threads.goLast(this);
             waited();
         }
         if (--stepsLeft < 0 || run.stopped) {

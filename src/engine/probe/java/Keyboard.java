@@ -4,18 +4,13 @@ import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
 
-/** System.in: a user who presses Enter, says yes to starting, and leaves when asked to play again. */
+/** System.in: it types the script's own lines, and then the script's answer to each question. */
 final class Keyboard extends InputStream {
     static final Keyboard ONLY = new Keyboard();
 
-    private static final String[] REPLAY = {"again", "another", "replay", "rematch", "new race", "one more", "restart"};
-    private static final String[] YES_OR_NO = {"y/n", "yes/no", "y or n", "yes or no", "(y)", "'y'"};
-    private static final String[] NUMBER = {"how many", "number", "choice", "choose", "option"};
-    private static final String[] GO_ON = {"continue", "next", "keep", "press enter", "hit enter", "any key"};
-
+    /** A question that comes back this often, with no die between, has not accepted its answer. */
     private static final int MOST_IN_A_ROW = 5;
     /** For questions that take turns, as a menu and its help page do. */
     private static final int MOST_BETWEEN_DICE = 50;
@@ -26,9 +21,7 @@ final class Keyboard extends InputStream {
     private Run run;
     private byte[] typed = {};
     private int used;
-    private int outputSeen;
     private int drawsSeen;
-    private int unheard;
 
     @Override
     public synchronized int read() {
@@ -37,7 +30,6 @@ final class Keyboard extends InputStream {
             run = asking;
             used = typed.length;
             drawsSeen = -1;
-            outputSeen = -1;
         }
         if (used == typed.length) {
             typed = (answer() + "\n").getBytes(StandardCharsets.UTF_8);
@@ -76,32 +68,7 @@ final class Keyboard extends InputStream {
             }
             log.reads.record().putLong(question).putInt(log.output.length).putInt(log.draws.records).putInt(log.stack(frames));
         }
-        if (run.script.typed != null) {
-            if (read >= run.script.typed.length) {
-                throw run.end(Log.AWAITS_INPUT);
-            }
-            return run.script.typed[read];
-        } else if (run.script.answers != null) {
-            return scripted(question);
-        }
-        String prompt = run.capture.since(outputSeen).strip().toLowerCase(Locale.ROOT);
-        boolean sameQuestion = outputSeen == log.output.length && drawsSeen == log.draws.records;
-        unheard = sameQuestion ? unheard + 1 : 0;
-        outputSeen = log.output.length;
-        drawsSeen = log.draws.records;
-        run.askedInTick = log.ticks.records;
-        frames.stepsLeft -= Calls.STEPS_PER_WAIT;
-        if (run.stopped || frames.stepsLeft < 0) {
-            throw frames.spinning(Fault.HANG, frames.pointAt(frames.depth));
-        }
-        boolean yesOrNo = mentions(prompt, YES_OR_NO);
-        String lastLine = prompt.substring(prompt.lastIndexOf('\n') + 1);
-        boolean pause = mentions(lastLine, GO_ON) && !mentions(lastLine, REPLAY);
-        if (drawsSeen > 0 && !pause && (yesOrNo || mentions(prompt, REPLAY))) {
-            throw run.end(Log.ASKED_TO_REPLAY);
-        }
-        // Scanner.next() and nextInt() skip empty lines.
-        return yesOrNo ? "y" : unheard > 1 || mentions(lastLine, NUMBER) ? "1" : "";
+        return read < run.script.typed.length ? run.script.typed[read] : scripted(question);
     }
 
     private String scripted(long question) {
@@ -122,14 +89,5 @@ final class Keyboard extends InputStream {
         // On a screen, Enter ends the prompt's line.
         run.capture.endLine();
         return answer;
-    }
-
-    private static boolean mentions(String prompt, String[] words) {
-        for (String word : words) {
-            if (prompt.contains(word)) {
-                return true;
-            }
-        }
-        return false;
     }
 }

@@ -26,7 +26,7 @@ final class Run implements Runnable {
     final Log log;
     final Rolls rolls = new Rolls(this);
     final Capture capture;
-    final Crew crew;
+    final Threads threads;
     final Variables variables = new Variables(this);
     /** The newest object of each class. */
     final Map<Class<?>, Object> objects = new ConcurrentHashMap<>();
@@ -50,7 +50,7 @@ final class Run implements Runnable {
         loader = new Program.Loader(program);
         log = new Log(program);
         capture = new Capture(this);
-        crew = new Crew(this);
+        threads = new Threads(this);
     }
 
     void begin(Thread thread) {
@@ -58,7 +58,7 @@ final class Run implements Runnable {
             reserve = new byte[1 << 20];
         }
         main = new Frames(this, thread);
-        crew.begin(main);
+        threads.begin(main);
         current = this;
         System.setIn(Keyboard.ONLY);
         System.setOut(capture);
@@ -78,13 +78,13 @@ final class Run implements Runnable {
             frames = new Frames(run, Thread.currentThread());
             OTHER_THREADS.set(frames);
             run.log.startedThreads = true;
-            run.crew.meet(frames);
+            run.threads.meet(frames);
         }
         return frames;
     }
 
     private Run admitThread() {
-        crew.expect();
+        threads.expect();
         if (Thread.activeCount() > script.maxThreads) {
             Frames frames = frames();
             throw fail(new Fault(Fault.THREADS, frames.sites(frames.depth - 1), frames.pointAt(frames.depth), null));
@@ -104,7 +104,7 @@ final class Run implements Runnable {
             attempt(member, true, new long[0]);
         }
         if (launching) {
-            crew.awaitOthers(main);
+            threads.awaitOthers(main);
             callApart();
         }
         main.progress();

@@ -22,6 +22,7 @@ final class Script {
     final String[] watched;
     final boolean keepOutput;
     final long clock;
+    final boolean slowClock;
     final long seed;
     final int maxTicks;
     final int maxDraws;
@@ -30,11 +31,10 @@ final class Script {
     final int maxThreads;
     final String[] arguments;
     final long[] faces;
-    /** Null if the answers are to be guessed. */
     final String[] typed;
     final boolean resumes;
-    final Map<Long, String> answers;
-    final Trial trial;
+    final Map<Long, String> answers = new HashMap<>();
+    final DelayTrial trial;
     final Tick[] ticks;
 
     Script(DataInputStream in) throws IOException {
@@ -51,6 +51,7 @@ final class Script {
         watched = Wire.texts(in);
         keepOutput = in.readInt() != 0;
         clock = in.readLong();
+        slowClock = in.readInt() != 0;
         seed = in.readLong();
         maxTicks = in.readInt();
         maxDraws = in.readInt();
@@ -59,13 +60,12 @@ final class Script {
         maxThreads = in.readInt();
         arguments = Wire.texts(in);
         faces = Wire.longs(in);
-        typed = in.readInt() == 0 ? null : Wire.texts(in);
+        typed = Wire.texts(in);
         resumes = in.readInt() != 0;
-        answers = in.readInt() == 0 ? null : new HashMap<>();
-        for (int left = answers == null ? 0 : in.readInt(); left > 0; left--) {
+        for (int left = in.readInt(); left > 0; left--) {
             answers.put(in.readLong(), Wire.text(in));
         }
-        trial = new Trial(in);
+        trial = new DelayTrial(in);
         ticks = new Tick[in.readInt()];
         for (int i = 0; i < ticks.length; i++) {
             ticks[i] = new Tick(in);

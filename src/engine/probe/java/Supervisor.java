@@ -30,10 +30,10 @@ final class Supervisor extends ThreadGroup {
         run.begin(main);
         main.start();
         await(run, main);
-        settle(run.crew, false);
+        settle(run.threads, false);
         run.stopped = true;
-        run.crew.interruptAll();
-        settle(run.crew, true);
+        run.threads.interruptAll();
+        settle(run.threads, true);
     }
 
     @Override
@@ -42,9 +42,9 @@ final class Supervisor extends ThreadGroup {
         frames.run.crashed(frames, thrown);
     }
 
-    private static void settle(Crew crew, boolean sleepersToo) {
-        for (int pauses = 0; crew.several && pauses < PAUSES_AT_THE_END; pauses++) {
-            Crew.Look look = crew.look();
+    private static void settle(Threads threads, boolean sleepersToo) {
+        for (int pauses = 0; threads.several && pauses < PAUSES_AT_THE_END; pauses++) {
+            Threads.Look look = threads.look();
             if (!look.running && !(sleepersToo && look.next != null)) {
                 return;
             }
@@ -57,7 +57,7 @@ final class Supervisor extends ThreadGroup {
         int timed = 0;
         for (Thread awaited = main; ; ) {
             awaited.join(POLL_MILLIS);
-            Crew.Look look = run.crew.look();
+            Threads.Look look = run.threads.look();
             if (run.isOver() && (!main.isAlive() || !look.busy()) || look.needed == null && !look.running) {
                 return;
             } else if (look.needed == null) {

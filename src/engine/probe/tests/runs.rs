@@ -52,8 +52,8 @@ fn questions_are_answered_by_their_address() {
     let mut answers = BTreeMap::new();
     let mut answer = |address: Option<Address>, line: &str| {
         answers.extend(address.map(|address| (address, line.to_owned())));
-        let run = programs.run(Setup { answers: Some(answers.clone()), ..programs.setup("asks") });
-        (run.questions.last().map(|question| question.address), (run.end, run.questions.len(), run.output))
+        let run = programs.run(Setup { answers: answers.clone(), ..programs.setup("asks") });
+        (run.prompts.last().map(|question| question.address), (run.end, run.prompts.len(), run.output))
     };
     let (name, outcome) = answer(None, "");
     assert_eq!(outcome, (End::AwaitsInput, 1, String::new()));

@@ -141,9 +141,9 @@ fn dialogs_and_the_console_print_and_read_lines() {
         JOptionPane.showMessageDialog(null, new Object[] {\"T\", 1}, \"\", JOptionPane.PLAIN_MESSAGE)); }";
     let mut programs = showing(&Jdk::find().unwrap(), &asked.map(|(question, ..)| question), tells);
     for (n, (question, line, shown)) in asked.into_iter().enumerate() {
-        let script = Script { typed: Some(vec![line.into()]), ..Programs::script(programs.setup(&format!("show{n}"))) };
+        let script = Script { typed: vec![line.into()], ..Programs::script(programs.setup(&format!("show{n}"))) };
         let run = programs.play(&script);
-        assert_eq!((run.fatal(), run.output.as_str(), run.questions.len()), (None, shown, 1), "{question}");
+        assert_eq!((run.fatal(), run.output.as_str(), run.prompts.len()), (None, shown, 1), "{question}");
     }
     assert_eq!(programs.call("tells").output, "Won\nT\nT\n1\n");
 }

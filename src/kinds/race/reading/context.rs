@@ -1,9 +1,9 @@
 //! Settles what a line alone leaves open, by looking at its neighbours.
 
 use super::Line;
-use super::messages::Said;
+use super::messages::LineMeaning;
 
-pub(super) fn settle(mut lines: Vec<(Line, Said)>) -> Vec<Line> {
+pub(super) fn settle(mut lines: Vec<(Line, LineMeaning)>) -> Vec<Line> {
     let counts_frames = lines.iter().filter(|(_, said)| said.counter.is_some()).nth(1).is_some();
     let mut stretches = lines.chunk_by_mut(|_, (next, _)| !next.is_track()).peekable();
     while let Some(stretch) = stretches.next() {
@@ -13,7 +13,7 @@ pub(super) fn settle(mut lines: Vec<(Line, Said)>) -> Vec<Line> {
 }
 
 /// `stretch` runs from one track up to the next.
-fn settle_stretch(stretch: &mut [(Line, Said)], track_follows: bool, counts_frames: bool) {
+fn settle_stretch(stretch: &mut [(Line, LineMeaning)], track_follows: bool, counts_frames: bool) {
     let plain = stretch.iter().any(|(_, said)| !said.verdicts.is_empty());
     let timeout = stretch.iter().any(|(_, said)| said.timeout);
     if !plain

@@ -1,16 +1,16 @@
 //! Recognises results, timeouts and times in any wording.
 
-use std::sync::LazyLock;
-
 use regex::Regex;
 
-use super::Verdict;
-use super::words::{Word, letters, spelling, unsigned, words};
+use crate::engine::runner::output::without_escapes;
+use crate::engine::words::{
+    Verdict, Word, implied_verdict, is_hedged, letters, pattern, spaced, spelling, stated_verdicts, unsigned, words,
+};
 use crate::kinds::race::spec::RaceSpec;
 
 /// What a line says when it is read alone.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Said {
+pub(super) struct LineMeaning {
     pub verdicts: Vec<Verdict>,
     /// A result only if the race stops here and nothing plainer is said: "They are tied".
     pub implied: Option<Verdict>,
@@ -30,27 +30,7 @@ pub(super) struct Messages {
     header: Option<(String, String)>,
 }
 
-// The patterns see one sentence as lower-case words with a space on both sides of each.
-// `R0` and `R1` stand for the racers' names; `WINS0`, `WINS1`, `TIE` and `TIMEOUT` for the spec's own messages.
-macro_rules! pattern {
-    ($name:ident = $($part:literal)+) => {
-        static $name: LazyLock<Regex> = LazyLock::new(|| Regex::new(concat!($($part),+)).expect("a valid pattern"));
-    };
-}
-
-pattern!(HEDGE = " (?:if|will|whoever|who|whether|unless|when|would|could|might|may|can|should|until|otherwise|guess"
-    "|bet|predict|hope|lets|almost|nearly|currently|yet|still|so far|for now|right now|at the moment|usually|always"
-    "|first to|first one|to win|in case|means) ");
-pattern!(WINNER = " WINS([01]) "
-    "| R([01]) (?:(?:has|have|is|was|the|our|your|a|just|finally|again|actually|easily|barely|declared|race) )*"
-    "(?:wins?|won|winner|victory|victorious|champion|triumphs|prevails|(?:beats?|defeats|defeated)(?: the)?(?: R[01])?) "
-    "| (?:winner|champion|victory|win|won)(?: (?:of|the|this|race|is|was|goes|to|for|by|time|default))* R([01]) ");
-pattern!(TIE = " (?:TIE|tie|(?:a|in|is|result) draw|dead heat|stalemate|both (?:[a-z]+ )?(?:win|won)) |^ draw $");
-pattern!(NOT_A_RESULT = "^[0-9]+ (?:$|R[01] |ties? |times |races |games |of |out )|^(?:breaker|break) ");
-pattern!(LOSER = " R([01]) (?:has |is the )?(?:loses|lost|loser) (?:$|the race |to |again )");
-pattern!(FINISHER = " R([01]) (?:has |is )?(?:finishe[sd]|came first|(?:crosse[sd]|reache[sd]) the (?:finish|end|line))"
-    "| congrat[a-z]* (?:to )?(?:the )?R([01]) ");
-pattern!(LEVEL = " (?:tied|drew|drawn|no winners?|(?:nobody|no one|neither(?: [a-z]+)?) (?:wins|won)) ");
+// `TIMEOUT` stands for the spec's own message.
 pattern!(TIMEOUT = " (?:TIMEOUT|time ?outs?|time[sd] ?out|times? (?:is |was )?(?:up|over|out)|out of (?:time|moves"
     "|iterations|turns)|time (?:has )?(?:ran out|run out|expired|exceeded)|too (?:long|many (?:iterations|moves|turns))"
     "|max(?:imum)? (?:number of )?(?:iterations?|time|ticks|turns|rounds|seconds)"
@@ -94,16 +74,16 @@ impl Messages {
         Self { phrases, elapsed: around_ticks(&spec.output.elapsed), header: around_ticks(&spec.output.header) }
     }
 
-    pub fn read(&self, text: &str) -> Said {
-        let mut said = Said::default();
+    pub fn read(&self, text: &str) -> LineMeaning {
+        let mut said = LineMeaning::default();
         let words = words(text);
         if let Some((number, true)) = number_between(&words, self.header.as_ref()) {
             said.counter = Some(number);
             return said;
         }
         for sentence in self.tokens(&words).split_inclusive(|word| word.stop.is_some()) {
-            let text = sentence.iter().fold(String::from(" "), |text, word| text + &word.text + " ");
-            if sentence.last().is_some_and(|word| word.stop != Some('?')) && !HEDGE.is_match(&text) {
+            let text = spaced(sentence.iter().map(|word| word.text.as_str()));
+            if sentence.last().is_some_and(|word| word.stop != Some('?')) && !is_hedged(&text) {
                 said.hear(&text);
             }
         }
@@ -124,29 +104,10 @@ impl Messages {
     }
 }
 
-impl Said {
+impl LineMeaning {
     fn hear(&mut self, sentence: &str) {
-        let racer = |pattern: &Regex| first_number(pattern, sentence).map(|index| index as usize);
-        let mut from = 0;
-        while let Some(found) = WINNER.captures_at(sentence, from) {
-            let whole = found.get_match();
-            let both = sentence[..whole.start()].ends_with("R0 and") || sentence[..whole.start()].ends_with("R1 and");
-            let winner = usize::from(found.iter().skip(1).flatten().any(|index| index.as_str() == "1"));
-            if !NOT_A_RESULT.is_match(&sentence[whole.end()..]) {
-                self.announce(if both { Verdict::Tie } else { Verdict::Winner(winner) });
-            }
-            from = whole.end() - 1;
-        }
-        if let Some(found) = TIE.find(sentence) {
-            let denied = [" no", " not", " not a"].iter().any(|word| sentence[..found.start()].ends_with(word));
-            if !denied && !NOT_A_RESULT.is_match(&sentence[found.end()..]) {
-                self.announce(Verdict::Tie);
-            }
-        }
-        self.implied = (self.implied)
-            .or_else(|| racer(&LOSER).map(|loser| Verdict::Winner(1 - loser)))
-            .or_else(|| LEVEL.is_match(sentence).then_some(Verdict::Tie))
-            .or_else(|| racer(&FINISHER).map(Verdict::Winner));
+        stated_verdicts(sentence).into_iter().for_each(|verdict| self.announce(verdict));
+        self.implied = self.implied.or_else(|| implied_verdict(sentence));
         let stated = LIMIT_STATED.is_match(sentence) && !LIMIT_MET.is_match(sentence);
         self.timeout |= TIMEOUT.is_match(sentence) && !stated;
         // "The hare naps for 2 seconds" gives no time of the race.
@@ -186,7 +147,7 @@ pub fn asks_to_play_again(output: &str) -> bool {
         AGAIN = " (?:again|another|replay|rematch|restart|one more|new (?:race|game)|(?:to|or) (?:quit|exit|stop)) "
     );
     pattern!(ASKS = " (?:y n|yes no|y or n|yes or no|press|enter|type|would you|do you|want) ");
-    let last = output.lines().rev().map(super::without_escapes).filter(|line| !line.trim().is_empty()).take(2);
+    let last = output.lines().rev().map(without_escapes).filter(|line| !line.trim().is_empty()).take(2);
     let mut last: Vec<_> = last.collect();
     // The choices may stand on a line of their own, below the question.
     if last.first().is_some_and(|line| words(line).len() > 8 || line.contains('?')) {
@@ -194,7 +155,7 @@ pub fn asks_to_play_again(output: &str) -> bool {
     }
     last.reverse();
     let text = last.join(" ");
-    let sentence = words(&text).iter().fold(String::from(" "), |text, word| text + &word.text + " ");
+    let sentence = spaced(words(&text).iter().map(|word| word.text.as_str()));
     let offers = AGAIN.is_match(&sentence) && !sentence.contains(" to start ") && !sentence.contains(" to begin ");
     offers && (text.contains('?') || ASKS.is_match(&sentence))
 }

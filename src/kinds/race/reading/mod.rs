@@ -7,20 +7,17 @@ mod messages;
 #[cfg(test)]
 mod tests;
 mod tracks;
-pub mod words;
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::rc::Rc;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::spec::RaceSpec;
+use crate::engine::runner::output::{self, without_escapes};
+pub use crate::engine::words::Verdict;
 pub use layout::{Layout, commonest, fit_columns};
 use marks::{Marks, Sighting};
 pub use messages::asks_to_play_again;
-use messages::{Messages, Said};
+use messages::{LineMeaning, Messages};
 pub use tracks::{Drawing, Lanes};
 
 /// One line of output and what it may mean.
@@ -47,15 +44,8 @@ pub struct Line {
     pub ruler: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Verdict {
-    /// By racer index.
-    Winner(usize),
-    Tie,
-}
-
 /// A racer's letter, or the mark for a shared square.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Mark {
     pub who: Who,
     /// In chars from 0.
@@ -70,12 +60,12 @@ pub enum Who {
     Both,
 }
 
-pub struct Reader {
+pub struct RaceReader {
     marks: Marks,
     messages: Messages,
 }
 
-impl Reader {
+impl RaceReader {
     pub fn new(spec: &RaceSpec) -> Self {
         Self { marks: Marks::new(spec), messages: Messages::new(spec) }
     }
@@ -98,7 +88,7 @@ impl Reader {
         };
         let split: Vec<Vec<_>> = outputs
             .iter()
-            .map(|output| split(output).map(|(offset, number, raw)| (offset, number, look(raw))).collect())
+            .map(|text| output::lines(text).map(|(offset, number, raw)| (offset, number, look(raw))).collect())
             .collect();
         self.marks.find_beside_borders(&mut sightings);
         let tracks = tracks::among(&sightings);
@@ -107,7 +97,7 @@ impl Reader {
             let words = &sighting.text[if is_track { sighting.end } else { 0 }..];
             // A bare number after a track may be a square as well as a tick.
             let says_something = words.contains(if is_track { char::is_alphabetic } else { char::is_alphanumeric });
-            let mut said = if says_something { self.messages.read(words) } else { Said::default() };
+            let mut said = if says_something { self.messages.read(words) } else { LineMeaning::default() };
             // Without a line end, the winner's letter runs into the result.
             let mut rest = words.trim_start_matches(|c: char| !c.is_alphanumeric());
             for _ in 0..2 {
@@ -121,9 +111,9 @@ impl Reader {
             let marks = if is_track { sighting.marks } else { Vec::new() };
             (Line { text: sighting.text, marks, shape: sighting.shape, ruler, ..Line::default() }, said)
         };
-        let read: Vec<(Line, Said)> = sightings.into_iter().zip(tracks).map(read).collect();
+        let read: Vec<(Line, LineMeaning)> = sightings.into_iter().zip(tracks).map(read).collect();
         let settle = |places: Vec<(usize, u32, usize)>| {
-            let mut lines: Vec<(Line, Said)> = Vec::with_capacity(places.len());
+            let mut lines: Vec<(Line, LineMeaning)> = Vec::with_capacity(places.len());
             for (offset, number, at) in places {
                 let (line, mut said) = read[at].clone();
                 if lines.last().is_some_and(|(_, last)| last.winner_follows) && !line.is_track() {
@@ -160,27 +150,6 @@ impl Line {
     pub fn is_prose(&self) -> bool {
         !self.is_track() && !self.ruler && self.header.is_none() && self.text.contains(char::is_alphabetic)
     }
-}
-
-/// Splits at `\n`, `\r\n` and a bare `\r`. Each line comes with its offset and its number.
-fn split(output: &str) -> impl Iterator<Item = (usize, u32, &str)> {
-    // Editors count line feeds, unless the file has none.
-    let counted = if output.contains('\n') { '\n' } else { '\r' };
-    let mut next = (0, 1);
-    output.split_inclusive('\n').flat_map(|line| line.split_inclusive('\r')).filter_map(move |piece| {
-        let (start, number) = next;
-        next = (start + piece.len(), number + u32::from(piece.ends_with(counted)));
-        // A terminal turns "\r\n" into "\r\r\n", which is still one line end.
-        let rest_of_line_end = matches!(piece, "\n" | "\r") && output[..start].ends_with('\r');
-        (!rest_of_line_end).then(|| (start, number, piece.trim_end_matches(['\r', '\n'])))
-    })
-}
-
-fn without_escapes(text: &str) -> Cow<'_, str> {
-    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[ -/]*[0-~])?").expect("a valid pattern")
-    });
-    if text.contains('\x1b') { ESCAPE.replace_all(text, "") } else { Cow::Borrowed(text) }
 }
 
 fn is_ruler(text: &str) -> bool {

@@ -1,12 +1,15 @@
+use std::sync::LazyLock;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::Verdict::{Tie, Winner};
 use super::*;
+use crate::engine::runner::output::recorded;
 use crate::kinds::race::rules::output::{self, Message};
 
 fn read(spec: &str, text: &str) -> Vec<Line> {
-    Reader::new(&RaceSpec::load(spec).unwrap()).lines(text)
+    RaceReader::new(&RaceSpec::load(spec).unwrap()).lines(text)
 }
 
 /// The marks of each track, such as "T0 H2".
@@ -121,7 +124,7 @@ fn the_specs_own_messages_are_always_results() {
     let mut spec = RaceSpec::load("csc221").unwrap();
     spec.racers[0].wins = "Slow and steady will do it!".into();
     spec.output.tie = "Photo finish".into();
-    let lines = Reader::new(&spec).lines("slow and steady will do it\nPhoto finish");
+    let lines = RaceReader::new(&spec).lines("slow and steady will do it\nPhoto finish");
     assert_eq!([&lines[0].verdicts[..], &lines[1].verdicts[..]], [[Winner(0)], [Tie]]);
 }
 
@@ -158,7 +161,7 @@ fn wording_is_exact_up_to_the_free_readings() {
     let fault = |message, text: &str| {
         let lines = read("csc221", text);
         (!output::is_exact(&spec, message, &lines, 0))
-            .then(|| format!("{:?}", output::wording(&spec, message, &lines[0])))
+            .then(|| format!("{:?}", output::wording(&spec, &Ok(recorded("")), message, &lines[0])))
     };
     let (hare, tie) = (Message::Verdict(Winner(1)), Message::Verdict(Tie));
     for (message, text) in [
@@ -187,7 +190,7 @@ fn wording_is_exact_up_to_the_free_readings() {
 fn each_banner_line_is_charged_once() {
     let spec = RaceSpec::load("csc221").unwrap();
     let faults = |text: &str| {
-        let charges = output::banner(&spec, &read("csc221", text));
+        let charges = output::banner(&spec, &Ok(recorded("")), &read("csc221", text));
         charges
             .into_iter()
             .map(|(charge, line)| (if charge.is(&output::WORDING) { "wording" } else { "line-missing" }, line))
@@ -207,16 +210,16 @@ proptest! {
         bytes in prop::collection::vec(any::<u8>(), 0..60),
         near_miss in "(T|H|B|OUCH|Hare|wins|Time|[ |:=()\\[\\]<>#!?.'0o7é░\r\n\x1b-]| {9}){0,24}",
     ) {
-        static SPECS: LazyLock<[(Reader, RaceSpec); 2]> =
-            LazyLock::new(|| ["csc221", "deitel"].map(|name| RaceSpec::load(name).unwrap()).map(|spec| (Reader::new(&spec), spec)));
+        static SPECS: LazyLock<[(RaceReader, RaceSpec); 2]> =
+            LazyLock::new(|| ["csc221", "deitel"].map(|name| RaceSpec::load(name).unwrap()).map(|spec| (RaceReader::new(&spec), spec)));
         for (reader, spec) in SPECS.iter() {
             for text in [&*encoding_rs::UTF_8.decode(&bytes).0, &near_miss] {
                 let lines = reader.lines(text);
                 for line in &lines {
                     prop_assert!(line.marks.iter().all(|mark| mark.column < line.text.chars().count() as i64));
                 }
-                output::banner(spec, &lines);
-                output::frame_notes(spec, &lines);
+                output::banner(spec, &Ok(recorded("")), &lines);
+                output::frame_notes(spec, &Ok(recorded("")), &lines);
                 output::is_exact(spec, Message::Elapsed, &lines, 0);
                 asks_to_play_again(text);
             }

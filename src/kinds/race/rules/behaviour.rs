@@ -1,10 +1,9 @@
 //! Applies the rules of the race to the evidence, causes first, so that later rules can pass over their echoes.
 
 use super::boundaries::{self, Ends};
-use super::case::Case;
-use super::claim::{file, leave_undecided};
-use super::ending::Ending;
-use super::{Rule, Scorecard, drawing, liberties, looping, messages, moves, output, race, verdicts};
+use super::case::RaceCase;
+use super::ending::RaceEnding;
+use super::{Rule, Scorecard, drawing, liberties, looping, messages, moves, output, race, seen, verdicts};
 use crate::core::Points;
 use crate::kinds::race::evidence::{Blame, Origin};
 
@@ -13,7 +12,7 @@ pub fn racing_rules() -> Vec<&'static Rule> {
     [race::RULES, boundaries::RULES, drawing::RULES, moves::RULES, output::RULES].concat()
 }
 
-pub fn blame(case: &Case) -> Blame {
+pub fn blame(case: &RaceCase) -> Blame {
     let mut card = Scorecard::new(case.spec.rubric());
     judge_track(case, &mut card);
     let report = card.finish();
@@ -29,27 +28,30 @@ pub fn blame(case: &Case) -> Blame {
 }
 
 /// Returns the lines with which the program announces its results.
-pub fn judge(case: &Case, card: &mut Scorecard) -> Vec<String> {
+pub fn judge(case: &RaceCase, card: &mut Scorecard) -> Vec<String> {
     let endings = judge_track(case, card);
+    seen::record(case, &endings, card);
     if case.looped().next().is_none() {
         return Vec::new();
     } else if case.looped().all(|race| race.lines.iter().all(|line| line.text.trim().is_empty())) {
-        case.claim(&output::LINE_MISSING, "The program prints nothing at all").forfeit(output::RULES, card);
+        card.forfeit(output::RULES, case.claim(&output::LINE_MISSING, "The program prints nothing at all"));
     } else {
-        file(case.java.map_or_else(|| messages::banner(case), |java| super::running::banner(&java)), card);
-        file(messages::wording(case, &endings), card);
+        card.extend(case.java.map_or_else(|| messages::banner(case), |java| super::running::banner(&java)));
+        card.extend(messages::wording(case, &endings));
         let drawn = case.looped().find(|race| race.frames.len() > 2);
-        file(drawn.into_iter().flat_map(|race| output::frame_notes(case.spec, &race.lines)), card);
+        card.extend(
+            drawn.into_iter().flat_map(|race| output::frame_notes(case.spec, &case.evidence.grounds, &race.lines)),
+        );
     }
-    file(liberties::taken(case, &endings), card);
-    // What was never seen is not passed, unless a fault that is charged kept it from being seen.
+    card.extend(liberties::taken(case, &endings));
+
     if endings.is_empty() && !card.has_charged(race::RULES) {
         let unseen = if case.evidence.is_sharp {
             race::RULES.to_vec()
         } else {
             [race::RULES, boundaries::RULES, output::RULES].concat()
         };
-        leave_undecided(&unseen, "No race was seen to its end.", card);
+        card.unknown(&unseen, "No race was seen to its end.");
     }
     endings
         .iter()
@@ -58,16 +60,16 @@ pub fn judge(case: &Case, card: &mut Scorecard) -> Vec<String> {
 }
 
 /// Everything that depends on how the squares are read.
-fn judge_track<'a>(case: &Case<'a>, card: &mut Scorecard) -> Vec<Ending<'a>> {
+fn judge_track<'a>(case: &RaceCase<'a>, card: &mut Scorecard) -> Vec<RaceEnding<'a>> {
     let drawing_is_sound = drawing::judge(case, card);
     if !case.is_legible() {
         let unseen = [race::RULES, boundaries::RULES, if drawing_is_sound { drawing::RULES } else { &[] }].concat();
-        leave_undecided(&unseen, "The racers cannot be followed from what is drawn.", card);
+        card.unknown(&unseen, "The racers cannot be followed from what is drawn.");
         match case.inside() {
             Some(_) => (0..2).for_each(|racer| _ = moves::judge(case, racer, false, card)),
-            None => leave_undecided(moves::RULES, "The racers cannot be followed from what is drawn.", card),
+            None => card.unknown(moves::RULES, "The racers cannot be followed from what is drawn."),
         }
-        return Ending::all(case);
+        return RaceEnding::all(case);
     }
     let calls = case.inside().map_or([None; 2], |inside| inside.calls_per_tick);
     let sound = [0, 1].map(|racer| {
@@ -78,8 +80,10 @@ fn judge_track<'a>(case: &Case<'a>, card: &mut Scorecard) -> Vec<Ending<'a>> {
     let mut ends = boundaries::judge(&Ends { case, sound, drawing_is_sound }, card);
     let stand_still = case.evidence.odds.iter().all(|odds| odds.chances.keys().eq(&[0]));
     if stand_still && case.inside().is_some_and(|inside| inside.always_failing.is_empty()) {
-        case.claim(&boundaries::START_WALL, "Nobody ever moves, so nothing keeps the racers on the track")
-            .forfeit(boundaries::RULES, card);
+        card.forfeit(
+            boundaries::RULES,
+            case.claim(&boundaries::START_WALL, "Nobody ever moves, so nothing keeps the racers on the track"),
+        );
     }
     if case.looped().next().is_none() {
         case.java.inspect(|java| super::running::without_a_loop(java, sound, card));
@@ -100,15 +104,14 @@ fn judge_track<'a>(case: &Case<'a>, card: &mut Scorecard) -> Vec<Ending<'a>> {
     let counter_is_charged = count_is_lost || of_the_loop.iter().any(|claim| claim.is(&race::TICK_LIMIT));
     // A loop that lets a racer run past the line has paid for what follows from that.
     ends.overshoot |= of_the_loop.iter().any(|claim| claim.is(&race::RACES_ON));
-    file(of_the_loop, card);
-    let endings = Ending::all(case);
+    card.extend(of_the_loop);
+    let endings = RaceEnding::all(case);
     verdicts::judge(case, &endings, &ends, card);
-    file(
+    card.extend(
         messages::time(case, &endings, counter_is_charged, is_countable)
             .filter(|_| prints)
             .into_iter()
             .chain(missing_frame),
-        card,
     );
     endings
 }

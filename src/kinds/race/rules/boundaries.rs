@@ -3,10 +3,11 @@
 use crate::core::Urgency;
 use std::ops::RangeInclusive;
 
-use super::case::{Case, Edge, on_square, signed};
-use super::claim::{Claim, file, leave_undecided};
+use super::case::{RaceCase, TrackEnd, signed};
 use super::{Rule, Scorecard, finish, start};
-use crate::kinds::race::evidence::{Failure, Frame, Part, Race, State};
+use crate::core::prose::on_square;
+use crate::engine::verdict::Claim;
+use crate::kinds::race::evidence::{Failure, Frame, Race, RacePart, State};
 use crate::kinds::race::reading::Who;
 
 pub static RULES: &[&Rule] = &[&START_SQUARE, &START_WALL, &FINISH_SQUARE, &OVERSHOOT];
@@ -37,8 +38,8 @@ pub static FINISH_SQUARE: Rule = Rule {
 pub static OVERSHOOT: Rule = Rule {
     id: "overshoot",
     urgency: Urgency::Behaviour,
-    about: "A jump past the finish crashes the program, hides the racer's letter or draws it past the last \
-        square.",
+    about: "A jump onto or past the finish crashes the program, or one past it hides the racer's letter or draws it \
+            past the last square.",
     hint: "A racer near the end can jump beyond the last square. Decide where it should stand before the track \
         is drawn.",
 };
@@ -52,7 +53,7 @@ pub struct Charged {
 }
 
 pub struct Ends<'a> {
-    pub case: &'a Case<'a>,
+    pub case: &'a RaceCase<'a>,
     /// Whose move is right in the middle of the track. The others' would echo here.
     pub sound: [bool; 2],
     pub drawing_is_sound: bool,
@@ -61,28 +62,28 @@ pub struct Ends<'a> {
 pub fn judge(ends: &Ends, card: &mut Scorecard) -> Charged {
     let case = ends.case;
     if case.evidence.real_races().next().is_none() {
-        leave_undecided(RULES, "The racers could not be steered to the ends of the track.", card);
+        card.unknown(RULES, "The racers could not be steered to the ends of the track.");
         return Charged::default();
     }
     let (finish, overshoot) = (finish::square(ends), finish::overshoot(ends));
     let near_start: Vec<Claim> = start::square(ends).into_iter().chain(start::wall(ends)).collect();
     let finish_moved = finish.is_some() || case.course.last != case.spec.race.squares;
     let charged = Charged { start: !near_start.is_empty(), finish: finish_moved, overshoot: overshoot.is_some() };
-    file(finish.into_iter().chain(overshoot), card);
+    card.extend(finish.into_iter().chain(overshoot));
     let loops_elsewhere = case.java.is_some_and(|java| {
         let mut loops = (0..java.program.points.len()).filter(|&point| java.program.points[point].parent.is_some());
         loops.any(|point| Some(java.program.method(point).point) != java.study.roles.draw)
     });
     if charged.start && loops_elsewhere && case.looped().next().is_none() {
-        leave_undecided(RULES, "The race loop does not work, and it may be what keeps the racers on the track.", card);
+        card.unknown(RULES, "The race loop does not work, and it may be what keeps the racers on the track.");
     } else {
-        file(near_start, card);
+        card.extend(near_start);
     }
     charged
 }
 
 /// A step that ended elsewhere than it was heading, although both racers stayed on the track.
-pub struct Stray<'a> {
+pub struct MissedAim<'a> {
     pub race: &'a Race,
     pub turn: usize,
     pub racer: usize,
@@ -91,8 +92,8 @@ pub struct Stray<'a> {
     pub landed: i64,
 }
 
-impl<'a> Stray<'a> {
-    pub fn all(case: &'a Case) -> impl Iterator<Item = Stray<'a>> {
+impl<'a> MissedAim<'a> {
+    pub fn all(case: &'a RaceCase) -> impl Iterator<Item = MissedAim<'a>> {
         let astray = case.evidence.turns().filter(|(_, _, turn)| turn.aim != turn.after);
         let is_on_track = |state: State| case.edge(&state).is_none();
         let clean = astray.filter(move |(race, index, turn)| {
@@ -101,21 +102,21 @@ impl<'a> Stray<'a> {
         clean.flat_map(|(race, index, turn)| {
             (0..2).filter_map(move |racer| {
                 let ((from, landed), aim) = (turn.stride(racer)?, turn.aim[racer].exact()?);
-                (aim != landed).then_some(Stray { race, turn: index, racer, from, aim, landed })
+                (aim != landed).then_some(MissedAim { race, turn: index, racer, from, aim, landed })
             })
         })
     }
 
     /// The end of the track whose test may have caught it.
-    pub fn near(&self, case: &Case) -> Option<Edge> {
+    pub fn near(&self, case: &RaceCase) -> Option<TrackEnd> {
         let is_near_finish = self.aim.max(self.landed) + 1 >= case.course.last.min(case.course.finish[self.racer]);
         (self.from.min(self.landed) <= 2)
-            .then_some(Edge::Start(self.racer))
-            .or(is_near_finish.then_some(Edge::Finish(self.racer)))
+            .then_some(TrackEnd::Start(self.racer))
+            .or(is_near_finish.then_some(TrackEnd::Finish(self.racer)))
     }
 
-    pub fn claim(&self, case: &Case, rule: &'static Rule) -> Claim {
-        let Stray { racer, from, aim, landed, .. } = *self;
+    pub fn claim(&self, case: &RaceCase, rule: &'static Rule) -> Claim {
+        let MissedAim { racer, from, aim, landed, .. } = *self;
         let (step, who, landed) = (signed(aim - from), case.the(racer), on_square(landed));
         let message = format!(
             "A step of {step} from square {from} leaves {who} {landed}; expected square {aim}{}",
@@ -126,19 +127,20 @@ impl<'a> Stray<'a> {
 }
 
 impl Ends<'_> {
-    pub fn stray_near(&self, edge: fn(usize) -> Edge) -> Option<Stray<'_>> {
-        Stray::all(self.case).find(|stray| self.sound == [true; 2] && stray.near(self.case) == Some(edge(stray.racer)))
+    pub fn stray_near(&self, edge: fn(usize) -> TrackEnd) -> Option<MissedAim<'_>> {
+        MissedAim::all(self.case)
+            .find(|stray| self.sound == [true; 2] && stray.near(self.case) == Some(edge(stray.racer)))
     }
 
     /// The first failure at an end of the track, unless the same code also fails on the track.
-    pub fn failure_at(&self, wanted: impl Fn(Edge) -> Option<usize>) -> Option<(&Race, &Failure, usize)> {
+    pub fn failure_at(&self, wanted: impl Fn(TrackEnd) -> Option<usize>) -> Option<(&Race, &Failure, usize)> {
         let failures = || {
             self.case.evidence.failures().map(|(race, failure)| (race, failure, self.case.edge_in(race, failure.turn)))
         };
         let anyway: Vec<&Failure> =
             failures().filter(|(.., edge)| edge.is_none()).map(|(_, failure, _)| failure).take(200).collect();
         let is_its_own = |failure: &Failure| {
-            !matches!(failure.part, Part::Move(racer) if !self.sound[racer])
+            !matches!(failure.part, RacePart::Move(racer) if !self.sound[racer])
                 && anyway.iter().all(|other| other.place != failure.place)
         };
         failures()

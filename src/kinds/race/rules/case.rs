@@ -1,31 +1,32 @@
 //! The evidence on one program, and the words in which rules speak of it.
 
-use super::course::Course;
+use super::course::OwnFinish;
 use super::java::Java;
 use crate::core::Place;
+use crate::core::prose::on_square;
 use crate::kinds::race::evidence::{Evidence, Inside, Origin, Race, Source, State};
 use crate::kinds::race::spec::RaceSpec;
-use crate::kinds::race::table::Table;
+use crate::kinds::race::table::StepTable;
 
-pub struct Case<'a> {
+pub struct RaceCase<'a> {
     pub spec: &'a RaceSpec,
     pub evidence: &'a Evidence,
     pub java: Option<Java<'a>>,
-    pub tables: [Table; 2],
-    pub course: Course,
+    pub tables: [StepTable; 2],
+    pub course: OwnFinish,
 }
 
 /// An end of the track that a racer has gone past.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Edge {
+pub enum TrackEnd {
     Start(usize),
     Finish(usize),
 }
 
-impl<'a> Case<'a> {
+impl<'a> RaceCase<'a> {
     pub fn new(spec: &'a RaceSpec, evidence: &'a Evidence, java: Option<Java<'a>>) -> Self {
-        let course = Course::of(spec, evidence, java.and_then(|java| java.track_constant()));
-        Case { spec, evidence, java, tables: Table::of(spec), course }
+        let course = OwnFinish::of(spec, evidence, java.and_then(|java| java.track_constant()));
+        RaceCase { spec, evidence, java, tables: StepTable::of(spec), course }
     }
 
     pub fn inside(&self) -> Option<&'a Inside> {
@@ -63,13 +64,13 @@ impl<'a> Case<'a> {
                     > frames.count()
     }
 
-    pub fn edge(&self, state: &State) -> Option<Edge> {
+    pub fn edge(&self, state: &State) -> Option<TrackEnd> {
         let past = (0..2).find(|&racer| state.past(racer, self.course.finish[racer].min(self.course.last)));
-        past.map(Edge::Finish).or((0..2).find(|&racer| state.behind_start(racer)).map(Edge::Start))
+        past.map(TrackEnd::Finish).or((0..2).find(|&racer| state.behind_start(racer)).map(TrackEnd::Start))
     }
 
     /// A tick may draw its own result or that of the tick before.
-    pub fn edge_in(&self, race: &Race, turn: Option<usize>) -> Option<Edge> {
+    pub fn edge_in(&self, race: &Race, turn: Option<usize>) -> Option<TrackEnd> {
         let before = turn.and_then(|turn| turn.checked_sub(1));
         self.edge(&race.after(turn)).or_else(|| self.edge(&race.after(before)))
     }
@@ -143,28 +144,10 @@ impl<'a> Case<'a> {
     }
 }
 
-/// There is no square 0.
-pub fn on_square(square: i64) -> String {
-    match 1 - square {
-        ..=0 => format!("on square {square}"),
-        1 => "one square behind the start".to_owned(),
-        behind => format!("{behind} squares behind the start"),
-    }
-}
-
 pub fn signed(step: i64) -> String {
     if step > 0 { format!("+{step}") } else { step.to_string() }
 }
 
 pub fn percent(chance: f64) -> String {
     format!("{}%", (chance * 1e5).round() / 1e3)
-}
-
-/// Ascending numbers, with runs as ranges: "0, 3 to 7".
-pub fn listed(values: &[i64]) -> String {
-    let run = |run: &[i64]| match run {
-        [first, _, .., last] => format!("{first} to {last}"),
-        few => few.iter().map(i64::to_string).collect::<Vec<_>>().join(", "),
-    };
-    values.chunk_by(|a, b| a + 1 == *b).take(8).map(run).collect::<Vec<_>>().join(", ")
 }

@@ -1,10 +1,10 @@
 //! Where the race is run from.
 
-use super::claim::Claim;
 use super::java::Java;
-use super::{Rule, output};
+use super::{Rule, Scorecard, output};
 use crate::core::Urgency;
 use crate::engine::probe::PointId;
+use crate::engine::verdict::Claim;
 use crate::kinds::race::reading::Line;
 
 pub static RULES: &[&Rule] = &[&RACE_OUTSIDE_CONSTRUCTOR, &NO_INSTANCE, &BANNER_OUTSIDE_CONSTRUCTOR];
@@ -31,7 +31,19 @@ pub static BANNER_OUTSIDE_CONSTRUCTOR: Rule = Rule {
     hint: "The constructor has three duties: the banner, the race and the result.",
 };
 
-pub fn judge(java: &Java) -> Option<Claim> {
+pub fn judge(java: &Java, card: &mut Scorecard) {
+    let study = java.study;
+    card.extend(fault(java));
+    if study.race_loop.is_some() || study.sample.lines.iter().any(Line::is_track) {
+        card.holds(RULES, study.ordinary.run.grounds());
+    }
+    // Without a constructor there is no place for the race to be, and the source's rule has said so.
+    if java.facts.race_class().is_none_or(|class| class.no_argument_constructor().is_none()) {
+        card.holds(RULES, java.facts.witness());
+    }
+}
+
+fn fault(java: &Java) -> Option<Claim> {
     let (study, program) = (java.study, java.program);
     let class = java.facts.race_class().filter(|class| class.no_argument_constructor().is_some())?;
     let constructors =
@@ -72,7 +84,7 @@ pub fn judge(java: &Java) -> Option<Claim> {
         |line: &&Line| program.methods_on(ordinary.run.printed_by(line.offset)).any(|on| on == constructor);
     let own: Vec<Line> = lines.iter().filter(is_its_own).cloned().collect();
     // What main adds to the constructor's banner is an extra line, however like the banner it sounds.
-    let faults = |lines: &[Line]| output::banner(java.spec, lines).len();
+    let faults = |lines: &[Line]| output::banner(java.spec, &study.grounds, lines).len();
     if output::banner_line(java.spec, &own).is_some() && faults(&own) <= faults(lines) {
         return None;
     }

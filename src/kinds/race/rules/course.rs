@@ -1,34 +1,31 @@
-//! Works out where and when a program ends its races, so that its endings can be judged by its own lights.
+//! Works out where and when a program ends its races, so that a wrong finish is one fault and not one for each ending.
 
-use crate::core::Witness;
+use crate::engine::statistics::Shortfall;
+use crate::engine::verdict::Witness;
+use crate::kinds::race::counting::OTHER_ALARMS;
 use crate::kinds::race::evidence::{Evidence, Origin, Race, Span, State, exactly};
 use crate::kinds::race::spec::RaceSpec;
-use crate::kinds::race::statistics::{BY_COUNTING, Shortfall};
-use crate::kinds::race::table::Table;
+use crate::kinds::race::table::StepTable;
 
-pub struct Course {
+pub struct OwnFinish {
     /// The spec's last square, unless the program follows a wrong constant of its own, which a source rule charges.
     pub last: i64,
     /// The square on which each racer wins.
     pub finish: [i64; 2],
     /// Whether each was seen to end a race alone.
     pub wins_alone: [bool; 2],
-    pub witness: Witness,
+    /// Of the test that showed where the finish is, if no race did.
+    pub tested: Option<Witness>,
     /// The tick after which the program stops a race that nobody has won.
     pub limit: Option<Span>,
 }
 
-impl Course {
-    pub fn of(spec: &RaceSpec, evidence: &Evidence, constant: Option<i64>) -> Course {
+impl OwnFinish {
+    pub fn of(spec: &RaceSpec, evidence: &Evidence, constant: Option<i64>) -> OwnFinish {
         let races: Vec<&Race> = evidence.races.iter().filter(|race| race.origin != Origin::Apart).collect();
         let squares = spec.race.squares;
-        let mut course = Course {
-            last: squares,
-            finish: [squares; 2],
-            wins_alone: [false; 2],
-            witness: Witness::PROVEN,
-            limit: None,
-        };
+        let mut course =
+            OwnFinish { last: squares, finish: [squares; 2], wins_alone: [false; 2], tested: None, limit: None };
         course.limit = limit(spec, &races, [squares; 2]);
         let won: Vec<&Race> =
             races.iter().copied().filter(|race| race.is_over() && !course.is_at_limit(race)).collect();
@@ -43,9 +40,9 @@ impl Course {
             own = own.map(|finish| finish.map(|finish| furthest.unwrap_or(finish)));
             if furthest.is_none()
                 && went_on[0].max(went_on[1]) < squares - 1
-                && shuns(spec, &races, &course, squares - 1)
+                && let Some(witness) = shuns(spec, &races, &course, squares - 1)
             {
-                (own, course.witness) = ([Some(squares - 1); 2], BY_COUNTING);
+                (own, course.tested) = ([Some(squares - 1); 2], Some(witness));
             }
         }
         course.last = constant.filter(|length| races.is_empty() || own.contains(&Some(*length))).unwrap_or(squares);
@@ -115,8 +112,8 @@ fn own_finish(won: &[&Race], went_on: [i64; 2], racer: usize, squares: i64) -> O
 }
 
 /// Where the last frame is not drawn, a finish that comes too soon shows only in that nobody is ever seen on `square`.
-fn shuns(spec: &RaceSpec, races: &[&Race], course: &Course, square: i64) -> bool {
-    let (tables, mut landings) = (Table::of(spec), Shortfall::default());
+fn shuns(spec: &RaceSpec, races: &[&Race], course: &OwnFinish, square: i64) -> Option<Witness> {
+    let (tables, mut landings) = (StepTable::of(spec), Shortfall::default());
     for race in races.iter().filter(|race| race.origin == Origin::Chance) {
         let turns = if race.finished() && !course.is_at_limit(race) { race.turns.len() } else { race.sure_turns() };
         for turn in race.turns[..turns]
@@ -133,5 +130,5 @@ fn shuns(spec: &RaceSpec, races: &[&Race], course: &Course, square: i64) -> bool
             landings.record(both_short_of(square + 1) - both_short_of(square), turn.after.contains(&Span::of(square)));
         }
     }
-    landings.is_proven()
+    landings.refutation(OTHER_ALARMS)
 }

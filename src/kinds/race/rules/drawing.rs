@@ -1,11 +1,13 @@
 //! How the track is drawn.
 
-use super::case::{Case, on_square};
-use super::claim::{Claim, file, leave_undecided};
+use super::case::RaceCase;
 use super::{Rule, Scorecard};
 use crate::core::Urgency;
+use crate::core::Value;
+use crate::core::prose::on_square;
 use crate::engine::probe::FaultKind;
-use crate::kinds::race::evidence::{Failure, Frame, Origin, Part, Race, Span, exactly};
+use crate::engine::verdict::Claim;
+use crate::kinds::race::evidence::{Failure, Frame, Origin, Race, RacePart, Span, exactly};
 use crate::kinds::race::reading::{Who, commonest};
 
 pub static RULES: &[&Rule] = &[
@@ -71,10 +73,10 @@ pub static SHARED_SQUARE: Rule = Rule {
 };
 
 /// Returns whether the drawing is sound for racers that are on the track.
-pub fn judge(case: &Case, card: &mut Scorecard) -> bool {
+pub fn judge(case: &RaceCase, card: &mut Scorecard) -> bool {
     let evidence = case.evidence;
     let always =
-        case.inside().and_then(|inside| inside.always_failing.iter().find(|failure| failure.part == Part::Drawing));
+        case.inside().and_then(|inside| inside.always_failing.iter().find(|failure| failure.part == RacePart::Drawing));
     let is_uncalled = case
         .java
         .is_some_and(|java| java.study.roles.draw.is_some_and(|method| java.study.sample.run.visits[method] < 3));
@@ -82,24 +84,53 @@ pub fn judge(case: &Case, card: &mut Scorecard) -> bool {
         || evidence.real_races().any(|race| race.origin == Origin::Apart)
         || evidence.frames().count() > 50;
     let claims = if let Some(failure) = always {
-        vec![case.claim(&DRAWING_BROKEN, format!("{} {}", case.drawer(), failure.what)).at(failure.place.clone())]
+        vec![case.claim(&DRAWING_BROKEN, format!("{} {}", case.drawer(), failure.what)).fails_at(failure.place.clone())]
     } else if is_used && evidence.real_races().next().is_some() && !never_part(case) {
         claims(case, card)
     } else {
-        leave_undecided(
-            &[&DRAWING_BROKEN],
-            "The drawing could not be tested, since the race does not get to use it.",
-            card,
-        );
+        card.unknown(&[&DRAWING_BROKEN], "The drawing could not be tested, since the race does not get to use it.");
         return false;
     };
     let is_sound = claims.is_empty();
-    file(claims.into_iter().map(|claim| claim.or_at(case.drawing_place())), card);
+    card.extend(claims.into_iter().map(|claim| claim.or_at(case.drawing_place())));
     is_sound
 }
 
+/// One symptom is charged for all, so each other rule holds only if its own frames are right.
+pub fn record_seen(case: &RaceCase, card: &mut Scorecard) {
+    let frames = whole_frames(case);
+    let mut judge = |rules: &[&Rule], shared: bool| {
+        let mut own =
+            frames.iter().filter(|(race, frame)| race.grounds.is_ok() && is_shared(frame) == shared).peekable();
+        let first = own.peek().map(|(race, _)| race.grounds.clone());
+        first
+            .filter(|_| own.all(|(_, frame)| is_right(case, frame)))
+            .into_iter()
+            .for_each(|grounds| card.holds(rules, grounds));
+    };
+    judge(&[&LETTER_MISPLACED, &LETTER_MISSING, &LETTER_REPEATED, &LETTERS_SWAPPED], false);
+    judge(&[&SHARED_SQUARE], true);
+    if let Some((race, _)) = frames.iter().find(|(race, frame)| race.grounds.is_ok() && !frame.marks.is_empty()) {
+        let fails_on_the_track = case.evidence.failures().any(|(race, failure)| is_its_own(case, race, failure));
+        if !fails_on_the_track {
+            card.holds(&[&DRAWING_BROKEN, &DRAWING_CRASH], race.grounds.clone());
+        }
+    }
+}
+
+/// The frames in which both racers are on the track, and nothing has failed.
+fn whole_frames<'a>(case: &RaceCase<'a>) -> Vec<(&'a Race, &'a Frame)> {
+    let is_whole = |(race, frame): &(&Race, &Frame)| !race.fails_in(frame.turn) && case.edge(&frame.state).is_none();
+    case.evidence.frames().filter(is_whole).collect()
+}
+
+/// A failure at an end of the track belongs to the rules of that end.
+fn is_its_own(case: &RaceCase, race: &Race, failure: &Failure) -> bool {
+    failure.part == RacePart::Drawing && case.edge_in(race, failure.turn).is_none()
+}
+
 /// Whether the racers only ever share a square, and are rightly drawn there.
-fn never_part(case: &Case) -> bool {
+fn never_part(case: &RaceCase) -> bool {
     let mut frames = case.evidence.frames().map(|(_, frame)| frame).peekable();
     let is_level = |frame: &Frame| exactly(frame.state.at).is_some_and(|[first, second]| first == second);
     let mut turns = case.evidence.turns().map(|(.., turn)| turn.after);
@@ -110,25 +141,22 @@ fn never_part(case: &Case) -> bool {
 }
 
 /// Whether the drawing is ever cut short, or left out.
-pub fn fails(case: &Case) -> bool {
+pub fn fails(case: &RaceCase) -> bool {
     let always = case.inside().into_iter().flat_map(|inside| &inside.always_failing);
-    case.evidence.failures().map(|(_, failure)| failure).chain(always).any(|failure| failure.part == Part::Drawing)
+    case.evidence.failures().map(|(_, failure)| failure).chain(always).any(|failure| failure.part == RacePart::Drawing)
 }
 
-fn claims(case: &Case, card: &mut Scorecard) -> Vec<Claim> {
-    let is_whole = |(race, frame): &(&Race, &Frame)| !race.fails_in(frame.turn) && case.edge(&frame.state).is_none();
-    let frames: Vec<(&Race, &Frame)> = case.evidence.frames().filter(is_whole).collect();
+fn claims(case: &RaceCase, card: &mut Scorecard) -> Vec<Claim> {
+    let frames = whole_frames(case);
     let shown = frames.iter().filter(|(_, frame)| !frame.marks.is_empty()).count();
-    let is_its_own = |(race, failure): &(&Race, &Failure)| {
-        failure.part == Part::Drawing && case.edge_in(race, failure.turn).is_none()
-    };
+    let is_its_own = |(race, failure): &(&Race, &Failure)| is_its_own(case, race, failure);
     let mut claims = Vec::new();
     if let Some((race, failure)) =
         case.evidence.failures().filter(is_its_own).min_by_key(|(_, failure)| failure.kind == FaultKind::Crash)
     {
         let fails = |rule: &'static Rule, when: String| {
             case.seen(rule, format!("{} {}{when}", case.drawer(), failure.what), race, failure.turn)
-                .at(failure.place.clone())
+                .fails_at(failure.place.clone())
         };
         if failure.kind != FaultKind::Crash || shown < 5 && !failure.fatal {
             return vec![fails(&DRAWING_BROKEN, String::new())];
@@ -160,7 +188,10 @@ fn claims(case: &Case, card: &mut Scorecard) -> Vec<Claim> {
         let square = frame.state.at[0].exact().map_or("one square".to_owned(), |square| format!("square {square}"));
         let (mark, actual) = (&case.spec.output.shared, described(case, race, frame));
         let message = format!("With both racers on {square} you draw {actual}; expected {mark} there");
-        claims.push(case.seen_in(&SHARED_SQUARE, message, race, frame).compare(format!("{mark} on {square}"), actual));
+        claims.push(
+            case.seen_in(&SHARED_SQUARE, message, race, frame)
+                .compare(Value::Described(format!("{mark} on {square}")), Value::Described(actual)),
+        );
     }
     let is_swapped = case.evidence.style.swapped && wrong().count() * 2 < frames.len();
     if let Some((race, frame)) = frames.iter().find(|(_, frame)| is_swapped && !is_shared(frame)) {
@@ -173,7 +204,7 @@ fn claims(case: &Case, card: &mut Scorecard) -> Vec<Claim> {
     claims
 }
 
-fn never_drawn(case: &Case, card: &mut Scorecard) -> Option<Claim> {
+fn never_drawn(case: &RaceCase, card: &mut Scorecard) -> Option<Claim> {
     let race = case.evidence.real_races().max_by_key(|race| race.is_over())?;
     if race.lines.len() > race.turns.len().max(8) {
         card.review("The program prints something in each tick that was not recognised as a track.");
@@ -188,7 +219,7 @@ fn never_drawn(case: &Case, card: &mut Scorecard) -> Option<Claim> {
     })
 }
 
-fn note_margin(case: &Case, frames: &[(&Race, &Frame)], card: &mut Scorecard) {
+fn note_margin(case: &RaceCase, frames: &[(&Race, &Frame)], card: &mut Scorecard) {
     let style = case.evidence.style;
     let opens_blank = |(race, frame): &(&Race, &Frame)| {
         let text = &race.lines[frame.line].text;
@@ -211,7 +242,7 @@ fn is_shared(frame: &Frame) -> bool {
     exactly(frame.state.at).map_or(overlap(frame.state.at) && (says_so || hides_one), |[first, second]| first == second)
 }
 
-fn is_right(case: &Case, frame: &Frame) -> bool {
+fn is_right(case: &RaceCase, frame: &Frame) -> bool {
     let at = frame.state.at;
     let count = |who: Who| frame.marks.iter().filter(|mark| mark.0 == who).count();
     let is_placed = |&(who, square): &(Who, i64)| match who {
@@ -241,7 +272,7 @@ fn symptom(frame: &Frame) -> &'static Rule {
     }
 }
 
-fn described(case: &Case, race: &Race, frame: &Frame) -> String {
+fn described(case: &RaceCase, race: &Race, frame: &Frame) -> String {
     const NAMED: usize = 4;
     let describe = |&(who, square): &(Who, i64)| match who {
         Who::Racer(racer) => format!(

@@ -1,15 +1,16 @@
 //! Faults at the finish.
 
-use super::boundaries::{Ends, FINISH_SQUARE, OVERSHOOT, Stray};
-use super::case::{Case, Edge, on_square};
-use super::claim::Claim;
+use super::boundaries::{Ends, FINISH_SQUARE, MissedAim, OVERSHOOT};
+use super::case::{RaceCase, TrackEnd};
+use crate::core::Value;
+use crate::core::prose::on_square;
+use crate::engine::verdict::Claim;
 use crate::kinds::race::evidence::{Race, Span, State};
 use crate::kinds::race::reading::Who;
 
 pub fn square(ends: &Ends) -> Option<Claim> {
     let (case, course) = (ends.case, &ends.case.course);
-    let compared =
-        |claim: Claim, square: i64| claim.compare(format!("square {}", course.last), format!("square {square}"));
+    let compared = |claim: Claim, square: i64| claim.compare(Value::Square(course.last), Value::Square(square));
     if let Some(racer) = (0..2).find(|&racer| course.wins_alone[racer] && course.finish[racer] != course.last) {
         let own = course.finish[racer];
         let who = if course.finish[0] == course.finish[1] { "a racer".to_owned() } else { case.the(racer) };
@@ -19,9 +20,8 @@ pub fn square(ends: &Ends) -> Option<Claim> {
         let ends_there = |race: &&Race| race.is_over() && race.last().at[racer].holds(own);
         let shows_it = case.looped().filter(|race| furthest(race) >= own.min(course.last));
         let race = shows_it.min_by_key(|race| (race.grounds.is_err(), !ends_there(race)))?;
-        return Some(
-            compared(case.seen_at_end(&FINISH_SQUARE, message, race), own).tested(course.witness).at(case.loop_place()),
-        );
+        let claim = compared(case.seen_at_end(&FINISH_SQUARE, message, race), own).at(case.loop_place());
+        return Some(course.tested.into_iter().fold(claim, Claim::given));
     }
     if let Some(stray) = stuck(case).filter(|stray| ends.sound[stray.racer]) {
         let message = format!(
@@ -36,15 +36,15 @@ pub fn square(ends: &Ends) -> Option<Claim> {
                 .at(case.move_place(stray.racer)),
         );
     }
-    Some(ends.stray_near(Edge::Finish)?.claim(case, &FINISH_SQUARE))
+    Some(ends.stray_near(TrackEnd::Finish)?.claim(case, &FINISH_SQUARE))
 }
 
 /// A step that is held back on the furthest square that its racer ever reaches, short of the finish.
-pub fn stuck<'a>(case: &'a Case) -> Option<Stray<'a>> {
+pub fn stuck<'a>(case: &'a RaceCase) -> Option<MissedAim<'a>> {
     let furthest =
         [0, 1].map(|racer| case.evidence.turns().filter_map(|(_, _, turn)| turn.stride(racer)).map(|(_, to)| to).max());
-    let is_held = |stray: &Stray| stray.landed < stray.aim && Some(stray.landed) == furthest[stray.racer];
-    Stray::all(case).find(|stray| is_held(stray) && !case.course.wins_alone[stray.racer])
+    let is_held = |stray: &MissedAim| stray.landed < stray.aim && Some(stray.landed) == furthest[stray.racer];
+    MissedAim::all(case).find(|stray| is_held(stray) && !case.course.wins_alone[stray.racer])
 }
 
 pub fn overshoot(ends: &Ends) -> Option<Claim> {
@@ -61,8 +61,8 @@ pub fn overshoot(ends: &Ends) -> Option<Claim> {
         })
     };
     let is_judged = |racer: usize| course.wins_alone[racer] || !case.evidence.is_sharp;
-    let past_safe_finish = |edge: Edge| {
-        if let Edge::Finish(racer) = edge {
+    let past_safe_finish = |edge: TrackEnd| {
+        if let TrackEnd::Finish(racer) = edge {
             Some(racer).filter(|&racer| is_judged(racer) && lands_safely(racer))
         } else {
             None
@@ -71,7 +71,7 @@ pub fn overshoot(ends: &Ends) -> Option<Claim> {
     if let Some((race, failure, racer)) = ends.failure_at(past_safe_finish) {
         return Some(
             case.seen(&OVERSHOOT, claim(racer, format!("the program {}", failure.what)), race, failure.turn)
-                .at(failure.place.clone()),
+                .fails_at(failure.place.clone()),
         );
     }
     for (race, index, turn) in
@@ -93,5 +93,9 @@ pub fn overshoot(ends: &Ends) -> Option<Claim> {
     let actual = letter.map_or("not drawn".to_owned(), |(_, square)| format!("drawn {}", on_square(*square)));
     let goes_on = if course.goes_on(race) { ", and the race goes on" } else { "" };
     let claim = case.seen_in(&OVERSHOOT, claim(racer, format!("its letter is {actual}{goes_on}")), race, frame);
-    Some(claim.compare(format!("drawn on square {}", course.last), actual).at(case.move_place(racer)))
+    Some(
+        claim
+            .compare(Value::Described(format!("drawn on square {}", course.last)), Value::Described(actual))
+            .at(case.move_place(racer)),
+    )
 }

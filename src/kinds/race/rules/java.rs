@@ -1,10 +1,11 @@
 //! What is known of a Java program besides its races: its source and its members.
 
-use super::claim::Claim;
 use super::showing::excerpt;
-use crate::core::{Guess, Place, Rule};
+use crate::core::Place;
 use crate::engine::probe::{PointId, Program, Run};
 use crate::engine::source::Facts;
+use crate::engine::verdict::Claim;
+use crate::engine::verdict::Rule;
 use crate::kinds::race::spec::RaceSpec;
 use crate::kinds::race::steer::{ORDINARY, Study};
 
@@ -13,22 +14,21 @@ pub struct Java<'a> {
     pub spec: &'a RaceSpec,
     pub facts: &'a Facts,
     pub program: &'a Program,
-    pub study: &'a Study,
+    pub study: &'a Study<'a>,
 }
 
 impl Java<'_> {
     pub fn claim(&self, rule: &'static Rule, message: impl Into<String>) -> Claim {
-        Claim::new(rule, self.study.grounds.clone(), message)
+        rule.claim(self.study.grounds.clone(), message)
     }
 
     pub fn seen_in_ordinary_run(&self, rule: &'static Rule, message: impl Into<String>) -> Claim {
         let ordinary = &self.study.ordinary;
-        let claim =
-            self.claim(rule, message).with(|charge| charge.scenario(ORDINARY).excerpt(excerpt(&ordinary.lines)));
+        let claim = self.claim(rule, message).scenario(ORDINARY).excerpt(excerpt(&ordinary.lines));
         let fails_on_an_answer =
-            ordinary.failure.is_some() && !ordinary.run.questions.is_empty() && ordinary.run.ticks.is_empty();
+            ordinary.failure.is_some() && !ordinary.run.prompts.is_empty() && ordinary.run.ticks.is_empty();
         if fails_on_an_answer {
-            claim.given(Err(Guess::new("The program fails after an answer that the checker had to make up.")))
+            claim.doubted("The program fails after an answer that the checker had to make up.")
         } else {
             claim
         }

@@ -1,11 +1,11 @@
 //! Readings of the assignment that are free until a spec gives them a price.
 
 use super::Rule;
-use super::case::Case;
-use super::claim::Claim;
-use super::ending::{Ending, Kind};
+use super::case::RaceCase;
+use super::ending::{EndingKind, RaceEnding};
 use crate::core::Urgency;
-use crate::engine::probe::Limits;
+use crate::engine::probe::LimitOrder;
+use crate::engine::verdict::Claim;
 use crate::kinds::race::reading::{Verdict, commonest};
 
 pub static RULES: &[&Rule] = &[
@@ -83,21 +83,22 @@ static LEVEL_TIMEOUT_NOT_TIE: Rule = Rule {
     hint: "After a timeout there are three cases, not two.",
 };
 
-pub fn taken(case: &Case, endings: &[Ending]) -> Vec<Claim> {
+pub fn taken(case: &RaceCase, endings: &[RaceEnding]) -> Vec<Claim> {
     let race = case.looped().next().filter(|_| case.evidence.is_sharp);
     let (Some(java), Some(inside), Some(race)) = (case.java, case.inside(), race) else { return Vec::new() };
     let track = race.frames.get(race.frames.len() / 2).map_or("", |frame| &race.lines[frame.line].text);
     let filler = commonest(track.chars());
     let is_border = |end: Option<char>| end != filler && end.is_some_and(|c| c.is_ascii_punctuation() || !c.is_ascii());
-    let won = |wanted: &dyn Fn(&Ending) -> bool| {
+    let won = |wanted: &dyn Fn(&RaceEnding) -> bool| {
         endings
             .iter()
             .any(|ending| wanted(ending) && ending.has_right_verdict() && ending.said.verdicts[0].0 != Verdict::Tie)
     };
-    let is_dead_heat =
-        |ending: &Ending| ending.kind() == Kind::Tie && ending.race.last().aim[0] == ending.race.last().aim[1];
-    let further_wins = won(&|ending| ending.kind() == Kind::Tie) && !won(&is_dead_heat);
-    let is_reversed = java.study.helper.as_ref().is_some_and(|helper| helper.order == Limits::HighFirst);
+    let is_dead_heat = |ending: &RaceEnding| {
+        ending.kind() == EndingKind::Tie && ending.race.last().aim[0] == ending.race.last().aim[1]
+    };
+    let further_wins = won(&|ending| ending.kind() == EndingKind::Tie) && !won(&is_dead_heat);
+    let is_reversed = java.study.helper.as_ref().is_some_and(|helper| helper.order == LimitOrder::HighFirst);
     let hides_the_end = race.finished() && race.frames.last().is_some_and(|frame| frame.state.at != race.last().at);
     let is_unpadded = (1..case.spec.race.squares).contains(&(track.chars().count() as i64));
     let moves_first = format!("{} moves first", case.titled(1));
@@ -117,7 +118,7 @@ pub fn taken(case: &Case, endings: &[Ending]) -> Vec<Claim> {
         ),
         (further_wins, &FURTHER_WINS_TIE, "When both finish in one tick, the further racer wins", race_loop),
         (
-            won(&|ending| ending.kind() == Kind::Timeout(None)),
+            won(&|ending| ending.kind() == EndingKind::Timeout(None)),
             &LEVEL_TIMEOUT_NOT_TIE,
             "A level timeout has a winner",
             race_loop,

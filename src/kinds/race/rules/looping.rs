@@ -1,17 +1,20 @@
 //! Faults in how the race loop runs and stops.
 
 use super::boundaries::Charged;
-use super::case::{Case, on_square};
-use super::claim::Claim;
+use super::case::RaceCase;
 use super::course::is_right_limit;
 use super::finish;
 use super::race::{ENDS_EARLY, RACE_BREAKS, RACE_REPEATS, RACER_NOT_MOVED, RACES_ON, SHARED_DRAW, TICK_LIMIT};
+use crate::core::Value;
+use crate::core::prose::on_square;
 use crate::engine::probe::{self, FaultKind};
-use crate::kinds::race::evidence::{End, Origin, Part, Race, Source};
-use crate::kinds::race::statistics::{BY_COUNTING, Shortfall, are_dependent};
+use crate::engine::statistics::{Shortfall, independence};
+use crate::engine::verdict::Claim;
+use crate::kinds::race::counting::OTHER_ALARMS;
+use crate::kinds::race::evidence::{Origin, Race, RaceEnd, RacePart, Source};
 
 /// `count_is_lost` if the ticks may be counted by a member that fails or is left out.
-pub fn claims(case: &Case, ends: &Charged, sound: [bool; 2], count_is_lost: bool) -> Vec<Claim> {
+pub fn claims(case: &RaceCase, ends: &Charged, sound: [bool; 2], count_is_lost: bool) -> Vec<Claim> {
     let races_on = races_on(case, ends);
     // A loop that joins its tests wrongly goes on past the finish and past the limit alike.
     let limit = limit(case).filter(|_| case.course.limit.is_some() || !count_is_lost && races_on.is_none());
@@ -23,29 +26,30 @@ pub fn claims(case: &Case, ends: &Charged, sound: [bool; 2], count_is_lost: bool
     claims.into_iter().flatten().map(|claim| claim.or_at(case.loop_place())).collect()
 }
 
-fn repeats(case: &Case) -> Option<Claim> {
+fn repeats(case: &RaceCase) -> Option<Claim> {
     let message = "When the race is over, it starts all over again";
     match case.java.filter(|_| case.evidence.is_sharp) {
         Some(java) => (java.study.main.is_some() && java.study.ordinary.run.end == probe::End::Restarted)
             .then(|| java.seen_in_ordinary_run(&RACE_REPEATS, message)),
         None => case
             .looped()
-            .find(|race| race.end == End::Repeated)
+            .find(|race| race.end == RaceEnd::Repeated)
             .map(|race| case.seen_at_end(&RACE_REPEATS, message, race)),
     }
 }
 
-fn shared_draw(case: &Case) -> Option<Claim> {
+fn shared_draw(case: &RaceCase) -> Option<Claim> {
     let message = format!(
         "One random number moves both {} and {}: the step of one gives away the step of the other",
         case.the(0),
         case.the(1)
     );
     let place = case.inside().and_then(|inside| inside.shared_die.clone());
-    are_dependent(&case.evidence.pairs).then(|| case.claim(&SHARED_DRAW, message).tested(BY_COUNTING).at(place))
+    let witness = independence(&case.evidence.pairs, OTHER_ALARMS).refutation()?;
+    Some(case.claim(&SHARED_DRAW, message).given(witness).at(place))
 }
 
-fn not_moved(case: &Case) -> Option<Claim> {
+fn not_moved(case: &RaceCase) -> Option<Claim> {
     if let Some((racer, calls)) = (0..2).find_map(|racer| Some((racer, case.inside()?.calls_per_tick[racer]?))) {
         let how_often = match calls {
             0.0 => "is never called by the race loop",
@@ -69,12 +73,12 @@ fn not_moved(case: &Case) -> Option<Claim> {
 }
 
 /// Where a tie may go to the other racer, the race is settled once that one is home.
-fn need_not_move_last(case: &Case, racer: usize) -> bool {
+fn need_not_move_last(case: &RaceCase, racer: usize) -> bool {
     case.spec.race.tie_may_go_to.as_deref() == Some(case.spec.racer_id(1 - racer))
 }
 
 /// From frames alone, a skipped last move shows only in that the racer stands still then.
-fn left_out_at_the_end(case: &Case, racer: usize) -> Option<Claim> {
+fn left_out_at_the_end(case: &RaceCase, racer: usize) -> Option<Claim> {
     let (table, mut moves, mut example) = (&case.tables[racer], Shortfall::default(), None);
     for race in case.looped().filter(|race| race.origin == Origin::Chance && !need_not_move_last(case, racer)) {
         let Some(turn) = case.course.deciding_turn(race).map(|turn| &race.turns[turn]) else { continue };
@@ -86,12 +90,10 @@ fn left_out_at_the_end(case: &Case, racer: usize) -> Option<Claim> {
         example = example.or((to == from).then_some(race));
     }
     let message = format!("{} does not move in the tick in which {} finishes", case.titled(racer), case.the(1 - racer));
-    example
-        .filter(|_| moves.is_proven())
-        .map(|race| case.seen_at_end(&RACER_NOT_MOVED, message, race).tested(BY_COUNTING))
+    Some(case.seen_at_end(&RACER_NOT_MOVED, message, example?).given(moves.refutation(OTHER_ALARMS)?))
 }
 
-fn races_on(case: &Case, ends: &Charged) -> Option<Claim> {
+fn races_on(case: &RaceCase, ends: &Charged) -> Option<Claim> {
     let course = &case.course;
     let is_stuck = finish::stuck(case).is_some();
     case.looped().filter(|race| course.goes_on(race) && !is_stuck).find_map(|race| {
@@ -100,26 +102,28 @@ fn races_on(case: &Case, ends: &Charged) -> Option<Claim> {
         let is_an_echo = (ends.overshoot || ends.finish) && (0..2).any(|racer| state.past(racer, course.finish[racer]));
         (!is_an_echo).then(|| {
             case.seen(&RACES_ON, format!("The race goes on when {}", case.standing(&state)), race, Some(turn + 2))
+                .in_tick(Some(turn))
         })
     })
 }
 
 /// Whether what stopped a race with nobody home was a crash or a hang, long before or after any limit.
-pub fn breaks_instead_of_timing_out(case: &Case, race: &Race) -> bool {
+pub fn breaks_instead_of_timing_out(case: &RaceCase, race: &Race) -> bool {
     race.fatal().is_some() && !is_right_limit(case.spec, race.ticks)
 }
 
 /// A race that `is_endless` for a known cause is bound to print too much.
-fn stops_too_soon(case: &Case, is_endless: bool) -> Option<Claim> {
+fn stops_too_soon(case: &RaceCase, is_endless: bool) -> Option<Claim> {
     let course = &case.course;
     case.looped().filter(|race| race.is_over() && course.deciding_turn(race).is_none()).find_map(|race| {
         let state = race.last();
         if let Some(failure) = race.fatal() {
-            let is_its_own = failure.part == Part::Race
+            let is_its_own = failure.part == RacePart::Race
                 && case.edge_in(race, failure.turn).is_none()
                 && !(is_endless && failure.kind == FaultKind::Flood);
             let claim = || {
-                case.seen_at_end(&RACE_BREAKS, format!("The program {}", failure.what), race).at(failure.place.clone())
+                case.seen_at_end(&RACE_BREAKS, format!("The program {}", failure.what), race)
+                    .fails_at(failure.place.clone())
             };
             return (is_its_own && (!course.is_at_limit(race) || breaks_instead_of_timing_out(case, race))).then(claim);
         }
@@ -142,7 +146,7 @@ fn stops_too_soon(case: &Case, is_endless: bool) -> Option<Claim> {
     })
 }
 
-fn limit(case: &Case) -> Option<Claim> {
+fn limit(case: &RaceCase) -> Option<Claim> {
     let (course, allowed) = (&case.course, &case.spec.race.tick_limits);
     let expected = allowed.iter().map(usize::to_string).collect::<Vec<_>>().join(" or ");
     let mut unwon = case.looped().filter(|race| course.deciding_turn(race).is_none());
@@ -163,5 +167,11 @@ fn limit(case: &Case) -> Option<Claim> {
             (race, format!("The race is still going after {} ticks; expected a limit of {expected}", race.ticks.low))
         }
     };
-    Some(case.seen_at_end(&TICK_LIMIT, message, race))
+    let due = if allowed.is_empty() {
+        Value::described("no limit")
+    } else {
+        Value::Numbers(allowed.iter().map(|&limit| limit as i64).collect())
+    };
+    let found = course.limit.map_or(Value::described("no limit"), |limit| Value::Number(limit.low));
+    Some(case.seen_at_end(&TICK_LIMIT, message, race).compare(due, found))
 }

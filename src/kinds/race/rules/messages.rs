@@ -1,27 +1,28 @@
 //! Applies the rules of output.rs to the closing lines and the frames.
 
+use crate::core::Value;
 use std::collections::BTreeMap;
 
-use super::case::Case;
-use super::claim::Claim;
-use super::ending::Ending;
+use super::case::RaceCase;
+use super::ending::RaceEnding;
 use super::output::{self, FRAME_MISSING, LINE_MISSING, Message, WRONG_TIME, is_exact};
+use crate::engine::verdict::Claim;
 use crate::kinds::race::evidence::{Race, Source, Span};
 
 /// A program whose source is known has its banner read from an ordinary run instead.
-pub fn banner(case: &Case) -> Vec<Claim> {
+pub fn banner(case: &RaceCase) -> Vec<Claim> {
     // A run that was cut off may not have come to a banner that follows its first frame.
     let Some(race) = case.looped().find(|race| race.frames.len() > 1 || race.finished()) else { return Vec::new() };
     let end = race.frames.get(1).map_or(race.lines.len(), |frame| frame.line);
     let shown =
         |(claim, line): (Claim, Option<usize>)| case.shown(claim, race, line.map_or(end.min(8), |line| line + 1), None);
-    output::banner(case.spec, &race.lines[..end]).into_iter().map(shown).collect()
+    output::banner(case.spec, &case.evidence.grounds, &race.lines[..end]).into_iter().map(shown).collect()
 }
 
 /// One claim for each message that is ever worded wrongly.
-pub fn wording(case: &Case, endings: &[Ending]) -> Vec<Claim> {
+pub fn wording(case: &RaceCase, endings: &[RaceEnding]) -> Vec<Claim> {
     let mut claims = BTreeMap::new();
-    for Ending { race, said, .. } in endings {
+    for RaceEnding { race, said, .. } in endings {
         let verdicts = said.verdicts.iter().map(|&(verdict, line)| (Message::Verdict(verdict), Some(line)));
         for (message, line) in verdicts.chain([(Message::Timeout, said.timeout), (Message::Elapsed, said.elapsed)]) {
             let Some(line) =
@@ -30,13 +31,12 @@ pub fn wording(case: &Case, endings: &[Ending]) -> Vec<Claim> {
                 continue;
             };
             // The text is in the program, however it was made to print it.
-            let claim = output::wording(case.spec, message, &race.lines[line])
-                .given(case.evidence.grounds.clone())
+            let claim = output::wording(case.spec, &case.evidence.grounds, message, &race.lines[line])
                 .at(case.printed_at(race, line));
             claims.insert(
                 message,
                 if matches!(race.source, Source::Probe(_)) && race.grounds.is_ok() {
-                    claim.with(|charge| charge.scenario(&race.name))
+                    claim.scenario(&race.name)
                 } else {
                     claim
                 },
@@ -47,7 +47,7 @@ pub fn wording(case: &Case, endings: &[Ending]) -> Vec<Claim> {
 }
 
 /// A counter that is already charged for a wrong limit also makes the time wrong.
-pub fn time(case: &Case, endings: &[Ending], counter_is_charged: bool, is_countable: bool) -> Option<Claim> {
+pub fn time(case: &RaceCase, endings: &[RaceEnding], counter_is_charged: bool, is_countable: bool) -> Option<Claim> {
     case.spec.output.elapsed.as_ref()?;
     let whole = || endings.iter().filter(|ending| ending.race.fatal().is_none());
     let never = endings.iter().all(|ending| ending.said.elapsed.is_none());
@@ -55,11 +55,16 @@ pub fn time(case: &Case, endings: &[Ending], counter_is_charged: bool, is_counta
     {
         let message = format!("The line \"{}\" is not printed after the result", Message::Elapsed.text(case.spec));
         let place = ending.said.verdicts.first().and_then(|(_, line)| case.printed_at(ending.race, *line));
-        return Some(case.seen_at_end(&LINE_MISSING, message, ending.race).at(place));
+        return Some(
+            case.seen_at_end(&LINE_MISSING, message, ending.race)
+                .compare(Value::line(Message::Elapsed.text(case.spec)), Value::described("no such line"))
+                .at(place),
+        );
     }
-    let printed = |ending: &Ending| ending.race.lines[ending.said.elapsed?].elapsed;
-    let error =
-        |ending: &Ending| printed(ending).map(|time| time - time.clamp(ending.race.ticks.low, ending.race.ticks.high));
+    let printed = |ending: &RaceEnding| ending.race.lines[ending.said.elapsed?].elapsed;
+    let error = |ending: &RaceEnding| {
+        printed(ending).map(|time| time - time.clamp(ending.race.ticks.low, ending.race.ticks.high))
+    };
     let ending = whole().find(|ending| is_countable && error(ending).is_some_and(|error| error != 0))?;
     let is_off_by_one = whole().filter_map(error).all(|each| Some(each) == error(ending) && each.abs() == 1);
     let (race, line, time) = (ending.race, ending.said.elapsed?, printed(ending)?);
@@ -69,12 +74,12 @@ pub fn time(case: &Case, endings: &[Ending], counter_is_charged: bool, is_counta
     let ticks = time - error(ending)?;
     let claim = case
         .claim(&WRONG_TIME, format!("After a race of {ticks} ticks you print a time of {time}"))
-        .compare(ticks.to_string(), time.to_string());
+        .compare(Value::Number(ticks), Value::Number(time));
     (is_the_time && (is_off_by_one || !counter_is_charged))
         .then(|| case.shown(claim, race, line + 1, Some(race.turns.len())).at(case.printed_at(race, line)))
 }
 
-pub fn missing_frame(case: &Case, drawing_is_sound: bool) -> Option<Claim> {
+pub fn missing_frame(case: &RaceCase, drawing_is_sound: bool) -> Option<Claim> {
     let calls = |race: &Race| match &race.source {
         Source::Probe(run) => Some(run.visits[case.java?.drawing()?]),
         _ => None,
@@ -100,7 +105,7 @@ pub fn missing_frame(case: &Case, drawing_is_sound: bool) -> Option<Claim> {
     Some(claim.at(case.loop_place()))
 }
 
-fn missing_start(case: &Case, drawing_is_sound: bool) -> Option<Claim> {
+fn missing_start(case: &RaceCase, drawing_is_sound: bool) -> Option<Claim> {
     let race = case
         .looped()
         .filter(|race| race.grounds.is_ok() && case.spec.output.start_frame)

@@ -1,12 +1,13 @@
 //! The methods that the assignment requires.
 
 use crate::core::Urgency;
+use crate::core::Value;
 use std::collections::BTreeMap;
 
 use super::java::Java;
 use super::{Rule, Scorecard};
-use crate::core::Witness;
-use crate::kinds::race::steer::Shape;
+use crate::kinds::race::spec::RaceSpec;
+use crate::kinds::race::steer::{Study, Testability};
 
 pub static RULES: &[&Rule] = &[&METHOD_MISSING, &METHOD_NAME];
 
@@ -25,32 +26,32 @@ pub static METHOD_NAME: Rule = Rule {
 };
 
 /// The student's name for each required method that was found.
-pub fn names(java: &Java) -> BTreeMap<String, String> {
-    let required = java.spec.class.iter().flat_map(|class| &class.methods);
-    let found =
-        required.filter_map(|(wanted, method)| Some((wanted, java.study.roles.doing(java.spec, &method.does)?)));
-    found.map(|(wanted, point)| (wanted.clone(), java.program.method(point).name.clone())).collect()
+pub fn names(spec: &RaceSpec, study: &Study) -> BTreeMap<String, String> {
+    let required = spec.class.iter().flat_map(|class| &class.methods);
+    let found = required.filter_map(|(wanted, method)| Some((wanted, study.roles.doing(spec, &method.does)?)));
+    found.map(|(wanted, point)| (wanted.clone(), study.program.method(point).name.clone())).collect()
 }
 
 pub fn judge(java: &Java, card: &mut Scorecard) {
-    let names = names(java);
+    let names = names(java.spec, java.study);
+    card.holds(RULES, java.facts.witness());
     // Methods are found by what they do only in a race that can be steered.
-    let searched = matches!(java.study.shape, Shape::Racing(Some(_), _) | Shape::Fixed);
+    let searched = matches!(java.study.shape, Testability::Racing(Some(_), _) | Testability::Fixed);
     for (wanted, method) in java.spec.class.iter().flat_map(|class| &class.methods) {
         let charge = match names.get(wanted) {
             Some(name) if name == wanted => continue,
             Some(name) => METHOD_NAME
-                .charge(Witness::PROVEN, format!("The method is named {name}, not {wanted}"))
-                .compare(wanted, name)
+                .claim(java.facts.witness(), format!("The method is named {name}, not {wanted}"))
+                .compare(Value::name(wanted), Value::name(name))
                 .at(java.facts.method_place(name)),
             None if searched => METHOD_MISSING
-                .charge(Witness::PROVEN, format!("There is no method {wanted}"))
+                .claim(java.facts.witness(), format!("There is no method {wanted}"))
                 .at(java.facts.race_class().map(|class| class.place.clone())),
             None => {
-                card.undecided(&method.item, &format!("No method is named {wanted}; another may do its job."));
+                card.unknown_in(&method.item, &format!("No method is named {wanted}; another may do its job."));
                 continue;
             }
         };
-        card.add(charge.paid_by(&method.item));
+        card.file(charge.paid_by(&method.item));
     }
 }

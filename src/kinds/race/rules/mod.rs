@@ -3,7 +3,7 @@
 pub mod behaviour;
 mod boundaries;
 mod case;
-mod claim;
+mod confirm;
 mod constructor;
 mod course;
 mod drawing;
@@ -21,16 +21,18 @@ mod race;
 mod random;
 mod results;
 mod running;
+pub mod seen;
 mod showing;
 mod start;
 pub mod trackless;
 mod verdicts;
 
-pub use case::Case;
+pub use case::RaceCase;
 pub use java::Java;
+pub(super) use random::RANDOM_SEED;
 
-use super::steer::Shape;
-use crate::core::{Rule, Scorecard};
+use super::steer::Testability;
+use crate::engine::verdict::{Rule, Scorecard};
 
 /// The rules, under their headings in docs/rules.md.
 pub static GROUPS: &[(&str, &[&Rule])] = &[
@@ -49,14 +51,25 @@ pub static GROUPS: &[(&str, &[&Rule])] = &[
 pub fn judge_java(java: Java, card: &mut Scorecard) {
     methods::judge(&java, card);
     random::judge(&java, card);
-    let blame = |evidence: &_| behaviour::blame(&Case::new(java.spec, evidence, Some(java)));
+    let blame = |evidence: &_| behaviour::blame(&RaceCase::new(java.spec, evidence, Some(java)));
     let mut results = Vec::new();
     match (java.study.evidence(java.spec, blame), &java.study.shape) {
-        (Some(evidence), _) => results = behaviour::judge(&Case::new(java.spec, &evidence, Some(java)), card),
-        (None, Shape::Untestable(reason)) => return claim::leave_undecided(&behaviour::racing_rules(), reason, card),
-        (None, Shape::Broken) => running::fails_at_once(&java, card),
+        (Some(evidence), _) => {
+            let case = RaceCase::new(java.spec, &evidence, Some(java));
+            results = behaviour::judge(&case, card);
+            confirm::against_the_unaltered_program(&case, card);
+        }
+        (None, Testability::Untestable(reason)) => {
+            card.unknown(&behaviour::racing_rules(), reason);
+            constructor::judge(&java, card);
+            return card.stop(reason);
+        }
+        (None, Testability::Broken) => running::fails_at_once(&java, card),
         (None, _) => running::without_dice(&java, card),
     }
-    claim::file(constructor::judge(&java), card);
+    constructor::judge(&java, card);
     running::judge_ordinary_run(&java, &results, card);
+    seen::hide_echoes(card);
+    let race_loop = java.study.race_loop.map(|point| java.program.points[point].place.clone());
+    card.revise(|claim| Some(claim.in_loop(race_loop.clone())));
 }

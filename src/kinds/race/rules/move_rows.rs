@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 
 use super::case::signed;
 use crate::core::report::{MoveRow, RacerOdds, StepOdds};
+use crate::kinds::race::counting::ENOUGH_MOVES;
 use crate::kinds::race::evidence::Odds;
 use crate::kinds::race::spec::{Move, Racer};
-use crate::kinds::race::statistics::ENOUGH_MOVES;
 
 pub struct WrongRows<'a> {
     /// The fewest changes that would give the measured odds.
@@ -114,6 +114,7 @@ pub fn odds_table(racer: &Racer, odds: &Odds) -> RacerOdds {
     RacerOdds {
         racer: racer.name.clone(),
         samples: odds.samples,
+        replaced: None,
         steps: steps.filter(|row| row.expected + row.measured > 0.0).collect(),
         moves: racer.moves.iter().map(row).collect(),
     }

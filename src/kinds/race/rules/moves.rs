@@ -1,14 +1,17 @@
 //! Each racer's table of moves.
 
-use super::boundaries::Stray;
-use super::case::{Case, percent, signed};
-use super::claim::Claim;
+use super::boundaries::MissedAim;
+use super::case::{RaceCase, percent, signed};
 use super::move_rows::{WrongRows, odds_table};
 use super::{Rule, Scorecard, finish};
 use crate::core::Urgency;
+use crate::core::report::RacerOdds;
 use crate::engine::probe::FaultKind;
-use crate::kinds::race::evidence::{Elsewhere, Odds, Origin, Part, Source, Span, State};
-use crate::kinds::race::statistics::{BY_COUNTING, BY_ODDS, ENOUGH_MOVES, OddsTest, Shortfall};
+use crate::engine::statistics::Shortfall;
+use crate::engine::verdict::Claim;
+use crate::engine::verdict::Witness;
+use crate::kinds::race::counting::{ENOUGH_MOVES, OTHER_ALARMS, OddsTest};
+use crate::kinds::race::evidence::{Elsewhere, Odds, Origin, RacePart, Source, Span, State};
 use crate::kinds::race::steer::home;
 
 pub static RULES: &[&Rule] = &[&MOVE_BROKEN, &MOVE_ODDS];
@@ -30,52 +33,61 @@ pub static MOVE_ODDS: Rule = Rule {
 };
 
 /// Returns whether nothing is wrong with the racer's move in the middle of the track.
-pub fn judge(case: &Case, racer: usize, drawing_is_sound: bool, card: &mut Scorecard) -> bool {
+pub fn judge(case: &RaceCase, racer: usize, drawing_is_sound: bool, card: &mut Scorecard) -> bool {
     let table = case.spec.racer(racer);
     let as_written = case.inside().and_then(|inside| inside.as_written.as_ref());
     let versions = || [&case.evidence.odds].into_iter().chain(as_written).map(|odds| &odds[racer]);
     // A drawing that loses letters hides some steps and not others.
     let is_biased = case.inside().is_none() && !drawing_is_sound;
-    let right = versions().find(|odds| fit(case, racer, odds, is_biased));
+    let right = versions().find(|odds| fit(case, racer, odds, is_biased).0);
     let odds = right.unwrap_or(&case.evidence.odds[racer]);
+    let witness = fit(case, racer, odds, is_biased).1;
+    card.apply_only_in(&[0, 1].map(|racer| case.spec.racer(racer).item.as_str()), RULES);
     if odds.samples != Some(0) {
-        card.odds(odds_table(table, odds));
+        let is_as_written = as_written.is_some_and(|own| std::ptr::eq(odds, &own[racer]));
+        let helper = case.java.filter(|java| java.study.replaces_helper && !is_as_written);
+        let replaced = helper.and_then(|java| Some(java.name(java.study.roles.random?).to_owned()));
+        card.odds(RacerOdds { replaced, ..odds_table(table, odds) });
     }
     let claim = if right.is_some() {
         never_leaves(case, racer).or_else(|| out_of_place(case, racer))
     } else if let Some(cause) = doubt(case, racer) {
-        card.undecided(&table.item, &format!("The odds of {} cannot be judged, because {cause}.", case.the(racer)));
+        card.unknown_in(&table.item, &format!("The odds of {} cannot be judged, because {cause}.", case.the(racer)));
         return false;
     } else {
         // A correct helper may clear a row, but never adds one.
         let causes =
             versions().map(|odds| WrongRows::of(table, odds, case.spec.tolerances.odds).causes).min().unwrap_or(1);
-        broken(case, racer)
-            .or_else(|| Some(wrong_odds(case, racer, odds, "").with(|charge| charge.times(causes as f64))))
+        broken(case, racer).or_else(|| Some(wrong_odds(case, racer, odds, "").times(causes as f64)))
     };
     if let Some(samples) = odds.samples.filter(|&samples| samples < ENOUGH_MOVES && claim.is_none()) {
         let reason =
             format!("{}'s odds need {ENOUGH_MOVES} usable moves; there were {samples}.{}", table.name, advice(case));
-        card.undecided(&table.item, &reason);
+        card.unknown_in(&table.item, &reason);
+    }
+    // A move that is broken has no odds to speak of.
+    if let Some(witness) = witness.filter(|_| claim.as_ref().is_none_or(|claim| !claim.is(&MOVE_BROKEN))) {
+        card.holds_in(&table.item, RULES, witness);
     }
     let Some(claim) = claim else { return true };
-    claim.paid_by(&table.item).or_at(case.move_place(racer)).file(card);
+    card.file(claim.paid_by(&table.item).or_at(case.move_place(racer)));
     false
 }
 
-fn fit(case: &Case, racer: usize, odds: &Odds, is_biased: bool) -> bool {
+/// Whether the odds are the table's, and the witness of that verdict.
+fn fit(case: &RaceCase, racer: usize, odds: &Odds, is_biased: bool) -> (bool, Option<Witness>) {
+    /// How far counted chances may be out if the drawing hides some steps.
+    const BIAS: f64 = 0.02;
     let table = &case.tables[racer];
-    let Some(samples) = odds.samples else { return odds.fit(&table.odds, case.spec.tolerances.odds) };
+    let Some(samples) = odds.samples else { return (odds.fit(&table.odds, case.spec.tolerances.odds), odds.witness) };
     let counts = odds.chances.iter().map(|(&step, chance)| (step, (chance * samples as f64).round() as u64)).collect();
     let is_legal = odds.failing == 0.0 && odds.chances.keys().all(|&step| table.allows(step));
-    is_legal
-        && (is_biased && odds.fit(&table.odds, 0.02)
-            || samples == 0
-            || !OddsTest::new(case.spec.racer(racer)).refuted_by(&counts))
+    let test = OddsTest::new(case.spec.racer(racer)).test(&counts);
+    (is_legal && (is_biased && odds.fit(&table.odds, BIAS) || !test.is_refuted), Some(test.witness))
 }
 
 /// How to get more moves counted.
-fn advice(case: &Case) -> &'static str {
+fn advice(case: &RaceCase) -> &'static str {
     match case.evidence.races.first().map(|race| &race.source) {
         Some(Source::File(_)) => " Put more races in the transcript.",
         Some(Source::Command(_)) if matches!(&case.evidence.races[..], [only] if only.finished()) => {
@@ -89,7 +101,7 @@ fn advice(case: &Case) -> &'static str {
 }
 
 /// Why wrong odds may not be the move's fault.
-fn doubt(case: &Case, racer: usize) -> Option<&'static str> {
+fn doubt(case: &RaceCase, racer: usize) -> Option<&'static str> {
     let (java, odds) = (case.java?, &case.evidence.odds[racer]);
     let has_faulty_helper =
         java.study.helper.as_ref().is_some_and(|helper| !helper.is_right(case.spec.tolerances.odds));
@@ -112,13 +124,13 @@ fn doubt(case: &Case, racer: usize) -> Option<&'static str> {
     }
 }
 
-fn broken(case: &Case, racer: usize) -> Option<Claim> {
+fn broken(case: &RaceCase, racer: usize) -> Option<Claim> {
     let (inside, odds) = (case.inside()?, &case.evidence.odds[racer]);
-    let always = inside.always_failing.iter().find(|failure| failure.part == Part::Move(racer));
+    let always = inside.always_failing.iter().find(|failure| failure.part == RacePart::Move(racer));
     let serious = odds.failure.as_ref().filter(|failure| failure.kind != FaultKind::Crash || odds.chances.is_empty());
     if let Some(failure) = always.or(serious) {
         return Some(
-            case.claim(&MOVE_BROKEN, format!("{} {}", case.mover(racer), failure.what)).at(failure.place.clone()),
+            case.claim(&MOVE_BROKEN, format!("{} {}", case.mover(racer), failure.what)).fails_at(failure.place.clone()),
         );
     }
     let instead = if inside.trespasses[racer] { format!(", but moves {}", case.the(1 - racer)) } else { String::new() };
@@ -129,25 +141,22 @@ fn broken(case: &Case, racer: usize) -> Option<Claim> {
 }
 
 /// Steps are not counted next to the start, so a racer that stays there has none.
-fn never_leaves(case: &Case, racer: usize) -> Option<Claim> {
+fn never_leaves(case: &RaceCase, racer: usize) -> Option<Claim> {
     let mut leaves = Shortfall::default();
     for (_, _, turn) in case.evidence.turns().filter(|(race, _, turn)| race.origin == Origin::Chance && turn.seen) {
         let (from, _) = turn.stride(racer).filter(|(from, to)| from == to)?;
         leaves.record(case.tables[racer].chance(from, |to| to != from), false);
     }
-    let race = case.evidence.races.first().filter(|_| leaves.is_proven())?;
-    Some(
-        case.seen_at_end(&MOVE_BROKEN, format!("{} never leaves its square", case.titled(racer)), race)
-            .tested(BY_COUNTING),
-    )
+    let (race, witness) = (case.evidence.races.first()?, leaves.refutation(OTHER_ALARMS)?);
+    Some(case.seen_at_end(&MOVE_BROKEN, format!("{} never leaves its square", case.titled(racer)), race).given(witness))
 }
 
 /// A move that fits the table where it was measured, but does something else as well or elsewhere.
-fn out_of_place(case: &Case, racer: usize) -> Option<Claim> {
+fn out_of_place(case: &RaceCase, racer: usize) -> Option<Claim> {
     let Some(inside) = case.inside() else { return illegal_step(case, racer) };
     if inside.trespasses[racer] {
         let claim = case.claim(&MOVE_ODDS, format!("{} also moves {}", case.mover(racer), case.the(1 - racer)));
-        return Some(claim.with(|charge| charge.hint("Check which position each line changes.")));
+        return Some(claim.hint("Check which position each line changes."));
     }
     let is_held_back = finish::stuck(case).is_some_and(|stray| stray.racer == racer);
     let is_its_own = !inside.trespasses[1 - racer] && inside.calls_per_tick[racer].is_none() && !is_held_back;
@@ -157,15 +166,15 @@ fn out_of_place(case: &Case, racer: usize) -> Option<Claim> {
             let when = format!(" when {}", case.standing(&State::resting(from.map(Span::of))));
             case.shown(wrong_odds(case, racer, odds, &when), race, race.turns[*turn].lines.end, Some(*turn))
         }
-        None => Stray::all(case)
+        None => MissedAim::all(case)
             .find(|stray| is_its_own && stray.racer == racer && stray.near(case).is_none())?
             .claim(case, &MOVE_ODDS),
     };
-    Some(claim.with(|charge| charge.hint("The chances of the moves are the same on every square, whoever is ahead.")))
+    Some(claim.hint("The chances of the moves are the same on every square, whoever is ahead."))
 }
 
 /// A step between two frames that neither the table nor an end of the track explains.
-fn illegal_step(case: &Case, racer: usize) -> Option<Claim> {
+fn illegal_step(case: &RaceCase, racer: usize) -> Option<Claim> {
     let (table, finish) = (&case.tables[racer], case.course.finish[racer].min(case.course.last));
     let (race, index, (from, to)) = case.evidence.turns().find_map(|(race, index, turn)| {
         let is_judged = (index > 0 || race.pictures_start) && !case.course.is_home(&turn.state(), 1 - racer);
@@ -178,10 +187,10 @@ fn illegal_step(case: &Case, racer: usize) -> Option<Claim> {
         case.titled(racer),
         signed(to - from)
     );
-    Some(case.seen(&MOVE_ODDS, message, race, Some(index)).with(|charge| charge.racer(&case.spec.racer(racer).name)))
+    Some(case.seen(&MOVE_ODDS, message, race, Some(index)).racer(&case.spec.racer(racer).name))
 }
 
-fn wrong_odds(case: &Case, racer: usize, odds: &Odds, when: &str) -> Claim {
+fn wrong_odds(case: &RaceCase, racer: usize, odds: &Odds, when: &str) -> Claim {
     if let Some(claim) = illegal_step(case, racer).filter(|_| case.inside().is_none()) {
         return claim;
     }
@@ -203,8 +212,7 @@ fn wrong_odds(case: &Case, racer: usize, odds: &Odds, when: &str) -> Claim {
     let advice = WrongRows::of(table, odds, case.spec.tolerances.odds).advice();
     let claim = case
         .claim(&MOVE_ODDS, format!("The odds of {} do not fit the table{when}{advice}: {symptom}", case.the(racer)));
-    let claim = claim
-        .with(|charge| charge.racer(&table.name))
-        .at(odds.failure.as_ref().and_then(|failure| failure.place.clone()));
-    if odds.samples.is_some() { claim.tested(BY_ODDS) } else { claim }
+    let claim =
+        odds.failure.iter().fold(claim.racer(&table.name), |claim, failure| claim.fails_at(failure.place.clone()));
+    fit(case, racer, odds, false).1.into_iter().fold(claim, Claim::given)
 }

@@ -1,11 +1,12 @@
 //! Rules for the wording of the output.
 
 use super::Rule;
-use super::claim::Claim;
 use crate::core::Urgency;
-use crate::core::Witness;
-use crate::kinds::race::reading::words::{letters, plain_apostrophes, resembles, unsigned};
-use crate::kinds::race::reading::{Line, Reader, Verdict};
+use crate::core::Value;
+use crate::engine::verdict::Claim;
+use crate::engine::verdict::Grounds;
+use crate::engine::words::{letters, plain_apostrophes, resembles, unsigned};
+use crate::kinds::race::reading::{Line, RaceReader, Verdict};
 use crate::kinds::race::spec::RaceSpec;
 
 pub const RULES: &[&Rule] = &[&WORDING, &LINE_MISSING, &WRONG_TIME, &FRAME_MISSING, &FRAME_HEADER, &FRAME_RULER];
@@ -78,27 +79,26 @@ impl Message {
     }
 }
 
-/// Text is what it is, so a claim about it needs no more than the text.
-fn claim(rule: &'static Rule, message: String) -> Claim {
-    Claim::new(rule, Ok(Witness::PROVEN), message)
-}
-
 /// One claim for each wrong or missing line of the banner, with the index of the line at fault.
-pub fn banner(spec: &RaceSpec, before_first_move: &[Line]) -> Vec<(Claim, Option<usize>)> {
+pub fn banner(spec: &RaceSpec, grounds: &Grounds, before_first_move: &[Line]) -> Vec<(Claim, Option<usize>)> {
     let (lines, banner) = (before_first_move, &spec.output.banner);
     let (said, lacking): (Vec<&String>, Vec<&String>) = banner.iter().partition(|text| says(spec, text, lines, None));
     if said.is_empty() && !banner.is_empty() && banner_line(spec, lines).is_none() {
-        let claim = claim(&LINE_MISSING, format!("The banner is never printed; it begins \"{}\"", banner[0]));
-        return vec![(claim.compare(banner.join("\n"), "nothing like it before the race"), None)];
+        let claim =
+            LINE_MISSING.claim(grounds.clone(), format!("The banner is never printed; it begins \"{}\"", banner[0]));
+        return vec![(
+            claim.compare(Value::Lines(banner.clone()), Value::described("nothing like it before the race")),
+            None,
+        )];
     }
     let fault = |expected: &String| {
         let alike = |at: &usize| !lines[*at].is_track() && resembles(&lines[*at].text, expected);
         let likeness = |at: &usize| strsim::jaro(&letters(&lines[*at].text), &letters(expected));
         match (0..lines.len()).filter(alike).max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-            Some(at) => (misworded(expected, expected, lines[at].words()), Some(at)),
+            Some(at) => (misworded(grounds, expected, expected, lines[at].words()), Some(at)),
             None => {
-                let claim = claim(&LINE_MISSING, format!("The banner lacks the line \"{expected}\""));
-                (claim.compare(expected, "no such line before the race"), None)
+                let claim = LINE_MISSING.claim(grounds.clone(), format!("The banner lacks the line \"{expected}\""));
+                (claim.compare(Value::line(expected), Value::described("no such line before the race")), None)
             }
         }
     };
@@ -123,24 +123,25 @@ pub fn is_exact(spec: &RaceSpec, message: Message, lines: &[Line], line: usize) 
         .any(|ending| says(spec, &[message.template(spec), ending].concat(), lines, Some(line)))
 }
 
-pub fn wording(spec: &RaceSpec, message: Message, printed: &Line) -> Claim {
+pub fn wording(spec: &RaceSpec, grounds: &Grounds, message: Message, printed: &Line) -> Claim {
     let (template, time) = (message.template(spec), printed.elapsed.map_or("N".into(), |time| time.to_string()));
-    misworded(template, &template.replace("{ticks}", &time), printed.words())
+    misworded(grounds, template, &template.replace("{ticks}", &time), printed.words())
 }
 
 /// Notes on the lines above and below the frames of one race.
-pub fn frame_notes(spec: &RaceSpec, lines: &[Line]) -> Vec<Claim> {
+pub fn frame_notes(spec: &RaceSpec, grounds: &Grounds, lines: &[Line]) -> Vec<Claim> {
     let mut notes = Vec::new();
     if let Some(template) = &spec.output.header {
         let expected = template.replace("{ticks}", "N");
         let headers = || lines.iter().filter(|line| line.header.is_some()).take(8);
         if !headers().any(|line| squeeze(&line.text, true) == squeeze(&template.replace("{ticks}", "0"), true)) {
             notes.push(match headers().next().map(Line::words) {
-                Some(text) => {
-                    claim(&FRAME_HEADER, format!("The frames are headed \"{text}\"; expected \"{expected}\""))
-                        .compare(expected, text)
+                Some(text) => FRAME_HEADER
+                    .claim(grounds.clone(), format!("The frames are headed \"{text}\"; expected \"{expected}\""))
+                    .compare(Value::line(expected), Value::line(text)),
+                None => {
+                    FRAME_HEADER.claim(grounds.clone(), format!("The frames have no \"{expected}\" line above them"))
                 }
-                None => claim(&FRAME_HEADER, format!("The frames have no \"{expected}\" line above them")),
             });
         }
     }
@@ -152,16 +153,17 @@ pub fn frame_notes(spec: &RaceSpec, lines: &[Line]) -> Vec<Claim> {
                 .next_back()
                 .map(|text| format!("a line of {} \"{}\"", text.chars().count(), text.chars().nth(1).unwrap_or(dash)));
             notes.push(match actual {
-                Some(actual) => claim(&FRAME_RULER, format!("Below each frame is {actual}; expected {expected}"))
-                    .compare(expected, actual),
-                None => claim(&FRAME_RULER, format!("The frames do not have {expected} below them")),
+                Some(actual) => FRAME_RULER
+                    .claim(grounds.clone(), format!("Below each frame is {actual}; expected {expected}"))
+                    .compare(Value::Described(expected), Value::Described(actual)),
+                None => FRAME_RULER.claim(grounds.clone(), format!("The frames do not have {expected} below them")),
             });
         }
     }
     notes
 }
 
-fn misworded(template: &str, expected: &str, printed: &str) -> Claim {
+fn misworded(grounds: &Grounds, template: &str, expected: &str, printed: &str) -> Claim {
     let timed = template.contains("{ticks}");
     let (wanted, got) = (squeeze(expected, timed), squeeze(printed, timed));
     let bare = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>();
@@ -177,7 +179,9 @@ fn misworded(template: &str, expected: &str, printed: &str) -> Claim {
     } else {
         String::new()
     };
-    claim(&WORDING, format!("You print \"{printed}\"; expected \"{expected}\"{difference}")).compare(expected, printed)
+    WORDING
+        .claim(grounds.clone(), format!("You print \"{printed}\"; expected \"{expected}\"{difference}"))
+        .compare(Value::line(expected), Value::line(printed))
 }
 
 /// `text` without what is free: spacing, the kind of apostrophe and, if `timed`, the number and the sign before it.
@@ -232,5 +236,5 @@ fn is_apart(spec: &RaceSpec, squeezed: &str) -> bool {
             let other = letters(other.split("{ticks}").next().unwrap_or_default());
             !other.is_empty() && (text.contains(&other) || other.starts_with(&text) || other.ends_with(&text))
         })
-        || Reader::new(spec).lines(squeezed).iter().any(Line::announces)
+        || RaceReader::new(spec).lines(squeezed).iter().any(Line::announces)
 }

@@ -1,12 +1,14 @@
 //! The helper that draws a number between two limits, and the seeding of the generator.
 
-use super::case::{listed, percent};
-use super::claim::{Claim, file, leave_undecided};
+use super::case::percent;
 use super::java::Java;
 use super::{Rule, Scorecard};
 use crate::core::Urgency;
-use crate::engine::probe::{FaultKind, Limits};
-use crate::kinds::race::steer::{BadSeed, Call, Helper};
+use crate::core::Value;
+use crate::core::prose::ranges;
+use crate::engine::probe::{FaultKind, LimitOrder};
+use crate::engine::verdict::Claim;
+use crate::kinds::race::steer::{HelperCall, HelperOdds};
 
 pub static RULES: &[&Rule] = &[&RANDOM_BROKEN, &RANDOM_UNUSED, &RANDOM_RANGE, &RANDOM_UNEVEN, &RANDOM_SEED];
 
@@ -45,79 +47,64 @@ pub static RANDOM_UNEVEN: Rule = Rule {
 pub static RANDOM_SEED: Rule = Rule {
     id: "random-seed",
     urgency: Urgency::Behaviour,
-    about: "The generator has a constant seed, or is seeded from the clock for each draw. Seeding once from the \
-        clock is free.",
+    about: "A generator has a constant seed, two get the same one, or one is seeded from the clock for each draw. \
+            Seeding once from the clock is free.",
     hint: "The same seed always gives the same numbers. One generator without a seed is all that a race needs.",
 };
 
 pub fn judge(java: &Java, card: &mut Scorecard) {
-    if let (Some(point), Some(helper)) = (java.study.roles.random, &java.study.helper) {
-        let (name, place, run) = (java.name(point), Some(java.method_place(point)), &java.study.ordinary.run);
-        let both_move = java.study.roles.moves.iter().flatten().all(|&method| run.visits[method] > 0);
-        if !java.program.method(point).called || run.visits[point] == 0 && both_move && run.draws().count() > MANY_DRAWS
-        {
-            java.claim(&RANDOM_UNUSED, format!("{name} is never called by the race")).at(place).file(card);
-        } else if let Some(exit) = &helper.exit {
-            java.claim(&RANDOM_BROKEN, format!("{name} ends the whole program with System.exit"))
-                .at(java.program.place_of(exit))
-                .file(card);
-        } else if helper.calls.is_empty() {
-            leave_undecided(&[&RANDOM_RANGE], &format!("{name} cannot be called on its own with two limits."), card);
-        } else if helper.is_home_made() {
-            leave_undecided(
-                &[&RANDOM_RANGE],
-                &format!("{name} makes its own random numbers, which cannot be controlled."),
-                card,
-            );
-        } else {
-            file(fault(java, name, helper).map(|claim| claim.or_at(place)), card);
-        }
+    let of_the_helper = [&RANDOM_BROKEN, &RANDOM_UNUSED, &RANDOM_RANGE, &RANDOM_UNEVEN];
+    if !java.spec.class.iter().flat_map(|class| class.methods.values()).any(|method| method.does == "random") {
+        card.leave_out(&of_the_helper);
     }
-    let (message, given) = match &java.study.bad_seed {
-        Some(BadSeed::Constant(seed, given)) => {
-            (format!("The generator always gets the seed {seed}, so it gives the same numbers in every race"), given)
-        }
-        Some(BadSeed::ForEachDraw(given)) => (
-            "A generator is seeded from the clock again and again, so draws within one instant come out alike"
-                .to_owned(),
-            given,
-        ),
-        Some(BadSeed::Twice(given)) => {
-            ("Two generators get the same seed, so they give the same numbers".to_owned(), given)
-        }
-        None => return,
-    };
-    java.claim(&RANDOM_SEED, message).at(java.program.place_of(given)).file(card);
+    let (Some(point), Some(helper)) = (java.study.roles.random, &java.study.helper) else { return };
+    let (name, place, run) = (java.name(point), Some(java.method_place(point)), &java.study.ordinary.run);
+    let both_move = java.study.roles.moves.iter().flatten().all(|&method| run.visits[method] > 0);
+    if !java.program.method(point).called || run.visits[point] == 0 && both_move && run.draws().count() > MANY_DRAWS {
+        card.file(java.claim(&RANDOM_UNUSED, format!("{name} is never called by the race")).at(place));
+    } else if let Some(exit) = &helper.exit {
+        let claim = java.claim(&RANDOM_BROKEN, format!("{name} ends the whole program with System.exit"));
+        card.file(claim.fails_at(java.program.place_of(exit)));
+    } else if helper.calls.is_empty() {
+        card.unknown(&[&RANDOM_RANGE], &format!("{name} cannot be called on its own with two limits."));
+    } else if helper.is_home_made() {
+        card.unknown(&[&RANDOM_RANGE], &format!("{name} makes its own random numbers, which cannot be controlled."));
+    } else {
+        let claim = fault(java, name, helper);
+        // They are tried in this order, and the first that is broken speaks for the rest.
+        let in_order = [&RANDOM_UNUSED, &RANDOM_BROKEN, &RANDOM_RANGE, &RANDOM_UNEVEN].into_iter();
+        let held = Vec::from_iter(in_order.take_while(|rule| claim.as_ref().is_none_or(|claim| !claim.is(rule))));
+        card.holds(&held, helper.calls[0].odds.witness.map_or_else(|| java.study.sample.run.grounds(), Ok));
+        card.extend(claim.map(|claim| claim.or_at(place)));
+    }
 }
 
-fn fault(java: &Java, name: &str, helper: &Helper) -> Option<Claim> {
+fn fault(java: &Java, name: &str, helper: &HelperOdds) -> Option<Claim> {
     let tolerance = java.spec.tolerances.odds;
-    let wrong: Vec<&Call> = helper.calls.iter().filter(|call| !call.odds.fit(&call.expected(), tolerance)).collect();
-    let written = |call: &Call| match helper.order {
-        Limits::LowFirst => format!("{name}({}, {})", call.low, call.high),
-        Limits::HighFirst => format!("{name}({}, {})", call.high, call.low),
+    let wrong: Vec<&HelperCall> =
+        helper.calls.iter().filter(|call| !call.odds.fit(&call.expected(), tolerance)).collect();
+    let written = |call: &HelperCall| match helper.order {
+        LimitOrder::LowFirst => format!("{name}({}, {})", call.low, call.high),
+        LimitOrder::HighFirst => format!("{name}({}, {})", call.high, call.low),
     };
-    let returned = |call: &Call| -> Vec<i64> { call.odds.chances.keys().copied().collect() };
-    let compared = |claim: Claim, call: &Call| {
-        claim.compare(
-            format!("{}, each as often", listed(&Vec::from_iter(call.low..=call.high))),
-            listed(&returned(call)),
-        )
+    let returned = |call: &HelperCall| -> Vec<i64> { call.odds.chances.keys().copied().collect() };
+    let compared = |claim: Claim, call: &HelperCall| {
+        claim.compare(Value::Numbers((call.low..=call.high).collect()), Value::Numbers(returned(call)))
     };
     let first = *wrong.first()?;
 
     if let Some((call, fault)) = wrong.iter().find_map(|call| Some((call, call.odds.failure.as_ref()?))) {
         let always = helper.calls.iter().all(|call| call.odds.chances.is_empty());
         let rule = if always || fault.kind != FaultKind::Crash { &RANDOM_BROKEN } else { &RANDOM_RANGE };
-        return Some(java.claim(rule, format!("{} {}", written(call), fault.what)).at(fault.place.clone()));
+        return Some(java.claim(rule, format!("{} {}", written(call), fault.what)).fails_at(fault.place.clone()));
     }
     if helper.calls.iter().all(|call| call.odds.chances.len() == 1) {
-        let message = format!("{} always returns {}", written(first), listed(&returned(first)));
+        let message = format!("{} always returns {}", written(first), ranges(&returned(first)));
         return Some(compared(java.claim(&RANDOM_BROKEN, message), first));
     }
     if helper.calls.iter().all(|call| returned(call) == returned(first)) {
         let message =
-            format!("{name} ignores its arguments: it returns {} whatever the limits are", listed(&returned(first)));
+            format!("{name} ignores its arguments: it returns {} whatever the limits are", ranges(&returned(first)));
         return Some(compared(java.claim(&RANDOM_BROKEN, message), first));
     }
     for call in &wrong {
@@ -128,7 +115,7 @@ fn fault(java: &Java, name: &str, helper: &Helper) -> Option<Claim> {
         let faults = faults
             .iter()
             .filter(|(_, values)| !values.is_empty())
-            .map(|(verb, values)| format!("{verb} {}", listed(values)));
+            .map(|(verb, values)| format!("{verb} {}", ranges(values)));
         let faults = faults.collect::<Vec<_>>().join(", and ");
         if !faults.is_empty() {
             return Some(compared(java.claim(&RANDOM_RANGE, format!("{} {faults}", written(call))), call));
@@ -138,5 +125,8 @@ fn fault(java: &Java, name: &str, helper: &Helper) -> Option<Claim> {
     let (rare, common) = (first.odds.chances.iter().min_by(by_chance)?, first.odds.chances.iter().max_by(by_chance)?);
     let actual = format!("{} in {} of calls but {} in {}", rare.0, percent(*rare.1), common.0, percent(*common.1));
     let expected = format!("each value in {} of calls", percent(1.0 / first.odds.chances.len() as f64));
-    Some(java.claim(&RANDOM_UNEVEN, format!("{} returns {actual}", written(first))).compare(expected, actual))
+    Some(
+        java.claim(&RANDOM_UNEVEN, format!("{} returns {actual}", written(first)))
+            .compare(Value::Described(expected), Value::Described(actual)),
+    )
 }

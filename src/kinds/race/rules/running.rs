@@ -1,16 +1,17 @@
 //! Whether a Java program runs a race at all, and what can be said of one that does not.
 
 use super::behaviour::racing_rules;
-use super::claim::{Claim, file, leave_undecided};
 use super::java::Java;
 use super::output::{self, FRAME_MISSING, LINE_MISSING, Message};
 use super::race::{self, ENDS_EARLY, RACE_BREAKS, RACE_MISSING};
 use super::{Rule, Scorecard, constructor, drawing, moves, random};
 use crate::core::Urgency;
+use crate::core::Value;
 use crate::engine::probe::{Effect, End};
-use crate::kinds::race::evidence::{Failure, Part};
+use crate::engine::verdict::Claim;
+use crate::kinds::race::evidence::{Failure, RacePart};
 use crate::kinds::race::reading::Line;
-use crate::kinds::race::steer::{ORDINARY, Sample};
+use crate::kinds::race::steer::{ORDINARY, UnsteeredRun};
 
 pub static RULES: &[&Rule] = &[&NOT_SIMULATED];
 
@@ -43,16 +44,16 @@ pub fn judge_ordinary_run(java: &Java, results: &[String], card: &mut Scorecard)
     card.review(&trouble);
     if !is_announced && !card.has_charged(&[&racing_rules(), constructor::RULES, random::RULES, RULES].concat()) {
         match ordinary.failure.as_ref().filter(|_| !ordinary.run.faults().any(|fault| fault.is_a_gap())) {
-            Some(failure) => breaks(java, failure).file(card),
+            Some(failure) => card.file(breaks(java, failure)),
             // A run that the checker stopped has no ending.
             None if ordinary.run.end == End::CutShort => {}
-            None => leave_undecided(&[&RACE_BREAKS], &trouble, card),
+            None => card.unknown(&[&RACE_BREAKS], &trouble),
         }
     }
 }
 
 fn breaks(java: &Java, failure: &Failure) -> Claim {
-    java.seen_in_ordinary_run(&RACE_BREAKS, format!("The program {}", failure.what)).at(failure.place.clone())
+    java.seen_in_ordinary_run(&RACE_BREAKS, format!("The program {}", failure.what)).fails_at(failure.place.clone())
 }
 
 fn no_race(java: &Java) -> Claim {
@@ -67,15 +68,15 @@ fn no_race(java: &Java) -> Claim {
 }
 
 pub fn banner(java: &Java) -> Vec<Claim> {
-    let first_line = |sample: &Sample| output::banner_line(java.spec, sample.before_the_race());
-    let is_whole = |sample: &&Sample| sample.run.prelude.faults.is_empty() && first_line(sample).is_some();
+    let first_line = |sample: &UnsteeredRun| output::banner_line(java.spec, sample.before_the_race());
+    let is_whole = |sample: &&UnsteeredRun| sample.run.prelude.faults.is_empty() && first_line(sample).is_some();
     let sample = Some(&java.study.ordinary).filter(is_whole).unwrap_or(&java.study.sample);
     let printed_at = |line: usize| java.program.place_of(sample.run.printed_by(sample.lines[line].offset));
     let placed = |(claim, line): (Claim, Option<usize>)| {
         let place = line.or_else(|| first_line(sample)).and_then(printed_at).or_else(|| java.loop_place());
-        claim.given(java.study.grounds.clone()).at(place).with(|charge| charge.scenario(ORDINARY))
+        claim.at(place).scenario(ORDINARY)
     };
-    output::banner(java.spec, sample.before_the_race()).into_iter().map(placed).collect()
+    output::banner(java.spec, &java.study.grounds, sample.before_the_race()).into_iter().map(placed).collect()
 }
 
 /// For a program whose members work on their own, but whose loop runs no race. `sound` tells whose move is right.
@@ -84,32 +85,31 @@ pub fn without_a_loop(java: &Java, sound: [bool; 2], card: &mut Scorecard) {
     let ticks = sample.run.ticks.iter().filter(|tick| !tick.draws.is_empty()).count();
     let exit = java.exit_place(&sample.run);
     match &sample.failure {
-        Some(failure) if failure.part == Part::Race => breaks(java, failure).file(card),
-        None if !has_loop => no_race(java).file(card),
+        Some(failure) if failure.part == RacePart::Race => card.file(breaks(java, failure)),
+        None if !has_loop => card.file(no_race(java)),
         None if ticks < 4 && sample.run.finished() && sound == [true; 2] => {
             let stops = if exit.is_some() { "System.exit stops the race" } else { "The race stops" };
             let message = format!("{stops} after tick {ticks}, with nobody at the finish");
-            java.seen_in_ordinary_run(&ENDS_EARLY, message).at(exit.or_else(|| java.loop_place())).file(card);
+            card.file(java.seen_in_ordinary_run(&ENDS_EARLY, message).at(exit.or_else(|| java.loop_place())));
         }
-        _ => leave_undecided(race::RULES, "The race could not be steered into its endings.", card),
+        _ => card.unknown(race::RULES, "The race could not be steered into its endings."),
     }
     if sample.failure.is_some() {
-        return leave_undecided(output::RULES, "The program fails before it has printed a whole race.", card);
+        return card.unknown(output::RULES, "The program fails before it has printed a whole race.");
     }
-    file(banner(java), card);
+    card.extend(banner(java));
     let time = Message::Elapsed.text(java.spec);
     let is_timed = sample.lines.iter().any(|line| line.elapsed.is_some());
     if !has_loop && !is_timed && sample.lines.iter().all(|line| line.verdicts.is_empty()) {
-        java.claim(&LINE_MISSING, "No race and no result are ever printed").forfeit(output::RULES, card);
+        card.forfeit(output::RULES, java.claim(&LINE_MISSING, "No race and no result are ever printed"));
     } else if sample.run.finished() {
         let is_drawn = sample.lines.iter().any(Line::is_track)
             || java.study.roles.draw.is_some_and(|method| java.program.method(method).called);
-        file(
-            (!is_timed && !time.is_empty())
-                .then(|| java.claim(&LINE_MISSING, format!("The line \"{time}\" is never printed"))),
-            card,
-        );
-        file((!is_drawn).then(|| java.claim(&FRAME_MISSING, "The track is never drawn")), card);
+        card.extend((!is_timed && !time.is_empty()).then(|| {
+            java.claim(&LINE_MISSING, format!("The line \"{time}\" is never printed"))
+                .compare(Value::line(&time), Value::described("no such line"))
+        }));
+        card.extend((!is_drawn).then(|| java.claim(&FRAME_MISSING, "The track is never drawn")));
     }
 }
 
@@ -120,16 +120,12 @@ pub fn without_dice(java: &Java, card: &mut Scorecard) {
         card.review("The program prints the same race every time, without rolling dice.");
         let claim = java
             .seen_in_ordinary_run(&NOT_SIMULATED, "The program prints the same race whatever the random numbers are");
-        claim.at(java.loop_place()).forfeit(&racing_rules(), card);
+        card.forfeit(&racing_rules(), claim.at(java.loop_place()));
     } else if moves.any(|method| !method.takes_nothing() || !method.returns_nothing()) {
-        no_race(java).file(card);
-        leave_undecided(
-            &racing_rules(),
-            "The moves take or return values, so they cannot be tested without a race.",
-            card,
-        );
+        card.file(no_race(java));
+        card.unknown(&racing_rules(), "The moves take or return values, so they cannot be tested without a race.");
     } else {
-        no_race(java).forfeit(&racing_rules(), card);
+        card.forfeit(&racing_rules(), no_race(java));
     }
 }
 
@@ -140,14 +136,14 @@ pub fn fails_at_once(java: &Java, card: &mut Scorecard) {
             rule,
             format!("{} {}", role.map_or(otherwise, |method| java.name(method)), failure.what),
         )
-        .at(failure.place.clone())
+        .fails_at(failure.place.clone())
     };
     let claim = match failure.part {
-        Part::Drawing => failing(&drawing::DRAWING_BROKEN, java.study.roles.draw, "The drawing"),
-        Part::Move(racer) => failing(&moves::MOVE_BROKEN, java.study.roles.moves[racer], "The move")
+        RacePart::Drawing => failing(&drawing::DRAWING_BROKEN, java.study.roles.draw, "The drawing"),
+        RacePart::Move(racer) => failing(&moves::MOVE_BROKEN, java.study.roles.moves[racer], "The move")
             .paid_by(&java.spec.racer(racer).item),
-        Part::Race => breaks(java, failure),
+        RacePart::Race => breaks(java, failure),
     };
-    claim.file(card);
-    leave_undecided(&racing_rules(), "The program fails so early that its other parts could not be tested.", card);
+    card.file(claim);
+    card.unknown(&racing_rules(), "The program fails so early that its other parts could not be tested.");
 }

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::Rule;
-use super::case::Case;
-use super::claim::Claim;
+use super::case::RaceCase;
 use crate::core::report::{Replay, ReplayTick};
+use crate::engine::verdict::Claim;
 use crate::kinds::race::evidence::{Frame, Race, Source};
 use crate::kinds::race::reading::Line;
 
@@ -13,9 +13,9 @@ const EXCERPT_LINES: usize = 9;
 const EXCERPT_WIDTH: usize = 400;
 const REPLAY_TICKS: usize = 300;
 
-impl Case<'_> {
+impl RaceCase<'_> {
     pub fn claim(&self, rule: &'static Rule, message: impl Into<String>) -> Claim {
-        Claim::new(rule, self.evidence.grounds.clone(), message)
+        rule.claim(self.evidence.grounds.clone(), message)
     }
 
     /// Shows a race up to the end of a turn, or up to its start.
@@ -35,24 +35,18 @@ impl Case<'_> {
 
     /// Shows the first `lines` of a race.
     pub fn shown(&self, claim: Claim, race: &Race, lines: usize, turn: Option<usize>) -> Claim {
-        claim.given(race.grounds.clone()).with(|charge| {
-            let lines = lines.min(race.lines.len());
-            let mut printed = excerpt(&race.lines[..lines]);
-            let charge = match &race.source {
-                Source::Probe(_) => charge.scenario(&race.name),
-                Source::File(_) => charge.at(self.printed_at(race, lines.saturating_sub(1))),
-                Source::Command(errors) => {
-                    printed.extend(errors.iter().filter(|_| lines == race.lines.len()).map(|line| shortened(line)));
-                    charge
-                }
-            };
-            let charge = charge.excerpt(printed);
-            if self.evidence.is_sharp || !race.frames.is_empty() {
-                charge.replay(self.replay(race, turn))
-            } else {
-                charge
+        let (claim, lines) = (claim.given(race.grounds.clone()), lines.min(race.lines.len()));
+        let mut printed = excerpt(&race.lines[..lines]);
+        let claim = match &race.source {
+            Source::Probe(_) => claim.scenario(&race.name).in_tick(turn),
+            Source::File(_) => claim.at(self.printed_at(race, lines.saturating_sub(1))),
+            Source::Command(errors) => {
+                printed.extend(errors.iter().filter(|_| lines == race.lines.len()).map(|line| shortened(line)));
+                claim
             }
-        })
+        };
+        let claim = claim.excerpt(printed);
+        if self.evidence.is_sharp || !race.frames.is_empty() { claim.replay(self.replay(race, turn)) } else { claim }
     }
 
     fn replay(&self, race: &Race, turn: Option<usize>) -> Replay {

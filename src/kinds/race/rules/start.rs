@@ -1,10 +1,13 @@
 //! Faults at the start of the track.
 
 use super::boundaries::{Ends, START_SQUARE, START_WALL};
-use super::case::{Edge, on_square};
-use super::claim::Claim;
+use super::case::TrackEnd;
+use crate::core::Value;
+use crate::core::prose::on_square;
+use crate::engine::statistics::Shortfall;
+use crate::engine::verdict::Claim;
+use crate::kinds::race::counting::OTHER_ALARMS;
 use crate::kinds::race::evidence::{Origin, Race, Span, State, Turn};
-use crate::kinds::race::statistics::{BY_COUNTING, Shortfall};
 
 /// A racer that does not start on the first square, and where it does.
 fn wrong_start<'a>(ends: &Ends<'a>) -> Option<(&'a Race, usize, i64)> {
@@ -30,7 +33,11 @@ pub fn square(ends: &Ends) -> Option<Claim> {
         }
         None => format!("{who} {}; expected the first square", on_square(square)),
     };
-    Some(case.seen(&START_SQUARE, message, race, None).at(case.position_place(racer)))
+    Some(
+        case.seen(&START_SQUARE, message, race, None)
+            .compare(Value::Square(1), Value::Square(square))
+            .at(case.position_place(racer)),
+    )
 }
 
 /// A step that heads behind the start.
@@ -77,10 +84,10 @@ pub fn wall(ends: &Ends) -> Option<Claim> {
             && alike.all(|other| !other.landed.holds(1))
     };
     let is_wrong = |slip: &&Slip| !slip.landed.holds(1) && !wrong_start.is_some_and(|start| slip.landed.holds(start));
-    let failure = ends.failure_at(|edge| if let Edge::Start(racer) = edge { Some(racer) } else { None });
+    let failure = ends.failure_at(|edge| if let TrackEnd::Start(racer) = edge { Some(racer) } else { None });
     if let Some((race, failure, racer)) = failure.filter(|_| wrong_start.is_none()) {
         let message = format!("When {} slips behind the start, the program {}", case.the(racer), failure.what);
-        return Some(case.seen(&START_WALL, message, race, failure.turn).at(failure.place.clone()));
+        return Some(case.seen(&START_WALL, message, race, failure.turn).fails_at(failure.place.clone()));
     }
     if let Some(slip) = slips.iter().filter(is_wrong).find(|slip| ends.sound[slip.racer] || always_fails(slip)) {
         let back = slip
@@ -97,7 +104,7 @@ pub fn wall(ends: &Ends) -> Option<Claim> {
         );
         return Some(
             case.seen(&START_WALL, message, slip.race, Some(slip.turn))
-                .compare("on square 1", actual)
+                .compare(Value::Square(1), slip.landed.exact().map_or(Value::Described(actual), Value::Square))
                 .at(case.move_place(slip.racer)),
         );
     }
@@ -108,7 +115,7 @@ pub fn wall(ends: &Ends) -> Option<Claim> {
             format!("When {} slips behind the start, the track is drawn before it is put back", case.the(racer));
         Some(case.seen_in(&START_WALL, message, race, frame).at(case.move_place(racer)))
     };
-    let strays = || Some(ends.stray_near(Edge::Start)?.claim(case, &START_WALL));
+    let strays = || Some(ends.stray_near(TrackEnd::Start)?.claim(case, &START_WALL));
     let by_counting = || {
         (0..2).filter(|&racer| ends.sound[racer] && ends.drawing_is_sound).find_map(|racer| counted_slips(ends, racer))
     };
@@ -132,10 +139,11 @@ fn counted_slips(ends: &Ends, racer: usize) -> Option<Claim> {
         ("leaves the first square", "it lingers behind the start"),
         ("slips back to the first square", "slips stop short of it"),
     ];
-    let ((test, example), (event, cause)) = tests.into_iter().zip(words).find(|((test, _), _)| test.is_proven())?;
+    let ((test, example), (event, cause)) =
+        tests.into_iter().zip(words).find(|((test, _), _)| test.refutation(OTHER_ALARMS).is_some())?;
+    let witness = test.refutation(OTHER_ALARMS)?;
     let message =
         format!("{} {event} {} times where about {:.0} are due: {cause}", case.titled(racer), test.seen, test.expected);
-    example.map(|(race, turn)| {
-        case.seen(&START_WALL, message, race, Some(turn)).tested(BY_COUNTING).at(case.move_place(racer))
-    })
+    example
+        .map(|(race, turn)| case.seen(&START_WALL, message, race, Some(turn)).given(witness).at(case.move_place(racer)))
 }

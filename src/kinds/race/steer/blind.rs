@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::lab::{Lab, Result};
+use super::lab::{RaceLab, Result};
 use super::scenarios::{Scenario, Scenarios};
 use super::throws::{Steering, Throw};
 use crate::engine::probe::{End, FaultKind, Run, Script, Setup, Watch};
 use crate::kinds::race::evidence::{Evidence, Origin, Race, Source, exactly};
-use crate::kinds::race::table::Table;
+use crate::kinds::race::table::StepTable;
 use crate::kinds::race::watch::{Exit, Output, Watched};
 
 /// Enough to judge the odds by, although moves near the start cannot be used. Short races need more runs.
@@ -17,11 +17,11 @@ const FEW_RUNS: usize = 6;
 /// What is enough for everything but the odds.
 const FRAMES_FOR_STEERING: usize = 3000;
 
-pub fn by_chance(lab: &mut Lab, setup: &Setup, seed: i64) -> Result<Run> {
+pub fn by_chance(lab: &mut RaceLab, setup: &Setup, seed: i64) -> Result<Run> {
     play(lab, setup, seed, Vec::new())
 }
 
-fn play(lab: &mut Lab, setup: &Setup, seed: i64, faces: Vec<u64>) -> Result<Run> {
+fn play(lab: &mut RaceLab, setup: &Setup, seed: i64, faces: Vec<u64>) -> Result<Run> {
     let script = super::unsteered(lab, &Setup { watch: Watch::Nothing, ..setup.clone() });
     // A round of the loop need not be a tick.
     let max_ticks = script.max_ticks * 8;
@@ -30,13 +30,13 @@ fn play(lab: &mut Lab, setup: &Setup, seed: i64, faces: Vec<u64>) -> Result<Run>
     lab.run_as_written(Script { seed, clock: Script::CLOCK + seed * 7_654_321, faces, max_ticks, max_draws, ..script })
 }
 
-fn output(lab: &Lab, run: Run, name: String, origin: Origin) -> Output {
+fn output(lab: &RaceLab, run: Run, name: String, origin: Origin) -> Output {
     // A question after a result offers another race, which we did not mean to ask for.
-    let mut asked = run.questions.iter().map(|question| run.output.floor_char_boundary(question.offset));
+    let mut asked = run.prompts.iter().map(|question| run.output.floor_char_boundary(question.offset));
     let first_die = run.draws().next().map_or(usize::MAX, |draw| draw.offset);
     let result =
         || lab.reader.lines(&run.output).into_iter().find(|line| line.offset >= first_die && !line.verdicts.is_empty());
-    let cut = (run.end == End::CutShort && !run.questions.is_empty())
+    let cut = (run.end == End::CutShort && !run.prompts.is_empty())
         .then(result)
         .flatten()
         .and_then(|result| asked.find(|&at| at > result.offset));
@@ -46,10 +46,10 @@ fn output(lab: &Lab, run: Run, name: String, origin: Origin) -> Output {
         _ => Exit::Stopped,
     };
     let text = run.output[..cut.unwrap_or(run.output.len())].to_owned();
-    Output { text, exit, was_answered: !run.questions.is_empty(), source: Source::Probe(Rc::new(run)), origin, name }
+    Output { text, exit, was_answered: !run.prompts.is_empty(), source: Source::Probe(Rc::new(run)), origin, name }
 }
 
-pub fn examine(lab: &mut Lab, setup: &Setup, needs_odds: bool) -> Result<Watched> {
+pub fn examine(lab: &mut RaceLab, setup: &Setup, needs_odds: bool) -> Result<Watched> {
     let (mut outputs, mut frames) = (Vec::<Output>::new(), 0);
     let enough = if needs_odds { FRAMES_FOR_ODDS } else { FRAMES_FOR_STEERING };
     while outputs.len() < RUNS.start || outputs.len() < RUNS.end && frames < enough {
@@ -63,7 +63,7 @@ pub fn examine(lab: &mut Lab, setup: &Setup, needs_odds: bool) -> Result<Watched
         }
     }
     let watched = Watched::new(lab.spec, lab.reader, &outputs);
-    let tables = Table::of(lab.spec);
+    let tables = StepTable::of(lab.spec);
     let is_legal = |racer: usize, (from, to): (i64, i64)| tables[racer].landings(from).any(|each| each == to);
     let illegal = |evidence: &Evidence| {
         let strides = evidence
@@ -74,7 +74,7 @@ pub fn examine(lab: &mut Lab, setup: &Setup, needs_odds: bool) -> Result<Watched
     let evidence = watched.likeliest(lab.spec, illegal);
     let Some((steering, opening, start)) = learn(lab, &evidence, &tables) else { return Ok(watched) };
     let scenarios = Scenarios::new(lab.spec, &steering, start);
-    let mut play_each = |lab: &mut Lab, all: Vec<Scenario>| -> Result<Option<Output>> {
+    let mut play_each = |lab: &mut RaceLab, all: Vec<Scenario>| -> Result<Option<Output>> {
         let mut last = None;
         for (name, mut plan) in all.into_iter().filter(|(_, plan)| plan.is_on_foot()) {
             plan.linger();
@@ -104,7 +104,7 @@ pub fn examine(lab: &mut Lab, setup: &Setup, needs_odds: bool) -> Result<Watched
 }
 
 /// The throws, the dice up to the first frame of one race, and the squares in that frame.
-fn learn(lab: &Lab, evidence: &Evidence, tables: &[Table; 2]) -> Option<(Steering, Vec<u64>, [i64; 2])> {
+fn learn(lab: &RaceLab, evidence: &Evidence, tables: &[StepTable; 2]) -> Option<(Steering, Vec<u64>, [i64; 2])> {
     let dice = |race: &Race, lines: std::ops::RangeInclusive<usize>| -> Vec<u64> {
         let Source::Probe(run) = &race.source else { return Vec::new() };
         let after = lines.start().checked_sub(1).map(|line| race.lines[line].offset);

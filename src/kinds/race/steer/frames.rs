@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::engine::probe::{PointId, Program, Run, SiteId};
-use crate::kinds::race::evidence::{Race, Source, Span, State};
+use crate::kinds::race::evidence::{Race, Source, Span, State, real_or_all};
 use crate::kinds::race::reading::{Drawing, Lanes, Layout, Mark, Who, commonest, fit_columns};
 
 /// The most drawings that a layout is fitted to.
 const FITTED: usize = 600;
 
 /// A drawing, and the squares that it should show.
-pub struct Shown {
+pub struct PlacedDrawing {
     pub drawing: Drawing,
     /// The tick that printed it; `None` before the race.
     pub turn: Option<usize>,
@@ -20,7 +20,7 @@ pub struct Shown {
 
 pub struct Drawn {
     /// For each race.
-    pub shown: Vec<Vec<Shown>>,
+    pub shown: Vec<Vec<PlacedDrawing>>,
     pub layout: Layout,
     pub lanes: bool,
     pub buffered: bool,
@@ -71,12 +71,11 @@ impl Drawn {
     }
 
     fn read(races: &[Race]) -> Drawn {
-        let has_none = races.iter().all(|race| race.grounds.is_err());
-        let is_read = |race: &Race| has_none || race.grounds.is_ok();
-        let real = || races.iter().filter(|race| is_read(race));
-        let lanes = Lanes::learn(real().map(|race| &*race.lines));
-        let drawings = |race: &Race| if is_read(race) { Drawing::all(&race.lines, lanes) } else { Vec::new() };
-        let drawings: Vec<Vec<Drawing>> = races.iter().map(drawings).collect();
+        let real: Vec<usize> = real_or_all(races).collect();
+        let lanes = Lanes::learn(real.iter().map(|&index| &*races[index].lines));
+        let drawings =
+            |index| if real.contains(&index) { Drawing::all(&races[index].lines, lanes) } else { Vec::new() };
+        let drawings: Vec<Vec<Drawing>> = (0..races.len()).map(drawings).collect();
         let is_collected = |(race, drawings): (&Race, &Vec<Drawing>)| {
             let printing: BTreeSet<_> = drawings.iter().map(|drawing| tick_of(race, drawing.line)).collect();
             race.turns.len() >= 10
@@ -92,14 +91,15 @@ impl Drawn {
             let turn = if buffered { index.checked_sub(usize::from(draws_start)) } else { tick_of(race, drawing.line) };
             let rolled = turn.and_then(|turn| run(race).ticks.get(turn)?.draws.first());
             let moved = buffered || rolled.is_some_and(|draw| draw.offset <= race.lines[drawing.line].offset);
-            Shown { states: states(race, turn, moved), drawing, turn }
+            PlacedDrawing { states: states(race, turn, moved), drawing, turn }
         };
         let whole = |race: &Race, drawings: Vec<Drawing>| {
             // What was still in the buffer when the race was stopped is lost, often in the middle of a line.
             let kept = drawings.len().saturating_sub(usize::from(buffered && !race.finished()));
             drawings.into_iter().take(kept).enumerate().map(|each| show(race, each)).collect()
         };
-        let shown: Vec<Vec<Shown>> = races.iter().zip(drawings).map(|(race, drawings)| whole(race, drawings)).collect();
+        let shown: Vec<Vec<PlacedDrawing>> =
+            races.iter().zip(drawings).map(|(race, drawings)| whole(race, drawings)).collect();
         Drawn { layout: fit(&shown, lanes.is_some()), shown, lanes: lanes.is_some(), buffered }
     }
 
@@ -117,7 +117,7 @@ impl Drawn {
 
     /// Code draws the track if its letters follow the positions. Beside it, other code prints extra lines.
     fn drop_extras(&self, program: &Program, races: &mut [Race]) -> bool {
-        let printer = |race: &Race, shown: &Shown| {
+        let printer = |race: &Race, shown: &PlacedDrawing| {
             stack_of(race, shown.drawing.line).last().map(|&site| program.sites[site].point)
         };
         // How often each printer is right, how often it prints, and whether it ever does so in mid-race.
@@ -133,21 +133,22 @@ impl Drawn {
         let any_racing = record.values().any(|(.., racing)| *racing);
         let mut dropped = false;
         for (race, shown) in races.iter_mut().zip(&self.shown) {
-            let follows = |shown: &Shown| matches!(record[&printer(race, shown)], (right, all, _) if right * 2 > all);
+            let follows =
+                |shown: &PlacedDrawing| matches!(record[&printer(race, shown)], (right, all, _) if right * 2 > all);
             let result = (race.closing..race.lines.len()).find(|&line| !race.lines[line].verdicts.is_empty());
             let after_result =
-                |shown: &&Shown| result.is_some_and(|result| shown.drawing.line > result && race.is_over());
+                |shown: &&PlacedDrawing| result.is_some_and(|result| shown.drawing.line > result && race.is_over());
             let looks_back =
                 shown.iter().filter(after_result).count() > 1 && !shown.iter().all(|each| after_result(&each));
-            let is_replayed = |last: &Shown| {
+            let is_replayed = |last: &PlacedDrawing| {
                 let shown_before =
                     shown.iter().any(|each| each.turn < last.turn && each.drawing.marks == last.drawing.marks);
                 shown_before && !self.agreement(&last.drawing, &last.states[0]).1
             };
             let mut extras = Vec::new();
             for tick in shown.chunk_by(|a, b| a.turn == b.turn) {
-                let is_right = |shown: &Shown| self.agreement(&shown.drawing, &shown.states[0]).1;
-                let is_extra = |shown: &&Shown| {
+                let is_right = |shown: &PlacedDrawing| self.agreement(&shown.drawing, &shown.states[0]).1;
+                let is_extra = |shown: &&PlacedDrawing| {
                     // Beside a true picture of the start, a key or an example is none.
                     if shown.turn.is_none() && tick.iter().any(is_right) {
                         return !is_right(shown);
@@ -210,18 +211,19 @@ impl Drawn {
 }
 
 /// The layout under which most letters follow the positions.
-fn fit(shown: &[Vec<Shown>], lanes: bool) -> Layout {
-    let apart = |shown: &&Shown| shown.drawing.marks.len() <= 4 && shown.states[0].at[0] != shown.states[0].at[1];
+fn fit(shown: &[Vec<PlacedDrawing>], lanes: bool) -> Layout {
+    let apart =
+        |shown: &&PlacedDrawing| shown.drawing.marks.len() <= 4 && shown.states[0].at[0] != shown.states[0].at[1];
     let moving =
         shown.iter().flat_map(|race| race.chunk_by(|a, b| a.states[0].at == b.states[0].at).map(|still| &still[0]));
-    let sample: Vec<&Shown> = moving.filter(apart).take(FITTED).collect();
+    let sample: Vec<&PlacedDrawing> = moving.filter(apart).take(FITTED).collect();
     let leftmost = shown.iter().flatten().flat_map(|shown| &shown.drawing.marks).map(|mark| mark.column).min();
     let mut best = (0, Layout::plain(leftmost.unwrap_or(0)));
     for (after_label, swapped, moment) in (0..8).map(|way| (way & 4 != 0, way & 2 != 0, way & 1)) {
         let layout = Layout { after_label, swapped, ..Layout::plain(0) };
         let seen = [0, 1].map(|letter| {
-            let square = |shown: &Shown| shown.states[moment].at[letter ^ usize::from(swapped)].low;
-            let own = |shown: &&Shown| {
+            let square = |shown: &PlacedDrawing| shown.states[moment].at[letter ^ usize::from(swapped)].low;
+            let own = |shown: &&PlacedDrawing| {
                 shown
                     .drawing
                     .marks
@@ -255,9 +257,9 @@ fn fit(shown: &[Vec<Shown>], lanes: bool) -> Layout {
 }
 
 /// Ticks that print as many lines as those with a frame, but no letter.
-fn add_blanks(race: &Race, shown: &mut Vec<Shown>, moved: bool) {
+fn add_blanks(race: &Race, shown: &mut Vec<PlacedDrawing>, moved: bool) {
     let inner = || (1..race.turns.len().saturating_sub(1)).map(|turn| (turn, &race.turns[turn]));
-    let drawn: BTreeMap<usize, &Shown> = shown.iter().filter_map(|shown| Some((shown.turn?, shown))).collect();
+    let drawn: BTreeMap<usize, &PlacedDrawing> = shown.iter().filter_map(|shown| Some((shown.turn?, shown))).collect();
     let usual = inner().filter_map(|(index, turn)| {
         Some((turn.lines.len(), drawn.get(&index)?.drawing.line.checked_sub(turn.lines.start)?))
     });
@@ -269,12 +271,12 @@ fn add_blanks(race: &Race, shown: &mut Vec<Shown>, moved: bool) {
     let is_bare = |(_, line): &(usize, usize)| {
         race.lines[*line].text.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 1).count() <= 1
     };
-    let show = |(turn, line): (usize, usize)| Shown {
+    let show = |(turn, line): (usize, usize)| PlacedDrawing {
         drawing: Drawing { line, marks: Vec::new() },
         turn: Some(turn),
         states: states(race, Some(turn), moved),
     };
-    let blank: Vec<Shown> = blank.filter(is_bare).map(show).collect();
+    let blank: Vec<PlacedDrawing> = blank.filter(is_bare).map(show).collect();
     shown.extend(blank);
     shown.sort_by_key(|shown| shown.drawing.line);
 }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::lab::{Lab, Result};
-use super::odds::{Question, Rig, Trial};
-use super::survey::Survey;
-use crate::engine::probe::{Faces, Limits, PointId, Setup, Stack, Tick, TickScript};
+use super::lab::{RaceLab, Result};
+use super::odds::{TickPlayer, TickQuestion, TickResult};
+use super::survey::RaceLoop;
+use crate::engine::probe::{Faces, LimitOrder, PointId, Setup, Stack, Tick, TickScript};
 use crate::kinds::race::evidence::Odds;
 
 /// Within 0..9, which every move table needs: a helper that redraws may know no other numbers.
@@ -13,28 +13,28 @@ const USUAL_LIMITS: [[i64; 2]; 4] = [[1, 3], [0, 9], [0, 1], [4, 7]];
 const MOST_LIMITS: usize = 10;
 const WIDEST: i64 = 100;
 
-pub struct Helper {
-    pub order: Limits,
+pub struct HelperOdds {
+    pub order: LimitOrder,
     /// Empty if the helper cannot be called with two numbers.
-    pub calls: Vec<Call>,
+    pub calls: Vec<HelperCall>,
     /// Where it ends the whole program, if it does.
     pub exit: Option<Stack>,
 }
 
-pub struct Call {
+pub struct HelperCall {
     pub low: i64,
     pub high: i64,
     pub odds: Odds,
     pub rolls_dice: bool,
 }
 
-impl Call {
+impl HelperCall {
     pub fn expected(&self) -> BTreeMap<i64, f64> {
         (self.low..=self.high).map(|value| (value, 1.0 / (self.high - self.low + 1) as f64)).collect()
     }
 }
 
-impl Helper {
+impl HelperOdds {
     pub fn is_right(&self, tolerance: f64) -> bool {
         self.exit.is_none() && self.calls.iter().all(|call| call.odds.fit(&call.expected(), tolerance))
     }
@@ -45,14 +45,14 @@ impl Helper {
     }
 }
 
-pub fn test(lab: &mut Lab, helper: PointId, survey: &Survey) -> Result<Helper> {
+pub fn test(lab: &mut RaceLab, helper: PointId, survey: &RaceLoop) -> Result<HelperOdds> {
     let used = &survey.run.limits;
     let balance: i64 = used.iter().map(|[first, second]| (second - first).signum()).sum();
     // The callers say which order is meant; without any, either will do.
-    let order = if balance < 0 { Limits::HighFirst } else { Limits::LowFirst };
+    let order = if balance < 0 { LimitOrder::HighFirst } else { LimitOrder::LowFirst };
     let tested = test_in_order(lab, helper, survey, order)?;
     if balance == 0 && !tested.is_right(lab.spec.tolerances.odds) {
-        let reversed = test_in_order(lab, helper, survey, Limits::HighFirst)?;
+        let reversed = test_in_order(lab, helper, survey, LimitOrder::HighFirst)?;
         if reversed.is_right(lab.spec.tolerances.odds) {
             return Ok(reversed);
         }
@@ -60,15 +60,15 @@ pub fn test(lab: &mut Lab, helper: PointId, survey: &Survey) -> Result<Helper> {
     Ok(tested)
 }
 
-fn test_in_order(lab: &mut Lab, helper: PointId, survey: &Survey, order: Limits) -> Result<Helper> {
+fn test_in_order(lab: &mut RaceLab, helper: PointId, survey: &RaceLoop, order: LimitOrder) -> Result<HelperOdds> {
     let used = survey.run.limits.iter().map(|&[first, second]| [first.min(second), first.max(second)]);
     let all = USUAL_LIMITS.into_iter().chain(used.filter(|[low, high]| high - low <= WIDEST));
     let limits: Vec<[i64; 2]> = all.collect::<indexmap::IndexSet<_>>().into_iter().take(MOST_LIMITS).collect();
     let question = |&[low, high]: &[i64; 2]| {
-        let arguments = if order == Limits::LowFirst { [low, high] } else { [high, low] };
-        Question { values: arguments.map(Some).to_vec(), pinned: Faces::new(), slot: 0 }
+        let arguments = if order == LimitOrder::LowFirst { [low, high] } else { [high, low] };
+        TickQuestion { values: arguments.map(Some).to_vec(), pinned: Faces::new(), slot: 0 }
     };
-    let questions: Vec<Question> = limits.iter().map(question).collect();
+    let questions: Vec<TickQuestion> = limits.iter().map(question).collect();
     let setup =
         Setup { launch: survey.setup.launch.clone(), apart: vec![helper], contained: vec![helper], ..Setup::default() };
     let program = lab.program;
@@ -79,18 +79,19 @@ fn test_in_order(lab: &mut Lab, helper: PointId, survey: &Survey, order: Limits)
         }
 
         let fault = tick.faults.first().cloned();
-        Trial { draws: tick.draws.clone(), results: [tick.result.filter(|_| fault.is_none()), None], fault }
+        TickResult { draws: tick.draws.clone(), results: [tick.result.filter(|_| fault.is_none()), None], fault }
     };
-    let rig = Rig { setup: &setup, read: Box::new(read) };
+    let rig = TickPlayer { setup: &setup, read: Box::new(read) };
 
     let first = rig.play(lab, &super::odds::random_ticks(&questions[0], 1))?.remove(0);
     let reached = first.results[0].is_some() || first.fault.is_some_and(|fault| fault.point.is_some());
     if !reached || numbers_taken(&lab.program.method(helper).descriptor) != 2 {
-        return Ok(Helper { order, calls: Vec::new(), exit: exit.get().cloned() });
+        return Ok(HelperOdds { order, calls: Vec::new(), exit: exit.get().cloned() });
     }
     let measures = limits.into_iter().zip(rig.measure(lab, &questions)?);
-    let calls = measures.map(|([low, high], each)| Call { low, high, odds: each.odds, rolls_dice: each.rolls_dice });
-    Ok(Helper { order, calls: calls.collect(), exit: exit.get().cloned() })
+    let calls =
+        measures.map(|([low, high], each)| HelperCall { low, high, odds: each.odds, rolls_dice: each.rolls_dice });
+    Ok(HelperOdds { order, calls: calls.collect(), exit: exit.get().cloned() })
 }
 
 fn numbers_taken(descriptor: &str) -> usize {

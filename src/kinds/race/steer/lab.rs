@@ -1,62 +1,106 @@
 //! Runs experiments on one program within a budget of work, and keeps a broken method from ending them.
 
+use std::hash::{DefaultHasher, Hash};
+
+use tracing::debug;
+
 use super::Roles;
-use super::keyboard::{self, Keyboard};
+use crate::engine::runner::{Listener, Runner};
+
 use crate::engine::probe::{
-    Draw, Effect, End, Fault, FaultKind, Halt, PointId, Probe, Program, Run, Script, Setup, Stack, TickScript,
+    Draw, Effect, End, Fault, FaultKind, Halt, PointId, Program, Run, Script, Setup, Stack, TickScript,
 };
-use crate::kinds::race::evidence::{Failure, Part};
-use crate::kinds::race::reading::Reader;
+use crate::kinds::race::evidence::{Failure, RacePart};
+use crate::kinds::race::reading::RaceReader;
 use crate::kinds::race::spec::RaceSpec;
 
-pub type Result<T> = std::result::Result<T, Halt>;
+pub use crate::engine::runner::Result;
 
 /// What one grading may take, in multiples of the steps that one tick may take.
 const BUDGET_IN_TICKS: u64 = 60;
+/// What starting a run and logging a die cost, as steps.
 const STEPS_PER_RUN: u64 = 200_000;
 const STEPS_PER_DRAW: u64 = 20;
+/// A program with more methods that fail is too broken for the rest of it to be judged.
 const MOST_CONTAINED: usize = 6;
 /// Enough of an output's end to hold its result.
 const CLOSING_BYTES: usize = 3000;
 
-pub struct Lab<'a> {
+pub struct RaceLab<'a> {
     pub spec: &'a RaceSpec,
     pub program: &'a Program,
-    pub reader: &'a Reader,
+    pub reader: &'a RaceReader,
     pub roles: Roles,
     /// The methods that are running whenever the race loop is, outermost first.
     pub drivers: Vec<PointId>,
     /// Where dice are rolled that move nobody.
     pub idle_dice: Vec<Stack>,
-    pub keyboard: Keyboard,
+    pub runner: Runner<'a>,
     /// Members that end the program whenever they are called, and so are left out.
     pub exiting: Vec<(PointId, Failure)>,
     contained: Vec<PointId>,
     /// Whether the race loop is left and entered again within one race.
     resumes: bool,
-    probe: Probe,
-    steps_left: u64,
+    /// The steps, counted from the first run, at which the experiments are given up.
+    most_steps: u64,
 }
 
-impl<'a> Lab<'a> {
-    pub fn new(spec: &'a RaceSpec, program: &'a Program, reader: &'a Reader, probe: Probe) -> Self {
-        let steps_left = spec.limits.steps.max(crate::core::Limits::default().steps).saturating_mul(BUDGET_IN_TICKS);
-        let roles = Roles::by_name(spec, program);
-        let (drivers, idle_dice, keyboard, exiting, contained) = Default::default();
-        Lab {
+/// What the search for an answer needs to know of a race.
+struct RaceListener<'a> {
+    reader: &'a RaceReader,
+    squares: i64,
+}
+
+impl Listener for RaceListener<'_> {
+    /// Whether a result seems to have been printed since the last die.
+    fn has_result(&self, run: &Run) -> bool {
+        let Some(last) = run.draws().last() else { return false };
+        let from = run.output.floor_char_boundary(last.offset.max(run.output.len().saturating_sub(CLOSING_BYTES)));
+        self.reader.lines(&run.output[from..]).iter().any(|line| !line.verdicts.is_empty())
+    }
+
+    fn hash_game(&self, run: &Run, hasher: &mut DefaultHasher) {
+        self.reader.lines(&run.output).iter().filter(|line| line.is_track()).for_each(|line| line.marks.hash(hasher));
+    }
+
+    fn likely_answer(&self) -> Option<String> {
+        Some(self.squares.to_string())
+    }
+}
+
+impl<'a> RaceLab<'a> {
+    pub fn new(spec: &'a RaceSpec, reader: &'a RaceReader, runner: Runner<'a>) -> Self {
+        let (program, roles) = (runner.program, Roles::by_name(spec, runner.program));
+        let (drivers, idle_dice, exiting, contained) = Default::default();
+        let mut lab = RaceLab {
             spec,
             program,
             reader,
             roles,
             drivers,
             idle_dice,
-            keyboard,
+            runner,
             exiting,
             contained,
             resumes: false,
-            probe,
-            steps_left,
-        }
+            most_steps: 0,
+        };
+        lab.renew_budget();
+        lab
+    }
+
+    pub fn renew_budget(&mut self) {
+        let steps_of_a_tick = self.spec.limits.steps.max(crate::core::Limits::default().steps);
+        self.most_steps = self.steps().saturating_add(steps_of_a_tick.saturating_mul(BUDGET_IN_TICKS));
+    }
+
+    fn steps(&self) -> u64 {
+        let work = self.runner.work;
+        work.steps + STEPS_PER_RUN * work.runs + STEPS_PER_DRAW * work.dice
+    }
+
+    fn listener(&self) -> RaceListener<'a> {
+        RaceListener { reader: self.reader, squares: self.spec.race.squares }
     }
 
     /// Plays `ticks` and stops.
@@ -67,14 +111,14 @@ impl<'a> Lab<'a> {
     /// Answers the program's questions, and lets a race go on that is only interrupted.
     pub fn run_as_written(&mut self, mut script: Script) -> Result<Run> {
         loop {
-            let answers = Some(self.keyboard.answers.clone());
-            script.setup = Setup { answers, resumes: self.resumes, skips_delays: true, ..script.setup };
-            let mut run = self.probe.run(self.program, &script)?;
-            let cost = run.steps + STEPS_PER_RUN + STEPS_PER_DRAW * run.draws().count() as u64;
-            self.steps_left = self.steps_left.checked_sub(cost).ok_or(Halt::Exhausted)?;
+            script.setup.resumes = self.resumes;
+            let (mut run, listener) = (self.runner.run(&script)?, self.listener());
+            if self.steps() > self.most_steps {
+                return Err(Halt::Exhausted);
+            }
             match run.end {
-                End::AwaitsInput if keyboard::learn(self, &script, &run)? => continue,
-                End::AwaitsInput if self.has_result(&run) || self.keyboard.has_asked_before(&run) => {
+                End::AwaitsInput if self.runner.learn_answer(&script, &run, &listener)? => continue,
+                End::AwaitsInput if listener.has_result(&run) || run.is_back_at_the_menu() => {
                     run.end = End::AskedToReplay
                 }
                 End::Restarted | End::AskedToReplay if !self.resumes && self.is_only_interrupted(&run) => {
@@ -95,19 +139,13 @@ impl<'a> Lab<'a> {
             && (run.started_threads || !setup.apart.is_empty() || race_loop.is_none_or(is_inside))
     }
 
-    /// Whether a result seems to have been printed since the last die.
-    pub fn has_result(&self, run: &Run) -> bool {
-        let Some(last) = run.draws().last() else { return false };
-        let from = run.output.floor_char_boundary(last.offset.max(run.output.len().saturating_sub(CLOSING_BYTES)));
-        self.reader.lines(&run.output[from..]).iter().any(|line| !line.verdicts.is_empty())
-    }
-
     /// Whether the loop was left with no result, and with no racer having got far.
     fn is_only_interrupted(&self, run: &Run) -> bool {
         let values = run.ticks.last().into_iter().flat_map(|tick| tick.values.iter().flatten());
         let is_short = |&value: &i64| value < self.spec.race.squares - 1;
-        !self.has_result(run) && values.clone().count() == 2 && values.clone().all(is_short)
-            || !self.has_result(run) && values.count() != 2 && run.end == End::Restarted
+        let has_both_positions = values.clone().count() == 2;
+        !self.listener().has_result(run)
+            && if has_both_positions { values.clone().all(is_short) } else { run.end == End::Restarted }
     }
 
     /// A method that crashes or hangs returns instead, from now on, so that the rest can still be judged.
@@ -120,6 +158,7 @@ impl<'a> Lab<'a> {
             let run = self.run_as_written(script.clone())?;
             match run.fatal().and_then(|fault| self.blame(fault)) {
                 Some(method) if !self.contained.contains(&method) && self.contained.len() < MOST_CONTAINED => {
+                    debug!("{} fails, and returns instead from now on", self.program.method(method).name);
                     self.contained.push(method);
                 }
                 _ => return Ok(run),
@@ -135,9 +174,9 @@ impl<'a> Lab<'a> {
             return false;
         }
         let members = [
-            (self.roles.draw, Part::Drawing),
-            (self.roles.moves[0], Part::Move(0)),
-            (self.roles.moves[1], Part::Move(1)),
+            (self.roles.draw, RacePart::Drawing),
+            (self.roles.moves[0], RacePart::Move(0)),
+            (self.roles.moves[1], RacePart::Move(1)),
         ];
         let is_first_call = |member: PointId| {
             run.visits[member] == 1
@@ -174,12 +213,12 @@ impl<'a> Lab<'a> {
         let of_drawing = ["OutOfBounds", "Format", "IllegalArgument"].iter().any(|kind| fault.exception.contains(kind));
         let in_the_loop = running.last() == self.drivers.last() && turn.is_some();
         let part = if let Some(racer) = (0..2).find(|&racer| within(self.roles.moves[racer])) {
-            Part::Move(racer)
+            RacePart::Move(racer)
         } else if within(drawing) || drawing.is_none() && in_the_loop && (of_drawing || fault.kind == FaultKind::Flood)
         {
-            Part::Drawing
+            RacePart::Drawing
         } else {
-            Part::Race
+            RacePart::Race
         };
         let (what, fatal) = (fault.describe(&self.spec.limits), fault.effect == Effect::Fatal);
         Failure { what, kind: fault.kind, part, place: fault.place.clone(), fatal, turn }

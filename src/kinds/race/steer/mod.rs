@@ -4,7 +4,7 @@ mod blind;
 mod frames;
 mod helper;
 mod isolate;
-mod keyboard;
+
 mod lab;
 mod moves;
 mod numbering;
@@ -16,30 +16,31 @@ mod positions;
 mod racing;
 mod roles;
 mod scenarios;
-mod seeds;
+
+mod listing;
 mod survey;
 #[cfg(test)]
 mod tests;
 mod throws;
 mod trail;
-mod tree;
 mod trials;
 mod wander;
 
-pub use helper::{Call, Helper};
-pub use lab::Lab;
+pub use helper::{HelperCall, HelperOdds};
+pub use lab::RaceLab;
 pub use moves::home;
 pub use roles::Roles;
-pub use seeds::BadSeed;
 
 use super::evidence::{Blame, Evidence, Failure, Source};
 use super::reading::Line;
+use super::rules::RANDOM_SEED;
 use super::spec::RaceSpec;
 use super::watch::Watched;
-use crate::core::{Grounds, Guess, Witness};
-use crate::engine::probe::{End, Halt, PointId, Run, Script, Setup, Watch};
+use crate::engine::probe::{End, Halt, PointId, Program, Run, Script, Setup, Watch};
+use crate::engine::runner::{TOO_MUCH_WORK, seeds};
+use crate::engine::verdict::{Grounds, Scorecard};
 use racing::Racing;
-use survey::Survey;
+use survey::RaceLoop;
 
 /// The name of the run in which nothing is steered.
 pub const ORDINARY: &str = "ordinary";
@@ -48,8 +49,12 @@ const SPARE_TICKS: usize = 1000;
 const SPARE_TICKS_PER_SQUARE: usize = 10;
 /// No race is run with so few.
 const FEW_DRAWS: usize = 8;
+/// The start of a race shows all its generators, and whether new ones keep coming.
+const SEED_DRAWS: usize = 400;
+const SEED_TICKS: usize = 30;
 
-pub struct Study {
+pub struct Study<'a> {
+    pub program: &'a Program,
     pub roles: Roles,
     /// The methods that run the race loop, outermost first.
     pub drivers: Vec<PointId>,
@@ -58,25 +63,26 @@ pub struct Study {
     /// Whether the race loop runs on a thread that the program starts.
     pub on_a_thread: bool,
     /// The program as a user would run it.
-    pub ordinary: Sample,
+    pub ordinary: UnsteeredRun,
     /// An unsteered race, with broken methods kept from ending it.
-    pub sample: Sample,
-    pub helper: Option<Helper>,
-    pub bad_seed: Option<BadSeed>,
-    pub shape: Shape,
+    pub sample: UnsteeredRun,
+    pub helper: Option<HelperOdds>,
+    /// Whether a correct random helper stood in for the faulty one in every run but the ordinary one.
+    pub replaces_helper: bool,
+    pub shape: Testability,
     /// A guess if the race depends on an answer that the checker made up.
     pub grounds: Grounds,
 }
 
 #[derive(Clone)]
-pub struct Sample {
+pub struct UnsteeredRun {
     pub run: Run,
     pub lines: Vec<Line>,
     /// What ended it, if something did.
     pub failure: Option<Failure>,
 }
 
-pub enum Shape {
+pub enum Testability {
     /// With what its positions told if they were found, and its output where they do not tell enough.
     Racing(Option<Box<Racing>>, Option<Watched>),
     /// It prints the same whatever the dice and the clock say.
@@ -87,31 +93,31 @@ pub enum Shape {
     Untestable(&'static str),
 }
 
-impl Study {
+impl Study<'_> {
     /// Under the reading of the races in which `faults` finds the fewest.
     pub fn evidence(&self, spec: &RaceSpec, faults: impl Fn(&Evidence) -> Blame) -> Option<Evidence> {
         let evidence = match &self.shape {
-            Shape::Racing(racing, Some(watched)) => {
+            Testability::Racing(racing, Some(watched)) => {
                 let evidence = watched.likeliest(spec, |evidence| faults(evidence).faults);
                 match racing {
                     Some(racing) => racing.measured(evidence),
                     None => evidence,
                 }
             }
-            Shape::Racing(racing, None) => racing.as_ref()?.likeliest(spec, faults),
+            Testability::Racing(racing, None) => racing.as_ref()?.likeliest(spec, faults),
             _ => return None,
         };
         Some(Evidence { grounds: self.grounds.clone(), ..evidence })
     }
 
     /// The runs that findings can name.
-    pub fn runs(&self) -> Vec<(&str, &Run)> {
-        let mut runs = vec![(ORDINARY, &self.ordinary.run)];
-        if let Shape::Racing(racing, watched) = &self.shape {
+    pub fn scenarios(&self) -> Vec<(String, Run)> {
+        let mut runs = vec![(ORDINARY.to_owned(), self.ordinary.run.clone())];
+        if let Testability::Racing(racing, watched) = &self.shape {
             let steered = racing.iter().flat_map(|racing| &racing.races).map(|race| (race.name.as_str(), &race.source));
             for (name, source) in steered.chain(watched.iter().flat_map(Watched::sources)) {
                 if let Source::Probe(run) = source {
-                    runs.push((name, run));
+                    runs.push((name.to_owned(), Run::clone(run)));
                 }
             }
         }
@@ -119,9 +125,9 @@ impl Study {
     }
 }
 
-impl Sample {
-    fn new(lab: &Lab, run: Run) -> Sample {
-        Sample { lines: lab.reader.lines(&run.output), failure: None, run }
+impl UnsteeredRun {
+    fn new(lab: &RaceLab, run: Run) -> UnsteeredRun {
+        UnsteeredRun { lines: lab.reader.lines(&run.output), failure: None, run }
     }
 
     /// What is printed up to the first roll, or up to the first drawing if that comes later.
@@ -133,11 +139,15 @@ impl Sample {
     }
 }
 
-pub fn study(lab: Lab) -> Result<Study, Halt> {
-    study_by(lab, shape)
+pub fn study<'a>(lab: RaceLab<'a>, card: &mut Scorecard) -> Result<Study<'a>, Halt> {
+    study_by(lab, shape, card)
 }
 
-fn study_by(mut lab: Lab, shape: fn(&mut Lab, &Survey, &Sample) -> Result<Shape, Halt>) -> Result<Study, Halt> {
+fn study_by<'a>(
+    mut lab: RaceLab<'a>,
+    shape: fn(&mut RaceLab, &RaceLoop, &UnsteeredRun) -> Result<Testability, Halt>,
+    card: &mut Scorecard,
+) -> Result<Study<'a>, Halt> {
     let lab = &mut lab;
     let mut survey = survey::survey(lab, None)?;
     if survey.run.draws().count() < FEW_DRAWS && lab.leave_out_exit(&survey.run) {
@@ -161,25 +171,31 @@ fn study_by(mut lab: Lab, shape: fn(&mut Lab, &Survey, &Sample) -> Result<Shape,
     let from_main =
         Setup { launch: main.map_or(watched.launch.clone(), |main| vec![main]), ideal: None, ..watched.clone() };
     let ordinary = lab.run_as_written(unsteered(lab, &from_main))?;
-    let mut ordinary = Sample::new(lab, ordinary);
+    let mut ordinary = UnsteeredRun::new(lab, ordinary);
     let mut sample = if from_main == watched && lab.exiting.is_empty() && ordinary.run.fatal().is_none() {
         ordinary.clone()
     } else {
         let run = lab.run(unsteered(lab, &watched))?;
-        Sample::new(lab, run)
+        UnsteeredRun::new(lab, run)
     };
-    let shape = shape(lab, &survey, &sample)?;
+    let shape = match shape(lab, &survey, &sample) {
+        // What needs no steering can still be judged.
+        Err(Halt::Exhausted) => Testability::Untestable(TOO_MUCH_WORK),
+        shape => shape?,
+    };
+    lab.renew_budget();
+    judge_seeds(lab, &as_written, card)?;
     for each in [&mut ordinary, &mut sample] {
         each.failure = each.run.fatal().map(|fault| lab.failure(fault, None));
     }
-    let made_up = "The race depends on what is typed, and the checker had to make up an answer.";
     Ok(Study {
-        bad_seed: seeds::examine(lab, &as_written)?,
+        program: lab.program,
+        replaces_helper: survey.setup.ideal.is_some(),
         roles: lab.roles.clone(),
         drivers: lab.drivers.clone(),
         race_loop: survey.setup.tick,
         on_a_thread: lab.drivers.first().is_some_and(|outermost| !survey.setup.launch.contains(outermost)),
-        grounds: if lab.keyboard.shapes_the_race { Err(Guess::new(made_up)) } else { Ok(Witness::PROVEN) },
+        grounds: lab.runner.keyboard.qualify(sample.run.grounds()),
         main,
         ordinary,
         sample,
@@ -188,7 +204,25 @@ fn study_by(mut lab: Lab, shape: fn(&mut Lab, &Survey, &Sample) -> Result<Shape,
     })
 }
 
-fn unsteered(lab: &Lab, setup: &Setup) -> Script {
+/// Only the generators count whose dice may move a racer.
+fn judge_seeds(lab: &mut RaceLab, setup: &Setup, card: &mut Scorecard) -> Result<(), Halt> {
+    let script =
+        Script { max_draws: SEED_DRAWS, max_ticks: SEED_TICKS, keep_output: false, ..lab.script(setup, Vec::new()) };
+    let program = lab.program;
+    let play = |script| {
+        let mut run = lab.run(script)?;
+        let before_the_race = if run.ticks.is_empty() { 0 } else { run.prelude.draws.len() };
+        let moves: Vec<bool> = run.draws().map(|draw| lab.is_racing(setup, &run, draw)).collect();
+        let draws = [&mut run.prelude].into_iter().chain(&mut run.ticks).flat_map(|tick| &mut tick.draws);
+        for (index, (draw, moves)) in draws.zip(moves).enumerate() {
+            draw.generator.take_if(|_| index < before_the_race || !moves);
+        }
+        Ok(run)
+    };
+    seeds::judge(&RANDOM_SEED, program, script, play, card)
+}
+
+fn unsteered(lab: &RaceLab, setup: &Setup) -> Script {
     let max_ticks = lab.spec.race.tick_limits.iter().max().unwrap_or(&0)
         + SPARE_TICKS.max(SPARE_TICKS_PER_SQUARE * lab.spec.race.squares as usize);
     let script = lab.script(setup, Vec::new());
@@ -196,36 +230,38 @@ fn unsteered(lab: &Lab, setup: &Setup) -> Script {
 }
 
 /// A method from two ints to one, through which dice are rolled.
-fn unnamed_helper(lab: &Lab, run: &Run) -> Option<PointId> {
+fn unnamed_helper(lab: &RaceLab, run: &Run) -> Option<PointId> {
     let mut rollers = run.draws().filter_map(|draw| lab.program.methods_on(&draw.stack).next_back());
     rollers.find(|&point| lab.program.method(point).descriptor == "(II)I" && !lab.roles.moves.contains(&Some(point)))
 }
 
-fn shape(lab: &mut Lab, survey: &Survey, sample: &Sample) -> Result<Shape, Halt> {
+fn shape(lab: &mut RaceLab, survey: &RaceLoop, sample: &UnsteeredRun) -> Result<Testability, Halt> {
+    tracing::debug!("the race loop is at {:?}", survey.setup.tick.map(|tick| &lab.program.points[tick].place));
     if let Some(reason) = obstacle(&sample.run) {
-        return Ok(Shape::Untestable(reason));
+        return Ok(Testability::Untestable(reason));
     }
     let rolled = sample.run.draws().next().is_some();
     let draws_a_race = sample.lines.iter().filter(|line| line.is_track()).count() > 4;
     let mut racing = None;
     if survey.setup.tick.is_none() && !draws_a_race && sample.run.started_threads {
-        return Ok(Shape::Untestable("The program starts threads, and no race could be followed through them."));
+        return Ok(Testability::Untestable("The program starts threads, and no race could be followed through them."));
     } else if survey.setup.tick.is_none() && draws_a_race && sample.run.fatal().is_none() {
         if blind::by_chance(lab, &survey.setup, 2)?.output == sample.run.output && !lab.program.reads_real_clock {
-            return Ok(Shape::Fixed);
+            return Ok(Testability::Fixed);
         }
     } else if let Some(found) = racing::examine(lab, &survey.setup, sample)? {
         if !found.needs_watching {
-            return Ok(Shape::Racing(Some(Box::new(found)), None));
+            return Ok(Testability::Racing(Some(Box::new(found)), None));
         }
         racing = Some(Box::new(found));
     } else if sample.run.fatal().is_some() && sample.run.ticks.len() < 4 {
-        return Ok(Shape::Broken);
+        return Ok(Testability::Broken);
     } else if survey.setup.tick.is_none() || !rolled {
-        return Ok(Shape::Fixed);
+        return Ok(Testability::Fixed);
     }
+    tracing::debug!("the positions cannot be steered by, so the frames are watched");
     let watched = blind::examine(lab, &survey.setup, racing.is_none())?;
-    Ok(Shape::Racing(racing, Some(watched)))
+    Ok(Testability::Racing(racing, Some(watched)))
 }
 
 fn obstacle(run: &Run) -> Option<&'static str> {

@@ -5,16 +5,16 @@
 
 use std::collections::BTreeMap;
 
-use super::lab::{Lab, Result};
-use super::odds::{Measure, Question, Rig, Trial, random_ticks};
+use super::lab::{RaceLab, Result};
+use super::odds::{Measure, TickPlayer, TickQuestion, TickResult, random_ticks};
 use super::ownership::{self, Ownership};
-use super::positions::Gauge;
+use super::positions::PositionVariable;
 use super::throws::Steering;
 use crate::engine::probe::{Faces, Fault, PointId, Setup, Tick, TickScript};
+use crate::kinds::race::counting::ENOUGH_MOVES;
 use crate::kinds::race::evidence::Odds;
 use crate::kinds::race::spec::RaceSpec;
-use crate::kinds::race::statistics::ENOUGH_MOVES;
-use crate::kinds::race::table::Table;
+use crate::kinds::race::table::StepTable;
 
 const SAMPLES: i64 = 48;
 /// Enough to tell whether one racer's step gives away the other's.
@@ -23,26 +23,26 @@ const COUNTED_AT_ONCE: usize = 200;
 
 /// A way of running the program in which both positions can be read and written.
 #[derive(Debug, Clone)]
-pub struct Course {
+pub struct Placement {
     pub setup: Setup,
-    pub gauges: [Gauge; 2],
+    pub variables: [PositionVariable; 2],
     pub start: [i64; 2],
     /// How many first rounds roll dice, but only count down or set the start.
     pub warm_ups: usize,
 }
 
-impl Course {
+impl Placement {
     /// What the positions hold on these squares.
     pub fn values(&self, squares: [i64; 2]) -> Vec<Option<i64>> {
-        [0, 1].map(|racer| Some(self.gauges[racer].value(squares[racer]))).to_vec()
+        [0, 1].map(|racer| Some(self.variables[racer].value(squares[racer]))).to_vec()
     }
 
     pub fn squares(&self, values: &[Option<i64>]) -> Option<[i64; 2]> {
-        Some([self.gauges[0].square((*values.first()?)?), self.gauges[1].square((*values.get(1)?)?)])
+        Some([self.variables[0].square((*values.first()?)?), self.variables[1].square((*values.get(1)?)?)])
     }
 
     /// Reads a tick that began with its positions written as each racer's step.
-    pub fn rig<'a>(&'a self, lab: &Lab<'a>) -> Rig<'a> {
+    pub fn rig<'a>(&'a self, lab: &RaceLab<'a>) -> TickPlayer<'a> {
         let (program, roles, idle) = (lab.program, lab.roles.clone(), lab.idle_dice.clone());
         let drawing = roles.draw.filter(|method| !lab.drivers.contains(method));
         let strikes = move |fault: &Fault, racer: usize| {
@@ -56,13 +56,13 @@ impl Course {
             let results =
                 [0, 1].map(|racer| step(racer).filter(|_| !tick.faults.iter().any(|fault| strikes(fault, racer))));
             let fault = tick.faults.iter().find(|fault| strikes(fault, 0) || strikes(fault, 1)).cloned();
-            Trial {
+            TickResult {
                 draws: tick.draws.iter().filter(|draw| !idle.contains(&draw.stack)).cloned().collect(),
                 results,
                 fault,
             }
         };
-        Rig { setup: &self.setup, read: Box::new(read) }
+        TickPlayer { setup: &self.setup, read: Box::new(read) }
     }
 }
 
@@ -91,16 +91,16 @@ impl Moves {
 
 /// Where steps are measured: clear of the start, yet well before a finish that comes too early.
 pub fn home(spec: &RaceSpec) -> [i64; 2] {
-    let [first, second] = Table::of(spec);
+    let [first, second] = StepTable::of(spec);
     let last = spec.race.squares - first.ahead.max(second.ahead) - 1;
     [0, 3].map(|ahead| (2 * first.back.max(second.back) + 1 + ahead).min(last).max(1))
 }
 
-pub fn measure(lab: &mut Lab, course: &Course) -> Result<Moves> {
-    let values = course.values(home(lab.spec));
-    let question = |slot: usize, pinned: Faces| Question { values: values.clone(), pinned, slot };
+pub fn measure(lab: &mut RaceLab, placement: &Placement) -> Result<Moves> {
+    let values = placement.values(home(lab.spec));
+    let question = |slot: usize, pinned: Faces| TickQuestion { values: values.clone(), pinned, slot };
     let ticks = random_ticks(&question(0, Faces::new()), SAMPLES);
-    let rig = course.rig(lab);
+    let rig = placement.rig(lab);
     let mut samples = rig.play(lab, &ticks)?;
     let again = rig.play(lab, &ticks.iter().rev().cloned().collect::<Vec<_>>())?;
     if samples.iter().zip(again.iter().rev()).filter(|(first, second)| first.results != second.results).count() > 1 {
@@ -109,7 +109,7 @@ pub fn measure(lab: &mut Lab, course: &Course) -> Result<Moves> {
     let idle = ownership::idle_dice(lab, &rig, &ticks, &samples)?;
     samples.iter_mut().for_each(|trial| trial.draws.retain(|draw| !idle.contains(&draw.stack)));
     lab.idle_dice.extend(idle);
-    let rig = course.rig(lab);
+    let rig = placement.rig(lab);
     let dice = Ownership::find(lab, &rig, &ticks, &samples)?;
     let pins = [0, 1].map(|racer| dice.pins(1 - racer, &samples));
     let mut measured = rig.measure(lab, &[0, 1].map(|racer| question(racer, pins[racer].clone())))?;
@@ -121,7 +121,7 @@ pub fn measure(lab: &mut Lab, course: &Course) -> Result<Moves> {
     // The victim is measured while the trespasser leaves it alone, if it ever does.
     for victim in (0..2).filter(|victim| trespasses[1 - victim]) {
         if !measures[victim].fits(lab.spec, victim) {
-            let others: Vec<Question> =
+            let others: Vec<TickQuestion> =
                 effects(&measures[1 - victim]).into_values().take(16).map(|pins| question(victim, pins)).collect();
             if let Some(right) = rig.measure(lab, &others)?.into_iter().find(|measure| measure.fits(lab.spec, victim)) {
                 measures[victim] = right;
@@ -132,17 +132,18 @@ pub fn measure(lab: &mut Lab, course: &Course) -> Result<Moves> {
     let mut pairs = Vec::new();
     if dice.shared.is_some() {
         samples = rig.play(lab, &random_ticks(&question(0, Faces::new()), PAIRS))?;
-        pairs.extend(samples.iter().filter_map(Trial::steps));
+        pairs.extend(samples.iter().filter_map(TickResult::steps));
     }
-    let steering = Steering::learn(lab, course, &dice, &measures, samples)?;
+    let steering = Steering::learn(lab, placement, &dice, &measures, samples)?;
     Ok(Moves { remembers: false, measures, dice, pins, pairs, trespasses, methods, steering })
 }
 
 /// Steps that remember earlier ticks can only be counted, and cannot be steered.
-fn count(lab: &mut Lab, rig: &Rig, question: &Question) -> Result<Moves> {
-    let (tables, mut trials) = (Table::of(lab.spec), Vec::<Trial>::new());
-    let steps =
-        |trials: &[Trial], racer: usize| trials.iter().filter_map(|trial| trial.results[racer]).collect::<Vec<i64>>();
+fn count(lab: &mut RaceLab, rig: &TickPlayer, question: &TickQuestion) -> Result<Moves> {
+    let (tables, mut trials) = (StepTable::of(lab.spec), Vec::<TickResult>::new());
+    let steps = |trials: &[TickResult], racer: usize| {
+        trials.iter().filter_map(|trial| trial.results[racer]).collect::<Vec<i64>>()
+    };
     for ticks in random_ticks(question, ENOUGH_MOVES as i64).chunks(COUNTED_AT_ONCE) {
         trials.extend(rig.play(lab, ticks)?);
         // Steps that pile up end a run within a few ticks, so more of them would be slow to get.

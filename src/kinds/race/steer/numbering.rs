@@ -9,7 +9,7 @@ use crate::kinds::race::spec::RaceSpec;
 impl Racing {
     /// The start, the wall, the finish and the drawing each imply a first square. The one that blames least wins.
     pub fn likeliest(&self, spec: &RaceSpec, faults: impl Fn(&Evidence) -> Blame) -> Evidence {
-        let (value, direction) = (self.gauge.origin, self.gauge.direction);
+        let (value, direction) = (self.variable.origin, self.variable.direction);
         let start = self.races.first().map_or([1; 2], |race| race.start.map(|square| square.low));
         let starts = start.into_iter().filter(|square| direction < 0 || (0..=1).contains(&(value + square - 1)));
         let usual = [1, 0].map(|first_value| first_value - value + 1).into_iter().filter(|_| direction > 0);
@@ -35,20 +35,20 @@ impl Racing {
         let by = 1 - first;
         let layout = self.layout(spec, by);
         let squares = |at| renumber(State::resting(at), by).at;
-        let race = |(race, shown): (&Race, &Vec<super::frames::Shown>)| {
+        let race = |(race, shown): (&Race, &Vec<super::frames::PlacedDrawing>)| {
             let turn = |turn: &Turn| Turn {
                 before: squares(turn.before),
                 aim: squares(turn.aim),
                 after: squares(turn.after),
                 ..turn.clone()
             };
-            let frame = |shown: &super::frames::Shown| Frame {
+            let frame = |shown: &super::frames::PlacedDrawing| Frame {
                 line: shown.drawing.line,
                 turn: shown.turn,
                 marks: layout.place_all(&shown.drawing.marks, spec.race.squares),
                 state: renumber(shown.states[0], by),
             };
-            let shows_start = |first: &super::frames::Shown| {
+            let shows_start = |first: &super::frames::PlacedDrawing| {
                 first.turn.is_none()
                     || first.states[0].at == race.start
                         && (first.drawing.line < race.opening
@@ -71,11 +71,14 @@ impl Racing {
             cell: layout.cell,
             buffered,
         };
-        let mut evidence =
-            self.measured(Evidence::new(self.races.iter().zip(&self.drawn.shown).map(race).collect(), style));
+        let mut evidence = self.measured(Evidence::new(
+            self.races.iter().zip(&self.drawn.shown).map(race).collect(),
+            style,
+            self.grounds.clone(),
+        ));
         evidence.is_sharp = true;
         if let Some(inside) = &mut evidence.inside {
-            inside.first_value = self.gauge.value(first);
+            inside.first_value = self.variable.value(first);
             inside.elsewhere.iter_mut().flatten().for_each(|each| each.from = each.from.map(|square| square + by));
         }
         evidence

@@ -1,33 +1,37 @@
 //! Measures the chance of each result of one tick: exactly where the dice can be listed, else by sampling.
 
-use super::lab::{Lab, Result};
-use super::tree::{Grower, Node};
+use super::lab::{RaceLab, Result};
+use super::listing::Listing;
+use crate::engine::dice::tree::{Care, Tree, spot_checks};
 use crate::engine::probe::{Dice, Draw, Faces, Fault, Script, Setup, Tick, TickScript};
 use crate::kinds::race::evidence::Odds;
 use crate::kinds::race::spec::RaceSpec;
 
-/// Random ticks that a tree must predict.
-const CHECKS: i64 = 40;
+/// Ticks with other faces that a tree must predict.
+const CHECKS: usize = 40;
+/// A rarer leaf is a double of exactly 0.0 or the like, which no table is about.
+const NEGLIGIBLE: f64 = 1e-7;
+/// For dice that cannot be listed.
 const SAMPLES: i64 = 20_000;
 
 const TICKS_IN_A_RUN: usize = 4000;
 
 /// What one tick did.
 #[derive(Debug, Clone)]
-pub struct Trial {
+pub struct TickResult {
     pub draws: Vec<Draw>,
     /// Each racer's step, or first the helper's value. `None` where the tick failed.
     pub results: [Option<i64>; 2],
     pub fault: Option<Fault>,
 }
 
-impl Trial {
+impl TickResult {
     pub fn steps(&self) -> Option<[i64; 2]> {
         Some([self.results[0]?, self.results[1]?])
     }
 }
 
-pub struct Question {
+pub struct TickQuestion {
     /// What each tick starts from.
     pub values: Vec<Option<i64>>,
     /// Dice that are held still, because they are the other racer's.
@@ -38,7 +42,7 @@ pub struct Question {
 
 /// Dice that give a known result.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Path {
+pub struct KnownDice {
     pub value: i64,
     /// The other result in that tick.
     pub other: Option<i64>,
@@ -50,7 +54,7 @@ pub struct Measure {
     pub odds: Odds,
     pub rolls_dice: bool,
     /// One for each result of each branch of the code.
-    pub paths: Vec<Path>,
+    pub paths: Vec<KnownDice>,
 }
 
 impl Measure {
@@ -58,7 +62,7 @@ impl Measure {
         self.odds.fit(&spec.racer(racer).step_odds(), spec.tolerances.odds)
     }
 
-    fn add(&mut self, lab: &Lab, slot: usize, chance: f64, trial: &Trial, faces: &Faces) {
+    fn add(&mut self, lab: &RaceLab, slot: usize, chance: f64, trial: &TickResult, faces: &Faces) {
         self.rolls_dice |= !faces.is_empty();
         let Some(value) = trial.results[slot] else {
             self.odds.failing += chance;
@@ -70,23 +74,23 @@ impl Measure {
         let mut alike = self.paths.iter().filter(|path| path.value == value && path.other == other);
         if self.paths.len() < 200 && alike.clone().count() < 6 && !alike.any(|path| path.faces.keys().eq(faces.keys()))
         {
-            self.paths.push(Path { value, other, faces: faces.clone() });
+            self.paths.push(KnownDice { value, other, faces: faces.clone() });
         }
     }
 }
 
 /// Reads a tick, given its script and the tick after it if the program got that far.
-type Read<'a> = dyn Fn(&TickScript, &Tick, Option<&Tick>) -> Trial + 'a;
+type Read<'a> = dyn Fn(&TickScript, &Tick, Option<&Tick>) -> TickResult + 'a;
 
 /// A way to play single ticks.
-pub struct Rig<'a> {
+pub struct TickPlayer<'a> {
     pub setup: &'a Setup,
     pub read: Box<Read<'a>>,
 }
 
-impl Rig<'_> {
+impl TickPlayer<'_> {
     /// Plays as many ticks in each run as the program lasts.
-    pub fn play(&self, lab: &mut Lab, ticks: &[TickScript]) -> Result<Vec<Trial>> {
+    pub fn play(&self, lab: &mut RaceLab, ticks: &[TickScript]) -> Result<Vec<TickResult>> {
         let mut trials = Vec::with_capacity(ticks.len());
         let mut at_once = TICKS_IN_A_RUN;
         while trials.len() < ticks.len() {
@@ -112,56 +116,67 @@ impl Rig<'_> {
         Ok(trials)
     }
 
-    pub fn measure(&self, lab: &mut Lab, questions: &[Question]) -> Result<Vec<Measure>> {
-        let precision = (lab.spec.tolerances.odds / 10.0).clamp(1e-12, 1e-7);
-        let mut growers: Vec<Grower> = questions.iter().map(|question| Grower::new(question, precision)).collect();
-        let checks: Vec<TickScript> = questions.iter().flat_map(|question| random_ticks(question, CHECKS)).collect();
-        let checks = self.play(lab, &checks)?;
-        let trees = self.grow(lab, &mut growers)?;
-
+    pub fn measure(&self, lab: &mut RaceLab, questions: &[TickQuestion]) -> Result<Vec<Measure>> {
+        let mut listings: Vec<Listing> = questions.iter().map(Listing::new).collect();
+        let trees = self.list(lab, &mut listings, questions, Care::Thorough)?;
         let mut all = Vec::new();
         for (index, (question, mut tree)) in questions.iter().zip(trees).enumerate() {
-            let predicts = |tree: &Node| {
-                let result = |trial: &Trial| trial.results[question.slot];
-                let mut own = checks.iter().skip(index * CHECKS as usize).take(CHECKS as usize);
-                own.all(|trial| tree.predict(&trial.draws).map(result) == Some(result(trial)))
-            };
-            if tree.as_ref().is_some_and(|tree| !predicts(tree)) {
-                growers[index].thorough = true;
-                tree = self.grow(lab, &mut growers[index..=index])?.remove(0).filter(predicts);
+            if tree.is_none() {
+                tree = self.list(lab, &mut listings[index..=index], &questions[index..=index], Care::Fine)?.remove(0);
             }
-            all.push(match tree {
-                Some(tree) => {
-                    tree.leaves().into_iter().fold(Measure::default(), |mut measure, (chance, trial, faces)| {
-                        // A double is exactly 0.0 once in 2^53 rolls, which no table is about.
-                        if chance > precision {
-                            measure.add(lab, question.slot, chance, trial, faces);
-                        }
-                        measure
-                    })
-                }
-                None => self.sample(lab, question)?,
-            });
+            let Some(tree) = tree else {
+                all.push(self.sample(lab, question)?);
+                continue;
+            };
+            let mut measure =
+                Measure { odds: Odds { witness: tree.witness(), ..Odds::default() }, ..Measure::default() };
+            for leaf in tree.leaves.iter().filter(|leaf| leaf.chance > NEGLIGIBLE.min(lab.spec.tolerances.odds / 10.0))
+            {
+                let (listing, faces) = (&listings[index], leaf.faces());
+                measure.add(lab, question.slot, leaf.chance, listing.trial(&faces), &listing.addressed(&faces, &faces));
+            }
+            all.push(measure);
         }
         Ok(all)
     }
 
-    fn grow(&self, lab: &mut Lab, growers: &mut [Grower]) -> Result<Vec<Option<Node>>> {
-        let mut trees: Vec<Option<Node>> = growers.iter().map(|_| None).collect();
+    /// The trees that could be finished, and that pass their spot checks.
+    fn list(
+        &self,
+        lab: &mut RaceLab,
+        listings: &mut [Listing],
+        questions: &[TickQuestion],
+        care: Care,
+    ) -> Result<Vec<Option<Tree>>> {
+        let mut trees: Vec<Option<Tree>> = listings.iter().map(|_| None).collect();
         loop {
             let mut ticks = Vec::new();
-            for (grower, tree) in growers.iter_mut().zip(&mut trees).filter(|(_, tree)| tree.is_none()) {
-                *tree = grower.grow().map_err(|missing| ticks.extend(missing)).ok();
+            for (listing, tree) in listings.iter_mut().zip(&mut trees).filter(|(_, tree)| tree.is_none()) {
+                *tree = listing.grow(care).map_err(|missing| ticks.extend(missing)).ok();
             }
             if ticks.is_empty() {
-                return Ok(trees);
+                break;
             }
             let mut trials = self.play(lab, &ticks)?.into_iter();
-            growers.iter_mut().for_each(|grower| grower.learn(&mut trials));
+            listings.iter_mut().for_each(|listing| listing.learn(&mut trials));
         }
+        let (mut ticks, mut expected) = (Vec::new(), Vec::new());
+        for (index, (listing, tree)) in listings.iter().zip(&mut trees).enumerate() {
+            tree.take_if(|tree| tree.unexplored > NEGLIGIBLE);
+            let leaves =
+                Vec::from_iter(tree.iter().flat_map(|tree| &tree.leaves).filter(|leaf| leaf.chance > NEGLIGIBLE));
+            for (leaf, faces) in spot_checks(&leaves, CHECKS, 1) {
+                ticks.push(listing.script(&leaves[leaf].faces(), &faces, 0));
+                expected.push((index, listing.trial(&leaves[leaf].faces())));
+            }
+        }
+        for (trial, (index, expected)) in self.play(lab, &ticks)?.iter().zip(expected) {
+            trees[index].take_if(|_| trial.results[questions[index].slot] != expected.results[questions[index].slot]);
+        }
+        Ok(trees)
     }
 
-    fn sample(&self, lab: &mut Lab, question: &Question) -> Result<Measure> {
+    fn sample(&self, lab: &mut RaceLab, question: &TickQuestion) -> Result<Measure> {
         let mut measure =
             Measure { odds: Odds { samples: Some(SAMPLES as u64), ..Odds::default() }, ..Measure::default() };
         for trial in self.play(lab, &random_ticks(question, SAMPLES))? {
@@ -179,7 +194,7 @@ impl Rig<'_> {
 }
 
 /// Tick `n` has the dice of seed `n`.
-pub fn random_ticks(question: &Question, count: i64) -> Vec<TickScript> {
+pub fn random_ticks(question: &TickQuestion, count: i64) -> Vec<TickScript> {
     let dice = |seed: i64| Dice { faces: question.pinned.clone(), ..Dice::seeded(seed) };
     (0..count).map(|seed| TickScript { values: question.values.clone(), dice: dice(seed) }).collect()
 }

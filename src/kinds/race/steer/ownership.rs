@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::lab::{Lab, Result};
-use super::odds::{Rig, Trial};
+use super::lab::{RaceLab, Result};
+use super::odds::{TickPlayer, TickResult};
 use super::roles::common_method;
 use crate::engine::probe::{Address, Draw, Faces, PointId, Stack, TickScript};
 
@@ -19,7 +19,7 @@ pub struct Ownership {
 }
 
 /// Whether a die is rolled inside each racer's move method.
-fn inside(lab: &Lab, draw: &Draw) -> [bool; 2] {
+fn inside(lab: &RaceLab, draw: &Draw) -> [bool; 2] {
     lab.roles.moves.map(|role| lab.program.methods_on(&draw.stack).any(|on| Some(on) == role))
 }
 
@@ -29,12 +29,17 @@ fn turned(draw: &Draw, turn: u64) -> u64 {
     (draw.face + further) % draw.faces
 }
 
-fn felt(trial: &Trial, sample: &Trial, racer: usize) -> bool {
+fn felt(trial: &TickResult, sample: &TickResult, racer: usize) -> bool {
     trial.results[racer].zip(sample.results[racer]).is_some_and(|(now, before)| now != before)
 }
 
 /// The calls outside the move methods whose dice nobody feels, as when they draw scenery.
-pub fn idle_dice(lab: &mut Lab, rig: &Rig, ticks: &[TickScript], samples: &[Trial]) -> Result<Vec<Stack>> {
+pub fn idle_dice(
+    lab: &mut RaceLab,
+    rig: &TickPlayer,
+    ticks: &[TickScript],
+    samples: &[TickResult],
+) -> Result<Vec<Stack>> {
     let outside = samples.iter().flat_map(|trial| &trial.draws).filter(|draw| inside(lab, draw) == [false; 2]);
     let stacks: indexmap::IndexSet<Stack> = outside.map(|draw| draw.stack.clone()).collect();
     let mut idle = Vec::new();
@@ -58,7 +63,12 @@ pub fn idle_dice(lab: &mut Lab, rig: &Rig, ticks: &[TickScript], samples: &[Tria
 }
 
 impl Ownership {
-    pub fn find(lab: &mut Lab, rig: &Rig, ticks: &[TickScript], samples: &[Trial]) -> Result<Ownership> {
+    pub fn find(
+        lab: &mut RaceLab,
+        rig: &TickPlayer,
+        ticks: &[TickScript],
+        samples: &[TickResult],
+    ) -> Result<Ownership> {
         let mut rolled: BTreeMap<Address, Vec<(usize, &Draw)>> = BTreeMap::new();
         for (index, trial) in samples.iter().enumerate() {
             trial
@@ -106,8 +116,8 @@ impl Ownership {
     }
 
     /// Holds a racer to its simplest move.
-    pub fn pins(&self, racer: usize, samples: &[Trial]) -> Faces {
-        let own = |trial: &Trial| -> Faces {
+    pub fn pins(&self, racer: usize, samples: &[TickResult]) -> Faces {
+        let own = |trial: &TickResult| -> Faces {
             let own = trial.draws.iter().filter(|draw| self.is_only_for(racer, draw.address));
             own.map(|draw| (draw.address, draw.face)).collect()
         };
@@ -118,7 +128,7 @@ impl Ownership {
     }
 
     /// The method, if any, that rolls all of a racer's dice and none of the other's.
-    pub fn method_of(&self, lab: &Lab, racer: usize, samples: &[Trial]) -> Option<PointId> {
+    pub fn method_of(&self, lab: &RaceLab, racer: usize, samples: &[TickResult]) -> Option<PointId> {
         let stacks = |racer: usize| -> Vec<&[usize]> {
             let draws = samples.iter().flat_map(|trial| &trial.draws);
             draws.filter(|draw| self.is_only_for(racer, draw.address)).map(|draw| &*draw.stack).collect()

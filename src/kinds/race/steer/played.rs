@@ -2,23 +2,24 @@
 
 use std::rc::Rc;
 
-use super::lab::{Lab, Result};
-use super::moves::Course;
+use super::lab::{RaceLab, Result};
+use super::moves::Placement;
 use super::plan::Plan;
 use super::throws::Throw;
-use crate::core::{Guess, Witness};
-use crate::engine::probe::{self, Dice, Effect, Run, TickScript};
-use crate::kinds::race::evidence::{End, Origin, Race, Source, Span, Turn};
+use crate::engine::probe::{self, Dice, Effect, Run, Setup, TickScript};
+use crate::engine::verdict::Guess;
+use crate::kinds::race::evidence::{Origin, Race, RaceEnd, Source, Span, Turn};
 use crate::kinds::race::reading::Line;
 
 const FORCED: &str = "A racer cannot get there by its own moves, so not every ending could be tested.";
 
-/// Turn `n` is `run.ticks[n]`. Squares are counted as the course's gauges count them.
+/// Turn `n` is `run.ticks[n]`. Squares are counted as the placement's variables count them.
 pub struct Played {
     pub name: String,
     pub run: Run,
     pub turns: Vec<Turn>,
     start: [i64; 2],
+    setup: Setup,
     on_foot: bool,
     origin: Origin,
     /// How many rounds the program may or may not count as ticks, below and above the turns.
@@ -26,13 +27,13 @@ pub struct Played {
 }
 
 impl Played {
-    pub fn play(lab: &mut Lab, course: &Course, name: String, plan: &Plan) -> Result<Played> {
+    pub fn play(lab: &mut RaceLab, placement: &Placement, name: String, plan: &Plan) -> Result<Played> {
         let script = |(put, throw): &(Option<[i64; 2]>, &Throw)| TickScript {
-            values: put.map_or(Vec::new(), |squares| course.values(squares)),
+            values: put.map_or(Vec::new(), |squares| placement.values(squares)),
             dice: Dice::showing(throw.faces.clone()),
         };
         let mut ticks: Vec<TickScript> = plan.ticks.iter().map(script).collect();
-        let mut run = lab.run(lab.script(&course.setup, ticks.clone()))?;
+        let mut run = lab.run(lab.script(&placement.setup, ticks.clone()))?;
         let mut plan = plan.clone();
         if !pauses(&run).is_empty() {
             // The round in which a loop is left, to be entered again, is no tick, so it gets a spare script and is then forgotten.
@@ -40,14 +41,14 @@ impl Played {
                 ticks.insert(pause, ticks[pause].clone());
                 plan.ticks.insert(pause, plan.ticks[pause]);
             }
-            run = lab.run(lab.script(&course.setup, ticks))?;
+            run = lab.run(lab.script(&placement.setup, ticks))?;
             for pause in pauses(&run).into_iter().rev() {
                 run.ticks.remove(pause);
                 plan.ticks.remove(pause);
             }
         }
-        let origin = if course.setup.apart.is_empty() { Origin::Steered } else { Origin::Apart };
-        let is_racing = |tick: &probe::Tick| tick.draws.iter().any(|draw| lab.is_racing(&course.setup, &run, draw));
+        let origin = if placement.setup.apart.is_empty() { Origin::Steered } else { Origin::Apart };
+        let is_racing = |tick: &probe::Tick| tick.draws.iter().any(|draw| lab.is_racing(&placement.setup, &run, draw));
         let mut count = match origin {
             Origin::Apart => run.ticks.len().saturating_sub(1),
             _ => run.ticks.iter().rposition(is_racing).map_or(0, |last| last + 1),
@@ -56,8 +57,8 @@ impl Played {
         let was_put = plan.ticks.get(count).is_some_and(|(put, _)| put.is_some());
         let is_put_home = usize::from(was_put && run.ticks.len() > count && run.end != probe::End::CutShort);
         count += is_put_home;
-        let squares = |tick: usize| course.squares(&run.ticks.get(tick)?.values);
-        let start = squares(0).unwrap_or(course.start);
+        let squares = |tick: usize| placement.squares(&run.ticks.get(tick)?.values);
+        let start = squares(0).unwrap_or(placement.start);
         let mut at = start;
         let mut turns = Vec::new();
         for (index, (tick, (put, throw))) in run.ticks.iter().zip(&plan.ticks).take(count).enumerate() {
@@ -77,7 +78,16 @@ impl Played {
             });
         }
         let on_foot = plan.ticks.iter().take(run.ticks.len()).all(|(put, _)| put.is_none());
-        Ok(Played { name, run, turns, start, on_foot, origin, spare: [is_put_home, course.warm_ups] })
+        Ok(Played {
+            name,
+            run,
+            turns,
+            start,
+            setup: placement.setup.clone(),
+            on_foot,
+            origin,
+            spare: [is_put_home, placement.warm_ups],
+        })
     }
 
     pub fn end(&self) -> [i64; 2] {
@@ -89,7 +99,7 @@ impl Played {
     }
 
     /// Without its frames, which are known only once all races are read.
-    pub fn into_race(mut self, lab: &Lab, mut lines: Vec<Line>) -> Race {
+    pub fn into_race(mut self, lab: &RaceLab, mut lines: Vec<Line>) -> Race {
         let run = &self.run;
         // What a second race printed before it was stopped is no part of this one.
         if let Some(last) =
@@ -103,7 +113,7 @@ impl Played {
             let first = run
                 .ticks
                 .get(tick)
-                .and_then(|tick| tick.draws.iter().find(|draw| !lab.idle_dice.contains(&draw.stack)));
+                .and_then(|tick| tick.draws.iter().find(|draw| lab.is_racing(&self.setup, run, draw)));
             first.map_or(head(tick), |draw| line_at(draw.offset))
         };
         for (index, turn) in self.turns.iter_mut().enumerate() {
@@ -115,11 +125,11 @@ impl Played {
             .flat_map(|(index, tick)| tick.faults.iter().map(move |fault| (index.checked_sub(1), fault)));
         let faults = faults.filter(|(_, fault)| fault.effect != Effect::Background);
         let count = self.turns.len() as i64;
-        let has_gap = run.faults().any(|fault| fault.is_a_gap());
+
         Race {
             name: self.name,
             origin: self.origin,
-            grounds: if self.on_foot && !has_gap { Ok(Witness::PROVEN) } else { Err(Guess::new(FORCED)) },
+            grounds: if self.on_foot { run.grounds() } else { Err(Guess::new(FORCED)) },
             opening: after_roll(0),
             closing: match after_roll(self.turns.len().saturating_sub(1)) {
                 // Frames without line ends leave the result on a line that began long before.
@@ -132,9 +142,9 @@ impl Played {
             frames: Vec::new(),
             failures: faults.map(|(turn, fault)| lab.failure(fault, turn)).collect(),
             end: match run.end {
-                _ if run.finished() => End::Finished,
-                probe::End::Faulted => End::Failed,
-                _ => End::Stopped,
+                _ if run.finished() => RaceEnd::Finished,
+                probe::End::Faulted => RaceEnd::Failed,
+                _ => RaceEnd::Stopped,
             },
             turns: self.turns,
             lines: lines.into(),

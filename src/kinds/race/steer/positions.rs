@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use super::lab::{Lab, Result};
+use super::lab::{RaceLab, Result};
 use super::trail::Trail;
 use crate::engine::probe::{Dice, Run, Script, Setup, TickScript, Watch};
 use crate::kinds::race::reading::{Line, Mark, Verdict, Who, fit_columns};
@@ -21,7 +21,7 @@ const SAMPLE_BYTES: usize = 40_000;
 
 /// Reads a variable as a square.
 #[derive(Debug, Clone)]
-pub struct Gauge {
+pub struct PositionVariable {
     pub path: String,
     /// -1 if it counts down to the finish.
     pub direction: i64,
@@ -31,7 +31,7 @@ pub struct Gauge {
     pub is_drawn: bool,
 }
 
-impl Gauge {
+impl PositionVariable {
     pub fn square(&self, value: i64) -> i64 {
         self.direction * (value - self.origin) + 1
     }
@@ -41,8 +41,8 @@ impl Gauge {
     }
 }
 
-struct Candidate {
-    gauge: Gauge,
+struct PositionCandidate {
+    variable: PositionVariable,
     /// Whether it changed after the first tick of the sample.
     changes: bool,
     keeps_values: bool,
@@ -61,7 +61,7 @@ struct Candidate {
     moved_by: [bool; 2],
 }
 
-impl Candidate {
+impl PositionCandidate {
     fn votes(&self, racer: usize) -> f64 {
         let weighted = [
             (self.keeps_values, 2.0),
@@ -79,8 +79,8 @@ impl Candidate {
     }
 }
 
-/// `sample` is a run of `setup` that watched every variable. Returns the gauges, and the squares at the start.
-pub fn locate(lab: &mut Lab, setup: &Setup, sample: &Run) -> Result<Option<([Gauge; 2], [i64; 2])>> {
+/// `sample` is a run of `setup` that watched every variable. Returns the variables, and the squares at the start.
+pub fn locate(lab: &mut RaceLab, setup: &Setup, sample: &Run) -> Result<Option<([PositionVariable; 2], [i64; 2])>> {
     let history = |index: usize| -> Vec<i64> { sample.ticks.iter().map_while(|tick| tick.values[index]).collect() };
     let histories: Vec<(&String, Vec<i64>)> =
         sample.variables.iter().zip(0..).map(|(path, at)| (path, history(at))).collect();
@@ -104,10 +104,10 @@ pub fn locate(lab: &mut Lab, setup: &Setup, sample: &Run) -> Result<Option<([Gau
     let mut candidates = Vec::new();
     for (path, values) in likely.into_iter().take(MOST_CANDIDATES) {
         let direction = if values[0] > lab.spec.race.squares / 2 { -1 } else { 1 };
-        let gauge = Gauge { path: (*path).clone(), direction, origin: values[0], is_drawn: false };
-        let squares: Vec<i64> = values.iter().map(|&value| gauge.square(value)).collect();
+        let variable = PositionVariable { path: (*path).clone(), direction, origin: values[0], is_drawn: false };
+        let squares: Vec<i64> = values.iter().map(|&value| variable.square(value)).collect();
         let changes = varies(&values[1..]) || values.len() < 4 && varies(values);
-        let candidate = examine(lab, setup, gauge, changes)?;
+        let candidate = examine(lab, setup, variable, changes)?;
         let strays = !candidate.keeps_values && (0..2).any(|racer| strays(lab, sample, &lines, racer, &squares));
         let shown = trails.each_ref().map(|trail| trail.as_ref().is_some_and(|trail| trail.shows(&squares)));
         // Writing to a position leaves stale letters in a track array, so the sample has its say too.
@@ -118,7 +118,7 @@ pub fn locate(lab: &mut Lab, setup: &Setup, sample: &Run) -> Result<Option<([Gau
                 })
         };
         let drawn = [0, 1].map(|racer| candidate.drawn[racer] || is_followed(racer));
-        candidates.push(Candidate { strays, shown, drawn, ..candidate });
+        candidates.push(PositionCandidate { strays, shown, drawn, ..candidate });
     }
     let Some(mut chosen) = best_pair(&candidates) else { return Ok(None) };
     let closing =
@@ -127,12 +127,12 @@ pub fn locate(lab: &mut Lab, setup: &Setup, sample: &Run) -> Result<Option<([Gau
         closing.iter().map(|line| line.verdicts.as_slice()).rfind(|said| !said.is_empty())
     {
         let reached = |index: usize| {
-            let gauge = &candidates[index].gauge;
+            let variable = &candidates[index].variable;
             histories
                 .iter()
-                .find(|(path, _)| **path == gauge.path)
+                .find(|(path, _)| **path == variable.path)
                 .and_then(|(_, values)| values.last())
-                .map(|&value| gauge.square(value))
+                .map(|&value| variable.square(value))
         };
         let leader = usize::from(reached(chosen[1]) > reached(chosen[0]));
         candidates[chosen[leader]].won[winner] = true;
@@ -169,38 +169,38 @@ pub fn locate(lab: &mut Lab, setup: &Setup, sample: &Run) -> Result<Option<([Gau
         return Ok(None);
     }
     // Until more is known, square 1 is where the hindmost racer starts.
-    let direction = pair.iter().map(|candidate| candidate.gauge.direction).max().unwrap_or(1);
-    let origin = direction * (direction * pair[0].gauge.origin).min(direction * pair[1].gauge.origin);
-    let gauges = pair.map(|candidate| Gauge {
-        path: candidate.gauge.path.clone(),
+    let direction = pair.iter().map(|candidate| candidate.variable.direction).max().unwrap_or(1);
+    let origin = direction * (direction * pair[0].variable.origin).min(direction * pair[1].variable.origin);
+    let variables = pair.map(|candidate| PositionVariable {
+        path: candidate.variable.path.clone(),
         direction,
         origin,
         is_drawn: candidate.drawn.contains(&true) || candidate.shown.contains(&true),
     });
-    let start = [0, 1].map(|racer| gauges[racer].square(pair[racer].gauge.origin));
-    Ok(Some((gauges, start)))
+    let start = [0, 1].map(|racer| variables[racer].square(pair[racer].variable.origin));
+    Ok(Some((variables, start)))
 }
 
-fn best_pair(candidates: &[Candidate]) -> Option<[usize; 2]> {
+fn best_pair(candidates: &[PositionCandidate]) -> Option<[usize; 2]> {
     let pairs = (0..candidates.len()).flat_map(|a| (0..candidates.len()).filter(move |&b| b != a).map(move |b| [a, b]));
     let votes = |&[a, b]: &[usize; 2]| {
-        let level = candidates[a].gauge.origin == candidates[b].gauge.origin;
+        let level = candidates[a].variable.origin == candidates[b].variable.origin;
         candidates[a].votes(0) + candidates[b].votes(1) + if level { 0.3 } else { 0.0 }
     };
     pairs.rev().max_by(|a, b| votes(a).total_cmp(&votes(b)))
 }
 
 /// Writes to the variable before each tick, and sees what follows.
-fn examine(lab: &mut Lab, setup: &Setup, gauge: Gauge, changes: bool) -> Result<Candidate> {
+fn examine(lab: &mut RaceLab, setup: &Setup, variable: PositionVariable, changes: bool) -> Result<PositionCandidate> {
     let placed = |tick: i64| lab.spec.race.squares / 6 + tick / 2 % 7 + tick % 2 * SHIFT;
     let placed: Vec<i64> = (0..TICKS).map(placed).collect();
     let script = |(tick, &square): (i64, &i64)| TickScript {
-        values: vec![Some(gauge.value(square))],
+        values: vec![Some(variable.value(square))],
         dice: Dice::seeded(tick / 2),
     };
-    let setup = Setup { watch: Watch::Paths(vec![gauge.path.clone()]), ..setup.clone() };
+    let setup = Setup { watch: Watch::Paths(vec![variable.path.clone()]), ..setup.clone() };
     let run = lab.run(lab.script(&setup, (0..).zip(&placed).map(script).collect()))?;
-    let reached: Vec<i64> = run.ticks.iter().skip(1).map_while(|tick| Some(gauge.square(tick.values[0]?))).collect();
+    let reached: Vec<i64> = run.ticks.iter().skip(1).map_while(|tick| Some(variable.square(tick.values[0]?))).collect();
     let steps: Vec<i64> = reached.iter().zip(&placed).map(|(to, from)| to - from).collect();
     let (kept, pairs) = (steps.chunks_exact(2).filter(|pair| pair[0] == pair[1]).count(), steps.len() / 2);
     let keeps_values = pairs > 0 && kept * 10 >= pairs * 7;
@@ -214,9 +214,9 @@ fn examine(lab: &mut Lab, setup: &Setup, gauge: Gauge, changes: bool) -> Result<
         if steps.is_empty() { f64::MIN } else { likelihoods.sum::<f64>() / steps.len() as f64 }
     });
     let counts_ticks = steps.len() > 4 && steps.iter().all(|&step| step == steps[0] && step != 0) && keeps_values;
-    let named = [0, 1].map(|racer| names(lab, &gauge.path, lab.spec.racer(racer)));
-    Ok(Candidate {
-        gauge,
+    let named = [0, 1].map(|racer| names(lab, &variable.path, lab.spec.racer(racer)));
+    Ok(PositionCandidate {
+        variable,
         changes,
         keeps_values,
         sometimes_keeps,
@@ -232,7 +232,7 @@ fn examine(lab: &mut Lab, setup: &Setup, gauge: Gauge, changes: bool) -> Result<
 }
 
 /// A variable that keeps nothing may only mirror the position of a correct program, but not if it moves like this.
-fn strays(lab: &Lab, sample: &Run, lines: &[Line], racer: usize, squares: &[i64]) -> bool {
+fn strays(lab: &RaceLab, sample: &Run, lines: &[Line], racer: usize, squares: &[i64]) -> bool {
     let (table, middle) = (lab.spec.racer(racer).step_odds(), 3..lab.spec.race.squares - 1);
     let illegal = |pair: &[i64]| pair[0] >= 1 && middle.contains(&pair[1]) && !table.contains_key(&(pair[1] - pair[0]));
     let drawn = lines.last().map_or(0, |last| sample.ticks.partition_point(|tick| tick.offset <= last.offset));
@@ -259,8 +259,8 @@ fn follows(run: &Run, lines: &[Line], racer: usize, squares: &[i64]) -> bool {
 }
 
 /// Leaves out each move method in turn, to see which variable then stands still.
-fn find_movers(lab: &mut Lab, setup: &Setup, candidates: &mut [Candidate]) -> Result<()> {
-    let watch = Watch::Paths(candidates.iter().map(|candidate| candidate.gauge.path.clone()).collect());
+fn find_movers(lab: &mut RaceLab, setup: &Setup, candidates: &mut [PositionCandidate]) -> Result<()> {
+    let watch = Watch::Paths(candidates.iter().map(|candidate| candidate.variable.path.clone()).collect());
     for racer in 0..2 {
         let Some(method) = lab.roles.moves[racer] else { continue };
         let setup =
@@ -280,7 +280,7 @@ fn columns_visited(lines: &[Line], racer: usize) -> usize {
 }
 
 /// Whether a word of the variable's path is the racer's letter, or starts like one of its names.
-fn names(lab: &Lab, path: &str, racer: &Racer) -> bool {
+fn names(lab: &RaceLab, path: &str, racer: &Racer) -> bool {
     let path = path.strip_prefix(&lab.program.race_class).unwrap_or(path);
     let mut spaced = String::new();
     for (before, letter) in " ".chars().chain(path.chars()).zip(path.chars()) {

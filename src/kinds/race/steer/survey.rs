@@ -1,9 +1,10 @@
 //! Finds out how the program is started and where its race loop is.
 
+use crate::engine::runner::main_methods;
 use indexmap::IndexMap;
 
-use super::lab::{Lab, Result};
-use crate::engine::probe::{End, Limits, Method, PointId, Program, Run, Script, Setup};
+use super::lab::{RaceLab, Result};
+use crate::engine::probe::{End, LimitOrder, Method, PointId, Program, Run, Script, Setup};
 
 const DRAWS: usize = 300;
 const FEW_LINES: usize = 40;
@@ -13,15 +14,15 @@ const ROUNDS_OF_A_RACE: usize = 3;
 const MOST_IDLE_ROUNDS: usize = 3;
 const MOST_LAUNCHES: usize = 7;
 
-pub struct Survey {
+pub struct RaceLoop {
     /// Its `tick` is `None` if no way of starting the program runs a race.
     pub setup: Setup,
     pub run: Run,
 }
 
-/// The method that `java` would start.
+/// The method that `java` would start on any JDK.
 pub fn main_method(program: &Program) -> Option<PointId> {
-    launches(program).first().copied().filter(|&point| is_main(program.method(point)))
+    main_methods(program).into_iter().find(|&point| is_main(program.method(point)))
 }
 
 fn is_main(method: &Method) -> bool {
@@ -49,16 +50,16 @@ fn launches(program: &Program) -> Vec<PointId> {
 }
 
 /// `ideal` puts a correct random helper in the place of the program's own.
-pub fn survey(lab: &mut Lab, ideal: Option<Limits>) -> Result<Survey> {
+pub fn survey(lab: &mut RaceLab, ideal: Option<LimitOrder>) -> Result<RaceLoop> {
     let mut ways = launches(lab.program);
     ways.retain(|&point| !lab.roles.moves.contains(&Some(point)) && lab.roles.random != Some(point));
     let mut ways: Vec<Vec<PointId>> = ways.into_iter().take(MOST_LAUNCHES).map(|point| vec![point]).collect();
     if ways.is_empty() {
         ways.push(Vec::new());
     }
-    let mut fallback: Option<Survey> = None;
+    let mut fallback: Option<RaceLoop> = None;
     for launch in ways {
-        let setup = Setup { launch, random_helper: lab.roles.random, ideal, skips_delays: true, ..Setup::default() };
+        let setup = Setup { launch, random_helper: lab.roles.random, ideal, ..Setup::default() };
         for seed in 1..=SEEDS {
             let script = Script { seed, max_draws: DRAWS, ..lab.script(&setup, Vec::new()) };
             let mut run = lab.run(script.clone())?;
@@ -69,7 +70,7 @@ pub fn survey(lab: &mut Lab, ideal: Option<Limits>) -> Result<Survey> {
             let (tick, drew) = (race_loop(lab, &run), run.draws().next().is_some());
             let convincing = tick.is_some_and(|tick| run.visits[tick] >= ROUNDS_OF_A_RACE);
             if convincing || fallback.as_ref().is_none_or(|kept| kept.setup.tick.is_none() && tick.is_some()) {
-                fallback = Some(Survey { setup: Setup { tick, ..setup.clone() }, run });
+                fallback = Some(RaceLoop { setup: Setup { tick, ..setup.clone() }, run });
             }
             if convincing || !drew {
                 break;
@@ -88,7 +89,7 @@ pub fn survey(lab: &mut Lab, ideal: Option<Limits>) -> Result<Survey> {
 }
 
 /// How many rounds pass without a roll, in a loop that rolls in all later ones.
-fn idle_rounds(lab: &mut Lab, setup: &Setup) -> Result<usize> {
+fn idle_rounds(lab: &mut RaceLab, setup: &Setup) -> Result<usize> {
     let run =
         lab.run(Script { max_ticks: 2 * MOST_IDLE_ROUNDS, keep_output: false, ..lab.script(setup, Vec::new()) })?;
     let rolled: Vec<bool> = run.ticks.iter().rev().skip(1).rev().map(|tick| !tick.draws.is_empty()).collect();
@@ -97,7 +98,7 @@ fn idle_rounds(lab: &mut Lab, setup: &Setup) -> Result<usize> {
 }
 
 /// The outermost loop, or repeatedly called method, in which nearly all dice are rolled.
-fn race_loop(lab: &Lab, run: &Run) -> Option<PointId> {
+fn race_loop(lab: &RaceLab, run: &Run) -> Option<PointId> {
     let program = lab.program;
     let members = [lab.roles.random, lab.roles.moves[0], lab.roles.moves[1]];
     let mut draws_in: IndexMap<PointId, usize> = IndexMap::new();
@@ -134,7 +135,7 @@ fn race_loop(lab: &Lab, run: &Run) -> Option<PointId> {
     repeated.filter(|at| !helper_in_short_loop(at) || draws >= DRAWS / 4).or(short_loop).map(|at| points[at])
 }
 
-fn drivers(program: &Program, survey: &Survey) -> Vec<PointId> {
+fn drivers(program: &Program, survey: &RaceLoop) -> Vec<PointId> {
     let Some(tick) = survey.setup.tick else { return survey.setup.launch.clone() };
     let racing = survey.run.draws().find(|draw| program.points_on(&draw.stack).contains(&tick));
     let holder = program.method(tick).point;

@@ -2,19 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Lab, Sample, Shape, Survey, blind, study, study_by};
-use crate::core::Scorecard;
+use super::{RaceLab, RaceLoop, Testability, UnsteeredRun, blind, study, study_by};
 use crate::core::report::Report;
 use crate::engine::java::{Compiled, Compiler, Jdk};
 use crate::engine::probe::{Halt, Probe, Program};
+use crate::engine::runner::Runner;
 use crate::engine::source::Facts;
 use crate::engine::submission::Submission;
+use crate::engine::verdict::Scorecard;
 use crate::kinds::Spec;
-use crate::kinds::race::reading::Reader;
+use crate::kinds::race::reading::RaceReader;
 use crate::kinds::race::rules::{Java, behaviour, judge_java};
 
-fn watched_only(lab: &mut Lab, survey: &Survey, _: &Sample) -> Result<Shape, Halt> {
-    Ok(Shape::Racing(None, Some(blind::examine(lab, &survey.setup, true)?)))
+fn watched_only(lab: &mut RaceLab, survey: &RaceLoop, _: &UnsteeredRun) -> Result<Testability, Halt> {
+    Ok(Testability::Racing(None, Some(blind::examine(lab, &survey.setup, true)?)))
 }
 
 fn spec_of(folder: &Path) -> Spec {
@@ -33,15 +34,19 @@ fn both_reports(jdk: &Jdk, compiler: &Compiler, folder: &Path) -> Option<[Report
     let (spec, facts) = (whole.race_spec().unwrap(), Facts::read(&submission, &whole.sought()));
     let Compiled::Classes(classes) = compiler.compile(&submission.files).unwrap() else { return None };
     let program = Program::read(&classes, facts.race_class().map_or("", |class| &class.name)).ok()?;
-    let reader = Reader::new(&spec);
-    let lab = || Lab::new(&spec, &program, &reader, Probe::start(jdk, &spec.limits).unwrap());
-    let steered = study(lab())
+    let reader = RaceReader::new(&spec);
+    let lab =
+        || RaceLab::new(&spec, &reader, Runner::new(&program, &spec.limits, Probe::start(jdk, &spec.limits).unwrap()));
+    let mut cards = [(); 2].map(|()| Scorecard::new(spec.rubric()));
+    let steered = study(lab(), &mut cards[0])
         .ok()
-        .filter(|study| matches!(study.shape, Shape::Racing(Some(_), None)) && study.sample.run.finished())?;
-    Some([steered, study_by(lab(), watched_only).ok()?].map(|study| {
-        let mut card = Scorecard::new(spec.rubric());
-        card.keep_only(&behaviour::racing_rules());
+        .filter(|study| matches!(study.shape, Testability::Racing(Some(_), None)) && study.sample.run.finished())?;
+    let watched = study_by(lab(), watched_only, &mut cards[1]).ok()?;
+    let [first, second] = cards;
+    Some([(steered, first), (watched, second)].map(|(study, mut card)| {
         judge_java(Java { spec: &spec, facts: &facts, program: &program, study: &study }, &mut card);
+        // Liberties and required members are no part of the comparison.
+        card.keep_only(&behaviour::racing_rules());
         card.finish()
     }))
 }

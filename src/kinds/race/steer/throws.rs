@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::lab::{Lab, Result};
-use super::moves::{Course, home};
-use super::odds::{Measure, Path, Trial};
+use super::lab::{RaceLab, Result};
+use super::moves::{Placement, home};
+use super::odds::{KnownDice, Measure, TickResult};
 use super::ownership::Ownership;
 use crate::engine::probe::{Address, Dice, Faces, TickScript};
 
@@ -35,24 +35,25 @@ impl Steering {
 
     /// Puts the racers' paths together, and keeps the throws that give the same steps from other squares too.
     pub fn learn(
-        lab: &mut Lab,
-        course: &Course,
+        lab: &mut RaceLab,
+        placement: &Placement,
         dice: &Ownership,
         measures: &[Measure; 2],
-        samples: Vec<Trial>,
+        samples: Vec<TickResult>,
     ) -> Result<Option<Steering>> {
         let paths = measures.each_ref().map(|measure| {
-            let mut paths: Vec<&Path> = measure.paths.iter().collect();
+            let mut paths: Vec<&KnownDice> = measure.paths.iter().collect();
             paths.sort_by_key(|path| (path.faces.len(), path.value.abs()));
             paths
         });
-        let agree =
-            |a: &Path, b: &Path| a.faces.iter().all(|(die, face)| b.faces.get(die).is_none_or(|other| other == face));
-        let joined = |own: &Path, other: Option<&&Path>| -> Faces {
+        let agree = |a: &KnownDice, b: &KnownDice| {
+            a.faces.iter().all(|(die, face)| b.faces.get(die).is_none_or(|other| other == face))
+        };
+        let joined = |own: &KnownDice, other: Option<&&KnownDice>| -> Faces {
             other.into_iter().chain([&own]).flat_map(|path| path.faces.clone()).collect()
         };
         let branches = [0, 1].map(|racer| {
-            let with_simplest = |own: &&Path| joined(own, paths[1 - racer].iter().find(|other| agree(own, other)));
+            let with_simplest = |own: &&KnownDice| joined(own, paths[1 - racer].iter().find(|other| agree(own, other)));
             paths[racer].iter().map(with_simplest).collect::<Vec<Faces>>()
         });
         let mut pairs: BTreeMap<[i64; 2], Faces> = BTreeMap::new();
@@ -61,15 +62,15 @@ impl Steering {
                 pairs.entry([first.value, second.value]).or_insert_with(|| joined(first, Some(second)));
             }
         }
-        let rig = course.rig(lab);
+        let rig = placement.rig(lab);
         let home = home(lab.spec);
         let tick = |squares: [i64; 2], faces: &Faces| TickScript {
-            values: course.values(squares),
+            values: placement.values(squares),
             dice: Dice::showing(faces.clone()),
         };
         let planned: Vec<TickScript> =
             branches.iter().flatten().chain(pairs.values()).map(|faces| tick(home, faces)).collect();
-        let throw = |trial: &Trial| {
+        let throw = |trial: &TickResult| {
             let own = |racer: usize| {
                 trial.draws.iter().map(|draw| draw.address).filter(|&die| !dice.is_only_for(1 - racer, die)).collect()
             };

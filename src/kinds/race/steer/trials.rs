@@ -1,7 +1,7 @@
 //! Plays the scenarios in the program's own loop, having first found out when and where it ends a race.
 
-use super::lab::{Lab, Result};
-use super::moves::{Course, Moves};
+use super::lab::{RaceLab, Result};
+use super::moves::{Moves, Placement};
 use super::plan::{Goal, Plan};
 use super::played::Played;
 use super::scenarios::{Scenario, Scenarios};
@@ -11,14 +11,14 @@ use crate::kinds::race::evidence::Elsewhere;
 /// How many times the length of the track is searched.
 const FURTHEST: i64 = 32;
 
-pub struct Trials<'a, 'b> {
-    pub lab: &'a mut Lab<'b>,
-    pub course: &'a Course,
+pub struct ScenarioPlayer<'a, 'b> {
+    pub lab: &'a mut RaceLab<'b>,
+    pub placement: &'a Placement,
     pub scenarios: Scenarios<'a>,
     pub played: Vec<Played>,
 }
 
-impl<'a> Trials<'a, '_> {
+impl<'a> ScenarioPlayer<'a, '_> {
     /// Returns the squares, if any, from which each racer has other odds than the table's.
     pub fn play_all(&mut self, moves: &Moves) -> Result<[Option<Elsewhere>; 2]> {
         self.find_early_limit()?;
@@ -30,7 +30,7 @@ impl<'a> Trials<'a, '_> {
         self.time_out()?;
         self.played.extend(searches);
         let mut elsewhere = [None, None];
-        let strays = wander::strays(self.lab, self.course, moves, self.scenarios.steering, self.scenarios.finish)?;
+        let strays = wander::strays(self.lab, self.placement, moves, self.scenarios.steering, self.scenarios.finish)?;
         for (racer, stray) in strays.into_iter().enumerate().filter_map(|(racer, stray)| Some((racer, stray?))) {
             let mut plan = self.scenarios.plan();
             if plan.reach(Goal::exactly(stray.from)) {
@@ -50,10 +50,10 @@ impl<'a> Trials<'a, '_> {
     }
 
     fn play(&mut self, name: String, mut plan: Plan) -> Result<&Played> {
-        if self.course.setup.apart.is_empty() {
+        if self.placement.setup.apart.is_empty() {
             plan.linger();
         }
-        self.played.push(Played::play(self.lab, self.course, name, &plan)?);
+        self.played.push(Played::play(self.lab, self.placement, name, &plan)?);
         Ok(&self.played[self.played.len() - 1])
     }
 
@@ -115,7 +115,7 @@ impl<'a> Trials<'a, '_> {
             }
             between = (goes_on + ends) / 2;
         }
-        Ok(Some(ends).filter(|&ends| ends > self.course.start[racer] + 1))
+        Ok(Some(ends).filter(|&ends| ends > self.placement.start[racer] + 1))
     }
 
     /// Returns how far the racer got, and whether the race ended without its going any further.

@@ -1,31 +1,31 @@
 //! Tries each branch of each move all over the track, since the odds must be the same everywhere.
 
-use super::lab::{Lab, Result};
-use super::moves::{Course, Moves};
-use super::odds::Question;
+use super::lab::{RaceLab, Result};
+use super::moves::{Moves, Placement};
+use super::odds::TickQuestion;
 use super::throws::{Steering, Throw};
 use crate::engine::probe::{Dice, TickScript};
 use crate::kinds::race::evidence::Odds;
-use crate::kinds::race::table::Table;
+use crate::kinds::race::table::StepTable;
 
 /// How many pairs of squares each branch is tried from.
 const PLACES: i64 = 16;
 
 /// Squares from which a throw gives a racer another step, with its odds there if they do not fit the table.
-pub struct Stray<'a> {
+pub struct OddStep<'a> {
     pub from: [i64; 2],
     pub throw: &'a Throw,
     pub odds: Option<Odds>,
 }
 
 pub fn strays<'a>(
-    lab: &mut Lab,
-    course: &Course,
+    lab: &mut RaceLab,
+    placement: &Placement,
     moves: &Moves,
     steering: &'a Steering,
     finish: [i64; 2],
-) -> Result<[Option<Stray<'a>>; 2]> {
-    let (tables, rig) = (Table::of(lab.spec), course.rig(lab));
+) -> Result<[Option<OddStep<'a>>; 2]> {
+    let (tables, rig) = (StepTable::of(lab.spec), placement.rig(lab));
     let last = finish[0].min(finish[1]).min(lab.spec.race.squares);
     let mut strays = [None, None];
     for racer in (0..2).filter(|&racer| moves.fits(lab.spec, racer) && last > 4) {
@@ -46,7 +46,7 @@ pub fn strays<'a>(
         };
         let tries: Vec<([i64; 2], &Throw)> = tries.filter(on_track).collect();
         let tick = |(from, throw): &([i64; 2], &Throw)| TickScript {
-            values: course.values(*from),
+            values: placement.values(*from),
             dice: Dice::showing(throw.faces.clone()),
         };
         let trials = rig.play(lab, &tries.iter().map(tick).collect::<Vec<_>>())?;
@@ -58,13 +58,13 @@ pub fn strays<'a>(
         else {
             continue;
         };
-        let question = Question { values: course.values(from), pinned: moves.pins[racer].clone(), slot: racer };
+        let question = TickQuestion { values: placement.values(from), pinned: moves.pins[racer].clone(), slot: racer };
         let is_at_an_end = [1, last].contains(&(from[racer] + step));
         let measure = if is_at_an_end { None } else { rig.measure(lab, &[question])?.pop() };
         let odds = measure
             .filter(|measure| !measure.fits(lab.spec, racer) && measure.odds.failing == 0.0)
             .map(|measure| measure.odds);
-        strays[racer] = Some(Stray { from, throw, odds });
+        strays[racer] = Some(OddStep { from, throw, odds });
     }
     Ok(strays)
 }

@@ -1,16 +1,15 @@
 //! Follows the racers from frame to frame under one reading, keeping every square that they may be on.
 
 use super::Watched;
-use super::readings::Reading;
+use super::readings::DrawingReading;
 use super::sheets::Sheet;
 use super::start;
-use crate::core::Witness;
 use crate::kinds::race::evidence::{
-    End, Evidence, Failure, Frame, Odds, Origin, Race, Span, Squares, State, Style, Turn, exactly,
+    Evidence, Failure, Frame, Odds, Origin, Race, RaceEnd, Span, Squares, State, Style, Turn, exactly,
 };
 use crate::kinds::race::reading::{Drawing, Verdict, Who};
 use crate::kinds::race::spec::RaceSpec;
-use crate::kinds::race::table::Table;
+use crate::kinds::race::table::StepTable;
 
 /// So many races that what happens in all of them is no chance.
 pub const MANY_RACES: usize = 25;
@@ -26,15 +25,15 @@ pub enum Sight {
 struct Follower<'a> {
     spec: &'a RaceSpec,
     watched: &'a Watched,
-    reading: &'a Reading,
-    tables: [Table; 2],
+    reading: &'a DrawingReading,
+    tables: [StepTable; 2],
     /// Whether each racer's own letter is ever drawn, and whether any is on the last square.
     lettered: [bool; 2],
     shows_last_square: bool,
 }
 
 impl Watched {
-    pub(super) fn follow(&self, spec: &RaceSpec, reading: &Reading) -> Evidence {
+    pub(super) fn follow(&self, spec: &RaceSpec, reading: &DrawingReading) -> Evidence {
         let placed = || {
             self.sheets
                 .iter()
@@ -45,7 +44,7 @@ impl Watched {
         let lettered = [0, 1].map(|racer| self.frames() <= 20 || placed().any(|(who, _)| who == Who::Racer(racer)));
         let shows_last_square = self.races() < MANY_RACES || placed().any(|(_, square)| square == spec.race.squares);
         let mut follower =
-            Follower { spec, watched: self, reading, tables: Table::of(spec), lettered, shows_last_square };
+            Follower { spec, watched: self, reading, tables: StepTable::of(spec), lettered, shows_last_square };
         let mut races = follower.races();
         // With every step that the program really makes, a wrong one has no echoes.
         let played = [0, 1].map(|racer| follower.as_played(&races, racer));
@@ -67,7 +66,7 @@ impl Watched {
         Evidence {
             odds: [0, 1].map(|racer| Odds::counted(steps.iter().filter_map(|tick| tick[racer]))),
             pairs: steps.iter().filter_map(|tick| Some([tick[0]?, tick[1]?])).collect(),
-            ..Evidence::new(races, style)
+            ..Evidence::new(races, style, self.grounds.clone())
         }
     }
 }
@@ -93,7 +92,7 @@ impl Follower<'_> {
             races.iter().filter(|race| self.is_home(race.last().at)).map(verdicts).collect();
         let may_lose_a_frame = self.reading.thinned
             || races.iter().any(|race| (0..2).any(|racer| race.last().past(racer, self.spec.race.squares)));
-        for race in races.iter_mut().filter(|race| race.end != End::Stopped) {
+        for race in races.iter_mut().filter(|race| race.end != RaceEnd::Stopped) {
             let timed_out = race.lines[race.closing..].iter().any(|line| line.timeout)
                 || self
                     .spec
@@ -103,7 +102,7 @@ impl Follower<'_> {
                     .any(|limit| limit.abs_diff(race.turns.len()) <= self.spec.tolerances.ticks + 2);
             let draws_the_end =
                 self.is_home(race.last().at) || !timed_out && !may_lose_a_frame && drawn_home.contains(&verdicts(race));
-            if race.end == End::Failed || !draws_the_end {
+            if race.end == RaceEnd::Failed || !draws_the_end {
                 self.add_undrawn_turn(race, !timed_out && race.finished() && drawn_home.is_empty());
             }
         }
@@ -137,7 +136,7 @@ impl Follower<'_> {
         Race {
             name: sheet.name.clone(),
             origin: sheet.origin,
-            grounds: Ok(Witness::PROVEN),
+            grounds: sheet.grounds.clone(),
             source: sheet.source.clone(),
             lines: sheet.lines.clone(),
             opening: frames.first().map_or(0, |frame| frame.line),
@@ -242,27 +241,27 @@ impl Follower<'_> {
         (at, at)
     }
 
-    fn as_played(&self, races: &[Race], racer: usize) -> Table {
+    fn as_played(&self, races: &[Race], racer: usize) -> StepTable {
         let (table, last) = (&self.tables[racer], self.spec.race.squares);
         let strides = races.iter().flat_map(|race| race.turns.iter().skip(1)).filter_map(|turn| turn.stride(racer));
         let made = strides.filter(|&(from, to)| !table.may_be_held(from, to, last)).map(|(from, to)| (to - from, 0.0));
-        Table::new(made.chain(table.odds.clone()).collect())
+        StepTable::new(made.chain(table.odds.clone()).collect())
     }
 
     /// Failures that only ever strike within a step of one end of the track are taken to be steps over that end.
     fn narrow_failures(&self, races: &mut [Race]) {
         let last = self.spec.race.squares;
         let some_finish = races.iter().any(Race::finished);
-        let mut failed: Vec<&mut Race> = races.iter_mut().filter(|race| race.end == End::Failed).collect();
+        let mut failed: Vec<&mut Race> = races.iter_mut().filter(|race| race.end == RaceEnd::Failed).collect();
         // Everybody is near the start at first, so a failure in a fixed tick says nothing about the wall.
         let tells_of_wall = failed.len() >= 5 && failed.iter().any(|race| race.turns.len() != failed[0].turns.len());
-        let beyond = |from: Span, table: &Table| {
+        let beyond = |from: Span, table: &StepTable| {
             (some_finish && from.high + table.ahead > last).then(|| Span::between(last + 1, from.high + table.ahead))
         };
-        let behind = |from: Span, table: &Table| {
+        let behind = |from: Span, table: &StepTable| {
             (tells_of_wall && from.low - table.back < 1).then(|| Span::between(from.low - table.back, 0))
         };
-        for end in [&beyond as &dyn Fn(Span, &Table) -> Option<Span>, &behind] {
+        for end in [&beyond as &dyn Fn(Span, &StepTable) -> Option<Span>, &behind] {
             let over = |race: &&mut Race| {
                 let before = race.turns.last().filter(|_| !race.frames.is_empty())?.before;
                 (0..2).find_map(|racer| Some((racer, end(before[racer], &self.tables[racer])?)))
@@ -278,7 +277,7 @@ impl Follower<'_> {
     /// The steps that neither end of the track could have changed. They are chosen by the squares before the move,
     /// never by its outcome, so that the choice cannot bend the odds.
     fn countable_steps(&self, races: &[Race]) -> Vec<[Option<i64>; 2]> {
-        let tables = Table::of(self.spec);
+        let tables = StepTable::of(self.spec);
         let seen = || {
             races
                 .iter()

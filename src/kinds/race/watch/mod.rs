@@ -17,13 +17,15 @@ pub use command::sample;
 pub use follow::MANY_RACES;
 pub use output::{Exit, Output};
 
-use super::reading::{Lanes, Line, Reader, Who};
+use super::reading::{Lanes, Line, RaceReader, Who};
 use super::spec::RaceSpec;
+use crate::engine::verdict::{Grounds, Guess};
 use sheets::Sheet;
 
 /// The different races in a program's outputs.
 pub struct Watched {
     sheets: Vec<Sheet>,
+    grounds: Grounds,
     lanes: bool,
     /// Whether a shared square is ever seen for what it is, the first frame aside.
     shows_shared: bool,
@@ -32,7 +34,7 @@ pub struct Watched {
 }
 
 impl Watched {
-    pub fn new(spec: &RaceSpec, reader: &Reader, outputs: &[Output]) -> Watched {
+    pub fn new(spec: &RaceSpec, reader: &RaceReader, outputs: &[Output]) -> Watched {
         let texts: Vec<&str> = outputs.iter().map(Output::whole_lines).collect();
         let mut lines: Vec<Vec<Line>> = reader.read(&texts);
         cheers::unmark(outputs, &mut lines);
@@ -43,7 +45,8 @@ impl Watched {
         let mut marks =
             sheets.iter().flat_map(|sheet| sheet.drawings.iter().skip(1)).flat_map(|drawing| &drawing.marks);
         let shows_shared = lanes.is_some() || marks.any(|mark| mark.who == Who::Both);
-        Watched { sheets, lanes: lanes.is_some(), shows_shared, repeats }
+        let grounds = outputs.first().map_or_else(|| Err(Guess::new("The program was never run.")), Output::grounds);
+        Watched { sheets, grounds, lanes: lanes.is_some(), shows_shared, repeats }
     }
 
     pub fn races(&self) -> usize {

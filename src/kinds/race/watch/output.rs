@@ -1,5 +1,7 @@
 //! What one run printed, and how the run ended.
 
+use crate::engine::runner::output::recorded;
+use crate::engine::verdict::Grounds;
 use crate::kinds::race::evidence::{Failure, Origin, Source};
 
 pub struct Output {
@@ -28,6 +30,10 @@ pub enum Exit {
 impl Output {
     pub fn by_chance(text: String, exit: Exit, source: Source) -> Output {
         Output { text, exit, source, origin: Origin::Chance, name: String::new(), was_answered: false }
+    }
+
+    pub fn grounds(&self) -> Grounds {
+        if let Source::Probe(run) = &self.source { run.grounds() } else { Ok(recorded(&self.text)) }
     }
 
     /// Without a last line that we cut short: half a track would show a racer missing.

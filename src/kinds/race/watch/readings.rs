@@ -7,10 +7,10 @@ use super::sheets::Sheet;
 use crate::kinds::race::evidence::Evidence;
 use crate::kinds::race::reading::{Drawing, Layout, Line, Mark, Who, commonest};
 use crate::kinds::race::spec::RaceSpec;
-use crate::kinds::race::table::Table;
+use crate::kinds::race::table::StepTable;
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Reading {
+pub struct DrawingReading {
     pub layout: Layout,
     /// The letter of this racer takes an extra column, which pushes a letter to its right off its square.
     pub pushes: [bool; 2],
@@ -27,13 +27,13 @@ pub struct Reading {
 impl Watched {
     /// `faults` is 0 for evidence that shows none.
     pub fn likeliest(&self, spec: &RaceSpec, faults: impl Fn(&Evidence) -> usize) -> Evidence {
-        let weigh = |reading: Reading| {
+        let weigh = |reading: DrawingReading| {
             let evidence = self.follow(spec, &reading);
             (faults(&evidence), reading, evidence)
         };
         let layouts = self.layouts(spec);
         let blanks = self.hides_frames() || self.sheets.iter().all(opens_with_an_empty_track);
-        let plain = Reading {
+        let plain = DrawingReading {
             layout: layouts[0].clone(),
             pushes: [false; 2],
             adds_up: false,
@@ -42,26 +42,27 @@ impl Watched {
             thinned: false,
         };
         let mut best = weigh(plain);
-        let relaid = |best: &Reading| -> Vec<Reading> {
+        let relaid = |best: &DrawingReading| -> Vec<DrawingReading> {
             let swapped = best.layout.swapped;
             layouts
                 .iter()
-                .map(|layout| Reading { layout: Layout { swapped, ..layout.clone() }, ..best.clone() })
+                .map(|layout| DrawingReading { layout: Layout { swapped, ..layout.clone() }, ..best.clone() })
                 .collect()
         };
-        let flawed = |best: &Reading| {
-            let pushes = [[true, false], [false, true], [true, true]].map(|pushes| Reading { pushes, ..best.clone() });
+        let flawed = |best: &DrawingReading| {
+            let pushes =
+                [[true, false], [false, true], [true, true]].map(|pushes| DrawingReading { pushes, ..best.clone() });
             let others = [
-                Reading { blanks: true, ..best.clone() },
-                Reading { adds_up: true, ..best.clone() },
-                Reading { mark_elsewhere: true, ..best.clone() },
-                Reading { layout: Layout { swapped: true, ..best.layout.clone() }, ..best.clone() },
-                Reading { thinned: self.sheets.iter().any(counts_more_ticks), ..best.clone() },
+                DrawingReading { blanks: true, ..best.clone() },
+                DrawingReading { adds_up: true, ..best.clone() },
+                DrawingReading { mark_elsewhere: true, ..best.clone() },
+                DrawingReading { layout: Layout { swapped: true, ..best.layout.clone() }, ..best.clone() },
+                DrawingReading { thinned: self.sheets.iter().any(counts_more_ticks), ..best.clone() },
             ];
             others.into_iter().chain(pushes).collect()
         };
         // Layouts come first as well as last, for a wrong one would make any other guess look bad.
-        let variations = [&relaid as &dyn Fn(&Reading) -> Vec<Reading>, &flawed, &relaid];
+        let variations = [&relaid as &dyn Fn(&DrawingReading) -> Vec<DrawingReading>, &flawed, &relaid];
         let mut tried = vec![best.1.clone()];
         for vary in variations {
             for other in vary(&best.1) {
@@ -81,7 +82,7 @@ impl Watched {
 
     /// The likeliest first. A short race may never touch the first square, and its columns may be even by chance.
     fn layouts(&self, spec: &RaceSpec) -> Vec<Layout> {
-        let reach = Table::of(spec).iter().map(|table| table.ahead).max().unwrap_or(0);
+        let reach = StepTable::of(spec).iter().map(|table| table.ahead).max().unwrap_or(0);
         let mut layouts = Vec::new();
         let labels_vary = self.letters().map(|mark| mark.label).collect::<BTreeSet<_>>().len() > 1;
         for after_label in [false, true].into_iter().take(1 + usize::from(labels_vary)) {
@@ -167,7 +168,7 @@ fn blanks(sheet: &Sheet) -> Vec<usize> {
     bare.iter().copied().filter(is_frame).collect()
 }
 
-impl Reading {
+impl DrawingReading {
     /// One entry for each tick; `None` where a tick passed undrawn.
     pub fn ticks(&self, sheet: &Sheet) -> Vec<Option<Drawing>> {
         let mut drawings = sheet.drawings.clone();

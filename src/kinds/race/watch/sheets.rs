@@ -1,13 +1,14 @@
 //! Cuts outputs into races, and leaves out the drawings that are no tick of one.
 
+use crate::engine::verdict::Grounds;
 use std::rc::Rc;
 
 use super::output::{Exit, Output};
-use crate::kinds::race::evidence::{End, Failure, Origin, Source};
-use crate::kinds::race::reading::words::resembles;
+use crate::engine::words::resembles;
+use crate::kinds::race::evidence::{Failure, Origin, RaceEnd, Source};
 use crate::kinds::race::reading::{Drawing, Lanes, Line, Who, asks_to_play_again};
 use crate::kinds::race::spec::RaceSpec;
-use crate::kinds::race::table::Table;
+use crate::kinds::race::table::StepTable;
 
 /// More drawings than this above the banner are no mere examples.
 const MOST_EXAMPLES: usize = 4;
@@ -17,9 +18,10 @@ pub struct Sheet {
     pub name: String,
     pub origin: Origin,
     pub source: Source,
+    pub grounds: Grounds,
     pub lines: Rc<[Line]>,
     pub drawings: Vec<Drawing>,
-    pub end: End,
+    pub end: RaceEnd,
     pub failure: Option<Failure>,
     /// Whether a last drawing was left out that may have been a tick after all.
     pub drawn_again: bool,
@@ -36,7 +38,7 @@ pub fn cut(spec: &RaceSpec, outputs: &[Output], lines: &[Vec<Line>], lanes: Opti
     };
     let (left, right) = (columns().min().unwrap_or(0), columns().max().unwrap_or(0));
     let cell = ((right - left) as f64 / spec.race.squares as f64).round().max(1.0) as i64;
-    let cutter = Cutter { spec, tables: Table::of(spec), lanes, left, cell };
+    let cutter = Cutter { spec, tables: StepTable::of(spec), lanes, left, cell };
     let mut sheets: Vec<Sheet> =
         outputs.iter().zip(lines).flat_map(|(output, lines)| cutter.cut(output, lines)).collect();
     if sheets.iter().any(|sheet| !sheet.drawings.is_empty()) {
@@ -47,7 +49,7 @@ pub fn cut(spec: &RaceSpec, outputs: &[Output], lines: &[Vec<Line>], lanes: Opti
 
 struct Cutter<'a> {
     spec: &'a RaceSpec,
-    tables: [Table; 2],
+    tables: [StepTable; 2],
     lanes: Option<Lanes>,
     /// A first guess at the layout, good enough to tell the start from the finish.
     left: i64,
@@ -142,28 +144,38 @@ impl Cutter<'_> {
             output.was_answered || closing.iter().any(|line| line.text.contains('?') || asks_to_play_again(&line.text))
         };
         let end = match &output.exit {
-            Exit::Saved if !is_last || closing.iter().any(Line::announces) => End::Finished,
-            _ if !is_last && !asks() => End::Repeated,
-            _ if !is_last => End::Finished,
-            Exit::Returned => End::Finished,
-            Exit::Failed(_) if decided => End::Finished,
-            Exit::Failed(_) => End::Failed,
-            Exit::Saved | Exit::Stopped | Exit::Asked(_) => End::Stopped,
+            Exit::Saved if !is_last || closing.iter().any(Line::announces) => RaceEnd::Finished,
+            _ if !is_last && !asks() => RaceEnd::Repeated,
+            _ if !is_last => RaceEnd::Finished,
+            Exit::Returned => RaceEnd::Finished,
+            Exit::Failed(_) if decided => RaceEnd::Finished,
+            Exit::Failed(_) => RaceEnd::Failed,
+            Exit::Saved | Exit::Stopped | Exit::Asked(_) => RaceEnd::Stopped,
         };
         if let [.., before, last] = &drawings[..]
             && before.marks == last.marks
             && (0..2).any(|racer| self.square(last, racer).is_none_or(|square| square >= self.spec.race.squares))
-            && end != End::Stopped
+            && end != RaceEnd::Stopped
         {
             drawings.pop();
             drawn_again = true;
         }
         let failure = match &output.exit {
-            Exit::Failed(failure) if end == End::Failed => Some(failure.clone()),
+            Exit::Failed(failure) if end == RaceEnd::Failed => Some(failure.clone()),
             _ => None,
         };
         let (name, origin, source) = (output.name.clone(), output.origin, output.source.clone());
-        Sheet { name, origin, source, lines: lines.into(), drawings, end, failure, drawn_again }
+        Sheet {
+            name,
+            origin,
+            source,
+            grounds: output.grounds(),
+            lines: lines.into(),
+            drawings,
+            end,
+            failure,
+            drawn_again,
+        }
     }
 }
 
@@ -179,7 +191,7 @@ pub fn drop_repeats(sheets: &mut Vec<Sheet>) -> usize {
     let rank = |(at, sheet): (usize, &Sheet)| {
         let squares = |drawing: &Drawing| drawing.marks.iter().map(|mark| (mark.who, mark.column)).collect::<Vec<_>>();
         let path: Vec<_> = sheet.drawings.iter().map(squares).collect();
-        (path, sheet.end != End::Stopped, std::cmp::Reverse(at))
+        (path, sheet.end != RaceEnd::Stopped, std::cmp::Reverse(at))
     };
     // In this order a race comes right before any that begins with it, and the one to keep comes last.
     let mut sorted: Vec<_> =
@@ -218,7 +230,7 @@ pub fn drop_half_ticks(sheets: &mut [Sheet]) {
         let (last, mut count) = (sheet.drawings.len(), 0);
         sheet.drawings.retain(|_| {
             count += 1;
-            count % 2 == usize::from(from_start) || count == last && sheet.end != End::Stopped
+            count % 2 == usize::from(from_start) || count == last && sheet.end != RaceEnd::Stopped
         });
     }
 }

@@ -3,7 +3,7 @@
 use super::follow::{MANY_RACES, Sight};
 use crate::kinds::race::evidence::{Span, Squares};
 use crate::kinds::race::spec::RaceSpec;
-use crate::kinds::race::table::Table;
+use crate::kinds::race::table::StepTable;
 
 pub struct Start {
     pub squares: Squares,
@@ -13,7 +13,7 @@ pub struct Start {
     pub may_be_a_tick: bool,
 }
 
-pub fn infer(spec: &RaceSpec, tables: &[Table; 2], firsts: &[[Sight; 2]]) -> Start {
+pub fn infer(spec: &RaceSpec, tables: &[StepTable; 2], firsts: &[[Sight; 2]]) -> Start {
     let follows = |racer: usize, start: i64| {
         let is_landing = |sights: &[Sight; 2]| match sights[racer] {
             Sight::On(square) => tables[racer].landings(start).any(|to| to == square),

@@ -6,9 +6,9 @@ use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::kinds::reference::reading::tokens::{Token, spanned};
+use crate::engine::runner::Transcript;
+use crate::kinds::reference::reading::tokens::{LineToken, spanned};
 use crate::kinds::reference::spec::Fact;
-use crate::kinds::reference::table::Play;
 
 const SMALL_WORDS: [&str; 16] =
     ["a", "an", "the", "is", "are", "was", "of", "to", "at", "on", "you", "your", "and", "it", "its", "has"];
@@ -21,17 +21,17 @@ pub struct Found {
 
 /// Lines that differ only in some values.
 #[derive(Default)]
-struct Shape {
+struct LineKind {
     example: String,
     /// The words and numbers of the example, with their places in it.
-    tokens: Vec<(Token, Range<usize>)>,
+    tokens: Vec<(LineToken, Range<usize>)>,
     /// The run of each line, and its own words and numbers.
-    lines: Vec<(usize, Vec<Token>)>,
+    lines: Vec<(usize, Vec<LineToken>)>,
     /// The sum of the lines' places in their runs, each from 0 to 1.
     lateness: f64,
 }
 
-impl Shape {
+impl LineKind {
     fn runs(&self) -> BTreeSet<usize> {
         self.lines.iter().map(|(run, _)| *run).collect()
     }
@@ -49,11 +49,11 @@ impl Shape {
     }
 
     /// A counter, or an echo of the input, is the same in every run of a trial.
-    fn is_random(&self, slot: usize, plays: &[Rc<Play>]) -> bool {
-        let mut first: HashMap<(usize, usize), &Token> = HashMap::new();
+    fn is_random(&self, slot: usize, transcripts: &[Rc<Transcript>]) -> bool {
+        let mut first: HashMap<(usize, usize), &LineToken> = HashMap::new();
         let mut lines = self.lines.chunk_by(|a, b| a.0 == b.0).flat_map(|run| run.iter().enumerate());
         lines.any(|(nth, (run, tokens))| {
-            **first.entry((plays[*run].throw.trial, nth)).or_insert(&tokens[slot]) != tokens[slot]
+            **first.entry((transcripts[*run].plan.trial, nth)).or_insert(&tokens[slot]) != tokens[slot]
         })
     }
 
@@ -81,20 +81,21 @@ impl Shape {
     }
 }
 
-pub fn find(plays: &[Rc<Play>]) -> Found {
-    let mut shapes = shapes(plays);
+pub fn find(transcripts: &[Rc<Transcript>]) -> Found {
+    let mut shapes = shapes(transcripts);
     shapes.sort_by(|a, b| (a.lateness / a.lines.len() as f64).total_cmp(&(b.lateness / b.lines.len() as f64)));
     let mut found = Found { facts: IndexMap::new(), repeats: false };
-    for group in alternatives(&shapes, plays) {
+    for group in alternatives(&shapes, transcripts) {
         let before = found.facts.len();
-        let one_number = |shape: &&Shape| match shape.slots().collect::<Vec<_>>()[..] {
+        let one_number = |shape: &&LineKind| match shape.slots().collect::<Vec<_>>()[..] {
             [slot] => shape.tokens[slot].0.number().map(|_| slot),
             _ => None,
         };
         match group[..] {
-            [shape] => add_values(&mut found.facts, shape, plays),
+            [shape] => add_values(&mut found.facts, shape, transcripts),
             _ => {
-                let numbered: Vec<(&Shape, usize)> = group.iter().filter_map(|s| Some((*s, one_number(s)?))).collect();
+                let numbered: Vec<(&LineKind, usize)> =
+                    group.iter().filter_map(|s| Some((*s, one_number(s)?))).collect();
                 let values: IndexSet<&str> = numbered.iter().flat_map(|(shape, slot)| shape.values(*slot)).collect();
                 if numbered.len() < group.len() || values.len() < 2 {
                     add(&mut found.facts, "result", statements(&group));
@@ -111,24 +112,28 @@ pub fn find(plays: &[Rc<Play>]) -> Found {
     found
 }
 
-fn shapes(plays: &[Rc<Play>]) -> Vec<Shape> {
+fn shapes(transcripts: &[Rc<Transcript>]) -> Vec<LineKind> {
     let words = |text: &str| Vec::from_iter(spanned(text).into_iter().filter(|(token, _)| !token.is_mark()));
     let kinds =
-        |tokens: &[(Token, Range<usize>)]| Vec::from_iter(tokens.iter().map(|(token, _)| token.word().is_some()));
-    let wording = |tokens: &[(Token, Range<usize>)]| {
+        |tokens: &[(LineToken, Range<usize>)]| Vec::from_iter(tokens.iter().map(|(token, _)| token.word().is_some()));
+    let wording = |tokens: &[(LineToken, Range<usize>)]| {
         tokens.iter().map(|(token, _)| token.word().unwrap_or("#")).collect::<Vec<_>>().join(" ")
     };
-    let lines =
-        || plays.iter().enumerate().flat_map(|(run, play)| play.lines.iter().enumerate().map(move |line| (run, line)));
+    let lines = || {
+        transcripts
+            .iter()
+            .enumerate()
+            .flat_map(|(run, transcript)| transcript.lines.iter().enumerate().map(move |line| (run, line)))
+    };
     // A call that fills in words gives one shape, unless it only picks one of two sentences, or ends the run with one.
     let mut by_call: HashMap<(usize, Vec<bool>), (IndexSet<String>, bool)> = HashMap::new();
     for (run, (index, line)) in lines() {
         let tokens = words(&line.text);
         let (wordings, goes_on) = by_call.entry((line.site, kinds(&tokens))).or_default();
         wordings.insert(wording(&tokens));
-        *goes_on |= index + 1 < plays[run].lines.len();
+        *goes_on |= index + 1 < transcripts[run].lines.len();
     }
-    let mut shapes: IndexMap<String, Shape> = IndexMap::new();
+    let mut shapes: IndexMap<String, LineKind> = IndexMap::new();
     for (run, (index, line)) in lines() {
         let tokens = words(&line.text);
         let (wordings, goes_on) = &by_call[&(line.site, kinds(&tokens))];
@@ -136,25 +141,28 @@ fn shapes(plays: &[Rc<Play>]) -> Vec<Shape> {
         let key = if fills_in { format!("{} {:?}", line.site, kinds(&tokens)) } else { wording(&tokens) };
         let own = tokens.iter().map(|(token, _)| token.clone()).collect();
         let example = || anstream::adapter::strip_str(&line.text).to_string();
-        let shape = shapes.entry(key).or_insert_with(|| Shape { example: example(), tokens, ..Shape::default() });
+        let shape = shapes.entry(key).or_insert_with(|| LineKind { example: example(), tokens, ..LineKind::default() });
         shape.lines.push((run, own));
-        shape.lateness += (index + 1) as f64 / plays[run].lines.len() as f64;
+        shape.lateness += (index + 1) as f64 / transcripts[run].lines.len() as f64;
     }
     shapes.into_values().filter(|shape| !shape.tokens.is_empty()).collect()
 }
 
 /// Lines of which a run has one at most stand together, and so do wordy lines that take turns throughout.
-fn alternatives<'s>(shapes: &'s [Shape], plays: &[Rc<Play>]) -> Vec<Vec<&'s Shape>> {
-    let mut groups: Vec<Vec<&Shape>> = Vec::new();
-    let is_bare = |shape: &Shape| !shape.slots().any(|slot| shape.is_random(slot, plays));
-    let is_steady = |shape: &Shape| {
-        let mut counts = vec![0; plays.len()];
+fn alternatives<'s>(shapes: &'s [LineKind], transcripts: &[Rc<Transcript>]) -> Vec<Vec<&'s LineKind>> {
+    let mut groups: Vec<Vec<&LineKind>> = Vec::new();
+    let is_bare = |shape: &LineKind| !shape.slots().any(|slot| shape.is_random(slot, transcripts));
+    let is_steady = |shape: &LineKind| {
+        let mut counts = vec![0; transcripts.len()];
         shape.lines.iter().for_each(|(run, _)| counts[*run] += 1);
         let mut first = HashMap::new();
-        plays.iter().zip(counts).all(|(play, count)| *first.entry(play.throw.trial).or_insert(count) == count)
+        transcripts
+            .iter()
+            .zip(counts)
+            .all(|(transcript, count)| *first.entry(transcript.plan.trial).or_insert(count) == count)
     };
     for shape in shapes.iter().rev().filter(|shape| !is_bare(shape) || !is_steady(shape)) {
-        let fits = |other: &&Shape| match (shape.repeats(), other.repeats()) {
+        let fits = |other: &&LineKind| match (shape.repeats(), other.repeats()) {
             (false, false) => shape.runs().is_disjoint(&other.runs()),
             (true, true) => is_bare(shape) && is_bare(other),
             _ => false,
@@ -168,11 +176,12 @@ fn alternatives<'s>(shapes: &'s [Shape], plays: &[Rc<Play>]) -> Vec<Vec<&'s Shap
     groups
 }
 
-fn statements(group: &[&Shape]) -> Fact {
+fn statements(group: &[&LineKind]) -> Fact {
     let mut says = IndexMap::new();
     for shape in group {
-        let words =
-            |shape: &Shape| Vec::from_iter(shape.tokens.iter().filter_map(|(token, _)| token.word().map(String::from)));
+        let words = |shape: &LineKind| {
+            Vec::from_iter(shape.tokens.iter().filter_map(|(token, _)| token.word().map(String::from)))
+        };
         let is_telling = |word: &String| {
             !SMALL_WORDS.contains(&word.as_str()) && !group.iter().all(|other| words(other).contains(word))
         };
@@ -184,9 +193,9 @@ fn statements(group: &[&Shape]) -> Fact {
     Fact { says, ..Fact::default() }
 }
 
-fn add_values(facts: &mut IndexMap<String, Fact>, shape: &Shape, plays: &[Rc<Play>]) {
+fn add_values(facts: &mut IndexMap<String, Fact>, shape: &LineKind, transcripts: &[Rc<Transcript>]) {
     let is_word = |slot: &usize| shape.tokens[*slot].0.word().is_some();
-    let slots: Vec<usize> = shape.slots().filter(|slot| is_word(slot) || shape.is_random(*slot, plays)).collect();
+    let slots: Vec<usize> = shape.slots().filter(|slot| is_word(slot) || shape.is_random(*slot, transcripts)).collect();
     for own in slots.chunk_by(|before, slot| before + 1 == *slot && shape.continues(*slot)) {
         let mut words: IndexMap<String, Vec<String>> = IndexMap::new();
         words.extend(

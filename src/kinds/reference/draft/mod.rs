@@ -6,10 +6,11 @@ mod trials;
 
 use super::measure::Flaw;
 use super::solution::{Solution, measured};
-use super::spec::{Reference, Trial};
-use super::table::{Ending, Throw};
+use super::spec::Reference;
 use crate::core::Limits;
 use crate::core::error::{Error, Result};
+use crate::engine::runner::Trial;
+use crate::engine::runner::{Finish, RunPlan};
 use crate::engine::submission::Submission;
 
 const SAMPLES: u64 = 3000;
@@ -20,30 +21,30 @@ const ENOUGH_LINES: usize = 30_000;
 pub fn draft(name: &str, path: &str, source: &Submission, trials: Vec<Trial>) -> Result<String> {
     let limits = Limits::default();
     let solution = Solution::compile(source, &limits)?;
-    let mut table = solution.table(&trials)?;
+    let mut player = solution.player(&trials)?;
     let halted = |halt| solution.refusal(&Trial::default(), &Flaw::Halted(halt));
-    let trials = if trials.is_empty() { trials::guess(&mut table).map_err(halted)? } else { trials };
+    let trials = if trials.is_empty() { trials::guess(&mut player).map_err(halted)? } else { trials };
     if trials.is_empty() {
         return Err(Error::Input("the solution asks for input that could not be guessed; give it with --typed".into()));
     }
-    table.retype(trials.clone());
-    let (mut plays, mut lines) = (Vec::new(), 0);
+    player.retype(trials.clone());
+    let (mut transcripts, mut lines) = (Vec::new(), 0);
     for (seed, trial) in (0..SAMPLES).zip((0..trials.len()).cycle()) {
-        let play = table.play(Throw::seeded(trial, seed)).map_err(halted)?;
-        match &play.ending {
-            Ending::Failed(fault) => return Err(solution.refusal(&trials[trial], &Flaw::Fails(fault.clone()))),
-            Ending::Stopped => return Err(solution.refusal(&trials[trial], &Flaw::Endless)),
-            _ => lines += play.lines.len(),
+        let transcript = player.play(RunPlan::seeded(trial, seed)).map_err(halted)?;
+        match &transcript.finish {
+            Finish::Failed(fault) => return Err(solution.refusal(&trials[trial], &Flaw::Fails(fault.clone()))),
+            Finish::Stopped => return Err(solution.refusal(&trials[trial], &Flaw::Endless)),
+            _ => lines += transcript.lines.len(),
         }
-        plays.push(play);
-        if lines > ENOUGH_LINES && plays.len() >= 20 * trials.len() {
+        transcripts.push(transcript);
+        if lines > ENOUGH_LINES && transcripts.len() >= 20 * trials.len() {
             break;
         }
     }
-    if plays.iter().all(|play| play.dice.is_empty()) {
+    if transcripts.iter().all(|transcript| transcript.dice.is_empty()) {
         return Err(Error::Input("the solution draws no random number that can be controlled".into()));
     }
-    let found = facts::find(&plays);
+    let found = facts::find(&transcripts);
     if found.facts.is_empty() {
         return Err(Error::Input("the solution prints the same whatever its dice show, so it has no facts".into()));
     }

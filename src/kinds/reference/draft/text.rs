@@ -1,7 +1,8 @@
 //! Writes a drafted spec, with the comments that explain it.
 
-use crate::kinds::reference::spec::{Fact, Reference, Trial};
-use crate::kinds::reference::wording::capitalised;
+use crate::core::prose::capitalised;
+use crate::engine::runner::Trial;
+use crate::kinds::reference::spec::{Fact, Reference};
 
 /// The least that the item for running is worth. The facts share the rest of 100.
 const FOR_RUNNING: usize = 20;

@@ -2,30 +2,30 @@
 
 use std::collections::VecDeque;
 
-use crate::kinds::reference::reading::tokens::{Token, tokens};
-use crate::kinds::reference::spec::Trial;
-use crate::kinds::reference::table::{Ending, Result, Table, Throw};
+use crate::engine::runner::Trial;
+use crate::engine::runner::{Finish, Player, Result, RunPlan};
+use crate::kinds::reference::reading::tokens::{LineToken, tokens};
 
 const MOST_TRIALS: usize = 9;
 const MOST_ANSWERS: usize = 3;
 const ARGUMENTS: [&str; 3] = ["1", "2", "5"];
 
 /// If nothing works, the plain start, whose fault is then reported; or nothing, if the program keeps asking.
-pub fn guess(table: &mut Table) -> Result<Vec<Trial>> {
+pub fn guess(player: &mut Player) -> Result<Vec<Trial>> {
     let mut waiting = VecDeque::from([Trial::default()]);
     let (mut found, mut has_asked) = (Vec::new(), false);
     while let Some(trial) = waiting.pop_front().filter(|_| found.len() < MOST_TRIALS) {
-        table.retype(vec![trial.clone()]);
-        let play = table.play(Throw::seeded(0, 0))?;
+        player.retype(vec![trial.clone()]);
+        let transcript = player.play(RunPlan::seeded(0, 0))?;
         let is_plain = trial == Trial::default();
-        match play.ending {
-            Ending::AwaitsInput if trial.typed.len() < MOST_ANSWERS => {
+        match transcript.finish {
+            Finish::AwaitsInput if trial.typed.len() < MOST_ANSWERS => {
                 has_asked = true;
-                let prompt = play.lines.last().map_or("", |line| &line.text);
+                let prompt = transcript.lines.last().map_or("", |line| &line.text);
                 let answered = |answer| Trial { typed: [trial.typed.clone(), vec![answer]].concat(), ..trial.clone() };
                 waiting.extend(answers(prompt).into_iter().map(answered));
             }
-            Ending::Finished if !play.dice.is_empty() => found.push(trial),
+            Finish::Returned if !transcript.dice.is_empty() => found.push(trial),
             _ if is_plain => {
                 waiting.extend(ARGUMENTS.map(|argument| Trial { arguments: vec![argument.into()], typed: Vec::new() }));
             }
@@ -38,8 +38,8 @@ pub fn guess(table: &mut Table) -> Result<Vec<Trial>> {
 /// What a prompt offers: words with `/` or `or` between them, or else numbers.
 fn answers(prompt: &str) -> Vec<String> {
     let mut all = tokens(prompt);
-    all.retain(|token| !matches!(token, Token::Mark('\'' | '"')));
-    let between = |joint: Token| {
+    all.retain(|token| !matches!(token, LineToken::Mark('\'' | '"')));
+    let between = |joint: LineToken| {
         let pairs = all.windows(3).filter(|three| three[1] == joint);
         let mut words: Vec<String> =
             pairs.filter_map(|three| Some([three[0].word()?, three[2].word()?])).flatten().map(String::from).collect();
@@ -55,7 +55,7 @@ fn answers(prompt: &str) -> Vec<String> {
     let numbers: Vec<String> = numbers.iter().take(5).map(i64::to_string).collect();
     let pause = prompt.to_lowercase().contains("press").then(String::new).into_iter().collect();
     let several = Some(numbers).filter(|numbers| numbers.len() > 1).unwrap_or_default();
-    let offers = [between(Token::Mark('/')), several, between(Token::Word("or".into())), pause];
+    let offers = [between(LineToken::Mark('/')), several, between(LineToken::Word("or".into())), pause];
     offers.into_iter().find(|offer| !offer.is_empty()).unwrap_or_else(|| ARGUMENTS.map(String::from).into())
 }
 

@@ -7,10 +7,11 @@ use std::rc::Rc;
 
 use indexmap::IndexSet;
 
-use super::{Basis, Candidate, Key, Lexicon, Reader, Style, candidates};
+use super::{Basis, FactReader, Key, Lexicon, PlacedOffer, ReadingStyle, candidates};
+use crate::engine::runner::{LaterDice, Transcript};
 use crate::kinds::reference::guide::{Guide, Node};
 use crate::kinds::reference::machine::Said;
-use crate::kinds::reference::table::{Play, Then};
+use crate::kinds::whole_run::was_cut_off;
 
 const BEAM: usize = 300;
 const KEPT_BETWEEN_RUNS: usize = 80;
@@ -24,13 +25,13 @@ const ALTERNATIVES: usize = 3;
 
 pub struct Learnt {
     /// The best, and then any others that fail no run.
-    pub readers: Vec<Reader>,
+    pub readers: Vec<FactReader>,
     /// The share of the runs that the best does not fit.
     pub failing: f64,
 }
 
 #[derive(Clone)]
-struct Attempt {
+struct PartialReading {
     chosen: Vec<Option<bool>>,
     failures: usize,
     /// Two for each fact that fits, and one for each that is only of the right kind.
@@ -42,48 +43,61 @@ struct Attempt {
     last: Option<usize>,
 }
 
-struct Sample<'a> {
-    play: &'a Play,
-    candidates: Vec<Candidate>,
+struct SampleRun<'a> {
+    transcript: &'a Transcript,
+    candidates: Vec<PlacedOffer>,
     keys: Vec<usize>,
 }
 
-pub fn learn(lexicon: &Lexicon, guide: &Guide, plays: &[Rc<Play>], style: Style) -> Learnt {
+/// If the program `is_endless`, no reading makes a right run of a random one that was stopped.
+pub fn learn(
+    lexicon: &Lexicon,
+    guide: &Guide,
+    transcripts: &[Rc<Transcript>],
+    style: ReadingStyle,
+    is_endless: bool,
+) -> Learnt {
     let mut keys: IndexSet<Key> = IndexSet::new();
-    let sample = |play| {
-        let candidates = candidates(lexicon, play, style);
+    let sample = |transcript| {
+        let candidates = candidates(lexicon, transcript, style);
         let keys = candidates.iter().map(|candidate| keys.insert_full(candidate.key).0).collect();
-        Sample { play, candidates, keys }
+        SampleRun { transcript, candidates, keys }
     };
-    let samples: Vec<Sample> = plays.iter().map(Rc::as_ref).map(sample).collect();
+    let samples: Vec<SampleRun> = transcripts.iter().map(Rc::as_ref).map(sample).collect();
     let steady = steady_keys(&samples);
     let mut chosen = beyond_doubt(&samples, &steady, keys.len());
     prompts(&samples, guide).for_each(|key| chosen[key] = Some(false));
-    let mut beam = vec![Attempt { chosen, failures: 0, progress: 0, strain: 0, node: None, last: None }];
+    let mut beam = vec![PartialReading { chosen, failures: 0, progress: 0, strain: 0, node: None, last: None }];
     for sample in &samples {
-        let start = guide.start(sample.play.throw.trial);
+        let start = guide.start(sample.transcript.plan.trial);
         beam.iter_mut().for_each(|attempt| (attempt.node, attempt.last) = (Some(start), None));
         for index in 0..sample.candidates.len() {
-            let runs = steady.get(&(sample.play.throw.trial, sample.keys[index])).copied();
+            let runs = steady.get(&(sample.transcript.plan.trial, sample.keys[index])).copied();
             advance(&mut beam, guide, sample, index, runs);
         }
-        for attempt in beam.iter_mut().filter(|_| sample.play.came_to_an_end()) {
+        for attempt in beam.iter_mut().filter(|_| sample.transcript.came_to_an_end()) {
             let may_end = |node| guide.choices(node).iter().any(|choice| choice.said.is_end());
             attempt.failures += usize::from(!attempt.node.is_none_or(may_end));
         }
+        if is_endless && was_cut_off(sample.transcript) {
+            beam.iter_mut().for_each(|attempt| attempt.failures += usize::from(attempt.node.is_some()));
+        }
         keep_best(&mut beam, KEPT_BETWEEN_RUNS);
     }
-    let reader = |attempt: &Attempt| {
-        Reader::Learnt(style, keys.iter().zip(&attempt.chosen).filter_map(|(key, on)| Some((*key, (*on)?))).collect())
+    let reader = |attempt: &PartialReading| {
+        FactReader::Learnt(
+            style,
+            keys.iter().zip(&attempt.chosen).filter_map(|(key, on)| Some((*key, (*on)?))).collect(),
+        )
     };
     let others = beam[1..].iter().filter(|attempt| attempt.failures == 0).take(ALTERNATIVES);
     Learnt {
         readers: beam[..1].iter().chain(others).map(reader).collect(),
-        failing: (beam[0].failures as f64 / plays.len().max(1) as f64).min(1.0),
+        failing: (beam[0].failures as f64 / transcripts.len().max(1) as f64).min(1.0),
     }
 }
 
-fn advance(beam: &mut Vec<Attempt>, guide: &Guide, sample: &Sample, index: usize, steady_runs: Option<i32>) {
+fn advance(beam: &mut Vec<PartialReading>, guide: &Guide, sample: &SampleRun, index: usize, steady_runs: Option<i32>) {
     let (key, offer) = (sample.keys[index], &sample.candidates[index].offer);
     let mut forks = Vec::new();
     for attempt in beam.iter_mut() {
@@ -120,10 +134,10 @@ fn advance(beam: &mut Vec<Attempt>, guide: &Guide, sample: &Sample, index: usize
     }
 }
 
-impl Attempt {
-    fn take(&mut self, guide: &Guide, node: Node, sample: &Sample, index: usize) {
+impl PartialReading {
+    fn take(&mut self, guide: &Guide, node: Node, sample: &SampleRun, index: usize) {
         let candidate = &sample.candidates[index];
-        if candidate.restates(self.last.map(|last| &sample.candidates[last]), sample.play) {
+        if candidate.restates(self.last.map(|last| &sample.candidates[last]), sample.transcript) {
             return;
         }
         let (choices, said) = (guide.choices(node), &candidate.offer.said);
@@ -138,7 +152,7 @@ impl Attempt {
     }
 }
 
-fn keep_best(beam: &mut Vec<Attempt>, most: usize) {
+fn keep_best(beam: &mut Vec<PartialReading>, most: usize) {
     beam.sort_by_key(|attempt| (attempt.failures, std::cmp::Reverse(attempt.progress), attempt.strain));
     let fewest = beam[0].failures;
     beam.truncate(most);
@@ -146,11 +160,11 @@ fn keep_best(beam: &mut Vec<Attempt>, most: usize) {
 }
 
 /// By trial and key, the offers that are the same in every random run, with the number of those runs.
-fn steady_keys(samples: &[Sample]) -> HashMap<(usize, usize), i32> {
+fn steady_keys(samples: &[SampleRun]) -> HashMap<(usize, usize), i32> {
     let mut runs: HashMap<usize, i32> = HashMap::new();
     let mut met: HashMap<(usize, usize), (Vec<_>, i32)> = HashMap::new();
-    for sample in samples.iter().filter(|sample| matches!(sample.play.throw.then, Then::Seed(_))) {
-        let trial = sample.play.throw.trial;
+    for sample in samples.iter().filter(|sample| matches!(sample.transcript.plan.then, LaterDice::Seed(_))) {
+        let trial = sample.transcript.plan.trial;
         *runs.entry(trial).or_default() += 1;
         let mut values: HashMap<usize, Vec<_>> = HashMap::new();
         for (key, candidate) in sample.keys.iter().zip(&sample.candidates) {
@@ -168,11 +182,12 @@ fn steady_keys(samples: &[Sample]) -> HashMap<(usize, usize), i32> {
 }
 
 /// The offers of a line that every run prints alike before it reads its input, such as a menu of the values.
-fn prompts<'s>(samples: &'s [Sample<'s>], guide: &Guide) -> impl Iterator<Item = usize> + use<'s> {
+fn prompts<'s>(samples: &'s [SampleRun<'s>], guide: &Guide) -> impl Iterator<Item = usize> + use<'s> {
     let opening = guide.opening();
-    let prompted = |sample: &'s Sample<'s>| {
+    let prompted = |sample: &'s SampleRun<'s>| {
         let all = sample.keys.iter().zip(&sample.candidates);
-        let early = all.filter(|(_, own)| sample.play.presses > 0 && sample.play.lines[own.line].asked == 0);
+        let early =
+            all.filter(|(_, own)| sample.transcript.prompts > 0 && sample.transcript.lines[own.line].asked == 0);
         early.map(|(key, own)| (*key, &own.offer.said))
     };
     let is_everywhere = move |offer: &(usize, &Said)| {
@@ -182,14 +197,14 @@ fn prompts<'s>(samples: &'s [Sample<'s>], guide: &Guide) -> impl Iterator<Item =
 }
 
 /// One of the spec's phrases is a fact if it comes only in some runs, and is always the last word on its subject.
-fn beyond_doubt(samples: &[Sample], steady: &HashMap<(usize, usize), i32>, keys: usize) -> Vec<Option<bool>> {
+fn beyond_doubt(samples: &[SampleRun], steady: &HashMap<(usize, usize), i32>, keys: usize) -> Vec<Option<bool>> {
     let mut is_final: Vec<Option<bool>> = vec![None; keys];
-    for sample in samples.iter().filter(|sample| sample.play.came_to_an_end()) {
+    for sample in samples.iter().filter(|sample| sample.transcript.came_to_an_end()) {
         let all = || sample.keys.iter().zip(&sample.candidates);
         let phrases: Vec<_> = all().filter(|(_, candidate)| candidate.offer.basis == Basis::Phrase).collect();
         for &(&key, phrase) in &phrases {
-            let is_steady = |key: usize| steady.contains_key(&(sample.play.throw.trial, key));
-            let is_last = sample.play.lines[phrase.line].dice == sample.play.dice.len()
+            let is_steady = |key: usize| steady.contains_key(&(sample.transcript.plan.trial, key));
+            let is_last = sample.transcript.lines[phrase.line].dice == sample.transcript.dice.len()
                 && !phrases.iter().any(|&(&other_key, other)| {
                     let is_same_fact = other.offer.fact == phrase.offer.fact;
                     let overrules = other.line > phrase.line && is_same_fact && !is_steady(other_key);

@@ -11,11 +11,11 @@ pub use learn::{Learnt, learn};
 pub use offers::{Basis, Lexicon, Offer};
 
 use super::machine::Said;
-use super::table::{Ending, Play};
+use crate::engine::runner::Transcript;
 
 /// What a reader may go by.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Style {
+pub enum ReadingStyle {
     /// Lines that differ only in their values mean the same.
     Text,
     /// They may mean different things if different calls print them.
@@ -34,16 +34,16 @@ pub struct Key {
 }
 
 #[derive(Debug, Clone)]
-pub enum Reader {
+pub enum FactReader {
     /// For the solution, whose lines the spec gives.
     Exact,
     /// Which offers are the facts. One that was never met is a fact only if it is one of the spec's phrases.
-    Learnt(Style, HashMap<Key, bool>),
+    Learnt(ReadingStyle, HashMap<Key, bool>),
 }
 
 /// An offer in its place in a run.
 #[derive(Debug, Clone)]
-pub struct Candidate {
+pub struct PlacedOffer {
     pub key: Key,
     pub offer: Offer,
     pub line: usize,
@@ -56,17 +56,17 @@ pub struct Seen {
     pub line: usize,
     /// How many dice it took to settle this fact and all before it.
     pub dice: usize,
-    pub source: Option<Candidate>,
+    pub source: Option<PlacedOffer>,
 }
 
 #[derive(Debug)]
-pub struct Reading {
-    pub play: Rc<Play>,
+pub struct FactReading {
+    pub transcript: Rc<Transcript>,
     /// With the end, if the program came to one.
     pub facts: Vec<Seen>,
 }
 
-impl Reading {
+impl FactReading {
     pub fn said(&self) -> impl Iterator<Item = &Said> {
         self.facts.iter().map(|seen| &seen.said)
     }
@@ -77,21 +77,17 @@ impl Reading {
     }
 }
 
-impl Play {
-    pub fn came_to_an_end(&self) -> bool {
-        matches!(self.ending, Ending::Finished | Ending::AwaitsInput)
-    }
-}
-
-impl Reader {
-    pub fn read(&self, lexicon: &Lexicon, play: Rc<Play>) -> Reading {
+impl FactReader {
+    pub fn read(&self, lexicon: &Lexicon, transcript: Rc<Transcript>) -> FactReading {
         let any_order = lexicon.spec.any_order;
-        let dice = |line: usize| if any_order { play.dice.len() } else { play.lines[line].dice };
+        let dice = |line: usize| if any_order { transcript.dice.len() } else { transcript.lines[line].dice };
         let mut facts: Vec<Seen> = Vec::new();
         match self {
-            Reader::Exact => {
+            FactReader::Exact => {
                 let mut found = Vec::new();
-                for (index, line) in play.lines.iter().enumerate().filter(|_| !any_order || play.came_to_an_end()) {
+                for (index, line) in
+                    transcript.lines.iter().enumerate().filter(|_| !any_order || transcript.came_to_an_end())
+                {
                     found.extend(lexicon.parse(line).exact.iter().map(|(fact, said)| (*fact, index, said.clone())));
                 }
                 found.sort_by_key(|(fact, ..)| if any_order { *fact } else { 0 });
@@ -102,52 +98,59 @@ impl Reader {
                     source: None,
                 }));
             }
-            Reader::Learnt(style, chosen) => {
-                for candidate in candidates(lexicon, &play, *style) {
+            FactReader::Learnt(style, chosen) => {
+                for candidate in candidates(lexicon, &transcript, *style) {
                     let is_fact = chosen.get(&candidate.key).copied().unwrap_or(candidate.offer.basis == Basis::Phrase);
-                    if is_fact && !candidate.restates(facts.last().and_then(|seen| seen.source.as_ref()), &play) {
+                    if is_fact && !candidate.restates(facts.last().and_then(|seen| seen.source.as_ref()), &transcript) {
                         let (said, line) = (candidate.offer.said.clone(), candidate.line);
                         facts.push(Seen { said, line, dice: dice(line), source: Some(candidate) });
                     }
                 }
             }
         }
-        if play.came_to_an_end() {
-            facts.push(Seen { said: Said::end(), line: play.lines.len(), dice: play.dice.len(), source: None });
+        if transcript.came_to_an_end() {
+            facts.push(Seen {
+                said: Said::end(),
+                line: transcript.lines.len(),
+                dice: transcript.dice.len(),
+                source: None,
+            });
         }
-        Reading { play, facts }
+        FactReading { transcript, facts }
     }
 }
 
-impl Candidate {
+impl PlacedOffer {
     /// Whether it only says the last fact again in other words.
-    fn restates(&self, last: Option<&Candidate>, play: &Play) -> bool {
+    fn restates(&self, last: Option<&PlacedOffer>, transcript: &Transcript) -> bool {
         last.is_some_and(|last| {
             self.offer.basis != Basis::Value
                 && last.offer.said == self.offer.said
                 && (last.key != self.key || last.line == self.line)
-                && play.lines[last.line].dice == play.lines[self.line].dice
+                && transcript.lines[last.line].dice == transcript.lines[self.line].dice
         })
     }
 }
 
 /// In the order in which the facts are compared.
-pub fn candidates(lexicon: &Lexicon, play: &Play, style: Style) -> Vec<Candidate> {
+pub fn candidates(lexicon: &Lexicon, transcript: &Transcript, style: ReadingStyle) -> Vec<PlacedOffer> {
     let any_order = lexicon.spec.any_order;
-    let mut found: Vec<Candidate> = Vec::new();
+    let mut found: Vec<PlacedOffer> = Vec::new();
     // The labelled words that ended the line before.
     let mut open: Vec<(Key, Said)> = Vec::new();
-    for (index, line) in play.lines.iter().enumerate().filter(|_| !any_order || play.came_to_an_end()) {
+    for (index, line) in transcript.lines.iter().enumerate().filter(|_| !any_order || transcript.came_to_an_end()) {
         let parsed = lexicon.parse(line);
-        let site = (style == Style::Call).then_some(line.site);
+        let site = (style == ReadingStyle::Call).then_some(line.site);
         let key = |offer: &Offer| Key { template: parsed.template, site, fact: offer.fact, slot: offer.slot };
-        let offers = || parsed.offers.iter().filter(|offer| style != Style::Cues || !offer.contested);
+        let is_wanted = |offer: &&Offer| !lexicon.set_aside.contains(offer.said.fact());
+        let offers =
+            || parsed.offers.iter().filter(is_wanted).filter(|offer| style != ReadingStyle::Cues || !offer.contested);
         let is_bare = parsed.tokens.iter().filter(|token| !token.is_mark()).count() == 1;
         for offer in offers() {
-            let candidate = Candidate { key: key(offer), offer: offer.clone(), line: index };
+            let candidate = PlacedOffer { key: key(offer), offer: offer.clone(), line: index };
             // A second word straight after the first, as when a `switch` falls through, is read as the first is.
             let before = open.iter().find(|(key, said)| is_bare && key.fact == offer.fact && *said != offer.said);
-            found.extend(before.map(|(key, _)| Candidate { key: *key, ..candidate.clone() }));
+            found.extend(before.map(|(key, _)| PlacedOffer { key: *key, ..candidate.clone() }));
             found.push(candidate);
         }
         if !is_bare {

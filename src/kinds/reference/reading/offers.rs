@@ -1,51 +1,16 @@
 //! Everything that one line could be telling, going by its text alone.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use indexmap::IndexSet;
 
-use super::tokens::{Pattern, Token, tokens};
+use super::tokens::{LineToken, Pattern, tokens};
+use crate::engine::runner::PrintedLine;
+use crate::engine::words::{FILLERS, LIMITING, is_hedged, is_negated, plain_outcome, plain_tense, spaced};
 use crate::kinds::reference::machine::Said;
 use crate::kinds::reference::spec::{Fact, Reference};
-use crate::kinds::reference::table::Line;
-
-/// A clause with one of these need not mean what a phrase in it says.
-const HEDGES: [&str; 30] = [
-    "if",
-    "when",
-    "unless",
-    "until",
-    "or",
-    "to",
-    "maybe",
-    "next",
-    "not",
-    "never",
-    "no",
-    "nothing",
-    "nobody",
-    "will",
-    "would",
-    "could",
-    "must",
-    "can",
-    "may",
-    "might",
-    "hope",
-    "did",
-    "had",
-    "else",
-    "otherwise",
-    "almost",
-    "nearly",
-    "neither",
-    "false",
-    "times",
-];
-/// These may stand beside a phrase of one word.
-const FILLERS: [&str; 6] = ["result", "outcome", "verdict", "status", "game", "round"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Basis {
@@ -72,13 +37,22 @@ pub struct Offer {
     pub contested: bool,
     /// It is a word with nothing after it in its clause.
     pub closes: bool,
+    /// For a guess: the line has one of this value's phrases among other words, and none of another value's.
+    pub hinted: bool,
+}
+
+impl Offer {
+    /// Whether nothing in the line says that it means this. "Victory!" for each loss would fit just as well.
+    pub fn is_taken_on_trust(&self) -> bool {
+        self.basis == Basis::Guess && !self.hinted
+    }
 }
 
 #[derive(Debug)]
 pub struct Parsed {
     /// Equal for lines that differ only in their values.
     pub template: usize,
-    pub tokens: Vec<Token>,
+    pub tokens: Vec<LineToken>,
     /// In the order of the spec's facts.
     pub offers: Vec<Offer>,
     /// What it tells if it is worded as the solution's lines are.
@@ -88,6 +62,8 @@ pub struct Parsed {
 /// The spec's facts, ready for matching.
 pub struct Lexicon<'a> {
     pub spec: &'a Reference,
+    /// The facts that could not be read, and that no line offers any more.
+    pub set_aside: HashSet<String>,
     entries: Vec<Entry<'a>>,
     parsed: RefCell<HashMap<usize, Rc<Parsed>>>,
     templates: RefCell<IndexSet<String>>,
@@ -97,30 +73,30 @@ struct Entry<'a> {
     id: &'a str,
     fact: &'a Fact,
     lines: Vec<Pattern>,
-    cues: Vec<Vec<Token>>,
+    cues: Vec<Vec<LineToken>>,
     /// Each spelling, with its value.
     words: HashMap<String, &'a str>,
-    phrases: Vec<(&'a str, Pattern, Vec<Token>)>,
+    phrases: Vec<(&'a str, Pattern, Vec<LineToken>)>,
 }
 
 impl<'a> Lexicon<'a> {
     pub fn new(spec: &'a Reference) -> Self {
         let entries = spec.facts.iter().map(|(id, fact)| Entry::new(id, fact)).collect();
-        Lexicon { spec, entries, parsed: RefCell::default(), templates: RefCell::default() }
+        Lexicon { spec, set_aside: HashSet::new(), entries, parsed: RefCell::default(), templates: RefCell::default() }
     }
 
-    /// The lines must all be from one table.
-    pub fn parse(&self, line: &Line) -> Rc<Parsed> {
+    /// The lines must all be from one program.
+    pub fn parse(&self, line: &PrintedLine) -> Rc<Parsed> {
         self.parsed.borrow_mut().entry(line.id).or_insert_with(|| Rc::new(self.parse_text(&line.text))).clone()
     }
 
     pub fn parse_text(&self, text: &str) -> Parsed {
         let tokens = tokens(text);
         let shape = tokens.iter().map(|token| match token {
-            Token::Number(_) => "# ".to_owned(),
-            Token::Word(_) if self.is_value(token) => "_ ".to_owned(),
-            Token::Word(word) => format!("{word} "),
-            Token::Mark(mark) => format!("'{mark}"),
+            LineToken::Number(_) => "# ".to_owned(),
+            LineToken::Word(_) if self.is_value(token) => "_ ".to_owned(),
+            LineToken::Word(word) => format!("{word} "),
+            LineToken::Mark(mark) => format!("'{mark}"),
         });
         let template = self.templates.borrow_mut().insert_full(shape.collect()).0;
         let (mut offers, mut exact) = (Vec::new(), Vec::new());
@@ -137,12 +113,12 @@ impl<'a> Lexicon<'a> {
         Parsed { template, tokens, offers, exact }
     }
 
-    fn is_value(&self, token: &Token) -> bool {
+    fn is_value(&self, token: &LineToken) -> bool {
         token.number().is_some() || self.entries.iter().any(|entry| entry.value_of(token).is_some())
     }
 
     /// The slot of a value is its place among the tokens.
-    fn values(&self, fact: usize, tokens: &[Token]) -> Vec<Offer> {
+    fn values(&self, fact: usize, tokens: &[LineToken]) -> Vec<Offer> {
         let entry = &self.entries[fact];
         let mut offers = Vec::new();
         for slot in 0..tokens.len() {
@@ -152,7 +128,17 @@ impl<'a> Lexicon<'a> {
             let closes = tokens[slot].word().is_some()
                 && tokens.get(slot + 1).is_none_or(|next| next.is_mark() || self.is_value(next));
             let said = Said::new(entry.id, &value);
-            offers.push(Offer { fact, slot, said, basis: Basis::Value, cued, sole: false, contested: false, closes });
+            offers.push(Offer {
+                fact,
+                slot,
+                said,
+                basis: Basis::Value,
+                cued,
+                sole: false,
+                contested: false,
+                closes,
+                hinted: false,
+            });
         }
         if let [only] = &mut offers[..] {
             only.sole = true;
@@ -182,16 +168,16 @@ impl<'a> Entry<'a> {
         }
     }
 
-    fn value_of<'t>(&'t self, token: &'t Token) -> Option<&'t str> {
+    fn value_of<'t>(&'t self, token: &'t LineToken) -> Option<&'t str> {
         match token {
-            Token::Number(number) if self.words.is_empty() => Some(number),
-            Token::Word(word) => self.words.get(word).copied(),
+            LineToken::Number(number) if self.words.is_empty() => Some(number),
+            LineToken::Word(word) => self.words.get(word).copied(),
             _ => None,
         }
     }
 
     /// The value that these tokens begin with.
-    fn value_from(&self, tokens: &[Token]) -> Option<String> {
+    fn value_from(&self, tokens: &[LineToken]) -> Option<String> {
         self.value_of(&tokens[0])?;
         let wanted = self.fact.numbers().max(1);
         let parts: Vec<&str> = tokens.iter().filter_map(|token| self.value_of(token)).take(wanted).collect();
@@ -199,8 +185,14 @@ impl<'a> Entry<'a> {
     }
 
     /// The slot of a statement is its value.
-    fn statements(&self, fact: usize, tokens: &[Token]) -> Vec<Offer> {
+    fn statements(&self, fact: usize, tokens: &[LineToken]) -> Vec<Offer> {
+        let ends_clause = |token: &LineToken| match token {
+            LineToken::Mark(mark) => ".,!;|-?".contains(*mark),
+            token => token.word().is_some_and(|word| ["and", "so", "but"].contains(&word)),
+        };
+        let hints: IndexSet<&str> = tokens.split(ends_clause).flat_map(|clause| self.hints(clause)).collect();
         let offer = |value: &str, basis: Basis| Offer {
+            hinted: hints.iter().eq([&value]),
             fact,
             slot: self.fact.says.get_index_of(value).unwrap_or_default(),
             said: Said::new(self.id, value),
@@ -210,17 +202,13 @@ impl<'a> Entry<'a> {
             contested: false,
             closes: false,
         };
-        let ends_clause = |token: &Token| match token {
-            Token::Mark(mark) => ".,!;|-?".contains(*mark),
-            token => token.word().is_some_and(|word| ["and", "so", "but"].contains(&word)),
-        };
         let whole = self.phrases.iter().find(|(_, pattern, _)| pattern.matches(tokens)).map(|(value, ..)| *value);
         let mut values: Vec<&str> = whole.into_iter().collect();
         if whole.is_none() {
             // A condition reaches over the commas of its sentence.
-            let sentences = tokens.split_inclusive(|token| matches!(token, Token::Mark('.' | '!' | '?')));
+            let sentences = tokens.split_inclusive(|token| matches!(token, LineToken::Mark('.' | '!' | '?')));
             let stated = sentences.filter(|sentence| {
-                !sentence.iter().any(|token| *token == Token::Mark('?') || token.word() == Some("if"))
+                !sentence.iter().any(|token| *token == LineToken::Mark('?') || token.word() == Some("if"))
             });
             values.extend(stated.flat_map(|sentence| sentence.split(ends_clause)).filter_map(|c| self.meaning(c)));
             values.dedup();
@@ -232,21 +220,25 @@ impl<'a> Entry<'a> {
     }
 
     /// What a clause says beyond doubt.
-    fn meaning(&self, clause: &[Token]) -> Option<&'a str> {
+    fn meaning(&self, clause: &[LineToken]) -> Option<&'a str> {
         let words = plain_words(clause);
-        let is_in = |list: &[&str], token: &Token| token.word().is_some_and(|word| list.contains(&word));
-        let is_hedged = words.iter().any(|token| token.number().is_some() || is_in(&HEDGES, token));
-        let bare: Vec<Token> = words.iter().filter(|token| !is_in(&FILLERS, token)).cloned().collect();
+        let is_in = |list: &[&str], token: &LineToken| token.word().is_some_and(|word| list.contains(&word));
+        let sentence = spaced(words.iter().filter_map(LineToken::word));
+        let is_limited = words.iter().any(|token| token.number().is_some() || is_in(&LIMITING, token));
+        let is_plain = !is_limited && !is_hedged(&sentence) && !is_negated(&sentence);
+        let bare: Vec<LineToken> = words.iter().filter(|token| !is_in(&FILLERS, token)).cloned().collect();
+        let outcome = |words: &[LineToken]| if let [only] = words { plain_outcome(only.word()?) } else { None };
         // To "win a goat" may be to lose.
-        let has_an_object = |phrase: &[Token]| {
+        let has_an_object = |phrase: &[LineToken]| {
             words
                 .windows(phrase.len() + 1)
                 .any(|part| part.starts_with(phrase) && is_in(&["a", "an"], &part[phrase.len()]))
         };
-        let says = |phrase: &[Token]| {
+        let says = |phrase: &[LineToken]| {
             words == phrase
                 || bare == phrase
-                || (phrase.len() > 1 && !is_hedged && holds(&words, phrase) && !has_an_object(phrase))
+                || outcome(&bare).is_some_and(|own| outcome(phrase) == Some(own))
+                || (phrase.len() > 1 && is_plain && holds(&words, phrase) && !has_an_object(phrase))
         };
         let mut meanings =
             self.phrases.iter().filter(|(.., phrase)| !phrase.is_empty() && says(phrase)).map(|(value, ..)| *value);
@@ -254,7 +246,17 @@ impl<'a> Entry<'a> {
         meanings.all(|other| other == first).then_some(first)
     }
 
-    fn exact(&self, tokens: &[Token], offers: &[Offer]) -> Option<Said> {
+    /// The values whose phrases a clause has, whatever stands beside them. That may clear a program, and not accuse it.
+    fn hints(&self, clause: &[LineToken]) -> Vec<&'a str> {
+        let words = plain_words(clause);
+        let is_denied = is_negated(&spaced(words.iter().filter_map(LineToken::word)));
+        // A single word needs to open the clause, since whatever stands before it may be who wins.
+        let has =
+            |phrase: &[LineToken]| if phrase.len() == 1 { words.starts_with(phrase) } else { holds(&words, phrase) };
+        self.phrases.iter().filter(|(.., phrase)| !is_denied && has(phrase)).map(|(value, ..)| *value).collect()
+    }
+
+    fn exact(&self, tokens: &[LineToken], offers: &[Offer]) -> Option<Said> {
         if !self.phrases.is_empty() {
             let is_worded = self.lines.is_empty() || self.lines.iter().any(|line| line.matches(tokens));
             return offers
@@ -269,15 +271,12 @@ impl<'a> Entry<'a> {
 }
 
 /// Without punctuation, and with winning and losing in one tense.
-fn plain_words(clause: &[Token]) -> Vec<Token> {
-    let plain = |token: &Token| match token.word() {
-        Some("wins" | "won") => Token::Word("win".into()),
-        Some("loses" | "lost") => Token::Word("lose".into()),
-        _ => token.clone(),
-    };
+fn plain_words(clause: &[LineToken]) -> Vec<LineToken> {
+    let plain =
+        |token: &LineToken| token.word().map_or(token.clone(), |word| LineToken::Word(plain_tense(word).into()));
     clause.iter().filter(|token| !token.is_mark()).map(plain).collect()
 }
 
-fn holds(tokens: &[Token], part: &[Token]) -> bool {
+fn holds(tokens: &[LineToken], part: &[LineToken]) -> bool {
     !part.is_empty() && tokens.windows(part.len()).any(|window| window == part)
 }

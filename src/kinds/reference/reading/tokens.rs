@@ -8,7 +8,7 @@ use anstream::adapter::strip_str;
 const MOST_TOKENS: usize = 400;
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Token {
+pub enum LineToken {
     /// In one spelling for each value, so that `6`, `06` and `6.0` are equal.
     Number(String),
     /// In lower case, without apostrophes.
@@ -16,26 +16,26 @@ pub enum Token {
     Mark(char),
 }
 
-impl Token {
+impl LineToken {
     pub fn word(&self) -> Option<&str> {
-        if let Token::Word(word) = self { Some(word) } else { None }
+        if let LineToken::Word(word) = self { Some(word) } else { None }
     }
 
     pub fn number(&self) -> Option<&str> {
-        if let Token::Number(number) = self { Some(number) } else { None }
+        if let LineToken::Number(number) = self { Some(number) } else { None }
     }
 
     pub fn is_mark(&self) -> bool {
-        matches!(self, Token::Mark(_))
+        matches!(self, LineToken::Mark(_))
     }
 }
 
-pub fn tokens(line: &str) -> Vec<Token> {
+pub fn tokens(line: &str) -> Vec<LineToken> {
     spanned(line).into_iter().map(|(token, _)| token).collect()
 }
 
 /// With the places of their characters in the line, once its colours are gone.
-pub fn spanned(line: &str) -> Vec<(Token, Range<usize>)> {
+pub fn spanned(line: &str) -> Vec<(LineToken, Range<usize>)> {
     let chars: Vec<char> = strip_str(line).flat_map(str::chars).map(|c| if c == '−' { '-' } else { c }).collect();
     let is = |at: usize, test: fn(&char) -> bool| chars.get(at).is_some_and(test);
     let past = |at: usize, test: fn(&char) -> bool| (at..).find(|&at| !is(at, test)).unwrap_or(at);
@@ -55,13 +55,14 @@ pub fn spanned(line: &str) -> Vec<(Token, Range<usize>)> {
             }
             let value: f64 = String::from_iter(&chars[at..end]).parse().unwrap_or_default();
             // Adding zero turns -0 into 0.
-            found.push((Token::Number(((value * 1e6).round() / 1e6 + 0.0).to_string()), at..end));
+            found.push((LineToken::Number(((value * 1e6).round() / 1e6 + 0.0).to_string()), at..end));
         } else if chars[at].is_alphabetic() {
             end = past(at, |&c| c.is_alphabetic() || c == '\'' || c == '’');
             let letters = chars[at..end].iter().filter(|c| c.is_alphabetic());
-            found.push((Token::Word(letters.flat_map(|c| c.to_lowercase()).collect()), at..end));
-        } else if !chars[at].is_whitespace() && found.last().is_none_or(|(last, _)| *last != Token::Mark(chars[at])) {
-            found.push((Token::Mark(chars[at]), at..end));
+            found.push((LineToken::Word(letters.flat_map(|c| c.to_lowercase()).collect()), at..end));
+        } else if !chars[at].is_whitespace() && found.last().is_none_or(|(last, _)| *last != LineToken::Mark(chars[at]))
+        {
+            found.push((LineToken::Mark(chars[at]), at..end));
         }
         at = end;
     }
@@ -69,8 +70,8 @@ pub fn spanned(line: &str) -> Vec<(Token, Range<usize>)> {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-enum Part {
-    Is(Token),
+enum PatternPart {
+    Is(LineToken),
     Value,
     AnyOne,
     Anything,
@@ -78,46 +79,50 @@ enum Part {
 
 /// A whole line, in which case, spacing and punctuation are free.
 #[derive(Debug, Clone)]
-pub struct Pattern(Vec<Part>);
+pub struct Pattern(Vec<PatternPart>);
 
 impl Pattern {
     pub fn new(text: &str) -> Pattern {
         let mut parts = Vec::new();
         let literal = |stretch: &str| {
             tokens(stretch).into_iter().filter_map(|token| match token {
-                Token::Mark('*') => Some(Part::Anything),
-                Token::Mark(_) => None,
-                token => Some(Part::Is(token)),
+                LineToken::Mark('*') => Some(PatternPart::Anything),
+                LineToken::Mark(_) => None,
+                token => Some(PatternPart::Is(token)),
             })
         };
         for (index, between_values) in text.split("{}").enumerate() {
-            parts.extend((index > 0).then_some(Part::Value));
+            parts.extend((index > 0).then_some(PatternPart::Value));
             for (index, stretch) in between_values.split("{*}").enumerate() {
-                parts.extend((index > 0).then_some(Part::AnyOne).into_iter().chain(literal(stretch)));
+                parts.extend((index > 0).then_some(PatternPart::AnyOne).into_iter().chain(literal(stretch)));
             }
         }
         Pattern(parts)
     }
 
     /// What stands in the place of each `{}`, which must be a token that `is_value`.
-    pub fn values<'t>(&self, line: &'t [Token], is_value: &dyn Fn(&Token) -> bool) -> Option<Vec<&'t Token>> {
-        let line: Vec<&Token> = line.iter().filter(|token| !token.is_mark()).collect();
+    pub fn values<'t>(
+        &self,
+        line: &'t [LineToken],
+        is_value: &dyn Fn(&LineToken) -> bool,
+    ) -> Option<Vec<&'t LineToken>> {
+        let line: Vec<&LineToken> = line.iter().filter(|token| !token.is_mark()).collect();
         // For each length of the line's start that the parts so far can match, the values taken.
-        let mut reached: Vec<Option<Vec<&Token>>> = vec![None; line.len() + 1];
+        let mut reached: Vec<Option<Vec<&LineToken>>> = vec![None; line.len() + 1];
         reached[0] = Some(Vec::new());
         for part in &self.0 {
             let mut next = vec![None; line.len() + 1];
             for (at, values) in reached.iter().enumerate().filter_map(|(at, values)| Some((at, values.as_ref()?))) {
                 match (part, line.get(at)) {
-                    (Part::Anything, _) => {
+                    (PatternPart::Anything, _) => {
                         next[at..].fill(Some(values.clone()));
                         break;
                     }
-                    (Part::Is(wanted), Some(&token)) if wanted == token => next[at + 1] = Some(values.clone()),
-                    (Part::Value, Some(&token)) if is_value(token) => {
+                    (PatternPart::Is(wanted), Some(&token)) if wanted == token => next[at + 1] = Some(values.clone()),
+                    (PatternPart::Value, Some(&token)) if is_value(token) => {
                         next[at + 1] = Some([values, &[token][..]].concat())
                     }
-                    (Part::AnyOne, Some(_)) => next[at + 1] = Some(values.clone()),
+                    (PatternPart::AnyOne, Some(_)) => next[at + 1] = Some(values.clone()),
                     _ => {}
                 }
             }
@@ -126,7 +131,7 @@ impl Pattern {
         reached.pop().flatten().filter(|_| !self.0.is_empty())
     }
 
-    pub fn matches(&self, line: &[Token]) -> bool {
+    pub fn matches(&self, line: &[LineToken]) -> bool {
         self.values(line, &|_| true).is_some()
     }
 }
@@ -136,7 +141,7 @@ mod tests {
     use super::*;
 
     fn numbers(line: &str) -> String {
-        tokens(line).iter().filter_map(Token::number).collect::<Vec<_>>().join(" ")
+        tokens(line).iter().filter_map(LineToken::number).collect::<Vec<_>>().join(" ")
     }
 
     #[test]

@@ -22,9 +22,9 @@ use std::time::{Duration, Instant};
 use super::{Exit, Output};
 use crate::core::error::{Error, Result};
 use crate::engine::probe::FaultKind;
-use crate::kinds::race::reading::{Line, Reader};
+use crate::kinds::race::reading::{Line, RaceReader};
 use crate::kinds::race::spec::RaceSpec;
-use session::Program;
+use session::CommandSetup;
 
 /// How many runs of a program that sleeps go side by side, and how far apart they start.
 const MOST_AT_ONCE: usize = 16;
@@ -35,7 +35,7 @@ const CLOCK_PAUSE: Duration = Duration::from_millis(200);
 const FIXED_SEED_AFTER: Duration = Duration::from_secs(3);
 
 /// What a console has to show after a short wait.
-enum Shown {
+enum ConsoleEvent {
     Output(Vec<u8>),
     Errors(Vec<u8>),
     Nothing,
@@ -44,7 +44,7 @@ enum Shown {
 
 /// The different runs of a command.
 #[derive(Default)]
-pub struct Sample {
+pub struct CommandRuns {
     pub outputs: Vec<Output>,
     /// How many more printed the very same text as one of them.
     pub repeats: usize,
@@ -58,11 +58,11 @@ pub fn sample(
     command: &[OsString],
     budget: Duration,
     mut is_full: impl FnMut(&[Output]) -> bool,
-) -> Result<Sample> {
+) -> Result<CommandRuns> {
     let (name, arguments) = command.split_first().ok_or_else(|| Error::Input("no command follows --".into()))?;
-    let reader = Reader::new(spec);
-    let program = Program::new(name, arguments, spec, &reader);
-    let mut sample = Sample::default();
+    let reader = RaceReader::new(spec);
+    let program = CommandSetup::new(name, arguments, spec, &reader);
+    let mut sample = CommandRuns::default();
     let (sender, receiver) = mpsc::channel();
     let began = Instant::now();
     thread::scope(|scope| {
@@ -95,9 +95,9 @@ pub fn sample(
     Ok(sample)
 }
 
-impl Sample {
+impl CommandRuns {
     /// Returns whether the run was new.
-    fn add(&mut self, reader: &Reader, output: Output) -> bool {
+    fn add(&mut self, reader: &RaceReader, output: Output) -> bool {
         if !self.texts.insert(output.text.clone()) {
             self.repeats += usize::from(!matches!(output.exit, Exit::Stopped));
             self.repeating_since.get_or_insert_with(Instant::now);

@@ -1,7 +1,7 @@
 //! What a waiting program asks, and what to type.
 
+use crate::engine::words::words;
 use crate::kinds::race::reading::asks_to_play_again;
-use crate::kinds::race::reading::words::words;
 
 pub const ENTER: &str = "";
 

@@ -6,13 +6,13 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::{Duration, Instant};
 
 use super::prompts::{ENTER, Prompt};
-use super::{Console, Shown};
+use super::{Console, ConsoleEvent};
 use crate::core::error::Result;
 use crate::engine::clock::RunClock;
 use crate::engine::probe::FaultKind;
 use crate::engine::sandbox::{Cause, Job, Limit};
-use crate::kinds::race::evidence::{Failure, Part, Source};
-use crate::kinds::race::reading::{Line, Reader};
+use crate::kinds::race::evidence::{Failure, RacePart, Source};
+use crate::kinds::race::reading::{Line, RaceReader};
 use crate::kinds::race::spec::RaceSpec;
 use crate::kinds::race::watch::{Exit, Output};
 
@@ -30,11 +30,11 @@ const ERROR_LINES: usize = 5;
 const ENDLESS_LINE: usize = 100_000;
 
 /// What the runs of one command share.
-pub struct Program<'a> {
+pub struct CommandSetup<'a> {
     name: &'a OsStr,
     arguments: &'a [OsString],
     spec: &'a RaceSpec,
-    reader: &'a Reader,
+    reader: &'a RaceReader,
     pub stop: AtomicBool,
     pub sleeps: AtomicBool,
     runs: AtomicU64,
@@ -52,7 +52,7 @@ enum Stage {
 }
 
 /// An answer that is typed, and not yet known to be read.
-struct Offer {
+struct TypedAnswer {
     made: Instant,
     prompt: Option<Prompt>,
     stage: Stage,
@@ -67,7 +67,7 @@ pub struct Recording {
 }
 
 struct Session<'a> {
-    program: &'a Program<'a>,
+    program: &'a CommandSetup<'a>,
     console: Console,
     output: Vec<u8>,
     /// Standard error since the last output or answer. Python's prompts go there.
@@ -77,14 +77,14 @@ struct Session<'a> {
     /// When to answer next, and how many answers were read since the program last printed.
     next_answer: Option<Instant>,
     answers: usize,
-    offer: Option<Offer>,
+    offer: Option<TypedAnswer>,
     /// The last question that it asked and we could only guess at.
     guessed: Option<String>,
     was_answered: bool,
 }
 
-impl<'a> Program<'a> {
-    pub fn new(name: &'a OsStr, arguments: &'a [OsString], spec: &'a RaceSpec, reader: &'a Reader) -> Self {
+impl<'a> CommandSetup<'a> {
+    pub fn new(name: &'a OsStr, arguments: &'a [OsString], spec: &'a RaceSpec, reader: &'a RaceReader) -> Self {
         let (stop, sleeps, runs, waits_unprompted) = Default::default();
         Self { name, arguments, spec, reader, stop, sleeps, runs, waits_unprompted }
     }
@@ -100,14 +100,14 @@ impl<'a> Program<'a> {
         let mut cause = None;
         let mut end = loop {
             let shown = session.console.read(if session.last_heard.elapsed() < OFFER { QUIET } else { OFFER / 4 })?;
-            let (closed, silent) = (matches!(shown, Shown::Closed), matches!(shown, Shown::Nothing));
+            let (closed, silent) = (matches!(shown, ConsoleEvent::Closed), matches!(shown, ConsoleEvent::Nothing));
             session.hear(shown);
             if session.output.len() as u64 > self.spec.limits.output_mb.saturating_mul(1 << 20) {
                 let limit = self.spec.limits.output_mb;
                 let part = if session.output.iter().rev().take(ENDLESS_LINE).any(|byte| b"\r\n".contains(byte)) {
-                    Part::Race
+                    RacePart::Race
                 } else {
-                    Part::Drawing
+                    RacePart::Drawing
                 };
                 break failure(FaultKind::Flood, part, format!("prints without end (more than {limit} MB)"));
             } else if let Some(cause) = cause.filter(|_| closed || silent) {
@@ -148,21 +148,21 @@ impl<'a> Program<'a> {
     fn end(&self, cause: Cause, fell_silent: bool) -> Exit {
         match cause {
             Cause::Exited(0) => Exit::Returned,
-            Cause::Exited(code) => failure(FaultKind::Crash, Part::Race, format!("stops with exit code {code}")),
+            Cause::Exited(code) => failure(FaultKind::Crash, RacePart::Race, format!("stops with exit code {code}")),
             Cause::Killed(signal) => {
-                failure(FaultKind::Crash, Part::Race, format!("crashes ({})", Console::signal_name(signal)))
+                failure(FaultKind::Crash, RacePart::Race, format!("crashes ({})", Console::signal_name(signal)))
             }
             // It was still racing, and only slow: some sleep by spinning.
             Cause::Limit(Limit::Cpu | Limit::Wall) if !fell_silent => Exit::Stopped,
             Cause::Limit(limit) => {
-                failure(FaultKind::Hang, Part::Race, format!("is stopped at {}", limit.describe(&self.spec.limits)))
+                failure(FaultKind::Hang, RacePart::Race, format!("is stopped at {}", limit.describe(&self.spec.limits)))
             }
         }
     }
 }
 
 impl<'a> Session<'a> {
-    fn new(program: &'a Program<'a>, console: Console) -> Self {
+    fn new(program: &'a CommandSetup<'a>, console: Console) -> Self {
         Self {
             program,
             console,
@@ -178,10 +178,10 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn hear(&mut self, shown: Shown) {
-        let (Shown::Output(bytes) | Shown::Errors(bytes)) = &shown else { return };
+    fn hear(&mut self, shown: ConsoleEvent) {
+        let (ConsoleEvent::Output(bytes) | ConsoleEvent::Errors(bytes)) = &shown else { return };
         self.settle_offer();
-        if matches!(shown, Shown::Output(_)) {
+        if matches!(shown, ConsoleEvent::Output(_)) {
             if !self.output.is_empty() && self.last_heard.elapsed() >= QUIET {
                 self.paused += self.last_heard.elapsed();
                 self.program.sleeps.fetch_or(self.paused >= SLOW, Relaxed);
@@ -223,7 +223,7 @@ impl<'a> Session<'a> {
         let expected = self.program.waits_unprompted[stage as usize].load(Relaxed) && settled;
         if !offers_replay && (prompt.is_some() || expected || silence >= PATIENCE) {
             self.console.type_line(prompt.as_ref().map_or(ENTER, |prompt| prompt.answer(self.answers)));
-            self.offer = Some(Offer { made: now, prompt, stage });
+            self.offer = Some(TypedAnswer { made: now, prompt, stage });
         }
         self.next_answer = Some(now + OFFER * 2);
         false
@@ -231,7 +231,7 @@ impl<'a> Session<'a> {
 
     /// If the program read our answer, shows that as a terminal would: the prompt, and the end of its line.
     fn settle_offer(&mut self) {
-        let Some(Offer { prompt, stage, .. }) = self.offer.take() else { return };
+        let Some(TypedAnswer { prompt, stage, .. }) = self.offer.take() else { return };
         if self.console.take_back() {
             return;
         }
@@ -261,7 +261,7 @@ impl Recording {
     }
 }
 
-fn failure(kind: FaultKind, part: Part, what: String) -> Exit {
+fn failure(kind: FaultKind, part: RacePart, what: String) -> Exit {
     Exit::Failed(Failure { what, kind, part, place: None, fatal: true, turn: None })
 }
 

@@ -12,7 +12,7 @@ use rustix::io::{Errno, FdFlags};
 use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{self, LocalModes, OptionalActions, OutputModes, QueueSelector, Winsize};
 
-use super::Shown;
+use super::ConsoleEvent;
 
 /// Wide enough that a program which fits its track to the window draws all of it.
 const WINDOW: Winsize = Winsize { ws_row: 50, ws_col: 1000, ws_xpixel: 0, ws_ypixel: 0 };
@@ -34,20 +34,20 @@ impl Console {
         Ok((console, [stdin, stdout, stderr].map(Stdio::from)))
     }
 
-    pub fn read(&mut self, wait: Duration) -> io::Result<Shown> {
+    pub fn read(&mut self, wait: Duration) -> io::Result<ConsoleEvent> {
         loop {
             let open = self.screens.iter().enumerate().filter_map(|(at, screen)| Some((at, screen.as_ref()?)));
             let (streams, mut waits): (Vec<_>, Vec<_>) =
                 open.map(|(at, screen)| (at, PollFd::new(screen, PollFlags::IN))).unzip();
             if streams.is_empty() {
-                return Ok(Shown::Closed);
+                return Ok(ConsoleEvent::Closed);
             }
             match poll(&mut waits, Timespec::try_from(wait).ok().as_ref()) {
                 Err(Errno::INTR) => continue,
                 result => result?,
             };
             let Some(ready) = waits.iter().position(|wait| !wait.revents().is_empty()) else {
-                return Ok(Shown::Nothing);
+                return Ok(ConsoleEvent::Nothing);
             };
             let (stream, mut bytes) = (streams[ready], vec![0; 8192]);
             // A terminal reports its end as an error.
@@ -55,7 +55,7 @@ impl Console {
                 None | Some(0) => self.screens[stream] = None,
                 Some(count) => {
                     bytes.truncate(count);
-                    return Ok(if stream == 0 { Shown::Output(bytes) } else { Shown::Errors(bytes) });
+                    return Ok(if stream == 0 { ConsoleEvent::Output(bytes) } else { ConsoleEvent::Errors(bytes) });
                 }
             }
         }

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread;
 use std::time::Duration;
 
-use super::Shown;
+use super::ConsoleEvent;
 
 /// Fewer bytes than a pipe holds, so that typing at a program that never reads cannot block.
 const MOST_UNHEARD_BYTES: usize = 2048;
@@ -14,7 +14,7 @@ const MOST_UNHEARD_BYTES: usize = 2048;
 pub struct Console {
     keyboard: PipeWriter,
     typed: usize,
-    shown: Receiver<Shown>,
+    shown: Receiver<ConsoleEvent>,
 }
 
 impl Console {
@@ -22,16 +22,16 @@ impl Console {
     pub fn open() -> io::Result<(Self, [Stdio; 3])> {
         let ((stdin, keyboard), (screen, stdout), (errors, stderr)) = (io::pipe()?, io::pipe()?, io::pipe()?);
         let (sender, shown) = mpsc::sync_channel(16);
-        follow(screen, Shown::Output, sender.clone());
-        follow(errors, Shown::Errors, sender);
+        follow(screen, ConsoleEvent::Output, sender.clone());
+        follow(errors, ConsoleEvent::Errors, sender);
         Ok((Self { keyboard, typed: 0, shown }, [stdin.into(), stdout.into(), stderr.into()]))
     }
 
-    pub fn read(&mut self, wait: Duration) -> io::Result<Shown> {
+    pub fn read(&mut self, wait: Duration) -> io::Result<ConsoleEvent> {
         Ok(match self.shown.recv_timeout(wait) {
             Ok(shown) => shown,
-            Err(RecvTimeoutError::Timeout) => Shown::Nothing,
-            Err(RecvTimeoutError::Disconnected) => Shown::Closed,
+            Err(RecvTimeoutError::Timeout) => ConsoleEvent::Nothing,
+            Err(RecvTimeoutError::Disconnected) => ConsoleEvent::Closed,
         })
     }
 
@@ -53,7 +53,7 @@ impl Console {
     }
 }
 
-fn follow(mut pipe: PipeReader, wrap: fn(Vec<u8>) -> Shown, sender: SyncSender<Shown>) {
+fn follow(mut pipe: PipeReader, wrap: fn(Vec<u8>) -> ConsoleEvent, sender: SyncSender<ConsoleEvent>) {
     thread::spawn(move || {
         let mut bytes = [0; 8192];
         while let Ok(count @ 1..) = pipe.read(&mut bytes)

@@ -11,7 +11,7 @@ use rand::rngs::SmallRng;
 use super::{Exit, Output};
 use crate::core::report::Report;
 use crate::kinds::race::evidence::Source;
-use crate::kinds::race::from_output::{Gauge, report};
+use crate::kinds::race::from_output::{SampleMeter, report};
 use crate::kinds::race::spec::RaceSpec;
 
 use program::Program;
@@ -35,7 +35,7 @@ fn grade(spec: &RaceSpec, program: &Program, races: usize, dice: &mut SmallRng) 
 
 /// Samples as `racecheck check -- COMMAND` does.
 fn grade_enough(spec: &RaceSpec, program: &Program, dice: &mut SmallRng) -> Report {
-    let (mut outputs, mut gauge) = (Vec::new(), Gauge::default());
+    let (mut outputs, mut gauge) = (Vec::new(), SampleMeter::default());
     while !gauge.is_full(spec, &outputs) {
         outputs.push(output(&program.run(dice), Exit::Returned));
     }

@@ -8,8 +8,8 @@ use super::program::{Program, Style, step};
 use super::{charged, dice, grade, grade_enough, specs};
 use crate::core::report::Report;
 
+use crate::kinds::race::counting::{Counts, ENOUGH_MOVES, OddsTest, shifted_tables};
 use crate::kinds::race::spec::{RaceSpec, Racer};
-use crate::kinds::race::statistics::{Counts, ENOUGH_MOVES, OddsTest, shifted_tables};
 
 /// Describes each grading of a correct program, in a style of its own, that charged it.
 fn false_alarms(gradings: u64, grade: impl Fn(&RaceSpec, &Program, &mut SmallRng) -> Report) -> Vec<String> {
@@ -31,11 +31,11 @@ fn few_races(spec: &RaceSpec, program: &Program, dice: &mut SmallRng) -> Report 
 
 /// The share of `trials` samples from `played` that refute the odds of `expected`.
 fn refuted(expected: &Racer, played: &Racer, trials: u32, dice: &mut SmallRng) -> f64 {
-    let test = OddsTest::new(expected);
+    let mut test = OddsTest::new(expected);
     let refutes = |_: &u32| {
         let mut counts = Counts::new();
         (0..ENOUGH_MOVES).for_each(|_| *counts.entry(step(played, dice.random())).or_default() += 1);
-        test.refuted_by(&counts)
+        test.test(&counts).is_refuted
     };
     (0..trials).filter(refutes).count() as f64 / f64::from(trials)
 }

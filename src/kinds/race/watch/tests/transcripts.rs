@@ -7,7 +7,7 @@ use rand::RngExt;
 use super::program::{Program, Style};
 use super::{charged, dice, output, specs};
 use crate::engine::probe::FaultKind;
-use crate::kinds::race::evidence::{Failure, Part};
+use crate::kinds::race::evidence::{Failure, RacePart};
 use crate::kinds::race::from_output::{grade_transcript, report};
 use crate::kinds::race::watch::Exit;
 
@@ -34,7 +34,7 @@ fn seeded() -> ProptestConfig {
 
 fn ends() -> Vec<Exit> {
     let failed = |kind| {
-        Exit::Failed(Failure { what: "fails".into(), kind, part: Part::Race, place: None, fatal: true, turn: None })
+        Exit::Failed(Failure { what: "fails".into(), kind, part: RacePart::Race, place: None, fatal: true, turn: None })
     };
     vec![Exit::Returned, Exit::Saved, Exit::Stopped, failed(FaultKind::Crash), failed(FaultKind::Flood)]
 }

@@ -1,0 +1,219 @@
+//! Plays a program from its `main`, unaltered, with dice that are chosen in the order in which it rolls them.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::transcript::Transcriber;
+use super::{Listener, Result, Runner, Transcript, main_methods};
+use crate::core::Place;
+use crate::engine::dice::Stream;
+use crate::engine::probe::{FaultKind, Halt, Run, Script, Setup};
+use crate::engine::verdict::{Claim, Grounds, Guess};
+
+/// How many dice a tape holds.
+pub const TAPE_LENGTH: usize = 64;
+/// A random run is stopped after so many dice.
+const MOST_DICE: usize = 3000;
+/// So many steps, or bytes of output, take about as long as starting a run.
+const STEPS_PER_RUN: u64 = 40_000;
+const BYTES_PER_RUN: u64 = 20_000;
+/// A loop that has run out of steps gets this many times more, once, in case it is only slow.
+const PATIENCE: u64 = 30;
+/// The lines of a run that a finding shows.
+const EXCERPT_LINES: usize = 6;
+
+/// One way to start the program.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Trial {
+    pub arguments: Vec<String>,
+    /// The lines to type.
+    pub typed: Vec<String>,
+}
+
+/// The dice after the chosen ones.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum LaterDice {
+    /// A few that are the same wherever they start. The run is stopped after them.
+    Tape(u64),
+    /// Random ones, to the end of any ordinary run.
+    Seed(u64),
+}
+
+/// All that decides one run.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct RunPlan {
+    pub trial: usize,
+    pub faces: Vec<u64>,
+    pub then: LaterDice,
+}
+
+pub struct Player<'a> {
+    pub runner: Runner<'a>,
+    /// The runs that findings name.
+    pub scenarios: Vec<(String, Run)>,
+    trials: Vec<Trial>,
+    script: Script,
+    transcripts: HashMap<RunPlan, Rc<Transcript>>,
+    transcriber: Transcriber,
+    was_patient: bool,
+}
+
+impl RunPlan {
+    pub fn taped(trial: usize, faces: &[u64], tape: u64) -> RunPlan {
+        RunPlan { trial, faces: faces.to_vec(), then: LaterDice::Tape(tape) }
+    }
+
+    pub fn seeded(trial: usize, seed: u64) -> RunPlan {
+        RunPlan { trial, faces: Vec::new(), then: LaterDice::Seed(seed * 1000 + trial as u64) }
+    }
+
+    /// The same, with random dice after the chosen ones.
+    pub fn at_random(&self) -> RunPlan {
+        let (LaterDice::Tape(seed) | LaterDice::Seed(seed)) = self.then;
+        RunPlan { then: LaterDice::Seed(seed), ..self.clone() }
+    }
+
+    /// Random runs start at random times, so that a program that takes its luck from the clock has some.
+    pub fn clock(&self) -> i64 {
+        match self.then {
+            LaterDice::Tape(_) => Script::CLOCK,
+            LaterDice::Seed(seed) => Script::CLOCK + Stream::new(seed).below(1 << 32) as i64,
+        }
+    }
+}
+
+impl<'a> Player<'a> {
+    /// `None` for a program without `main`.
+    pub fn new(runner: Runner<'a>, trials: Vec<Trial>) -> Option<Self> {
+        let launch = vec![*main_methods(runner.program).first()?];
+        let script = Script::new(Setup { launch, ..Setup::default() }, runner.limits);
+        let (scenarios, transcripts, transcriber) = Default::default();
+        Some(Player { runner, scenarios, trials, script, transcripts, transcriber, was_patient: false })
+    }
+
+    /// Starts over with other input.
+    pub fn retype(&mut self, trials: Vec<Trial>) {
+        self.trials = trials;
+        self.transcripts.clear();
+    }
+
+    pub fn trial(&self, index: usize) -> &Trial {
+        &self.trials[index]
+    }
+
+    /// The work so far, counted in short runs.
+    pub fn spent(&self) -> usize {
+        let work = self.runner.work;
+        (work.runs + work.steps / STEPS_PER_RUN + work.bytes / BYTES_PER_RUN) as usize
+    }
+
+    /// Where a line was printed, or a die rolled.
+    pub fn place(&self, site: usize) -> Option<Place> {
+        self.runner.program.place_of(&self.transcriber.sites[site])
+    }
+
+    pub fn play(&mut self, plan: RunPlan) -> Result<Rc<Transcript>> {
+        if let Some(transcript) = self.transcripts.get(&plan) {
+            return Ok(transcript.clone());
+        }
+        let transcript = Rc::new(self.play_at(&plan, plan.clock())?);
+        self.transcripts.insert(plan, transcript.clone());
+        Ok(transcript)
+    }
+
+    /// A fresh run, whatever was played before.
+    pub fn play_at(&mut self, plan: &RunPlan, clock: i64) -> Result<Transcript> {
+        let run = self.run(Script { clock, ..self.script(plan) })?;
+        Ok(self.transcriber.transcribe(plan.clone(), &run))
+    }
+
+    pub fn script(&self, plan: &RunPlan) -> Script {
+        let Trial { arguments, typed } = self.trials[plan.trial].clone();
+        let mut script =
+            Script { arguments, typed, faces: plan.faces.clone(), clock: plan.clock(), ..self.script.clone() };
+        match plan.then {
+            LaterDice::Tape(tape) => {
+                let mut random = Stream::new(tape);
+                script.faces.extend((0..TAPE_LENGTH).map(|_| random.face()));
+                script.max_draws = script.faces.len();
+            }
+            LaterDice::Seed(seed) => (script.seed, script.max_draws) = (seed as i64, plan.faces.len() + MOST_DICE),
+        }
+        script
+    }
+
+    pub fn run(&mut self, mut script: Script) -> Result<Run> {
+        let run = self.runner.run(&script)?;
+
+        if run.fatal().is_some_and(|fault| fault.kind == FaultKind::Hang) && !self.was_patient {
+            self.was_patient = true;
+            script.max_steps *= PATIENCE;
+            if self.runner.run(&script)?.fatal().is_none() {
+                return Err(Halt::Exhausted);
+            }
+        }
+        Ok(run)
+    }
+
+    /// Looks for an answer to the prompt at which this run waits. If there is one, all runs start over.
+    pub fn learn_answer(&mut self, plan: &RunPlan, listener: &impl Listener) -> Result<bool> {
+        let script = self.script(plan);
+        let stopped = self.run(script.clone())?;
+        let is_new = self.runner.learn_answer(&script, &stopped, listener)?;
+        if is_new {
+            self.transcripts.clear();
+        }
+        Ok(is_new)
+    }
+
+    /// For a claim. Any answer but Enter may have been taken for a part of the game, or as a wish for another.
+    pub fn qualify(&self, grounds: Grounds) -> Grounds {
+        match self.runner.keyboard.answers.values().all(String::is_empty) {
+            true => self.runner.keyboard.qualify(grounds),
+            false => Err(Guess::new("The program asks for input that the assignment does not give it.")),
+        }
+    }
+
+    /// Lets a run that was stopped go on for as long as the probe allows any, without its output.
+    pub fn prolong(&mut self, plan: &RunPlan) -> Result<Run> {
+        let Script { max_draws, max_steps, .. } = self.script;
+        self.runner.run(&Script { max_draws, max_steps: max_steps * PATIENCE, keep_output: false, ..self.script(plan) })
+    }
+
+    /// Plays it once more, and keeps it for `racecheck replay`.
+    pub fn keep(&mut self, name: &str, plan: &RunPlan) -> Result<()> {
+        let run = self.run(self.script(plan))?;
+        self.scenarios.retain(|(earlier, _)| earlier != name);
+        self.scenarios.push((name.to_owned(), run));
+        Ok(())
+    }
+
+    /// Rests the claim on a run, with that run's lines up to `line`.
+    pub fn show(&mut self, claim: Claim, name: &str, transcript: &Transcript, line: usize) -> Result<Claim> {
+        self.keep(name, &transcript.plan)?;
+        let end = transcript.lines.len().min(line + 1);
+        let lines = transcript.lines[end.saturating_sub(EXCERPT_LINES)..end].iter();
+        let excerpt = lines.map(|line| line.text.trim_end().to_owned()).collect();
+        Ok(claim.given(self.qualify(transcript.grounds.clone())).scenario(name).excerpt(excerpt))
+    }
+}
+
+impl Trial {
+    /// Such as `the argument 5 and the input 1`, or nothing.
+    pub fn describe(&self) -> String {
+        let part = |what: &str, texts: &[String]| {
+            let shown = |text: &String| if text.is_empty() { "Enter".to_owned() } else { text.clone() };
+            let plural = if texts.len() > 1 { "s" } else { "" };
+            (!texts.is_empty())
+                .then(|| format!("the {what}{plural} {}", texts.iter().map(shown).collect::<Vec<_>>().join(", ")))
+        };
+        // Enter that is held down is not worth telling.
+        let presses = self.typed.iter().rev().take_while(|line| line.is_empty()).count();
+        let typed = &self.typed[..self.typed.len() - if presses > 3 { presses } else { 0 }];
+        let parts = [part("argument", &self.arguments), part("input", typed)];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" and ")
+    }
+}

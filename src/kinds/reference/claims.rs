@@ -1,0 +1,159 @@
+//! Turns the differences from the solution into claims, one for each cause.
+
+use std::collections::HashSet;
+
+use super::experiments::FactLab;
+use super::interpret::Interpretation;
+use super::machine::Said;
+use super::mismatch::{Mismatch, MismatchKind};
+use super::odds::Gap;
+use super::rules::{FACT_MISSING, FACT_ODDS, FACT_WORDING, WRONG_LENGTH};
+use super::spec::Reference;
+use super::wording::Wording;
+use crate::core::Value;
+use crate::engine::runner::{Result, Transcript};
+use crate::engine::verdict::Scorecard;
+
+/// A missing first fact is shown by the first lines of a run, up to this one.
+const OPENING_LINES: usize = 2;
+
+pub struct Claims<'c, 'l, 'a, 's> {
+    spec: &'c Reference,
+    repeats: &'c HashSet<String>,
+    lab: &'c mut FactLab<'l, 'a>,
+    card: &'c mut Scorecard<'s>,
+}
+
+impl<'c, 'l, 'a, 's> Claims<'c, 'l, 'a, 's> {
+    pub fn new(
+        spec: &'c Reference,
+        repeats: &'c HashSet<String>,
+        lab: &'c mut FactLab<'l, 'a>,
+        card: &'c mut Scorecard<'s>,
+    ) -> Self {
+        Claims { spec, repeats, lab, card }
+    }
+
+    /// Holds each fact that is marked `exact` to its words.
+    pub fn wording(&mut self, found: &Interpretation) {
+        let lexicon = &self.lab.lexicon;
+        let facts = self.spec.facts.iter().enumerate();
+        for (index, (id, fact)) in facts.filter(|(_, (id, fact))| fact.exact && !lexicon.set_aside.contains(*id)) {
+            let is_worded = |line| lexicon.parse(line).exact.iter().any(|(fact, _)| *fact == index);
+            let runs = || found.readings.iter().map(|reading| &reading.transcript);
+            let mut read = found.readings.iter().flat_map(|reading| {
+                let own = reading.facts.iter().filter(|seen| seen.said.fact() == id);
+                own.map(|seen| &reading.transcript.lines[seen.line])
+            });
+            let line = read.find(|line| !is_worded(line));
+            let is_broken = match &found.doubt {
+                Some(doubt) => {
+                    doubt.fact.as_ref().is_none_or(|fact| fact == id)
+                        && !runs().flat_map(|run| &run.lines).any(is_worded)
+                }
+                None => line.is_some(),
+            };
+            let Some(run) = runs().next().filter(|_| is_broken) else { continue };
+            let phrases = fact.says.values().filter_map(|phrases| phrases.first());
+            let wanted = fact.lines.iter().chain(phrases.filter(|_| fact.lines.is_empty())).cloned().collect();
+            let printed = line.map_or(Value::described("no such line"), |line| Value::line(line.text.trim()));
+            let message = format!("The {} is not worded as the assignment asks", self.spec.name_of(id));
+            let claim = FACT_WORDING.claim(self.lab.player.qualify(run.grounds.clone()), message).paid_by(&fact.item);
+            let place = line.and_then(|line| self.lab.player.place(line.site));
+            self.card.file(claim.compare(Value::Lines(wanted), printed).at(place));
+        }
+    }
+
+    pub fn no_opening(&mut self, run: &Transcript, opening: &Said) -> Result<()> {
+        let (fact, value) = (opening.fact(), Wording(self.spec).value(opening));
+        let message = format!("The first {} should be {value}; yours leaves it out", self.spec.name_of(fact));
+        let place = run.lines.first().and_then(|line| self.lab.player.place(line.site));
+        let claim = FACT_MISSING.claim(run.grounds.clone(), message).paid_by(&self.spec.facts[fact].item).at(place);
+        self.card.file(self.lab.player.show(claim, "no-start", run, OPENING_LINES)?);
+        Ok(())
+    }
+
+    /// Files the simplest difference in each fact, and charts the odds. Returns whether the program goes on where it
+    /// should end.
+    pub fn differences(&mut self, found: &Interpretation, is_endless: bool) -> Result<bool> {
+        let (mut charged, mut goes_on) = (HashSet::new(), false);
+        for mismatch in &found.mismatches {
+            let kind = mismatch.kind(self.repeats);
+            if charged.insert(kind.cause().to_owned()) {
+                goes_on |= matches!(kind, MismatchKind::GoesOn(_) | MismatchKind::Extra(_));
+                self.mismatch(found, mismatch, &kind, is_endless)?;
+            }
+        }
+        for gap in found.gaps().filter(|gap| !charged.contains(gap.fact())) {
+            self.gap(gap)?;
+        }
+        charged.extend(found.gaps().map(|gap| gap.fact().to_owned()));
+        let sound = found.comparison.first_odds.iter().filter(|(fact, _)| !charged.contains(*fact));
+        sound.filter_map(|(_, odds)| Wording(self.spec).chart(odds)).for_each(|chart| self.card.odds(chart));
+        Ok(goes_on)
+    }
+
+    fn mismatch(
+        &mut self,
+        found: &Interpretation,
+        mismatch: &Mismatch,
+        kind: &MismatchKind,
+        is_endless: bool,
+    ) -> Result<()> {
+        let scenario = match kind {
+            MismatchKind::Wrong(fact) => format!("wrong-{fact}"),
+            MismatchKind::Missing(fact) => format!("no-{fact}"),
+            MismatchKind::Extra(fact) => format!("extra-{fact}"),
+            MismatchKind::GoesOn(_) => "goes-on".to_owned(),
+            MismatchKind::StopsEarly(_) => "stops-early".to_owned(),
+        };
+        let (message, expected, actual) = Wording(self.spec).mismatch(mismatch, kind);
+        let (run, line) = (&mismatch.reading.transcript, mismatch.got().line);
+        let place = run.lines.get(line).or(run.lines.last()).and_then(|line| self.lab.player.place(line.site));
+        let claim = kind.rule().claim(run.grounds.clone(), message).compare(expected, actual);
+        let claim = claim.after(self.numbers_before(run.plan.trial, &mismatch.history()));
+        let claim =
+            if is_endless && matches!(kind, MismatchKind::GoesOn(_)) { claim.fails_at(place) } else { claim.at(place) };
+        let claim =
+            self.lab.player.show(claim, &scenario, run, if self.spec.any_order { run.lines.len() } else { line })?;
+        let item = self.spec.facts.get(kind.fact()).map_or("", |fact| &fact.item);
+        match kind {
+            _ if claim.is(&WRONG_LENGTH) => self.card.file(claim),
+            MismatchKind::Missing(fact) if !found.facts_read.contains(fact) => self.card.forfeit_item(item, claim),
+            _ => self.card.file(claim.paid_by(item)),
+        }
+        Ok(())
+    }
+
+    fn gap(&mut self, gap: &Gap) -> Result<()> {
+        let (Some(fact), Some(witness)) = (self.spec.facts.get(gap.fact()), gap.witness) else { return Ok(()) };
+        let (message, expected, actual) = Wording(self.spec).gap(gap);
+        let mut claim = FACT_ODDS.claim(self.lab.player.qualify(Ok(witness)), message).compare(expected, actual);
+        claim = claim.paid_by(&fact.item).after(self.numbers_before(gap.trial, &gap.history));
+        if let Some(chart) = Wording(self.spec).chart(gap) {
+            claim = claim.racer(&chart.racer);
+            self.card.odds(chart);
+        }
+        if let Some(plan) = &gap.example {
+            let reading = self.lab.read(plan.clone())?;
+            let [before, own] = [gap.history.len().wrapping_sub(1), gap.history.len()].map(|at| reading.facts.get(at));
+            let last_die = own.map_or(0, |seen| seen.dice).saturating_sub(1);
+            let die = reading.transcript.dice.get(before.map_or(0, |seen| seen.dice).min(last_die));
+            claim = claim.at(die.and_then(|(die, _)| self.lab.player.place(die.site)));
+            let line = own.map_or(0, |seen| seen.line);
+            claim = self.lab.player.show(claim, &format!("odds-of-{}", gap.fact()), &reading.transcript, line)?;
+        }
+        self.card.file(claim);
+
+        Ok(())
+    }
+
+    fn numbers_before(&self, trial: usize, history: &[Said]) -> Vec<i64> {
+        let trial = &self.spec.trials[trial];
+        let given = trial.arguments.iter().chain(&trial.typed).map(String::as_str);
+        given
+            .chain(history.iter().flat_map(|said| said.value().split(',')))
+            .filter_map(|text| text.parse().ok())
+            .collect()
+    }
+}

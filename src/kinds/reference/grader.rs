@@ -1,0 +1,233 @@
+//! Takes one program from its first runs to its verdicts.
+
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash};
+use std::rc::Rc;
+
+use tracing::debug;
+
+use super::claims::Claims;
+use super::compare::REPEATS;
+use super::coverage::Coverage;
+use super::experiments::FactLab;
+use super::guide::Guide;
+use super::interpret::{self, Interpretation, Interpreter};
+use super::machine::Machine;
+use super::reading::{FactReader, Lexicon};
+use super::rules::{FACT_WORDING, OF_A_FACT, RULES, WRONG_LENGTH};
+use super::spec::Reference;
+use crate::engine::probe::Run;
+use crate::engine::runner::{Finish, Listener, Player, Result, RunPlan, TAPE_LENGTH, Transcript, Trial};
+use crate::engine::verdict::{Claim, Scorecard};
+use crate::kinds::whole_run::{self, NOT_RANDOM, PROGRAM_FAILS, Sequel};
+
+/// A right program may roll many dice for each fact, as for an animation, but is not taken to roll more than this.
+const MOST_DICE_FOR_A_FACT: usize = 1000;
+/// A program whose samples are all alike, which the solution's would be by less than this chance, is not random.
+const ALIKE_BY_CHANCE: f64 = 1e-7;
+/// The most prompts of its own that are answered for a program. Each means grading it anew.
+const MOST_PROMPTS: usize = 4;
+
+/// Grades the Java programs of one assignment.
+pub struct ReferenceGrader<'a> {
+    spec: &'a Reference,
+    tolerance: f64,
+    machines: Vec<&'a Machine>,
+    /// The facts that one run may print more than once.
+    repeats: HashSet<String>,
+}
+
+/// Only a prompt that comes too soon is answered, so no run has had its result by then.
+struct BeforeTheResult;
+
+impl Listener for BeforeTheResult {
+    fn has_result(&self, _: &Run) -> bool {
+        false
+    }
+
+    fn hash_game(&self, run: &Run, hasher: &mut DefaultHasher) {
+        run.output.hash(hasher);
+    }
+}
+
+impl<'a> ReferenceGrader<'a> {
+    /// Every trial must have been measured, as it is in a spec that has loaded.
+    pub fn new(spec: &'a Reference, tolerance: f64) -> Self {
+        let machine = |trial| &spec.measured(trial).expect("loading a spec checks its trials").states;
+        let machines: Vec<&Machine> = spec.trials.iter().map(machine).collect();
+        let repeats = spec.facts.keys().filter(|fact| machines.iter().any(|machine| machine.repeats(fact))).cloned();
+        ReferenceGrader { spec, tolerance, repeats: repeats.collect(), machines }
+    }
+
+    pub fn trials(&self) -> Vec<Trial> {
+        self.spec.trials.clone()
+    }
+
+    pub fn grade(&self, player: &mut Player, card: &mut Scorecard) -> Result<()> {
+        let items = |exact_only: bool| {
+            Vec::from_iter(self.spec.facts.values().filter(|fact| fact.exact || !exact_only).map(|fact| &*fact.item))
+        };
+        card.apply_only_in(&items(false), OF_A_FACT);
+        card.apply_only_in(&items(true), &[&FACT_WORDING]);
+        if self.repeats.is_empty() {
+            card.leave_out(&[&WRONG_LENGTH]);
+        }
+        let blank = card.clone();
+        for _ in 0..=MOST_PROMPTS {
+            *card = blank.clone();
+            if player.runner.keyboard.has_answers() {
+                card.note(
+                    "The program waits for input that the assignment does not give it, so the checker typed some.",
+                );
+            }
+            match self.judge(&mut FactLab::new(player, Lexicon::new(self.spec)), card)? {
+                Some(waiting) if player.learn_answer(&waiting, &BeforeTheResult)? => {}
+                _ => break,
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns a run that waits for input before it has told all its facts, if there is one.
+    fn judge(&self, lab: &mut FactLab, card: &mut Scorecard) -> Result<Option<RunPlan>> {
+        let samples = interpret::samples(lab)?;
+        let last_trial = samples.iter().find(|run| run.plan.trial + 1 == self.spec.trials.len());
+        let ordinary = last_trial.unwrap_or(&samples[0]).clone();
+        lab.player.keep("ordinary", &ordinary.plan)?;
+        whole_run::judge_samples(lab.player, &samples, card)?;
+        if self.never_varies(&samples) {
+            return whole_run::never_varies(lab.player, &ordinary, RULES, card).map(|()| None);
+        }
+        let mut endless = self.endless(lab, samples.iter().find(|run| whole_run::was_cut_off(run)))?;
+        let is_endless = endless.as_ref().is_some_and(Claim::has_witness);
+
+        // A fact that cannot be read is set aside, with those that depend on it, and the rest are judged without them.
+        let mut runs = samples.clone();
+        let (machines, found) = loop {
+            let machines: Vec<Machine> = self.machines.iter().map(|own| own.without(&lab.lexicon.set_aside)).collect();
+            let found = self.interpret(lab, &machines, &samples, is_endless, &ordinary, card)?;
+            runs.extend(found.all_readings.iter().map(|reading| reading.transcript.clone()));
+            Claims::new(self.spec, &self.repeats, lab, card).wording(&found);
+            let Some(doubt) = &found.doubt else { break (machines, found) };
+            let waiting = found.mismatches.iter().find(|mismatch| mismatch.waits_for_input());
+            let unread = self.dependents(doubt.fact.as_deref().filter(|_| waiting.is_none()));
+            debug!("setting aside {unread:?}: {}", doubt.guess.reason());
+            unread.iter().for_each(|fact| card.unknown_in(&self.spec.facts[fact].item, doubt.guess.reason()));
+            let is_new = unread.iter().any(|fact| !lab.lexicon.set_aside.contains(fact));
+            lab.lexicon.set_aside.extend(unread);
+            if lab.lexicon.set_aside.len() == self.spec.facts.len() || !is_new {
+                card.unknown(if waiting.is_some() { whole_run::RULES } else { &[] }, doubt.guess.reason());
+                card.unknown(RULES, doubt.guess.reason());
+                whole_run::judge_failures(lab.player, runs.iter(), card)?;
+                card.extend(endless);
+                return Ok(waiting.map(|mismatch| mismatch.reading.transcript.plan.clone()));
+            }
+        };
+
+        let failure = whole_run::judge_failures(lab.player, runs.iter(), card)?;
+        if endless.is_none() {
+            endless = self.endless(lab, longest_silence(&found))?;
+        }
+        let goes_on = Claims::new(self.spec, &self.repeats, lab, card).differences(&found, endless.is_some())?;
+        let is_sound = found.is_clean() && failure.is_none() && endless.is_none();
+        match endless {
+            // The loop that goes on too long is the cause, and it is charged.
+            Some(claim) if goes_on => {
+                card.hidden_by(RULES, &[&PROGRAM_FAILS]);
+                card.review(if claim.has_witness() {
+                    "An ordinary run never ends."
+                } else {
+                    "A run had to be stopped."
+                });
+            }
+            Some(claim) => card.file(claim),
+            None => runs.iter().take(1).for_each(|run| card.holds(&[&PROGRAM_FAILS], run.grounds.clone())),
+        }
+        let guide = Guide::new(machines.iter().collect());
+        let guide = if found.skips_opening { guide.past_opening() } else { guide };
+        Coverage::of(&lab.lexicon, &guide, &found, &self.repeats, is_sound).judge(failure.as_ref(), card);
+        if is_sound && runs.iter().all(|run| run.dice.is_empty()) {
+            // Its odds would be those of the checker's own clock.
+            let reason = "The program draws no random number. It takes its luck from elsewhere, such as the clock.";
+            card.unknown(&[&[&NOT_RANDOM], RULES].concat(), reason);
+        }
+        if card.all_hold(&[whole_run::RULES, RULES].concat()) {
+            card.note(found.extent());
+        }
+        Ok(None)
+    }
+
+    fn interpret(
+        &self,
+        lab: &mut FactLab,
+        machines: &[Machine],
+        samples: &[Rc<Transcript>],
+        is_endless: bool,
+        ordinary: &Transcript,
+        card: &mut Scorecard,
+    ) -> Result<Interpretation> {
+        let under = |lab: &mut FactLab, guide: &Guide| {
+            Interpreter { lab, guide, tolerance: self.tolerance, transcripts: samples.to_vec(), is_endless }.interpret()
+        };
+        let guide = Guide::new(machines.iter().collect());
+        let found = under(lab, &guide)?;
+        let Some(opening) = guide.opening().filter(|opening| found.never_opens(opening)) else { return Ok(found) };
+        // With that fault set aside, all that follows can still be judged.
+        let rest = under(lab, &guide.past_opening())?;
+        if rest.doubt.is_none() && rest.facts_read.contains(opening.fact()) {
+            Claims::new(self.spec, &self.repeats, lab, card).no_opening(ordinary, &opening)?;
+            return Ok(Interpretation { skips_opening: true, ..rest });
+        }
+        lab.read_with(found.reader.clone().unwrap_or(FactReader::Exact));
+        Ok(found)
+    }
+
+    /// The claim that the program does not end, if this run does not when it is let go on.
+    fn endless(&self, lab: &mut FactLab, stopped: Option<&Rc<Transcript>>) -> Result<Option<Claim>> {
+        let Some(run) = stopped else { return Ok(None) };
+        let longest_game = self.machines[run.plan.trial].most_facts().map(|facts| facts * MOST_DICE_FOR_A_FACT);
+        // The chosen dice lead to where it went silent, and random ones go on from there.
+        let run = lab.player.play(run.plan.at_random())?;
+        Ok(
+            match whole_run::was_cut_off(&run).then(|| whole_run::sequel(lab.player, &run, longest_game)).transpose()? {
+                Some(Sequel::Endless(claim)) => Some(*claim),
+                Some(Sequel::Ends) | None => None,
+            },
+        )
+    }
+
+    /// A fact, and those that may come after it, unless its trial settles it. With `None`, all facts.
+    fn dependents(&self, fact: Option<&str>) -> Vec<String> {
+        let Some(fact) = fact else { return self.spec.facts.keys().cloned().collect() };
+        let is_settled = self.spec.any_order && self.machines.iter().all(|machine| machine.values_of(fact) <= 1);
+        let follows = |other: &str| !is_settled && self.machines.iter().any(|machine| machine.may_follow(fact, other));
+        self.spec.facts.keys().filter(|other| *other == fact || follows(other)).cloned().collect()
+    }
+
+    /// Whether each trial always printed the same, which the solution would hardly ever do.
+    fn never_varies(&self, samples: &[Rc<Transcript>]) -> bool {
+        let (guide, mut chance) = (Guide::new(self.machines.clone()), 1.0);
+        for trial in 0..self.spec.trials.len() {
+            let own: Vec<&Rc<Transcript>> = samples.iter().filter(|run| run.plan.trial == trial).collect();
+            if !own.iter().all(|run| run.is_over() && run.prints_as(own[0])) {
+                return false;
+            }
+            let mut choices = guide.choices(guide.start(trial));
+            for _ in 0..REPEATS {
+                let [only] = &choices[..] else { break };
+                choices = only.next.map_or(choices.clone(), |next| guide.choices(next));
+            }
+            chance *= choices.iter().map(|choice| choice.chance.powi(own.len() as i32)).sum::<f64>();
+        }
+        chance < ALIKE_BY_CHANCE
+    }
+}
+
+/// The stopped run that has rolled the most dice since its last fact, if those are about a whole tape of them.
+fn longest_silence(found: &Interpretation) -> Option<&Rc<Transcript>> {
+    let stopped = found.all_readings.iter().filter(|reading| reading.transcript.finish == Finish::Stopped);
+    let silences = stopped.map(|reading| {
+        (reading.transcript.dice.len() - reading.facts.last().map_or(0, |seen| seen.dice), &reading.transcript)
+    });
+    silences.rev().max_by_key(|(dice, _)| *dice).filter(|(dice, _)| *dice >= TAPE_LENGTH).map(|(_, run)| run)
+}

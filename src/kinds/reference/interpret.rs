@@ -1,0 +1,237 @@
+//! Looks for a reading of the output under which the program equals the solution, and accuses only if there is none.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use super::compare::{Comparison, compare};
+use super::experiments::FactLab;
+use super::guide::Guide;
+use super::machine::Said;
+use super::mismatch::{Doubt, Mismatch, Trust};
+use super::odds::{self, CountedOdds, Gap};
+use super::reading::{FactReader, FactReading, Learnt, ReadingStyle, learn};
+use crate::engine::runner::{Result, RunPlan, Transcript};
+use crate::engine::verdict::{Grounds, Guess};
+
+const SAMPLES: usize = 40;
+const LEAST_SAMPLES_OF_A_TRIAL: usize = 16;
+/// A program that takes this much work over its first runs is sampled no further.
+const SAMPLING_WORK: usize = 1500;
+/// How often the reading is learnt again from runs with lines that the first ones did not have.
+const LESSONS: usize = 6;
+const RUNS_FOR_A_LESSON: usize = 40;
+
+/// The outcome under one reading.
+#[derive(Default)]
+pub struct Interpretation {
+    /// The runs that the reading was learnt from.
+    pub readings: Vec<Rc<FactReading>>,
+    /// Those, and every other run that was read.
+    pub all_readings: Vec<Rc<FactReading>>,
+    pub mismatches: Vec<Mismatch>,
+    pub comparison: Comparison,
+    pub test: Option<CountedOdds>,
+    /// Why the mismatches may be ours.
+    pub doubt: Option<Doubt>,
+    /// The facts that were right at least once.
+    pub facts_read: HashSet<String>,
+    pub reader: Option<FactReader>,
+    /// Whether the solution's first fact was left out of the comparison.
+    pub skips_opening: bool,
+    /// The share of the first runs that the reading does not fit.
+    pub failing: f64,
+}
+
+impl Interpretation {
+    pub fn never_opens(&self, opening: &Said) -> bool {
+        !self.is_clean() && self.readings.iter().all(|reading| reading.said().next() != Some(opening))
+    }
+
+    /// Whether some fact is taken from where the cues point to another.
+    fn defies_cues(&self) -> bool {
+        let mut sources =
+            self.readings.iter().flat_map(|reading| &reading.facts).filter_map(|seen| seen.source.as_ref());
+        sources.any(|source| source.offer.contested)
+    }
+
+    pub fn is_clean(&self) -> bool {
+        self.mismatches.is_empty() && self.gaps().next().is_none()
+    }
+
+    /// The chances that are proven or tested to be wrong.
+    pub fn gaps(&self) -> impl Iterator<Item = &Gap> {
+        self.comparison.gaps.values().chain(self.test.iter().flat_map(|test| &test.gap))
+    }
+
+    /// What the agreement with the solution rests on, as far as it goes.
+    pub fn grounds(&self) -> Option<Grounds> {
+        let odds = self.test.as_ref().and_then(|test| test.witness).or(self.comparison.witness);
+        odds.map(Ok).or_else(|| Some(self.readings.first()?.transcript.grounds.clone()))
+    }
+
+    /// What was proven, and what was only compared so far or tested.
+    pub fn extent(&self) -> String {
+        let (states, depth) = (self.comparison.states, self.comparison.depth);
+        match &self.test {
+            Some(test) => {
+                let shift = test
+                    .least_shift
+                    .map(|shift| format!(" That would show a chance that is off by about {shift} in 100."));
+                format!(
+                    "The program has too many dice between two facts to list them all, so its odds were tested on {} random runs.{}",
+                    test.runs,
+                    shift.unwrap_or_default()
+                )
+            }
+            None if self.comparison.is_partial => format!(
+                "The exact odds of what comes next equal the solution's in the {states} situations that were compared, up to \
+                 {depth} facts into a run. Other situations were only sampled."
+            ),
+            None => "Every outcome was listed, and its exact odds equal the solution's.".to_owned(),
+        }
+    }
+}
+
+pub fn samples(lab: &mut FactLab) -> Result<Vec<Rc<Transcript>>> {
+    let trials = lab.lexicon.spec.trials.len();
+    let (mut transcripts, until) = (Vec::new(), lab.player.spent() + SAMPLING_WORK);
+    for seed in 0..SAMPLES.div_ceil(trials).max(LEAST_SAMPLES_OF_A_TRIAL) {
+        for trial in 0..trials {
+            transcripts.push(lab.player.play(RunPlan::seeded(trial, seed as u64))?);
+        }
+        if lab.player.spent() > until {
+            break;
+        }
+    }
+    Ok(transcripts)
+}
+
+pub struct Interpreter<'l, 'p, 'a> {
+    pub lab: &'l mut FactLab<'p, 'a>,
+    pub guide: &'l Guide<'l>,
+    pub tolerance: f64,
+    /// Random runs, and then any others that had something to teach.
+    pub transcripts: Vec<Rc<Transcript>>,
+    /// Whether the program is known not to end, so that a random run which was stopped is a wrong one.
+    pub is_endless: bool,
+}
+
+impl Interpreter<'_, '_, '_> {
+    pub fn interpret(&mut self) -> Result<Interpretation> {
+        let mut best = self.in_style(ReadingStyle::Text)?;
+        if best.is_clean() && !self.swaps_labels(&best) {
+            return Ok(best);
+        }
+        if !best.is_clean() && self.learn(ReadingStyle::Call).failing <= best.failing / 2.0 {
+            let by_call = self.in_style(ReadingStyle::Call)?;
+            if by_call.is_clean() {
+                return Ok(by_call);
+            } else if best.failing > 0.5 && by_call.doubt.is_none() {
+                best = by_call;
+            }
+        }
+        if best.doubt.is_some() || best.defies_cues() {
+            let by_cues = self.in_style(ReadingStyle::Cues)?;
+            if by_cues.doubt.is_none() {
+                best = by_cues;
+            }
+        }
+        tracing::debug!("read with {} mismatches and {} gaps", best.mismatches.len(), best.gaps().count());
+        // Findings are worded from further readings of the same runs.
+        best.reader.iter().for_each(|reader| self.lab.read_with(reader.clone()));
+        Ok(best)
+    }
+
+    /// Whether two facts fit only by taking each from the other's cue.
+    fn swaps_labels(&self, found: &Interpretation) -> bool {
+        let sources =
+            || found.readings.iter().flat_map(|reading| &reading.facts).filter_map(|seen| seen.source.as_ref());
+        let is_swapped = |fact: &usize| {
+            let mut own = sources().filter(|source| source.offer.fact == *fact).peekable();
+            own.peek().is_some() && own.all(|source| source.offer.contested && source.offer.sole)
+        };
+        (0..self.lab.lexicon.spec.facts.len()).filter(is_swapped).count() > 1
+    }
+
+    fn learn(&self, style: ReadingStyle) -> Learnt {
+        learn(&self.lab.lexicon, self.guide, &self.transcripts, style, self.is_endless)
+    }
+
+    fn in_style(&mut self, style: ReadingStyle) -> Result<Interpretation> {
+        let mut learnt = self.learn(style);
+        let mut found = self.under(&learnt.readers[0])?;
+        for lesson in 0..=LESSONS {
+            let lessons = self.lessons(&found);
+            if lessons.is_empty() {
+                break;
+            } else if lesson == LESSONS {
+                found.doubt = Some(Doubt {
+                    fact: None,
+                    guess: Guess::new("The program words its lines in too many ways to read them all."),
+                });
+                break;
+            }
+            self.transcripts.extend(lessons);
+            learnt = self.learn(style);
+            found = self.under(&learnt.readers[0])?;
+        }
+        // Other readings that fit every run may have the right chances.
+        for reader in learnt.readers.iter().skip(1).take(if found.is_clean() { 0 } else { usize::MAX }) {
+            let other = self.under(reader)?;
+            if other.is_clean() {
+                return Ok(other);
+            }
+        }
+        Ok(Interpretation { failing: learnt.failing, ..found })
+    }
+
+    /// The mismatched runs that the reading has not been learnt from: at least one, and each with a new kind of line.
+    fn lessons(&self, found: &Interpretation) -> Vec<Rc<Transcript>> {
+        let templates = |transcript: &Transcript| {
+            Vec::from_iter(transcript.lines.iter().map(|line| self.lab.lexicon.parse(line).template))
+        };
+        let mut known: HashSet<usize> = self.transcripts.iter().flat_map(|transcript| templates(transcript)).collect();
+        let is_known = |transcript: &Rc<Transcript>| self.transcripts.iter().any(|known| Rc::ptr_eq(known, transcript));
+        let transcripts = || found.mismatches.iter().map(|mismatch| &mismatch.reading.transcript);
+        let mut is_first = !transcripts().any(is_known);
+        let teaches = |transcript: &&Rc<Transcript>| {
+            let before = known.len();
+            known.extend(templates(transcript));
+            std::mem::take(&mut is_first) || known.len() > before
+        };
+        transcripts().filter(teaches).take(RUNS_FOR_A_LESSON).cloned().collect()
+    }
+
+    fn under(&mut self, reader: &FactReader) -> Result<Interpretation> {
+        self.lab.read_with(reader.clone());
+        let plans = self.transcripts.iter().map(|transcript| transcript.plan.clone());
+        let readings: Vec<Rc<FactReading>> = plans.map(|plan| self.lab.read(plan)).collect::<Result<_>>()?;
+        let mismatches = readings.iter().filter_map(|reading| Mismatch::find(self.guide, reading.clone())).collect();
+        let mut found =
+            Interpretation { readings, mismatches, reader: Some(reader.clone()), ..Interpretation::default() };
+        self.weigh(&mut found);
+        let is_costly =
+            |transcript: &&Rc<Transcript>| transcript.failure().is_some_and(|fault| fault.exception.is_empty());
+        if found.doubt.is_some() || self.transcripts.iter().filter(is_costly).count() > 2 {
+            return Ok(found);
+        }
+        found.comparison = compare(self.lab, self.guide, self.tolerance)?;
+        found.mismatches.append(&mut found.comparison.mismatches);
+        if !found.comparison.unlisted.is_empty() && found.is_clean() {
+            let mut test = odds::test(self.lab, self.guide, &found.comparison.unlisted)?;
+            found.mismatches.append(&mut test.mismatches);
+            found.test = Some(test);
+        }
+        self.weigh(&mut found);
+        Ok(found)
+    }
+
+    /// Puts the simplest mismatch first, and sees whether any may be a misreading.
+    fn weigh(&self, found: &mut Interpretation) {
+        found.mismatches.sort_by_key(|mismatch| (mismatch.at, mismatch.reading.transcript.lines.len()));
+        let trust = Trust::new(&self.lab.lexicon, self.guide, &found.readings);
+        found.doubt = found.mismatches.iter().find_map(|mismatch| trust.doubt(mismatch));
+        found.facts_read = trust.facts_read;
+        found.all_readings = self.lab.readings();
+    }
+}
