@@ -29,6 +29,8 @@ struct Case {
     loses: BTreeSet<String>,
     #[serde(default)]
     may_lose: BTreeSet<String>,
+    #[serde(default)]
+    undecided: BTreeSet<String>,
     score: Option<(u64, u64)>,
     says: Option<String>,
     never_says: Option<String>,
@@ -48,8 +50,8 @@ impl Case {
             let id = item["id"].as_str().unwrap().to_owned();
             let [score, undecided, max] = ["score", "undecided", "max"].map(|field| item[field].as_u64().unwrap());
             total += score;
-            if undecided > 0 && !self.may_lose.contains(&id) {
-                mistakes.push(format!("{id} is undecided"));
+            if (undecided > 0) != self.undecided.contains(&id) && !self.may_lose.contains(&id) {
+                mistakes.push(format!("{id} has {undecided} points undecided"));
             }
             if score + undecided < max {
                 lost.insert(id);

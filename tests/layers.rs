@@ -11,15 +11,17 @@ use common::in_package;
 const LAYERS: &[(&str, &[&str])] = &[
     ("core", &[]),
     ("engine", &["core"]),
+    ("kinds/whole_run", &["core", "engine"]),
     ("kinds/style", &["core", "engine"]),
     ("kinds/race", &["core", "engine"]),
-    ("kinds/reference", &["core", "engine"]),
-    ("kinds", &["core", "engine", "kinds/style", "kinds/race", "kinds/reference"]),
-    ("repair", &["core", "engine", "kinds"]),
+    ("kinds/board", &["core", "engine", "kinds/whole_run"]),
+    ("kinds/reference", &["core", "engine", "kinds/whole_run"]),
+    ("kinds", &["core", "engine", "kinds/whole_run", "kinds/style", "kinds/race", "kinds/board", "kinds/reference"]),
+    ("repair", &["core", "engine", "kinds", "kinds/race"]),
     ("render", &["core"]),
     ("course", &["core", "engine", "kinds", "repair", "render"]),
     ("games", &["core"]),
-    ("cli", &["core", "engine", "kinds", "repair", "render", "course", "games"]),
+    ("cli", &["core", "engine", "kinds", "kinds/race", "kinds/reference", "repair", "render", "course", "games"]),
 ];
 
 fn layer_of(path: &str) -> Option<&'static (&'static str, &'static [&'static str])> {
@@ -33,7 +35,7 @@ fn sources(folder: &Path) -> Vec<PathBuf> {
 
 /// The paths in a file's product code that lead to a layer that it may not use. Tests may use any.
 fn trespasses(file: &str, text: &str) -> Vec<String> {
-    let (own, allowed) = layer_of(file).unwrap_or_else(|| panic!("{file} is in no layer"));
+    let (own, allowed) = layer_of(file.trim_end_matches(".rs")).unwrap_or_else(|| panic!("{file} is in no layer"));
     let module: Vec<&str> = file.trim_end_matches(".rs").trim_end_matches("/mod").split('/').collect();
     let product = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
     let paths = regex::Regex::new(r"\b(crate::|(?:super::)+)([\w:]*)").unwrap();
@@ -42,7 +44,7 @@ fn trespasses(file: &str, text: &str) -> Vec<String> {
         let base = &module[..if up == 0 { 0 } else { module.len().saturating_sub(up) }];
         base.iter().copied().chain(found[2].split("::")).collect::<Vec<_>>().join("/")
     };
-    let is_allowed = |layer: &str| layer == *own || allowed.iter().any(|folder| layer.starts_with(folder));
+    let is_allowed = |layer: &str| layer == *own || allowed.contains(&layer);
     let forbidden = |path: &String| layer_of(path).is_none_or(|(layer, _)| !is_allowed(layer));
     paths.captures_iter(product).map(target).filter(forbidden).collect()
 }
@@ -70,4 +72,8 @@ fn each_layer_uses_only_those_below_it() {
 fn an_arrow_upwards_or_sideways_is_found() {
     assert_eq!(trespasses("engine/probe/run.rs", "use crate::kinds::Spec; use crate::core::Place;"), ["kinds/Spec"]);
     assert_eq!(trespasses("kinds/race/mod.rs", "use super::style::RULES;"), ["kinds/style/RULES"]);
+    assert_eq!(
+        trespasses("course/mod.rs", "use crate::kinds::Spec; use crate::kinds::board::Board;"),
+        ["kinds/board/Board"]
+    );
 }

@@ -26,6 +26,7 @@ struct Case {
     finds: BTreeSet<String>,
     spares: BTreeSet<String>,
     loses: Option<u64>,
+    undecided: u64,
     says: String,
 }
 
@@ -60,7 +61,7 @@ impl Case {
         let lost = report["max"].as_u64().unwrap() - report["score"].as_u64().unwrap();
         let messages: Vec<String> = charged.iter().map(|finding| text(finding, "message")).collect();
         let is_right = rules == self.finds
-            && report["undecided"] == 0
+            && report["undecided"] == self.undecided
             && self.loses.is_none_or(|points| points == lost)
             && messages.concat().contains(&self.says)
             && charged.iter().all(|finding| finding["hint"] != "");

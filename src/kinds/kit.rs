@@ -117,7 +117,7 @@ fn board(spec: &Board) -> Vec<String> {
     let marks = racers().map(|racer| format!("\n- the {} as one of {}", racer.name, code(racer.marks.iter(), ", ")));
     let output = format!(
         "## What to print\n\nDraw the board before the race and after each round, with `{plain}` for a plain square, and:\n{}\n\n\
-         At the end, name one winner. The wording is up to you. So are the number of lines of the board, who shows on a \
+         At the end, say which racer wins. The other words are up to you. So are the number of lines of the board, who shows on a \
          shared square, who moves first, whether the round of landing counts as a rest, and who wins a double finish.",
         marks.collect::<String>()
     );

@@ -143,5 +143,8 @@ fn a_drafted_win_is_known_in_any_tense_but_not_with_any_prize() {
     let check =
         |file: &str| racecheck().current_dir(folder.path()).args(["check", file, "--spec", "coin/spec.toml"]).assert();
     check("Backwards.java").code(1).stdout(contains("[fact-wrong]"));
-    check("Prizes.java").success().stdout(contains("Score: 100 / 100"));
+    check("Prizes.java")
+        .code(4)
+        .stdout(contains("? / 40  40 undecided"))
+        .stdout(contains("It is not clear what the line \"You win a"));
 }

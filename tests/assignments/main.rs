@@ -5,3 +5,4 @@ mod authoring;
 mod common;
 mod labelled;
 mod material;
+mod no_game;

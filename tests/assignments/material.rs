@@ -43,16 +43,16 @@ fn a_kit_overwrites_nothing() {
 #[test]
 fn the_race_of_a_spec_scores_full_marks_as_a_transcript() {
     for spec in ["csc221", "deitel", in_package("fixtures/specs/meadow.toml").to_str().unwrap()] {
-        let graded = |races: &str| -> Value {
+        let graded = |races: &str, exit_code: i32| -> Value {
             let race = tortoise_hare().args(["--spec", spec, "--seed", "1", "--races", races]).assert().success();
             let mut check = racecheck();
             check.args(["check", "--transcript", "-", "--format", "json", "--spec", spec]);
-            let done = check.write_stdin(race.get_output().stdout.clone()).assert().success();
+            let done = check.write_stdin(race.get_output().stdout.clone()).assert().code(exit_code);
             serde_json::from_slice(&done.get_output().stdout).unwrap()
         };
         // One race is too short to show the odds.
-        assert!(findings(&graded("1")).is_empty(), "{spec}");
-        let report = graded("200");
+        assert!(findings(&graded("1", 4)).is_empty(), "{spec}");
+        let report = graded("200", 0);
         assert_eq!(report["score"], report["max"], "{spec}: {report}");
     }
 }

@@ -101,6 +101,10 @@ impl<'a> Scorecard<'a> {
         self.charges().any(|claim| has(rules, claim.rule.id))
     }
 
+    pub fn is_charged(&self, item: &str) -> bool {
+        self.accounts.get(item).is_some_and(|account| !account.charges.is_empty())
+    }
+
     /// Whether each of `rules` holds, wherever it has a price.
     pub fn all_hold(&self, rules: &[&Rule]) -> bool {
         self.accounts.values().all(|account| account.verdicts.keys().all(|id| !has(rules, id) || account.holds(id)))

@@ -19,7 +19,8 @@ pattern!(WINNER = " WINS([01]) "
 pattern!(TIE = " (?:TIE|tie|(?:a|in|is|result) draw|dead heat|stalemate|both (?:[a-z]+ )?(?:win|won)) |^ draw $");
 pattern!(NOT_A_RESULT = "^[0-9]+ (?:$|R[01] |ties? |times |races |games |of |out )|^(?:breaker|break) ");
 pattern!(LOSER = " R([01]) (?:has |is the )?(?:loses|lost|loser) (?:$|the race |to |again )");
-pattern!(FINISHER = " R([01]) (?:has |is )?(?:finishe[sd]|came first|(?:crosse[sd]|reache[sd]) the (?:finish|end|line))"
+pattern!(FINISHER = " R([01]) (?:has |is )?(?:finishe[sd]|(?:c[ao]mes? |g[eo]ts? |made it )?(?:first|home|to the (?:end|finish))"
+    "|(?:crosse[sd]|reache[sd]) the (?:finish|end|line))"
     "| congrat[a-z]* (?:to )?(?:the )?R([01]) ");
 pattern!(LEVEL = " (?:tied|drew|drawn|no winners?|(?:nobody|no one|neither(?: [a-z]+)?) (?:wins|won)) ");
 

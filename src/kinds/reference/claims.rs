@@ -73,6 +73,21 @@ impl<'c, 'l, 'a, 's> Claims<'c, 'l, 'a, 's> {
         Ok(())
     }
 
+    /// Files the claim that a fact is never printed, if there is one whose absence `hides_nothing`, and returns the fact.
+    pub fn never_printed(
+        &mut self,
+        found: &Interpretation,
+        hides_nothing: impl Fn(&str) -> bool,
+    ) -> Result<Option<String>> {
+        let Some(mismatch) = found.mismatches.first() else { return Ok(None) };
+        match mismatch.kind(self.repeats) {
+            MismatchKind::Missing(fact) if !found.facts_read.contains(&fact) && hides_nothing(&fact) => {
+                self.mismatch(found, mismatch, &MismatchKind::Missing(fact.clone()), false).map(|()| Some(fact))
+            }
+            _ => Ok(None),
+        }
+    }
+
     /// Files the simplest difference in each fact, and charts the odds. Returns whether the program goes on where it
     /// should end.
     pub fn differences(&mut self, found: &Interpretation, is_endless: bool) -> Result<bool> {
@@ -110,10 +125,11 @@ impl<'c, 'l, 'a, 's> Claims<'c, 'l, 'a, 's> {
         let (message, expected, actual) = Wording(self.spec).mismatch(mismatch, kind);
         let (run, line) = (&mismatch.reading.transcript, mismatch.got().line);
         let place = run.lines.get(line).or(run.lines.last()).and_then(|line| self.lab.player.place(line.site));
+        let never_ends = is_endless && matches!(kind, MismatchKind::GoesOn(_));
+        let message = if never_ends { message + ", and the program never ends" } else { message };
         let claim = kind.rule().claim(run.grounds.clone(), message).compare(expected, actual);
         let claim = claim.after(self.numbers_before(run.plan.trial, &mismatch.history()));
-        let claim =
-            if is_endless && matches!(kind, MismatchKind::GoesOn(_)) { claim.fails_at(place) } else { claim.at(place) };
+        let claim = if never_ends { claim.fails_at(place) } else { claim.at(place) };
         let claim =
             self.lab.player.show(claim, &scenario, run, if self.spec.any_order { run.lines.len() } else { line })?;
         let item = self.spec.facts.get(kind.fact()).map_or("", |fact| &fact.item);

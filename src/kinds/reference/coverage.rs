@@ -64,6 +64,11 @@ impl<'a> Coverage<'a> {
         for reading in &found.all_readings {
             let (right, node) = guide.follow(reading.transcript.plan.trial, reading.said());
             record(lexicon, &mut coverage.program, reading.said().take(right));
+            // A walk that is one step short is a right walk of another trial, and shows its later facts all the same.
+            let is_of = |trial: usize| guide.follow(trial, reading.said()).0 == reading.facts.len();
+            if node.is_some() && right < reading.facts.len() && (0..lexicon.spec.trials.len()).any(is_of) {
+                record(lexicon, &mut coverage.program, reading.said());
+            }
             let stops = |node| guide.choices(node).iter().all(|choice| !repeats.contains(choice.said.fact()));
             coverage.came_to_a_stop |= reading.said().take(right).any(Said::is_end) || node.is_some_and(stops);
             for seen in reading.facts.iter().take(right) {
@@ -111,15 +116,15 @@ impl<'a> Coverage<'a> {
                 failure.filter(|_| !self.program.contains_key(id.as_str()) && differences.is_empty())
             {
                 forfeited.insert(&fact.item).then(|| card.forfeit_item(&fact.item, claim.clone()));
-            } else if !differs {
+            } else if !differs && !card.is_charged(&fact.item) {
                 let every = if self.program.contains_key(id.as_str()) { "every case of " } else { "" };
                 card.unknown_in(
                     &fact.item,
                     &format!("No run gets as far as {every}the {} without a fault.", spec.name_of(id)),
                 );
             }
-            if differs {
-                card.hidden_in(&fact.item, OF_A_FACT, &[OF_A_FACT, &[&FACT_WORDING]].concat());
+            if differs || card.is_charged(&fact.item) {
+                card.hidden_in(&fact.item, RULES, &[OF_A_FACT, &[&FACT_WORDING]].concat());
             }
         }
         self.judge_length(&differences, grounds, card);

@@ -13,6 +13,7 @@ use super::experiments::FactLab;
 use super::guide::Guide;
 use super::interpret::{self, Interpretation, Interpreter};
 use super::machine::Machine;
+use super::mismatch::Mismatch;
 use super::reading::{FactReader, Lexicon};
 use super::rules::{FACT_WORDING, OF_A_FACT, RULES, WRONG_LENGTH};
 use super::spec::Reference;
@@ -101,23 +102,22 @@ impl<'a> ReferenceGrader<'a> {
         let mut endless = self.endless(lab, samples.iter().find(|run| whole_run::was_cut_off(run)))?;
         let is_endless = endless.as_ref().is_some_and(Claim::has_witness);
 
-        // A fact that cannot be read is set aside, with those that depend on it, and the rest are judged without them.
+        // A fact that cannot be read, or is never printed, is set aside. The rest are then judged without it.
         let mut runs = samples.clone();
         let (machines, found) = loop {
             let machines: Vec<Machine> = self.machines.iter().map(|own| own.without(&lab.lexicon.set_aside)).collect();
             let found = self.interpret(lab, &machines, &samples, is_endless, &ordinary, card)?;
             runs.extend(found.all_readings.iter().map(|reading| reading.transcript.clone()));
-            Claims::new(self.spec, &self.repeats, lab, card).wording(&found);
-            let Some(doubt) = &found.doubt else { break (machines, found) };
-            let waiting = found.mismatches.iter().find(|mismatch| mismatch.waits_for_input());
-            let unread = self.dependents(doubt.fact.as_deref().filter(|_| waiting.is_none()));
-            debug!("setting aside {unread:?}: {}", doubt.guess.reason());
-            unread.iter().for_each(|fact| card.unknown_in(&self.spec.facts[fact].item, doubt.guess.reason()));
-            let is_new = unread.iter().any(|fact| !lab.lexicon.set_aside.contains(fact));
-            lab.lexicon.set_aside.extend(unread);
-            if lab.lexicon.set_aside.len() == self.spec.facts.len() || !is_new {
-                card.unknown(if waiting.is_some() { whole_run::RULES } else { &[] }, doubt.guess.reason());
-                card.unknown(RULES, doubt.guess.reason());
+            let aside = self.facts_to_set_aside(lab, &found, card)?;
+            if aside.is_empty() {
+                break (machines, found);
+            }
+            lab.lexicon.set_aside.extend(aside);
+            if lab.lexicon.set_aside.len() == self.spec.facts.len() {
+                let waiting = found.mismatches.iter().find(|mismatch| mismatch.waits_for_input());
+                let reason = found.doubt.as_ref().map(|doubt| doubt.guess.reason());
+                reason.inspect(|reason| card.unknown(&[&WRONG_LENGTH], reason));
+                reason.filter(|_| waiting.is_some()).inspect(|reason| card.unknown(whole_run::RULES, reason));
                 whole_run::judge_failures(lab.player, runs.iter(), card)?;
                 card.extend(endless);
                 return Ok(waiting.map(|mismatch| mismatch.reading.transcript.plan.clone()));
@@ -128,7 +128,8 @@ impl<'a> ReferenceGrader<'a> {
         if endless.is_none() {
             endless = self.endless(lab, longest_silence(&found))?;
         }
-        let goes_on = Claims::new(self.spec, &self.repeats, lab, card).differences(&found, endless.is_some())?;
+        let goes_on = Claims::new(self.spec, &self.repeats, lab, card)
+            .differences(&found, endless.as_ref().is_some_and(Claim::has_witness))?;
         let is_sound = found.is_clean() && failure.is_none() && endless.is_none();
         match endless {
             // The loop that goes on too long is the cause, and it is charged.
@@ -155,6 +156,33 @@ impl<'a> ReferenceGrader<'a> {
             card.note(found.extent());
         }
         Ok(None)
+    }
+
+    /// Gives them their verdicts too. None of them has been set aside before.
+    fn facts_to_set_aside(
+        &self,
+        lab: &mut FactLab,
+        found: &Interpretation,
+        card: &mut Scorecard,
+    ) -> Result<Vec<String>> {
+        let is_last = lab.lexicon.set_aside.len() + 1 == self.spec.facts.len();
+        let mut claims = Claims::new(self.spec, &self.repeats, lab, card);
+        claims.wording(found);
+        let Some(doubt) = &found.doubt else {
+            return Ok(Vec::from_iter(claims.never_printed(found, |fact| !is_last && self.is_settled(fact))?));
+        };
+        let waits = found.mismatches.iter().any(Mismatch::waits_for_input);
+        let fact = doubt.fact.as_deref().filter(|fact| !waits && !lab.lexicon.set_aside.contains(*fact));
+        let follows = |other: &str| {
+            fact.is_none_or(|fact| {
+                other == fact || !self.is_settled(fact) && self.machines.iter().any(|own| own.may_follow(fact, other))
+            })
+        };
+        let unread = self.spec.facts.iter().filter(|(id, _)| follows(id) && !lab.lexicon.set_aside.contains(*id));
+        unread.clone().for_each(|(_, fact)| card.unknown_in(&fact.item, doubt.guess.reason()));
+        let unread: Vec<String> = unread.map(|(id, _)| id.clone()).collect();
+        debug!("setting aside {unread:?}: {}", doubt.guess.reason());
+        Ok(unread)
     }
 
     fn interpret(
@@ -196,12 +224,9 @@ impl<'a> ReferenceGrader<'a> {
         )
     }
 
-    /// A fact, and those that may come after it, unless its trial settles it. With `None`, all facts.
-    fn dependents(&self, fact: Option<&str>) -> Vec<String> {
-        let Some(fact) = fact else { return self.spec.facts.keys().cloned().collect() };
-        let is_settled = self.spec.any_order && self.machines.iter().all(|machine| machine.values_of(fact) <= 1);
-        let follows = |other: &str| !is_settled && self.machines.iter().any(|machine| machine.may_follow(fact, other));
-        self.spec.facts.keys().filter(|other| *other == fact || follows(other)).cloned().collect()
+    /// Whether each trial leaves the fact only one value, as when it echoes the input. No other fact depends on it then.
+    fn is_settled(&self, fact: &str) -> bool {
+        self.spec.any_order && self.machines.iter().all(|machine| machine.values_of(fact) <= 1)
     }
 
     /// Whether each trial always printed the same, which the solution would hardly ever do.

@@ -6,7 +6,7 @@
 use super::boundaries::{self, OVERSHOOT, START_WALL};
 use super::case::{RaceCase, TrackEnd};
 use super::drawing::{self, DRAWING_CRASH};
-use super::race::RACE_BREAKS;
+use super::race::{RACE_BREAKS, RACES_ON};
 use super::{Scorecard, moves, random};
 use crate::core::Urgency;
 use crate::engine::verdict::Claim;
@@ -17,7 +17,12 @@ pub fn against_the_unaltered_program(case: &RaceCase, card: &mut Scorecard) {
     let failure_before = |claim: &Claim| {
         let (name, tick) = claim.moment().filter(|_| !claim.is_failure_at(None))?;
         let race = case.evidence.races.iter().find(|race| race.name == name)?;
-        Some((race, race.failures.iter().find(|failure| !failure.fatal && failure.turn <= tick)?))
+        // The test that should end a race is made as the next round of the loop begins.
+        let is_in_the_test = |failure: &Failure| {
+            claim.is(&RACES_ON) && failure.part == RacePart::Race && failure.turn == tick.map(|tick| tick + 1)
+        };
+        let is_earlier = |failure: &&Failure| !failure.fatal && (failure.turn <= tick || is_in_the_test(failure));
+        Some((race, race.failures.iter().find(is_earlier)?))
     };
     // A racer that a charged fault has put in the wrong place may make any code fail.
     let misplacing = [moves::RULES, boundaries::RULES, drawing::RULES, random::RULES].concat();

@@ -70,6 +70,9 @@ pub fn judge_java(java: Java, card: &mut Scorecard) {
     constructor::judge(&java, card);
     running::judge_ordinary_run(&java, &results, card);
     seen::hide_echoes(card);
+    if matches!(java.study.shape, Testability::Racing(_, Some(_))) {
+        card.stop(verdicts::NOT_STEERED);
+    }
     let race_loop = java.study.race_loop.map(|point| java.program.points[point].place.clone());
     card.revise(|claim| Some(claim.in_loop(race_loop.clone())));
 }

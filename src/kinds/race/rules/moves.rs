@@ -196,8 +196,9 @@ fn wrong_odds(case: &RaceCase, racer: usize, odds: &Odds, when: &str) -> Claim {
     }
     let (table, expected) = (case.spec.racer(racer), &case.tables[racer].odds);
     let wanted = |step: &i64| expected.get(step).copied().unwrap_or(0.0);
-    let error = |step: &&i64| (odds.chance(**step) - wanted(step)).abs();
-    let worst = expected.keys().chain(odds.chances.keys()).max_by(|a, b| error(a).total_cmp(&error(b))).unwrap_or(&0);
+    // Rounded, so that equal errors go by their order and not by the last bits of a sum.
+    let error = |step: &&i64| ((odds.chance(**step) - wanted(step)).abs() * 1e6).round() as i64;
+    let worst = expected.keys().chain(odds.chances.keys()).max_by_key(error).unwrap_or(&0);
     let (step, due) = (signed(*worst), percent(wanted(worst)));
     let symptom = match (&odds.failure, odds.samples) {
         (Some(failure), _) => format!("in {} of ticks the move {}", percent(odds.failing), failure.what),

@@ -30,7 +30,8 @@ pub static RACE_MISSING: Rule = Rule {
 pub static RACE_BREAKS: Rule = Rule {
     id: "race-breaks",
     urgency: Urgency::Stops,
-    about: "The race itself crashes or hangs, and no move, drawing or end of the track is to blame.",
+    about: "The race itself crashes or hangs, also after its result, and no move, drawing or end of the track is to \
+            blame.",
     hint: "Go to the marked line and work out the values that its variables hold when it is reached.",
 };
 

@@ -42,7 +42,9 @@ pub fn judge_ordinary_run(java: &Java, results: &[String], card: &mut Scorecard)
         "An ordinary run ends without a result.".to_owned()
     };
     card.review(&trouble);
-    if !is_announced && !card.has_charged(&[&racing_rules(), constructor::RULES, random::RULES, RULES].concat()) {
+    // What happens after the result and a made-up answer is no part of the race.
+    let is_its_own = !is_announced || ordinary.failure.is_some() && ordinary.run.prompts.is_empty();
+    if is_its_own && !card.has_charged(&[&racing_rules(), constructor::RULES, random::RULES, RULES].concat()) {
         match ordinary.failure.as_ref().filter(|_| !ordinary.run.faults().any(|fault| fault.is_a_gap())) {
             Some(failure) => card.file(breaks(java, failure)),
             // A run that the checker stopped has no ending.

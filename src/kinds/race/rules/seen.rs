@@ -25,7 +25,8 @@ pub fn record(case: &RaceCase, endings: &[RaceEnding], card: &mut Scorecard) {
     holds(&[&RACE_MISSING, &RACER_NOT_MOVED, &SHARED_DRAW, &running::NOT_SIMULATED], looped().next());
     holds(&[&RACE_BREAKS, &RACE_REPEATS, &ENDS_EARLY], ended);
     holds(&[&RACES_ON], ended.filter(|_| !looped().any(|race| case.course.goes_on(race))));
-    holds(&[&WORDING, &LINE_MISSING, &WRONG_TIME], ended);
+    let announced = endings.iter().find(|ending| !ending.said.verdicts.is_empty()).map(|ending| ending.race);
+    holds(&[&WORDING, &LINE_MISSING, &WRONG_TIME], announced);
     holds(&[&FRAME_MISSING, &FRAME_HEADER, &FRAME_RULER], looped().find(|race| !race.frames.is_empty()));
     holds(liberties::RULES, ended.filter(|_| case.evidence.is_sharp));
 
@@ -40,7 +41,7 @@ pub fn record(case: &RaceCase, endings: &[RaceEnding], card: &mut Scorecard) {
         false => turn.before[racer].low <= case.tables[racer].back,
     };
     let overshoots = |turn: &Turn, racer: usize| turn.aim[racer].low > case.course.finish[racer];
-    let won = ended.filter(|_| endings.iter().any(|ending| !ending.kind().is_timeout()));
+    let won = endings.iter().find(|ending| !ending.kind().is_timeout()).map(|ending| ending.race);
     holds(&[&START_SQUARE], real().next());
     holds(&[&START_WALL], for_each_racer(&slips, &|racer| case.tables[racer].back > 0));
     holds(&[&FINISH_SQUARE], won);

@@ -11,6 +11,8 @@ use crate::core::Value;
 use crate::engine::verdict::Claim;
 use crate::kinds::race::evidence::RacePart;
 
+pub const NOT_STEERED: &str = "The racers could not be steered into every ending.";
+
 pub fn judge(case: &RaceCase, endings: &[RaceEnding], ends: &Charged, card: &mut Scorecard) {
     let is_cut_off =
         |ending: &RaceEnding| ending.race.fatal().is_some_and(|failure| failure.part != RacePart::Race || ends.finish);
@@ -86,7 +88,7 @@ fn note_unseen(case: &RaceCase, endings: &[RaceEnding], card: &mut Scorecard) {
     if !unseen.is_empty() && !case.evidence.is_sharp {
         card.note(format!("These endings did not come up, so they were not checked: {}.", unseen.join(", ")));
         if case.java.is_some() {
-            card.review("The racers could not be steered into every ending.");
+            card.review(NOT_STEERED);
         }
     }
 }

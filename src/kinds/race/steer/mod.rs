@@ -1,6 +1,7 @@
 //! Experiments on a compiled program. They yield evidence; the rules decide what it is worth.
 
 mod blind;
+mod candidate;
 mod frames;
 mod helper;
 mod isolate;
@@ -10,6 +11,7 @@ mod moves;
 mod numbering;
 mod odds;
 mod ownership;
+mod placing;
 mod plan;
 mod played;
 mod positions;

@@ -8,7 +8,9 @@ use indexmap::IndexSet;
 
 use super::tokens::{LineToken, Pattern, tokens};
 use crate::engine::runner::PrintedLine;
-use crate::engine::words::{FILLERS, LIMITING, is_hedged, is_negated, plain_outcome, plain_tense, spaced};
+use crate::engine::words::{
+    FILLERS, LIMITING, OPENERS, is_hedged, is_negated, likely_outcome, plain_outcome, plain_tense, spaced,
+};
 use crate::kinds::reference::machine::Said;
 use crate::kinds::reference::spec::{Fact, Reference};
 
@@ -37,7 +39,7 @@ pub struct Offer {
     pub contested: bool,
     /// It is a word with nothing after it in its clause.
     pub closes: bool,
-    /// For a guess: the line has one of this value's phrases among other words, and none of another value's.
+    /// For a guess: the line seems to say this among other things, and to give no other value.
     pub hinted: bool,
 }
 
@@ -228,17 +230,19 @@ impl<'a> Entry<'a> {
         let is_plain = !is_limited && !is_hedged(&sentence) && !is_negated(&sentence);
         let bare: Vec<LineToken> = words.iter().filter(|token| !is_in(&FILLERS, token)).cloned().collect();
         let outcome = |words: &[LineToken]| if let [only] = words { plain_outcome(only.word()?) } else { None };
-        // To "win a goat" may be to lose.
-        let has_an_object = |phrase: &[LineToken]| {
-            words
-                .windows(phrase.len() + 1)
-                .any(|part| part.starts_with(phrase) && is_in(&["a", "an"], &part[phrase.len()]))
+        let opens_the_clause = |phrase: &[LineToken]| {
+            let start = words.windows(phrase.len()).position(|part| part == phrase);
+            // To "win a goat" may be to lose.
+            start.is_some_and(|start| {
+                words[..start].iter().all(|token| is_in(&OPENERS, token) || is_in(&FILLERS, token))
+                    && !words.get(start + phrase.len()).is_some_and(|next| is_in(&["a", "an"], next))
+            })
         };
         let says = |phrase: &[LineToken]| {
             words == phrase
                 || bare == phrase
                 || outcome(&bare).is_some_and(|own| outcome(phrase) == Some(own))
-                || (phrase.len() > 1 && is_plain && holds(&words, phrase) && !has_an_object(phrase))
+                || (phrase.len() > 1 && is_plain && opens_the_clause(phrase))
         };
         let mut meanings =
             self.phrases.iter().filter(|(.., phrase)| !phrase.is_empty() && says(phrase)).map(|(value, ..)| *value);
@@ -246,14 +250,22 @@ impl<'a> Entry<'a> {
         meanings.all(|other| other == first).then_some(first)
     }
 
-    /// The values whose phrases a clause has, whatever stands beside them. That may clear a program, and not accuse it.
+    /// The values that a clause seems to give, whatever else it says. That may clear a program, and not accuse it.
     fn hints(&self, clause: &[LineToken]) -> Vec<&'a str> {
         let words = plain_words(clause);
-        let is_denied = is_negated(&spaced(words.iter().filter_map(LineToken::word)));
-        // A single word needs to open the clause, since whatever stands before it may be who wins.
-        let has =
-            |phrase: &[LineToken]| if phrase.len() == 1 { words.starts_with(phrase) } else { holds(&words, phrase) };
-        self.phrases.iter().filter(|(.., phrase)| !is_denied && has(phrase)).map(|(value, ..)| *value).collect()
+        fn spelt(tokens: &[LineToken]) -> Vec<&str> {
+            tokens.iter().filter_map(LineToken::word).collect()
+        }
+        let (outcome, is_denied) = (likely_outcome(&spelt(&words)), is_negated(&spaced(spelt(&words))));
+        // A value about winning or losing is compared by its meaning, and any other by its words.
+        let is_meant = |value: &&str| {
+            let mut phrases = self.phrases.iter().filter(|(own, ..)| own == value).map(|(.., phrase)| phrase);
+            match phrases.clone().find_map(|phrase| likely_outcome(&spelt(phrase))) {
+                Some(own) => outcome == Some(own),
+                None => !is_denied && phrases.any(|phrase| holds(&words, phrase)),
+            }
+        };
+        self.fact.says.keys().map(String::as_str).filter(is_meant).collect()
     }
 
     fn exact(&self, tokens: &[LineToken], offers: &[Offer]) -> Option<Said> {
