@@ -1,51 +1,33 @@
 //! Grades the model-labelled programs in fixtures/styles and fixtures/students with the real binary.
 
 mod common;
+#[path = "common/label.rs"]
+mod label;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use common::{digest, grade_all, in_package};
-use serde::Deserialize;
+use label::Label;
 use serde_json::Value;
-
-/// A student's `expected.toml`. The default is a correct csc221 program.
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Expected {
-    /// A built-in's name, or the name of a file in fixtures/specs.
-    spec: Option<String>,
-    loses: Vec<String>,
-    /// Items that the rubric allows to be charged or not.
-    #[serde(default)]
-    may_lose: Vec<String>,
-    why: Vec<String>,
-}
 
 #[test]
 fn every_correct_style_gets_full_marks() {
-    assert_verdicts("fixtures/styles", |folder| {
-        let name = folder.file_name().unwrap().to_str().unwrap();
-        let spec = ["deitel", "meadow"].into_iter().find(|spec| name.starts_with(spec));
-        Expected { spec: spec.map(String::from), ..Expected::default() }
-    });
+    assert_verdicts("fixtures/styles");
 }
 
 #[test]
 fn every_student_loses_exactly_the_labelled_items() {
-    assert_verdicts("fixtures/students", |folder| {
-        let text = fs::read_to_string(folder.join("expected.toml")).unwrap();
-        toml::from_str(&text).unwrap_or_else(|error| panic!("{}: {error}", folder.display()))
-    });
+    assert_verdicts("fixtures/students");
 }
 
 /// Grades each folder under `parent`, and lists all wrong verdicts at once.
-fn assert_verdicts(parent: &str, label: fn(&Path) -> Expected) {
+fn assert_verdicts(parent: &str) {
     let entries = |folder: &Path| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let name = |folder: &Path| folder.file_name().unwrap().display().to_string();
-    let folders: BTreeMap<String, (Expected, PathBuf)> =
-        entries(&in_package(parent)).map(|folder| (name(&folder), (label(&folder), folder))).collect();
+    let folders: BTreeMap<String, (Label, PathBuf)> =
+        entries(&in_package(parent)).map(|folder| (name(&folder), (Label::of(&folder), folder))).collect();
     assert!(!folders.is_empty(), "no programs in {parent}");
     let sources = |folder: &Path| {
         let java = entries(folder).filter(|file| file.extension().is_some_and(|extension| extension == "java"));
@@ -69,7 +51,7 @@ fn assert_verdicts(parent: &str, label: fn(&Path) -> Expected) {
 }
 
 /// Each way in which a report differs from its label.
-fn mistakes(report: &Value, expected: &Expected) -> Vec<String> {
+fn mistakes(report: &Value, expected: &Label) -> Vec<String> {
     let items = report["items"].as_array().unwrap();
     let labelled = expected.loses.iter().chain(&expected.may_lose);
     let absent = labelled.filter(|id| items.iter().all(|item| item["id"] != id.as_str()));

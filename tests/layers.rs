@@ -77,3 +77,31 @@ fn an_arrow_upwards_or_sideways_is_found() {
         ["kinds/board/Board"]
     );
 }
+
+/// The product's files, from `src`, in which the pattern matches.
+fn files_with(pattern: &str) -> Vec<String> {
+    let (pattern, top) = (regex::Regex::new(pattern).unwrap(), in_package("src"));
+    let matches = |path: &PathBuf| {
+        let text = fs::read_to_string(path).unwrap_or_default();
+        pattern.is_match(text.split("#[cfg(test)]\nmod tests {").next().unwrap())
+    };
+    let names = sources(&top).into_iter().filter(matches);
+    let names = names.map(|path| path.strip_prefix(&top).unwrap().to_str().unwrap().replace('\\', "/"));
+    let mut names: Vec<String> = names.filter(|name| name.ends_with(".rs") && !name.contains("tests")).collect();
+    names.sort();
+    names
+}
+
+#[test]
+fn only_the_output_of_a_command_or_a_file_is_a_witness_by_itself() {
+    assert_eq!(files_with(r"\brecorded\("), ["engine/runner/output.rs", "kinds/race/watch/output.rs"]);
+}
+
+#[test]
+fn the_words_of_a_finding_are_read_only_to_be_shown() {
+    let readers = files_with(r"\b(finding|found|old|new)\s*\.(message|expected|actual)\b");
+    let decides =
+        |file: &&String| !["render/", "course/", "engine/verdict/claim.rs"].iter().any(|own| file.starts_with(own));
+    assert!(readers.iter().any(|file| file.starts_with("render/")));
+    assert_eq!(Vec::from_iter(readers.iter().filter(decides)), [""; 0]);
+}

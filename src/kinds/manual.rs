@@ -17,7 +17,7 @@ that for the built-in specs. A dash means that the rule is not applied.
 - One cause is one finding, however many places it shows in. No item goes below 0.
 - An echo of another fault is not charged. A faulty random helper is replaced by a correct one before the moves are
   judged, and endings are judged against the program's own finish.
-- Behaviour that was never written earns nothing.
+- An item earns its points only once its rules were seen to hold. Behaviour that was never written earns nothing.
 - What cannot be established is undecided and marked for review, as is a program whose ordinary run gives no result.
 ";
 

@@ -1,5 +1,9 @@
 //! Grades each race fixture twice, by its variables and from its output alone, and compares the two.
 
+#[path = "../../../../tests/common/label.rs"]
+#[allow(dead_code, reason = "only the spec is needed here")]
+mod label;
+
 use std::path::{Path, PathBuf};
 
 use super::{RaceLab, RaceLoop, Testability, UnsteeredRun, blind, study, study_by};
@@ -19,11 +23,7 @@ fn watched_only(lab: &mut RaceLab, survey: &RaceLoop, _: &UnsteeredRun) -> Resul
 }
 
 fn spec_of(folder: &Path) -> Spec {
-    let label = std::fs::read_to_string(folder.join("expected.toml")).unwrap_or_default();
-    let named = |spec: &&str| {
-        folder.file_name().unwrap().to_str().unwrap().starts_with(spec) || label.contains(&format!("spec = \"{spec}\""))
-    };
-    let name = ["deitel", "meadow"].into_iter().find(named).unwrap_or("csc221");
+    let name = label::Label::of(folder).spec.unwrap_or(Spec::DEFAULT.to_owned());
     Spec::load(&name.replace("meadow", concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/specs/meadow.toml"))).unwrap()
 }
 
