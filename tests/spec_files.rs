@@ -183,3 +183,14 @@ fn verify_grades_the_instructors_solution() {
     spec("verify", &[("a.toml", &extending("late.percent_per_day = 10"))], &solution).success();
     spec("verify", &[("a.toml", &extending("class.name = \"Race\""))], &solution).code(1).stdout(contains("not Race"));
 }
+
+#[test]
+fn an_ending_that_the_spec_rules_out_is_not_required() {
+    let file = tempfile::Builder::new().suffix(".toml").tempfile().unwrap();
+    // The tortoise cannot finish in 30 ticks, and nobody can in 20.
+    for limit in [30, 20] {
+        std::fs::write(&file, extending(&format!("race.tick_limits = [{limit}]"))).unwrap();
+        let source = common::reference_with(&[("= 2000;", &format!("= {limit};"))]);
+        assert_eq!(common::check_source(&source, &["--spec", file.path().to_str().unwrap()])["score"], 100, "{limit}");
+    }
+}

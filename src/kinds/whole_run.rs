@@ -27,7 +27,7 @@ pub static NOT_RANDOM: Rule = Rule {
 pub static SAME_SEED: Rule = Rule {
     id: "same-seed",
     urgency: Urgency::Behaviour,
-    about: "A generator has a constant seed, or several are seeded from the same millisecond. Seeding once from the \
+    about: "A generator has a constant seed, or several are seeded from the clock in quick succession. Seeding once from the \
         clock is free.",
     hint: "The same seed always gives the same numbers. One generator without a seed is all that you need.",
 };

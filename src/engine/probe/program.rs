@@ -36,6 +36,8 @@ pub struct Program {
     pub points: Vec<Point>,
     pub sites: Vec<Site>,
     pub powers: Vec<PowerUse>,
+    /// It asks for something that differs between processes or machines, and that the probe does not control.
+    pub reads_surroundings: bool,
     /// Whether it can read a clock that the probe does not control.
     pub reads_real_clock: bool,
     /// Its string literals, in the order of the code, each once.
@@ -118,6 +120,7 @@ impl Program {
             reads_real_clock: false,
             texts: Vec::new(),
             numbers: Vec::new(),
+            reads_surroundings: false,
             uses_pools: false,
             classes: Vec::new(),
         };
@@ -227,6 +230,8 @@ impl Program {
                 // A switch on strings begins with one on their hashes.
                 self.numbers.extend(code::cases(instruction).into_iter().filter(|_| !hashed));
                 hashed = callee.as_ref().is_some_and(|callee| callee.name == "hashCode");
+                self.reads_surroundings |=
+                    callee.as_ref().is_some_and(|callee| tells_of_surroundings(&callee.owner, &callee.name));
                 // Building a string neither draws nor prints, and is most of what a drawing loop does.
                 if callee.is_some_and(|callee| !callee.owner.starts_with("java/lang/String")) {
                     let point = innermost(&self.points, index).unwrap_or(entry);
@@ -280,4 +285,20 @@ impl Program {
         out.list(&self.sites, |out, site| out.count(site.point)).int(self.uses_pools.into());
         Ok(())
     }
+}
+
+fn tells_of_surroundings(class: &str, method: &str) -> bool {
+    const CLASSES: [&str; 7] = [
+        "java/lang/Process",
+        "java/lang/Runtime",
+        "java/lang/management/",
+        "java/util/UUID",
+        "java/net/",
+        "java/io/File",
+        "java/nio/",
+    ];
+    const METHODS: [&str; 5] = ["identityHashCode", "getId", "threadId", "getenv", "getProperty"];
+    CLASSES.iter().any(|start| class.starts_with(start))
+        || METHODS.contains(&method)
+        || (method == "hashCode" && class != "java/lang/String")
 }

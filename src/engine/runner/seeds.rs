@@ -11,6 +11,9 @@ const DELAY: i64 = 987_654_321;
 /// One generator for each racer or player may be seeded from the clock. More than this is one for each draw.
 const MOST_FROM_THE_CLOCK: usize = 4;
 
+/// Seeds nearer than this give first numbers that are much alike. Seconds and milliseconds are, and nanoseconds are not.
+const NEAR: u64 = 100;
+
 /// A seed, and the calls that gave it.
 type Seeding = (i64, Stack);
 
@@ -28,8 +31,10 @@ pub fn judge(
     let (usual, grounds) = (seedings(&run), run.grounds());
     if !usual.is_empty() {
         let other_dice = seedings(&play(Script { seed: script.seed + 1, ..script.clone() })?);
+        // A process's number or a made-up answer is the same in all our runs too, but would not be in the student's.
+        let is_closed = !program.reads_surroundings && script.setup.answers.is_empty();
         let later = seedings(&play(Script { clock: script.clock + DELAY, ..script })?);
-        if let Some((message, given)) = fault(program, &usual, &other_dice, &later) {
+        if let Some((message, given)) = fault(program, is_closed, &usual, &other_dice, &later) {
             card.file(rule.claim(grounds.clone(), message).at(program.place_of(given)));
         }
     }
@@ -46,14 +51,15 @@ fn seedings(run: &Run) -> Vec<Seeding> {
 
 fn fault<'s>(
     program: &Program,
+    is_closed: bool,
     usual: &'s [Seeding],
     other_dice: &[Seeding],
     later: &[Seeding],
 ) -> Option<(String, &'s Stack)> {
-    // A process's number or an object's address is the same in all our runs too, but is written nowhere.
     let is_written =
         |seed: i64| program.numbers.contains(&seed) || program.texts.iter().any(|text| hashes(text).contains(&seed));
-    let is_constant = |given: &&Seeding| is_written(given.0) && other_dice.contains(given) && later.contains(given);
+    let is_constant =
+        |given: &&Seeding| (is_closed || is_written(given.0)) && other_dice.contains(given) && later.contains(given);
     if let Some((seed, given)) = usual.iter().find(is_constant) {
         return Some((
             format!("The generator always gets the seed {seed}, so it gives the same numbers in every run"),
@@ -63,7 +69,8 @@ fn fault<'s>(
     // A seed that comes from another generator changes with the dice, and is as good as none.
     let is_timed = other_dice.first() == usual.first();
     let from_the_clock: Vec<&Seeding> = usual.iter().filter(|given| is_timed && !later.contains(given)).collect();
-    if from_the_clock.len() > MOST_FROM_THE_CLOCK {
+    let are_near = |pair: &[&Seeding]| pair[0].0.abs_diff(pair[1].0) < NEAR;
+    if from_the_clock.len() > MOST_FROM_THE_CLOCK && from_the_clock.windows(2).any(are_near) {
         let message =
             "A generator is seeded from the clock again and again, so draws within one instant come out alike";
         return Some((message.to_owned(), &from_the_clock[0].1));

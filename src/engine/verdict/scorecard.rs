@@ -10,7 +10,7 @@ use crate::core::{Item, Points, Rubric};
 const MANUAL: &str = "Your instructor grades this part.";
 const FORFEITED: &str = "The program could not be tested on this.";
 const UNSEEN: &str = "No run of the program showed whether this part is right.";
-const NO_RULE: &str = "None of the rules of this part applies to this assignment.";
+const NO_RULE: &str = "None of the rules of this part had anything to judge in these runs.";
 
 /// Starts with nothing earned. An item earns what is not charged of it once each of its priced rules has a verdict.
 #[derive(Clone)]

@@ -59,7 +59,12 @@ pub fn likely_outcome(clause: &[&str]) -> Option<&'static str> {
         return None;
     }
     let opposite = if outcome == "win" { "lose" } else { "win" };
-    match before.or(after.filter(|_| clause[at] == "winner")).copied() {
+    // "A win for the house" and "Loser: computer" name the one whom they are about afterwards.
+    let owner = owner_after(&clause[at + 1..]).filter(|_| outcome != "draw");
+    if clause[at].starts_with("defeat") && before.is_some() && owner.is_some() {
+        return None;
+    }
+    match before.copied().or(owner).or(after.copied().filter(|_| clause[at] == "winner")) {
         Some("nobody" | "no" | "one" | "neither") if outcome == "win" => Some("draw"),
         _ if is_negated(&super::spaced(clause.iter().copied())) => None,
         _ if outcome == "draw" => Some(outcome),
@@ -67,6 +72,13 @@ pub fn likely_outcome(clause: &[&str]) -> Option<&'static str> {
         Some(who) if PLAYERS.contains(&who) => Some(outcome),
         Some(who) => OPPONENTS.contains(&who).then_some(opposite),
     }
+}
+
+/// The side that the words after a result give it to, as in "for the house".
+pub fn owner_after<'w>(words: &[&'w str]) -> Option<&'w str> {
+    let words = words.strip_prefix(&["goes", "to"]).unwrap_or(words);
+    let first = words.iter().find(|word| !LINKS.contains(word) && **word != "for")?;
+    (OPPONENTS.contains(first) || PLAYERS.contains(first)).then_some(first)
 }
 
 #[cfg(test)]
@@ -77,10 +89,19 @@ mod tests {
     fn an_outcome_is_likely_only_if_it_is_clear_whose_it_is() {
         let likely = |clause: &str| likely_outcome(&Vec::from_iter(clause.split(' ')));
         for (outcome, clauses) in [
-            (Some("win"), "human wins|you are a winner|the house loses|win on the first roll|winner is you"),
-            (Some("lose"), "i win|the dealer has won|winner computer|sorry you lose with"),
+            (
+                Some("win"),
+                "human wins|you are a winner|the house loses|win on the first roll|winner is you|loser computer",
+            ),
+            (
+                Some("lose"),
+                "i win|the dealer has won|winner computer|sorry you lose with|a win for the house|lost to the house",
+            ),
             (Some("draw"), "nobody wins|its a tie|no winner"),
-            (None, "everybody wins|both lose|you didnt win|you win a goat|rock wins|drinks are on you"),
+            (
+                None,
+                "everybody wins|both lose|you didnt win|you win a goat|rock wins|you defeated the house|drinks are on you",
+            ),
         ] {
             clauses.split('|').for_each(|clause| assert_eq!(likely(clause), outcome, "{clause}"));
         }

@@ -4,7 +4,9 @@ mod lists;
 mod split;
 mod winners;
 
-pub use lists::{FILLERS, LIMITING, OPENERS, is_hedged, is_negated, likely_outcome, plain_outcome, plain_tense};
+pub use lists::{
+    FILLERS, LIMITING, OPENERS, is_hedged, is_negated, likely_outcome, owner_after, plain_outcome, plain_tense,
+};
 pub use split::{Word, letters, plain_apostrophes, resembles, spelling, unsigned, words};
 pub use winners::{Verdict, implied_verdict, stated_verdicts};
 

@@ -16,6 +16,9 @@ pattern!(WINNER = " WINS([01]) "
     "| R([01]) (?:(?:has|have|is|was|the|our|your|a|just|finally|again|actually|easily|barely|declared|race) )*"
     "(?:wins?|won|winner|victory|victorious|champion|triumphs|prevails|(?:beats?|defeats|defeated)(?: the)?(?: R[01])?) "
     "| (?:winner|champion|victory|win|won)(?: (?:of|the|this|race|is|was|goes|to|for|by|time|default))* R([01]) ");
+// What stands before "No victory for the hare", or before the name in "Loser: hare  Winner: tortoise".
+pattern!(DENIAL = " (?:no|not a|not the|loser(?: is)?(?: the)?)$");
+pattern!(PASSIVE = " (?:is|was) (?:[a-z]+ )?(?:beat|defeated) ");
 pattern!(TIE = " (?:TIE|tie|(?:a|in|is|result) draw|dead heat|stalemate|both (?:[a-z]+ )?(?:win|won)) |^ draw $");
 pattern!(NOT_A_RESULT = "^[0-9]+ (?:$|R[01] |ties? |times |races |games |of |out )|^(?:breaker|break) ");
 pattern!(LOSER = " R([01]) (?:has |is the )?(?:loses|lost|loser) (?:$|the race |to |again )");
@@ -29,9 +32,15 @@ pub fn stated_verdicts(sentence: &str) -> Vec<Verdict> {
     let (mut verdicts, mut from) = (Vec::new(), 0);
     while let Some(found) = WINNER.captures_at(sentence, from) {
         let whole = found.get_match();
-        let both = ["R0 and", "R1 and"].iter().any(|other| sentence[..whole.start()].ends_with(other));
+        let (before, named) = (&sentence[..whole.start()], racer(&found));
+        if DENIAL.is_match(before) {
+            from = whole.start() + 1;
+            continue;
+        }
+        let both = ["R0 and", "R1 and"].iter().any(|other| before.ends_with(other));
+        let winner = if PASSIVE.is_match(whole.as_str()) { 1 - named } else { named };
         if !NOT_A_RESULT.is_match(&sentence[whole.end()..]) {
-            verdicts.push(if both { Verdict::Tie } else { Verdict::Winner(racer(&found)) });
+            verdicts.push(if both { Verdict::Tie } else { Verdict::Winner(winner) });
         }
         from = whole.end() - 1;
     }

@@ -20,11 +20,12 @@ pub struct Announcement {
 
 impl Announcement {
     pub fn read<'t>(spec: &Board, lines: impl Iterator<Item = (usize, &'t str)>) -> Announcement {
-        let (mut heard, mut lead_in) = (Announcement::default(), "");
+        let (mut heard, mut lead_in, mut is_unclear) = (Announcement::default(), "", false);
         for (line, text) in lines {
             let words = words_with_stand_ins(spec, text);
             for sentence in words.split_inclusive(|word| word.stop.is_some()) {
                 let text = lead_in.to_owned() + &spaced(sentence.iter().map(|word| word.text.as_str()));
+                let text = text.replace(" the one who ", " ");
                 let has_a_win = sentence.iter().any(|word| plain_outcome(&word.text) == Some("win"));
                 heard.speaks_of_winning |= has_a_win;
                 // The name may follow after a pause, or on the next line.
@@ -40,10 +41,17 @@ impl Announcement {
                 let named = Vec::from_iter((0..2).filter(|&racer| text.contains(STAND_INS[racer].1)));
                 let named_with_a_win =
                     (named.len() == 1 && has_a_win && !is_negated(&text)).then(|| Verdict::Winner(named[0]));
-                heard.likely = heard.likely.or(implied_verdict(&text)).or(named_with_a_win);
+                match (implied_verdict(&text).or(named_with_a_win), heard.likely) {
+                    (likely, None) => heard.likely = likely,
+                    // "The trophy goes to" the other racer may undo what seemed to be said.
+                    (likely, Some(Verdict::Winner(racer))) if named == [1 - racer] && !is_negated(&text) => {
+                        is_unclear |= likely != heard.likely;
+                    }
+                    _ => {}
+                }
             }
         }
-        heard
+        Announcement { likely: heard.likely.filter(|_| !is_unclear), ..heard }
     }
 }
 
@@ -82,6 +90,7 @@ mod tests {
             "The turtle almost won",
             "Can the tortoise win?",
             "The Tortoise did not win",
+            "No victory for the Tortoise today.",
         ] {
             assert_eq!(heard(&format!("Rabbit wins!\n{remark}")).0, [1], "{remark}");
             assert_eq!(heard(&format!("Rabbit wins, {remark}")).0, [1], "{remark}");
@@ -95,6 +104,12 @@ mod tests {
         {
             assert_eq!(heard(text).0, [0], "{text}");
         }
+        for text in
+            ["The Rabbit was defeated by the Tortoise", "Loser: Rabbit  Winner: Tortoise", "Turtle is the one who won"]
+        {
+            assert_eq!(heard(text).0, [0], "{text}");
+        }
+        assert_eq!(heard("The Rabbit is home.\nThe trophy goes to the Tortoise."), (vec![], None));
         assert_eq!(heard("The hare loses"), (vec![], Some(Verdict::Winner(0))));
         assert_eq!(heard("The Rabbit takes a nap"), (vec![], None));
     }

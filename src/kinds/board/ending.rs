@@ -12,6 +12,10 @@ use crate::core::prose::quoted;
 use crate::engine::runner::{PrintedLine, Result};
 use crate::engine::words::Verdict;
 
+/// No race is played in so few lines, so more results than this among them are one result that repeats.
+const LAST_LINES: usize = 40;
+const MOST_RESULTS: usize = 5;
+
 /// A line without its numbers, and the call that printed it.
 type LineShape = (usize, String);
 
@@ -47,6 +51,9 @@ impl BoardGrader<'_, '_, '_> {
                         game.length - 1,
                     )
                 }
+                _ if !trail.winners.is_empty() && self.keeps_announcing(game) => {
+                    ("The race is over, but each Enter announces the winner again".to_owned(), game.length - 1)
+                }
                 _ => continue,
             };
             let claim = BOARD_FINISH.claim(game.transcript.grounds.clone(), message).at(self.printer(game, line));
@@ -56,6 +63,12 @@ impl BoardGrader<'_, '_, '_> {
             self.card.holds(&[&BOARD_FINISH], game.transcript.grounds.clone());
         }
         Ok(())
+    }
+
+    /// Whether the last presses of Enter brought results and no new race.
+    fn keeps_announcing(&self, game: &BoardGame) -> bool {
+        let last = game.transcript.lines.iter().rev().take(LAST_LINES).map(|line| &*line.text);
+        !game.transcript.is_over() && Announcement::read(self.spec, last.enumerate()).winners.len() > MOST_RESULTS
     }
 
     pub fn check_winner(&mut self, followed: &[(Rc<BoardGame>, FollowedGame)]) -> Result<()> {

@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::core::{Class, Item, Limits, Rubric, Tolerances};
 
+/// A race that is to finish does so this many ticks before the limit, since a program's own limit may be a little off.
+pub const SPARE_TICKS: usize = 5;
+
 #[derive(Debug, Clone)]
 pub struct RaceSpec {
     pub name: String,

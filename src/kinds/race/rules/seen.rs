@@ -14,6 +14,7 @@ use super::race::{
 };
 use super::{Rule, Scorecard, behaviour, constructor, drawing, liberties, methods, moves, random, running};
 use crate::kinds::race::evidence::{Race, Turn};
+use crate::kinds::race::spec::SPARE_TICKS;
 
 pub fn record(case: &RaceCase, endings: &[RaceEnding], card: &mut Scorecard) {
     let endings: Vec<&RaceEnding> = endings.iter().filter(|ending| ending.race.grounds.is_ok()).collect();
@@ -41,30 +42,45 @@ pub fn record(case: &RaceCase, endings: &[RaceEnding], card: &mut Scorecard) {
         false => turn.before[racer].low <= case.tables[racer].back,
     };
     let overshoots = |turn: &Turn, racer: usize| turn.aim[racer].low > case.course.finish[racer];
+    let may_overshoot = |racer: usize| case.tables[racer].ahead > 1 && is_possible(case, EndingKind::Finish(racer));
     let won = endings.iter().find(|ending| !ending.kind().is_timeout()).map(|ending| ending.race);
     holds(&[&START_SQUARE], real().next());
     holds(&[&START_WALL], for_each_racer(&slips, &|racer| case.tables[racer].back > 0));
     holds(&[&FINISH_SQUARE], won);
-    holds(
-        &[&OVERSHOOT],
-        if case.evidence.is_sharp { for_each_racer(&overshoots, &|racer| case.tables[racer].ahead > 1) } else { won },
-    );
+    holds(&[&OVERSHOOT], if case.evidence.is_sharp { for_each_racer(&overshoots, &may_overshoot) } else { won });
+    if !(0..2).any(|racer| is_possible(case, EndingKind::Finish(racer))) {
+        card.leave_out(&[&FINISH_SQUARE, &OVERSHOOT]);
+    }
 
     record_endings(case, &endings, card);
     drawing::record_seen(case, card);
+}
+
+/// Whether the spec's own moves can lead to such an ending within its limit on ticks.
+fn is_possible(case: &RaceCase, kind: EndingKind) -> bool {
+    let way = case.spec.race.squares - 1;
+    let ticks = case.spec.race.tick_limits.iter().min().map_or(way + SPARE_TICKS as i64, |limit| *limit as i64);
+    let can_finish = |racer: usize| case.tables[racer].ahead * (ticks - SPARE_TICKS as i64) >= way;
+    let can_fall_short = |racer: usize| case.tables[racer].odds.keys().any(|step| step * ticks < way);
+    match kind {
+        EndingKind::Finish(racer) => can_finish(racer),
+        EndingKind::Tie => (0..2).all(can_finish),
+        EndingKind::Timeout(_) => (0..2).all(can_fall_short),
+    }
 }
 
 fn record_endings(case: &RaceCase, endings: &[&RaceEnding], card: &mut Scorecard) {
     let has_limit = !case.spec.race.tick_limits.is_empty();
     let mut judge = |rules: &[&Rule], kinds: &[EndingKind], is_right: &dyn Fn(&RaceEnding) -> bool| {
         let own = || endings.iter().filter(|ending| kinds.contains(&ending.kind()));
+        let kinds = Vec::from_iter(kinds.iter().copied().filter(|kind| is_possible(case, *kind)));
         // Nobody can steer a command or a transcript, so those are graded on the endings that came up.
         let has_all = case.java.is_none() || kinds.iter().all(|kind| own().any(|ending| ending.kind() == *kind));
         match own().next() {
             Some(first) if has_all && own().all(|ending| is_right(ending)) => {
                 card.holds(rules, first.race.grounds.clone())
             }
-            None if case.java.is_none() => card.leave_out(rules),
+            None if case.java.is_none() || kinds.is_empty() => card.leave_out(rules),
             _ => {}
         }
     };

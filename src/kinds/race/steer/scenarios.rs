@@ -2,7 +2,7 @@
 
 use super::plan::{ANYWHERE, Goal, Plan, ordered};
 use super::throws::{Steering, Throw};
-use crate::kinds::race::spec::RaceSpec;
+use crate::kinds::race::spec::{RaceSpec, SPARE_TICKS};
 
 /// How long a race is kept going when the assignment has no tick limit.
 const UNLIMITED_TICKS: usize = 500;
@@ -24,8 +24,12 @@ pub struct Scenarios<'a> {
 impl<'a> Scenarios<'a> {
     pub fn new(spec: &'a RaceSpec, steering: &'a Steering, start: [i64; 2]) -> Self {
         let squares = spec.race.squares;
-        let time =
-            spec.race.tick_limits.iter().min().map_or(200.max(2 * squares as usize), |limit| limit.saturating_sub(5));
+        let time = spec
+            .race
+            .tick_limits
+            .iter()
+            .min()
+            .map_or(200.max(2 * squares as usize), |limit| limit.saturating_sub(SPARE_TICKS));
         Scenarios { spec, steering, start, finish: [squares; 2], time }
     }
 

@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 use super::tokens::{LineToken, Pattern, tokens};
 use crate::engine::runner::PrintedLine;
 use crate::engine::words::{
-    FILLERS, LIMITING, OPENERS, is_hedged, is_negated, likely_outcome, plain_outcome, plain_tense, spaced,
+    FILLERS, LIMITING, OPENERS, is_hedged, is_negated, likely_outcome, owner_after, plain_outcome, plain_tense, spaced,
 };
 use crate::kinds::reference::machine::Said;
 use crate::kinds::reference::spec::{Fact, Reference};
@@ -192,7 +192,8 @@ impl<'a> Entry<'a> {
             LineToken::Mark(mark) => ".,!;|-?".contains(*mark),
             token => token.word().is_some_and(|word| ["and", "so", "but"].contains(&word)),
         };
-        let hints: IndexSet<&str> = tokens.split(ends_clause).flat_map(|clause| self.hints(clause)).collect();
+        let joined = with_owners_joined(tokens, ends_clause);
+        let hints: IndexSet<&str> = joined.split(ends_clause).flat_map(|clause| self.hints(clause)).collect();
         let offer = |value: &str, basis: Basis| Offer {
             hinted: hints.iter().eq([&value]),
             fact,
@@ -208,7 +209,7 @@ impl<'a> Entry<'a> {
         let mut values: Vec<&str> = whole.into_iter().collect();
         if whole.is_none() {
             // A condition reaches over the commas of its sentence.
-            let sentences = tokens.split_inclusive(|token| matches!(token, LineToken::Mark('.' | '!' | '?')));
+            let sentences = joined.split_inclusive(|token| matches!(token, LineToken::Mark('.' | '!' | '?')));
             let stated = sentences.filter(|sentence| {
                 !sentence.iter().any(|token| *token == LineToken::Mark('?') || token.word() == Some("if"))
             });
@@ -280,6 +281,18 @@ impl<'a> Entry<'a> {
         let values: Vec<&str> = values.iter().filter_map(|token| self.value_of(token)).collect();
         Some(Said::new(self.id, &values.join(",")))
     }
+}
+
+/// Without the pause in "Winner - computer" or "The winner is... you", after which comes only whose result it is.
+fn with_owners_joined(tokens: &[LineToken], ends_clause: impl Fn(&LineToken) -> bool) -> Vec<LineToken> {
+    let joins = |at: usize| {
+        let before = tokens[..at].iter().rfind(|token| !token.is_mark()).and_then(LineToken::word);
+        let after = tokens[at..].iter().skip_while(|token| token.is_mark()).take_while(|token| !ends_clause(token));
+        let after = Vec::from_iter(after.map(|token| token.word().unwrap_or_default()));
+        before.is_some_and(|word| word == "is" || plain_outcome(word).is_some())
+            && owner_after(&after).is_some_and(|owner| after.last() == Some(&owner))
+    };
+    (0..tokens.len()).filter(|at| !(tokens[*at].is_mark() && joins(*at))).map(|at| tokens[at].clone()).collect()
 }
 
 /// Without punctuation, and with winning and losing in one tense.
