@@ -12,21 +12,8 @@ use crate::mutate::Program;
 use crate::oracle::{self, Label};
 use crate::styles::CLASS;
 
-/// The starts and ends of rule ids that are about a program's form, and not its behaviour.
-const FORM: [&str; 12] = [
-    "javadoc-",
-    "step-comments-",
-    "constant-",
-    "main-",
-    "while-",
-    "for-",
-    "switch-",
-    "constructor-",
-    "does-not-compile",
-    "method-missing",
-    "-constructor",
-    "-name",
-];
+/// The urgencies of findings that are about a program's form, and not its behaviour.
+const FORM: [&str; 3] = ["compiling", "form", "comments"];
 
 /// Runs `racecheck fix` on each faulty mutant. Tells whether the oracle accepts every copy that got full marks.
 pub fn of_mutants(racecheck: &Path, programs: &[Program]) -> Outcome<bool> {
@@ -75,7 +62,7 @@ pub fn of_folders(racecheck: &Path, parent: &Path) -> Outcome<()> {
         charged.dedup_by(|later, kept| later["message"] == kept["message"]);
         let fixes = charged.iter().filter(|finding| finding["fix"].is_object()).count();
         seconds.extend(std::iter::repeat_n(started.elapsed().as_secs_f64() / fixes as f64, fixes));
-        charged.retain(|finding| !is_about_form(finding["rule"].as_str().unwrap_or_default()));
+        charged.retain(|finding| FORM.iter().all(|urgency| finding["urgency"] != *urgency));
         for finding in charged.iter().filter(|finding| finding["fix"].is_null()) {
             println!("NO FIX  {}: {} {}", folder.display(), finding["rule"], finding["message"]);
         }
@@ -89,10 +76,6 @@ pub fn of_folders(racecheck: &Path, parent: &Path) -> Outcome<()> {
     let median = seconds.get(seconds.len() / 2).ok_or("no program got a fix")?;
     println!("Median time for a fix, with the first grading and failed searches: {median:.1} s");
     Ok(())
-}
-
-fn is_about_form(rule: &str) -> bool {
-    FORM.iter().any(|part| rule.starts_with(part) || rule.ends_with(part))
 }
 
 fn share(part: usize, whole: usize) -> String {

@@ -15,10 +15,11 @@ Examples:
   racecheck fix project.zip --out fixed --spec deitel
 
 Exit codes:
-  0  The copy loses no points
+  0  The copy earns every point that the checker can give
   1  The copy was written, and has faults that you must fix yourself
   2  A wrong call, input that is no submission, or a spec that withholds fixes
-  3  The checker or this machine failed";
+  3  The checker or this machine failed
+  4  The copy loses no points, but some are undecided";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, arg_required_else_help = true)]
@@ -48,5 +49,11 @@ pub fn run(arguments: &Arguments) -> Result<ExitReason> {
     let after = Feedback { path: &copy, spec: &arguments.spec, ..Feedback::new(&repaired.after, &repaired.files) };
     print(&FixLog { before: &repaired.before, fixes: &repaired.fixes, after }.styled_text())?;
     let after = &repaired.after;
-    Ok(if after.score + after.undecided >= after.max { ExitReason::Success } else { ExitReason::FellShort })
+    Ok(if after.is_faultless() {
+        ExitReason::Success
+    } else if after.score + after.undecided >= after.max {
+        ExitReason::Undecided
+    } else {
+        ExitReason::FellShort
+    })
 }

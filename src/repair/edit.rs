@@ -2,110 +2,20 @@
 
 use std::ops::Range;
 
-use similar::{DiffTag, TextDiff};
+use super::ast::AstNode;
+use super::meaning::{ConstantTest, mirrored};
+use super::revision::Edit;
 
-use super::code::Node;
-use super::meaning::{Test, mirrored};
-use crate::core::SourceFile;
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Edit {
-    pub file: usize,
-    pub range: Range<usize>,
-    pub text: String,
-}
-
-/// Edits that are tried together.
-#[derive(Debug, Clone)]
-pub struct Patch {
-    /// What they do, in a sentence.
-    pub words: String,
-    pub edits: Vec<Edit>,
-}
-
-/// A changed program.
-#[derive(Debug, Clone)]
-pub struct Draft {
-    pub files: Vec<SourceFile>,
-    pub words: Vec<String>,
-}
-
-impl Patch {
-    pub fn new(words: impl Into<String>, edits: impl IntoIterator<Item = Edit>) -> Patch {
-        Patch { words: words.into(), edits: edits.into_iter().collect() }
-    }
-
-    /// Replaces one piece of code, and says so.
-    pub fn change(node: Node, text: impl Into<String>) -> Patch {
-        let text = text.into();
-        Patch::new(format!("Change {} to {text}.", one_line(node.text())), [node.replace(text)])
-    }
-
-    /// The edits in the order of the text. Of two that overlap, only the first is kept.
-    fn ordered(&self, file: usize) -> Vec<&Edit> {
-        let mut edits: Vec<&Edit> = self.edits.iter().filter(|edit| edit.file == file).collect();
-        edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
-        edits.dedup_by(|later, kept| later == kept || later.range.start < kept.range.end);
-        edits
-    }
-
-    pub fn apply(&self, files: &[SourceFile]) -> Vec<SourceFile> {
-        let mut files = files.to_vec();
-        for (index, file) in files.iter_mut().enumerate() {
-            self.ordered(index).iter().rev().for_each(|edit| file.text.replace_range(edit.range.clone(), &edit.text));
-        }
-        files
-    }
-
-    /// Where the text at `offset` lies afterwards.
-    pub fn moved(&self, file: usize, offset: usize) -> usize {
-        let before = self.ordered(file).into_iter().filter(|edit| edit.range.end <= offset);
-        before.fold(offset, |offset, edit| offset + edit.text.len() - edit.range.len())
-    }
-}
-
-impl Draft {
-    pub fn of(files: &[SourceFile]) -> Draft {
-        Draft { files: files.to_vec(), words: Vec::new() }
-    }
-
-    pub fn patched(&self, patch: &Patch) -> Draft {
-        self.then(Draft { files: patch.apply(&self.files), words: vec![patch.words.clone()] })
-    }
-
-    /// This change, followed by one that was made to its result.
-    pub fn then(&self, next: Draft) -> Draft {
-        let mut words = self.words.clone();
-        words.extend(next.words.into_iter().filter(|sentence| !self.words.contains(sentence)));
-        Draft { files: next.files, words }
-    }
-}
-
-pub fn unified_diff(old: &[SourceFile], new: &[SourceFile]) -> String {
-    let diff = |(old, new): (&SourceFile, &SourceFile)| {
-        let [from, to] = ["a", "b"].map(|side| format!("{side}/{}", old.saved_as));
-        TextDiff::from_lines(&old.text, &new.text).unified_diff().context_radius(2).header(&from, &to).to_string()
-    };
-    old.iter().zip(new).map(diff).collect()
-}
-
-/// The line of `old` that became `line` of `new`, or the one before which it was added. Both count from 1.
-pub fn line_before(old: &str, new: &str, line: u32) -> u32 {
-    let index = (line as usize).saturating_sub(1);
-    let diff = TextDiff::from_lines(old, new);
-    let found = diff.ops().iter().map(|op| op.as_tag_tuple()).find(|(_, _, new)| new.contains(&index));
-    let index = match found {
-        Some((DiffTag::Insert, old, _)) => old.start,
-        Some((_, old, new)) => (old.start + index - new.start).min(old.end - 1),
-        None => index,
-    };
-    (index + 1).min(old.lines().count().max(1)) as u32
-}
+/// Longer code is cut short in a sentence, which should fit a line of the report.
+const LONGEST_QUOTE: usize = 70;
 
 /// Code as it can stand in a sentence.
 pub fn one_line(code: &str) -> String {
     let words = code.split_whitespace().collect::<Vec<_>>().join(" ");
-    if words.chars().count() > 70 { words.chars().take(67).chain("...".chars()).collect() } else { words }
+    if words.chars().count() <= LONGEST_QUOTE {
+        return words;
+    }
+    words.chars().take(LONGEST_QUOTE - "...".len()).chain("...".chars()).collect()
 }
 
 /// The inside of a Java string that holds `text`.
@@ -135,13 +45,23 @@ pub fn indentation(text: &str, offset: usize) -> &str {
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
 }
 
-impl<'a> Node<'a> {
+impl<'a> AstNode<'a> {
     pub fn splice(self, range: Range<usize>, text: impl Into<String>) -> Edit {
         Edit { file: self.file(), range, text: text.into() }
     }
 
     pub fn replace(self, text: impl Into<String>) -> Edit {
         self.splice(self.range(), text)
+    }
+
+    /// This node's text, with `text` in place of a part of it.
+    pub fn text_with(self, part: AstNode, text: &str) -> String {
+        [
+            &self.source()[self.range().start..part.range().start],
+            text,
+            &self.source()[part.range().end..self.range().end],
+        ]
+        .concat()
     }
 
     pub fn prefix(self, text: impl Into<String>) -> Edit {
@@ -168,12 +88,12 @@ impl<'a> Node<'a> {
 
     /// One level of the student's indentation.
     fn level(self) -> &'a str {
-        let step = |statement: Node<'a>| statement.indentation().strip_prefix(statement.parent()?.indentation());
+        let step = |statement: AstNode<'a>| statement.indentation().strip_prefix(statement.parent()?.indentation());
         let in_bodies = self.code.routines().filter_map(|routine| routine.get("body")?.child());
         in_bodies.filter_map(step).find(|step| !step.is_empty()).unwrap_or("    ")
     }
 
-    /// New code as it would continue from this node's start.
+    /// Indents the later lines of new code as this node is indented.
     pub fn laid_out(self, code: &str) -> String {
         let line = |line: &str| {
             let text = line.trim_start_matches('\t');
@@ -182,14 +102,14 @@ impl<'a> Node<'a> {
         code.lines().map(line).collect::<Vec<_>>().join(&format!("\n{}", self.indentation()))
     }
 
-    /// The text of a statement as new code, free of the indentation where it stands.
-    pub fn lifted(self) -> String {
+    /// The text of a statement without the indentation of its place, so that it can be written elsewhere.
+    pub fn unindented(self) -> String {
         let line = |line: &'a str| line.strip_prefix(self.indentation()).unwrap_or(line);
         self.text().lines().map(line).collect::<Vec<_>>().join("\n")
     }
 
     fn stands_in_block(self) -> bool {
-        self.parent().is_some_and(Node::is_block)
+        self.parent().is_some_and(AstNode::is_block)
     }
 
     pub fn insert_before(self, code: &str) -> Edit {
@@ -199,8 +119,8 @@ impl<'a> Node<'a> {
             return self.prefix(on_one_line(code) + " ");
         }
         // A comment above a statement belongs to it.
-        let earlier: Vec<Node> =
-            self.parent().into_iter().flat_map(Node::pieces).take_while(|at| *at != self).collect();
+        let earlier: Vec<AstNode> =
+            self.parent().into_iter().flat_map(AstNode::pieces).take_while(|at| *at != self).collect();
         let comments = earlier.into_iter().rev().take_while(|piece| piece.is_comment() && piece.starts_line());
         comments.last().unwrap_or(self).prefix(format!("{}\n{}", self.laid_out(code), self.indentation()))
     }
@@ -251,7 +171,7 @@ impl<'a> Node<'a> {
 
     /// The shortest way to write this expression plus `amount`.
     pub fn plus(self, amount: i64) -> String {
-        let literal = |node: Node| node.number().filter(|_| node.all("identifier").next().is_none());
+        let literal = |node: AstNode| node.number().filter(|_| node.all("identifier").next().is_none());
         let (base, had) = match (self.sides(), self.get("left")) {
             _ if let Some(value) = literal(self) => return value.saturating_add(amount).to_string(),
             (Some((_, "+", right)), Some(left)) if let Some(value) = literal(right) => (left, value),
@@ -283,10 +203,10 @@ fn on_one_line(code: &str) -> String {
     code.lines().map(str::trim).collect::<Vec<_>>().join(" ")
 }
 
-impl Test<'_> {
+impl ConstantTest<'_> {
     /// `operator` is read with the constant on the right.
     pub fn with_operator(&self, operator: &str) -> Edit {
-        let turned = self.node.get("left").is_some_and(|left| left.holds(self.bound));
+        let turned = self.node.get("left").is_some_and(|left| left.contains(self.bound));
         self.node.get("operator").unwrap_or(self.node).replace(if turned { mirrored(operator) } else { operator })
     }
 

@@ -1,29 +1,29 @@
 //! What names and calls stand for, as far as the syntax tells.
 
-use super::code::{Code, Node};
+use super::ast::{Ast, AstNode};
 
 const DRAWS: [&str; 6] = ["nextInt", "nextLong", "nextDouble", "nextFloat", "nextBoolean", "random"];
-/// How many names a constant may be defined through.
-const LONGEST_DEFINITION: usize = 12;
+/// How many names a constant may be defined through. Without a limit, two that name each other would never end.
+const LONGEST_DEFINITION: usize = 4;
 
-impl Code {
-    pub fn routines(&self) -> impl Iterator<Item = Node<'_>> {
+impl Ast {
+    pub fn routines(&self) -> impl Iterator<Item = AstNode<'_>> {
         self.nodes().filter(|node| node.is_routine())
     }
 
-    pub fn main(&self) -> Option<Node<'_>> {
+    pub fn main(&self) -> Option<AstNode<'_>> {
         self.routines().find(|routine| routine.word("name") == "main")
     }
 
     /// The method that draws a number between its two limits.
-    pub fn random_helper(&self) -> Option<Node<'_>> {
+    pub fn random_helper(&self) -> Option<AstNode<'_>> {
         self.routines().find(|routine| routine.is_random_helper())
     }
 }
 
-impl<'a> Node<'a> {
+impl<'a> AstNode<'a> {
     /// The identifier that names a variable, in `x`, `this.x`, `other.x` or `x[i]`.
-    pub fn variable(self) -> Option<Node<'a>> {
+    pub fn variable(self) -> Option<AstNode<'a>> {
         match self.kind() {
             "identifier" => Some(self),
             "field_access" => self.get("field"),
@@ -38,56 +38,69 @@ impl<'a> Node<'a> {
     }
 
     /// The declarator or parameter of a variable.
-    pub fn declaration(self) -> Option<Node<'a>> {
+    pub fn declaration(self) -> Option<AstNode<'a>> {
         let name = self.variable()?;
-        self.link(0, || self.declaration_of(name))
+        self.cached_referent(|| self.declaration_of(name))
     }
 
-    fn declaration_of(self, name: Node<'a>) -> Option<Node<'a>> {
-        let declares = |node: &Node| {
+    fn declaration_of(self, name: AstNode<'a>) -> Option<AstNode<'a>> {
+        let declares = |node: &AstNode| {
             matches!(node.kind(), "variable_declarator" | "formal_parameter" | "enhanced_for_statement")
                 && node.word("name") == name.text()
         };
-        let within = |scope: Node<'a>| {
+        let within = |scope: AstNode<'a>| {
             let holders = scope.children().filter(|child| {
                 matches!(child.kind(), "local_variable_declaration" | "field_declaration" | "formal_parameters")
             });
-            let visible = |found: &Node| found.is_field() || found.range().start <= name.range().start;
-            holders.flat_map(Node::children).chain([scope]).filter(declares).find(visible)
+            let visible = |found: &AstNode| found.is_field() || found.range().start <= name.range().start;
+            holders.flat_map(AstNode::children).chain([scope]).filter(declares).find(visible)
         };
         let scopes = self.upwards().filter(|scope| name.role() != "field" || scope.is("class_body"));
-        let outer = |scope: &Node| !scope.is("variable_declarator");
+        let outer = |scope: &AstNode| !scope.is("variable_declarator");
         let any_field = || self.code.nodes().filter(declares).find(|found| found.is_field());
         scopes.filter(outer).find_map(within).or_else(any_field)
     }
 
-    /// For a declarator.
+    /// Whether this declarator declares a field, and not a local variable.
     pub fn is_field(self) -> bool {
         self.parent().is_some_and(|parent| parent.is("field_declaration"))
     }
 
+    /// The type that a variable is declared with.
+    pub fn declared_type(self) -> Option<&'a str> {
+        let declaration = self.declaration()?;
+        declaration.get("type").or_else(|| declaration.parent()?.get("type")).map(AstNode::text)
+    }
+
+    /// Whether this declarator's block or class body holds `site`.
+    pub fn is_in_scope_at(self, site: AstNode) -> bool {
+        self.parent().and_then(AstNode::parent).is_some_and(|scope| scope.contains(site))
+    }
+
     /// What an assignment, `++` or `--` changes.
-    pub fn target(self) -> Option<Node<'a>> {
+    pub fn target(self) -> Option<AstNode<'a>> {
         match self.kind() {
-            "assignment_expression" => self.get("left").map(Node::bare),
-            "update_expression" => self.child().map(Node::bare),
+            "assignment_expression" => self.get("left").map(AstNode::bare),
+            "update_expression" => self.child().map(AstNode::bare),
             _ => None,
         }
     }
 
     /// Every assignment, `++` and `--` of the variable that this declares.
-    pub fn writes(self) -> Vec<Node<'a>> {
-        let changes_it = |target: Node| {
+    pub fn writes(self) -> Vec<AstNode<'a>> {
+        let changes_it = |target: AstNode| {
             target.variable().is_some_and(|name| name.text() == self.word("name")) && target.declaration() == Some(self)
         };
         self.code.nodes().filter(|node| node.target().is_some_and(changes_it)).collect()
     }
 
     /// The value of a variable that is given only one.
-    pub fn definition(self) -> Option<Node<'a>> {
+    pub fn definition(self) -> Option<AstNode<'a>> {
         let declaration =
             self.declaration().filter(|found| found.is("variable_declarator") && !self.is("array_access"))?;
-        declaration.link(1, || declaration.get("value").filter(|_| declaration.writes().is_empty()).map(Node::bare))
+        declaration.cached_fixed_value(|| {
+            declaration.get("value").filter(|_| declaration.writes().is_empty()).map(AstNode::bare)
+        })
     }
 
     /// The whole number that an expression always has.
@@ -96,7 +109,7 @@ impl<'a> Node<'a> {
     }
 
     fn number_within(self, names: usize) -> Option<i64> {
-        let of = |node: Node| node.number_within(names);
+        let of = |node: AstNode| node.number_within(names);
         match self.kind() {
             "decimal_integer_literal" => self.text().trim_end_matches(['l', 'L']).replace('_', "").parse().ok(),
             "parenthesized_expression" => of(self.child()?),
@@ -104,9 +117,9 @@ impl<'a> Node<'a> {
             "unary_expression" if self.word("operator") == "+" => of(self.get("operand")?),
             "field_access" if self.word("field") == "length" => {
                 let array = self.get("object")?.declaration()?.get("value")?;
-                array.get("dimensions")?.child()?.number_within(names.checked_sub(3)?)
+                array.get("dimensions")?.child()?.number_within(names.checked_sub(1)?)
             }
-            "identifier" | "field_access" => self.definition()?.number_within(names.checked_sub(3)?),
+            "identifier" | "field_access" => self.definition()?.number_within(names.checked_sub(1)?),
             "binary_expression" => match self.sides()? {
                 (left, "+", right) => of(left)?.checked_add(of(right)?),
                 (left, "-", right) => of(left)?.checked_sub(of(right)?),
@@ -126,29 +139,29 @@ impl<'a> Node<'a> {
     }
 
     /// The student's own method or constructor that a call runs.
-    pub fn callee(self) -> Option<Node<'a>> {
+    pub fn callee(self) -> Option<AstNode<'a>> {
         let (kind, name) = match self.kind() {
             "method_invocation" => ("method_declaration", self.word("name")),
             "object_creation_expression" => ("constructor_declaration", self.word("type")),
             _ => return None,
         };
-        self.link(0, || self.routine_named(kind, name))
+        self.cached_referent(|| self.routine_named(kind, name))
     }
 
-    fn routine_named(self, kind: &'static str, name: &str) -> Option<Node<'a>> {
+    fn routine_named(self, kind: &'static str, name: &str) -> Option<AstNode<'a>> {
         let object = self.get("object").filter(|object| !matches!(object.kind(), "this" | "super"));
         if object.is_some_and(|object| matches!(object.text(), "Math" | "System" | "System.out" | "Arrays")) {
             return None;
         }
         let count = self.arguments().len();
-        let fits = |routine: &Node| {
+        let fits = |routine: &AstNode| {
             routine.word("name") == name && routine.parameters().len() == count && routine.get("body").is_some()
         };
         let class = match object {
             Some(object) => object.class_of(),
             None => self.class().map_or("", |class| class.word("name")),
         };
-        let elsewhere = |routine: &Node| routine.class().is_none_or(|own| own.word("name") != class);
+        let elsewhere = |routine: &AstNode| routine.class().is_none_or(|own| own.word("name") != class);
         self.code.all(kind).filter(fits).min_by_key(elsewhere)
     }
 
@@ -156,16 +169,15 @@ impl<'a> Node<'a> {
     fn class_of(self) -> &'a str {
         let Some(declaration) = self.declaration() else { return self.get("type").unwrap_or(self).text() };
         let created = declaration.get("value").filter(|value| value.is("object_creation_expression"));
-        let typed = created.into_iter().chain(declaration.upwards().take(2)).find_map(|node| node.get("type"));
-        typed.map_or("", Node::text)
+        created.map(|value| value.word("type")).or(self.declared_type()).unwrap_or_default()
     }
 
     /// This node, and then the methods that it leads to.
-    pub fn reach(self) -> Vec<Node<'a>> {
+    pub fn reach(self) -> Vec<AstNode<'a>> {
         let mut reached = vec![self];
         let mut next = 0;
         while let Some(&node) = reached.get(next) {
-            for callee in node.downwards().filter_map(Node::callee) {
+            for callee in node.downwards().filter_map(AstNode::callee) {
                 if !reached.contains(&callee) {
                     reached.push(callee);
                 }
@@ -176,8 +188,8 @@ impl<'a> Node<'a> {
     }
 
     /// Every node of [`Self::reach`].
-    pub fn reached(self) -> impl Iterator<Item = Node<'a>> {
-        self.reach().into_iter().flat_map(Node::downwards)
+    pub fn reached(self) -> impl Iterator<Item = AstNode<'a>> {
+        self.reach().into_iter().flat_map(AstNode::downwards)
     }
 
     /// Whether this is a call that asks the JDK for a random number.
@@ -189,7 +201,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn draws(self) -> bool {
-        self.reached().any(Node::is_draw)
+        self.reached().any(AstNode::is_draw)
     }
 
     pub fn is_random_helper(self) -> bool {
@@ -197,8 +209,22 @@ impl<'a> Node<'a> {
         self.is("method_declaration")
             && self.word("type") == "int"
             && self.parameters().iter().map(|parameter| parameter.word("type")).eq(["int", "int"])
-            && (own.contains("rand") || own.contains("between") || !self.downwards().any(Node::is_branch))
-            && (own.contains("rand") || self.downwards().any(Node::is_draw))
+            && (own.contains("rand") || own.contains("between") || !self.downwards().any(AstNode::is_branch))
+            && (own.contains("rand") || self.downwards().any(AstNode::is_draw))
+    }
+
+    /// The two constant limits of a call of the random helper, as they are written.
+    pub fn helper_limits(self) -> Option<(i64, i64)> {
+        match self.arguments()[..] {
+            [one, other] if self.callee().is_some_and(AstNode::is_random_helper) => one.number().zip(other.number()),
+            _ => None,
+        }
+    }
+
+    /// Whether the calls of this random helper give the greater limit first.
+    pub fn takes_high_limit_first(self) -> bool {
+        let calls = self.code.all("method_invocation").filter(|call| call.callee() == Some(self));
+        calls.filter_map(AstNode::helper_limits).any(|(one, other)| one > other)
     }
 
     fn is_branch(self) -> bool {
@@ -212,14 +238,19 @@ impl<'a> Node<'a> {
     }
 
     /// The `if` or `?:` that must hold for this node to run.
-    pub fn guard(self) -> Option<Node<'a>> {
+    pub fn guard(self) -> Option<AstNode<'a>> {
         let arm = self.upwards().find(|node| matches!(node.role(), "consequence" | "alternative") || node.is_loop())?;
         arm.parent().filter(|_| arm.role() == "consequence")
     }
 
     /// The first `if` of a chain of `else if`s, or the first `?:` of such a chain.
-    pub fn chain_head(self) -> Node<'a> {
+    pub fn chain_head(self) -> AstNode<'a> {
         self.upwards().find(|node| node.role() != "alternative").unwrap_or(self)
+    }
+
+    /// The last link of a chain of `else if`s: its final `else` block, or its last `if` if it has none.
+    pub fn chain_end(self) -> AstNode<'a> {
+        self.get("alternative").map_or(self, AstNode::chain_end)
     }
 
     /// By how much an assignment, `++` or `--` changes its variable, if that is always the same.
@@ -241,14 +272,15 @@ impl<'a> Node<'a> {
 
     /// Whether this is a variable that only ever counts.
     pub fn is_counter(self) -> bool {
-        let writes = self.declaration().filter(|_| !self.is("array_access")).map(Node::writes).unwrap_or_default();
-        let counts = |write: &Node| write.increment().is_some_and(|step| step.abs() <= 1);
-        let resets = |write: &Node| write.sides().is_some_and(|(_, how, value)| how == "=" && value.number().is_some());
+        let writes = self.declaration().filter(|_| !self.is("array_access")).map(AstNode::writes).unwrap_or_default();
+        let counts = |write: &AstNode| write.increment().is_some_and(|step| step.abs() <= 1);
+        let resets =
+            |write: &AstNode| write.sides().is_some_and(|(_, how, value)| how == "=" && value.number().is_some());
         writes.iter().any(counts) && writes.iter().all(|write| counts(write) || resets(write))
     }
 
     /// The expressions that a variable is set to, its first value included.
-    pub fn values(self) -> Vec<Node<'a>> {
+    pub fn values(self) -> Vec<AstNode<'a>> {
         let Some(declaration) = self.declaration() else { return Vec::new() };
         let assigned = declaration.writes().into_iter().filter(|write| write.word("operator") == "=");
         let first = declaration.get("value").filter(|_| declaration.is("variable_declarator"));
@@ -258,21 +290,21 @@ impl<'a> Node<'a> {
 
 /// A comparison with a constant, turned so that the constant is on the right.
 #[derive(Clone, Copy)]
-pub struct Test<'a> {
-    pub node: Node<'a>,
-    pub subject: Node<'a>,
+pub struct ConstantTest<'a> {
+    pub node: AstNode<'a>,
+    pub subject: AstNode<'a>,
     pub operator: &'a str,
-    pub bound: Node<'a>,
+    pub bound: AstNode<'a>,
     pub value: i64,
 }
 
-impl<'a> Test<'a> {
-    pub fn read(node: Node<'a>) -> Option<Test<'a>> {
+impl<'a> ConstantTest<'a> {
+    pub fn read(node: AstNode<'a>) -> Option<ConstantTest<'a>> {
         let (left, operator, right) = node.sides().filter(|_| node.is_comparison())?;
         match (left.number(), right.number()) {
-            (None, Some(value)) => Some(Test { node, subject: left, operator, bound: right, value }),
+            (None, Some(value)) => Some(ConstantTest { node, subject: left, operator, bound: right, value }),
             (Some(value), None) => {
-                Some(Test { node, subject: right, operator: mirrored(operator), bound: left, value })
+                Some(ConstantTest { node, subject: right, operator: mirrored(operator), bound: left, value })
             }
             _ => None,
         }
@@ -283,7 +315,7 @@ impl<'a> Test<'a> {
         self.value.saturating_add(i64::from(matches!(self.operator, ">" | "<=")))
     }
 
-    pub fn holds(&self, value: i64) -> bool {
+    pub fn is_true_for(&self, value: i64) -> bool {
         match self.operator {
             "<" | "<=" => value < self.threshold(),
             ">" | ">=" => value >= self.threshold(),

@@ -1,17 +1,21 @@
-//! Shows the way out of a fault: where it lies, and an edit after which a regrade no longer finds it.
+//! Shows where a fault lies, and finds an edit after which a regrade sees its rule hold.
 //!
-//! Everything here only proposes. What a student is shown as a fix has been graded in full, and no score depends on it.
+//! `remedies`, `slips` and `mutations` propose edits, `search` regrades them, and `goal` decides which is a fix.
+//! `mending` does the like for a program that nearly compiles.
 
-mod code;
+mod ast;
 mod copy;
 mod edit;
+mod finding;
+mod goal;
+mod hints;
 mod meaning;
 mod mending;
-mod model;
 mod mutations;
 mod progress;
-mod ranking;
+mod race_code;
 mod remedies;
+mod revision;
 mod search;
 mod slips;
 #[cfg(test)]
@@ -22,29 +26,29 @@ use std::rc::Rc;
 pub use copy::write_copy;
 pub use progress::Change;
 
+use crate::core::SourceFile;
 use crate::core::error::Result;
 use crate::core::report::{Finding, Fix, Mended, Report};
-use crate::core::{Place, SourceFile};
 use crate::engine::submission::Submission;
 use crate::kinds::{Grader, running};
-use code::Code;
-use edit::{Draft, line_before, unified_diff};
-use progress::faults;
-use remedies::Case;
-use search::Search;
+use goal::FixGoal;
+use progress::{PricedFinding, faults};
+use revision::{Revision, line_before};
+use search::{FixSearch, Verified};
 
 /// [`Grader::grade`], with each slip named and placed, and with the grade of a mended copy if the program nearly
 /// compiles. The score is the grader's own, unless the spec has a price for such a repair.
 pub fn grade(grader: &Grader, submission: &Submission) -> Result<Report> {
     let mut report = grader.grade(submission)?;
-    let Some(draft) = mended(grader, submission, &report)? else {
-        name_slips(grader, &submission.files, &mut report);
+    let Some(Verified { revision, report: after }) = mended(grader, submission, &report)? else {
+        hints::name_causes(grader.spec(), &submission.files, &mut report);
         return Ok(report);
     };
-    let mut after = grader.grade(&Submission { files: draft.files.clone(), ..submission.clone() })?;
-    name_slips(grader, &draft.files, &mut after);
+    let mut after = Rc::unwrap_or_clone(after);
+    hints::name_causes(grader.spec(), &revision.files, &mut after);
     for finding in findings_mut(&mut after) {
-        let file = submission.files.iter().zip(&draft.files).find(|(_, new)| finding.file.as_ref() == Some(&new.name));
+        let mut files = submission.files.iter().zip(&revision.files);
+        let file = files.find(|(_, new)| finding.file.as_ref() == Some(&new.name));
         if let (Some((old, new)), Some(line)) = (file, finding.line) {
             (finding.file, finding.line) = (Some(old.name.clone()), Some(line_before(&old.text, &new.text, line)));
         }
@@ -54,74 +58,66 @@ pub fn grade(grader: &Grader, submission: &Submission) -> Result<Report> {
     if let Some(priced) = running::priced_repair(grader.spec(), &report, &after) {
         report = priced;
     }
-    let diff = unified_diff(&submission.files, &draft.files);
-    report.mended = Some(Box::new(Mended { diff, changes: draft.words, report: after }));
+    report.mended = Some(Box::new(Mended { diff: revision.diff(), changes: revision.sentences(), report: after }));
     Ok(report)
 }
 
-fn mended(grader: &Grader, submission: &Submission, report: &Report) -> Result<Option<Draft>> {
-    let is_rejected = faults(report).iter().any(|fault| fault.finding.rule == running::DOES_NOT_COMPILE.id);
-    if is_rejected { mending::mend(grader, &submission.files) } else { Ok(None) }
+/// A copy that compiles and its grade, if `report` says that the program does not and small mends lead to one.
+fn mended(grader: &Grader, submission: &Submission, report: &Report) -> Result<Option<Verified>> {
+    if !faults(report).iter().any(|fault| fault.finding.rule == running::DOES_NOT_COMPILE.id) {
+        return Ok(None);
+    }
+    let Some(revision) = mending::mend(grader, &submission.files)? else { return Ok(None) };
+    let report = grader.grade(&Submission { files: revision.files.clone(), ..submission.clone() })?;
+    Ok(Some(Verified { revision, report: Rc::new(report) }))
 }
 
 fn findings_mut(report: &mut Report) -> impl Iterator<Item = &mut Finding> {
     report.items.iter_mut().flat_map(|item| &mut item.findings)
 }
 
-fn name_slips(grader: &Grader, files: &[SourceFile], report: &mut Report) {
-    let Some(code) = Some(files).filter(|_| !faults(report).is_empty()).and_then(|files| Code::parse(files.to_vec()))
-    else {
-        return;
-    };
-    let original = report.clone();
-    for finding in findings_mut(report).filter(|finding| finding.price > 0) {
-        let Some((place, words)) = Case::new(&code, grader.spec(), &original, finding).cause() else { continue };
-        point_at(finding, place);
-        // An instructor's own hint stands.
-        if let Some(words) = words.filter(|_| !grader.spec().hints.contains_key(&finding.rule)) {
-            finding.hint = words;
-        }
-    }
+fn as_fix(Verified { revision, report }: &Verified, before: &Report) -> Fix {
+    Fix { diff: revision.diff(), summary: revision.sentences().join(" "), points: report.score - before.score }
 }
 
-fn point_at(finding: &mut Finding, place: Place) {
-    (finding.file, finding.line) = (Some(place.file), Some(place.line));
+fn most_pressing_first(report: &Report) -> Vec<PricedFinding<'_>> {
+    let mut all = faults(report);
+    all.sort_by_key(|fault| fault.finding.urgency);
+    all
 }
 
 /// Gives each fault in `report`, which [`grade`] made of `submission`, a fix if one is found. Each applies by itself.
 pub fn add_fixes(grader: &Grader, submission: &Submission, report: &mut Report) -> Result<()> {
-    let original = report.clone();
-    if let Some(mended) = &original.mended {
-        // Faults that the compiler's refusal hid would be new, so then the mending is no verified fix.
-        let change = Change::between(&original, &mended.report);
-        if change.new.is_empty() && !change.more_doubt {
-            let (diff, points) = (mended.diff.clone(), mended.report.score - original.score);
+    let before = report.clone();
+    if let Some(mended) = &before.mended {
+        if goal::reveals_nothing(&before, &mended.report) {
+            let (diff, points) = (mended.diff.clone(), mended.report.score - before.score);
             let fix = Fix { diff, points, summary: mended.changes.join(" ") };
             let rejections = findings_mut(report).filter(|finding| finding.rule == running::DOES_NOT_COMPILE.id);
             rejections.for_each(|finding| finding.fix = Some(fix.clone()));
         }
         return Ok(());
     }
-    let mut search = Search::new(grader);
-    let mut wanted = faults(&original);
-    wanted.sort_by_key(|fault| fault.finding.urgency);
-    let mut found: Vec<search::Verified> = Vec::new();
-    for fault in wanted {
-        let own = search.fix(&submission.files, &original, fault)?;
-        // Another fault's fix may take this one away too.
-        let takes_it = |other: &&search::Verified| {
-            Change::between(&original, &other.report).gone.iter().any(|gone| gone.is(&fault))
-        };
-        if let Some(verified) = own.as_ref().or_else(|| found.iter().find(takes_it)) {
-            let fix = Fix {
-                diff: unified_diff(&submission.files, &verified.draft.files),
-                points: verified.report.score - original.score,
-                summary: verified.draft.words.join(" "),
-            };
-            let alike = findings_mut(report).filter(|finding| *finding == fault.finding);
-            alike.for_each(|finding| finding.fix = Some(fix.clone()));
+    let mut search = FixSearch::new(grader);
+    let mut found: Vec<Revision> = Vec::new();
+    for target in most_pressing_first(&before) {
+        let goal = FixGoal { spec: grader.spec(), before: &before, target };
+        // The fix of an earlier fault may take this one away too, and trying that costs no new regrade.
+        let mut verified = None;
+        for earlier in &found {
+            if verified.is_none() {
+                verified = search.verify(earlier.clone(), &goal)?;
+            }
         }
-        found.extend(own);
+        if verified.is_none() {
+            verified = search.fix(&submission.files, &goal)?;
+        }
+        let Some(verified) = verified else { continue };
+        let item = report.items.iter_mut().filter(|item| item.id == target.item.id);
+        for finding in item.flat_map(|item| &mut item.findings).filter(|finding| *finding == target.finding) {
+            finding.fix = Some(as_fix(&verified, &before));
+        }
+        found.push(verified.revision);
     }
     Ok(())
 }
@@ -135,31 +131,33 @@ pub struct Repaired {
     pub after: Report,
 }
 
+impl Repaired {
+    fn apply(&mut self, verified: Verified) {
+        self.fixes.push(as_fix(&verified, &self.after));
+        (self.files, self.after) = (verified.revision.files, Rc::unwrap_or_clone(verified.report));
+    }
+}
+
 /// Fixes one fault after another, the most pressing first.
 pub fn repair(grader: &Grader, submission: &Submission) -> Result<Repaired> {
     let before = grade(grader, submission)?;
-    let (mut files, mut report, mut fixes) = (submission.files.clone(), Rc::new(before.clone()), Vec::new());
-    let mut advance = |files: &mut Vec<SourceFile>, report: &mut Rc<Report>, draft: Draft, after: Rc<Report>| {
-        let (diff, summary) = (unified_diff(files, &draft.files), draft.words.join(" "));
-        fixes.push(Fix { diff, points: after.score - report.score, summary });
-        (*files, *report) = (draft.files, after);
-    };
-    if let Some(draft) = mended(grader, submission, &before)? {
-        let after = Rc::new(grader.grade(&Submission { files: draft.files.clone(), ..submission.clone() })?);
-        advance(&mut files, &mut report, draft, after);
+    let mut repaired = Repaired { files: submission.files.clone(), after: before.clone(), before, fixes: Vec::new() };
+    if let Some(mended) = mended(grader, submission, &repaired.before)? {
+        repaired.apply(mended);
     }
-    let mut search = Search::new(grader);
-    let mut given_up: Vec<String> = Vec::new();
+    let mut search = FixSearch::new(grader);
+    let mut given_up = Vec::new();
+    // This ends, because each fix removes a fault and adds none.
     loop {
-        let current = Rc::clone(&report);
-        let open = faults(&current).into_iter().filter(|fault| !given_up.contains(&fault.finding.message));
-        let Some(fault) = open.min_by_key(|fault| fault.finding.urgency) else { break };
-        match search.fix(&files, &current, fault)? {
-            Some(verified) => advance(&mut files, &mut report, verified.draft, verified.report),
-            None => given_up.push(fault.finding.message.clone()),
+        let name = |fault: &PricedFinding| (fault.item.id.clone(), fault.finding.rule.clone(), fault.line());
+        let mut open =
+            most_pressing_first(&repaired.after).into_iter().filter(|fault| !given_up.contains(&name(fault)));
+        let Some(target) = open.next() else { break };
+        match search.fix(&repaired.files, &FixGoal { spec: grader.spec(), before: &repaired.after, target })? {
+            Some(verified) => repaired.apply(verified),
+            None => given_up.push(name(&target)),
         }
     }
-    let mut after = Report::clone(&report);
-    name_slips(grader, &files, &mut after);
-    Ok(Repaired { files, before, fixes, after })
+    hints::name_causes(grader.spec(), &repaired.files, &mut repaired.after);
+    Ok(repaired)
 }

@@ -1,94 +1,175 @@
-//! Tries edits, best first, until a regrade shows that a fault is gone at no cost. Work is counted in regrades.
+//! Tries edits, the likeliest first, until a regrade shows that one is a fix. Work is counted in regrades, so the result
+//! does not depend on the machine's speed.
 
-use std::collections::{BTreeMap, HashMap};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
-use super::code::Code;
-use super::edit::Draft;
-use super::progress::{Change, Fault, faults, misfit};
-use super::remedies::{Case, Proposal};
+use tracing::debug;
+
+use super::ast::Ast;
+use super::finding::FindingInCode;
+use super::goal::{FixGoal, SAME_DISTANCE};
+use super::progress::{PricedFinding, faults};
+use super::revision::Revision;
+use super::{mutations, remedies};
 use crate::core::error::Result;
 use crate::core::report::{Finding, Report};
-use crate::core::{Points, SourceFile, Urgency};
+use crate::core::{Points, SourceFile, Urgency, Value};
 use crate::engine::java::Compiled;
 use crate::engine::submission::Submission;
 use crate::kinds::Grader;
 
+/// A regrade takes about a third of a second, so a search that finds nothing costs some five seconds.
 const REGRADES_FOR_A_FAULT: usize = 16;
-/// Other assignments have no remedies of their own, and shorter programs.
+/// Other assignments have few remedies, so their fixes are mostly guesses, which take more tries.
 const REGRADES_OUTSIDE_THE_RACE: usize = 32;
-/// In a race with more faults than this, an edit that no evidence calls for seldom helps, so the search is halved.
+/// In a race with more faults than this a guess is seldom accepted, so each search gets half as many regrades.
 const FEW_FAULTS: usize = 3;
+/// Keeps the searches of a program with many faults to about half a minute in all.
 const REGRADES_FOR_A_PROGRAM: usize = 96;
-/// The most proposals that one fix is made of.
-const LONGEST_CHAIN: usize = 6;
+/// A fix that needs more patches than this is too much to read as one change.
+const MOST_PATCHES: usize = 6;
+/// A guess that helps a little may be luck, so this many of its rivals are tried before anything is built on it.
+const RIVALS_OF_A_GUESS: usize = 2;
 
-/// A changed program, and its grade.
+/// A changed program that meets its goal, and its grade.
 pub struct Verified {
-    pub draft: Draft,
+    pub revision: Revision,
     pub report: Rc<Report>,
 }
 
 /// The searches of one program. They share a budget, and what they have graded.
-pub struct Search<'a> {
+pub struct FixSearch<'a> {
     grader: &'a Grader<'a>,
-    graded: HashMap<Vec<String>, Rc<Report>>,
+    /// By the texts of the files. `None` for a program that does not compile.
+    graded: HashMap<Vec<String>, Option<Rc<Report>>>,
+    regrades: usize,
 }
 
 /// A program that waits for its regrade.
-struct Trial {
-    draft: Draft,
-    chain: usize,
-    aimed: bool,
-    /// What was still wrong before the last edit.
-    before: Rc<Standing>,
+struct QueuedRevision {
+    revision: Revision,
+    /// Whether its last patch is a guess, and what was still wrong before that patch.
+    is_guess: bool,
+    before: Rc<RemainingFaults>,
 }
 
-/// How much stands between a program and the fix.
+/// What stands between a program and its goal.
 #[derive(PartialEq)]
-struct Standing {
+struct RemainingFaults {
     price: Points,
-    misfit: f64,
-    messages: Vec<String>,
+    distance: f64,
+    /// The rule of each, what it expected and what it found.
+    findings: Vec<(String, Option<Value>, Option<Value>)>,
 }
 
-impl Standing {
-    fn of(report: &Report, faults: &[Fault]) -> Standing {
-        Standing {
+impl RemainingFaults {
+    fn of(report: &Report, faults: &[PricedFinding]) -> RemainingFaults {
+        let summary =
+            |Finding { rule, values, .. }: &Finding| (rule.clone(), values.expected.clone(), values.found.clone());
+        RemainingFaults {
             price: faults.iter().map(|fault| fault.finding.price).sum(),
-            misfit: faults.iter().filter_map(|fault| misfit(report, fault.finding)).sum(),
-            messages: faults.iter().map(|fault| fault.finding.message.clone()).collect(),
+            distance: faults.iter().filter_map(|fault| fault.distance(report)).sum(),
+            findings: faults.iter().map(|fault| summary(fault.finding)).collect(),
         }
+    }
+
+    fn is_less_than(&self, other: &RemainingFaults) -> bool {
+        self.price < other.price || self.price == other.price && self.distance < other.distance - SAME_DISTANCE
     }
 }
 
-impl<'a> Search<'a> {
+impl<'a> FixSearch<'a> {
     pub fn new(grader: &'a Grader<'a>) -> Self {
-        Search { grader, graded: HashMap::new() }
+        FixSearch { grader, graded: HashMap::new(), regrades: 0 }
     }
 
-    /// The report on changed files, unless it would take a regrade more than `left` allows.
-    fn regrade(&mut self, files: &[SourceFile], left: &mut usize) -> Result<Option<Rc<Report>>> {
-        let texts: Vec<String> = files.iter().map(|file| file.text.clone()).collect();
-        if !self.graded.contains_key(&texts) && *left > 0 && self.graded.len() < REGRADES_FOR_A_PROGRAM {
-            *left -= 1;
-            let report = self.grader.grade(&Submission { files: files.to_vec(), notes: Vec::new() })?;
-            self.graded.insert(texts.clone(), Rc::new(report));
+    /// `files` is the program that `goal.before` grades.
+    pub fn fix(&mut self, files: &[SourceFile], goal: &FixGoal) -> Result<Option<Verified>> {
+        // The keys are the number of rivals to try first, and then the order that puts the latest proposals first.
+        let mut queue = BTreeMap::new();
+        let mut seen = vec![Rc::new(RemainingFaults::of(goal.before, &[goal.target]))];
+        let proposals = self.proposals(&Revision::of(files), goal.before, goal.target.finding, &seen[0]);
+        queue.extend(proposals.into_iter().enumerate().map(|(rank, queued)| ((rank, Reverse(0)), queued)));
+
+        let limit = REGRADES_FOR_A_PROGRAM.min(self.regrades + self.budget(goal.before));
+        while let Some(((wait, _), QueuedRevision { revision, is_guess, before })) = queue.pop_first() {
+            if self.regrades >= limit && !self.graded.contains_key(&texts(&revision)) {
+                break;
+            }
+            let Some(after) = self.regrade(&revision)? else { continue };
+            let Some(objection) = goal.objection(&after, revision.has_guess()) else {
+                return self.verify(revision, goal);
+            };
+            debug!("{}: no fix, as {objection}: {}", goal.target.finding.rule, revision.sentences().join(" "));
+
+            let in_the_way = goal.faults_in_the_way(&after, revision.has_guess());
+            let remaining = Rc::new(RemainingFaults::of(&after, &in_the_way));
+            let rivals = match (is_guess, remaining.is_less_than(&before)) {
+                _ if revision.patch_count() >= MOST_PATCHES || seen.contains(&remaining) => continue,
+                (true, true) => RIVALS_OF_A_GUESS,
+                (true, false) => continue,
+                (false, true) => 0,
+                // A remedy may be right and still uncover other faults. The more of them, the longer it waits.
+                (false, false) => in_the_way.len(),
+            };
+            let Some(next) = in_the_way.first() else { continue };
+            let proposals = self.proposals(&revision, &after, next.finding, &remaining).into_iter().enumerate();
+            queue.extend(proposals.map(|(rank, queued)| ((wait + rivals + rank, Reverse(seen.len())), queued)));
+            seen.push(remaining);
         }
-        Ok(self.graded.get(&texts).cloned())
+        Ok(None)
     }
 
-    fn proposals(&self, files: &[SourceFile], report: &Report, finding: &Finding) -> Vec<Proposal> {
-        let Some(code) = Code::parse(files.to_vec()) else { return Vec::new() };
-        let proposals = Case::new(&code, self.grader.spec(), report, finding).proposals();
-        let mut seen = vec![files.to_vec()];
-        let is_new = |proposal: &Proposal| {
-            !seen.contains(&proposal.draft.files) && {
-                seen.push(proposal.draft.files.clone());
-                true
+    /// The part of `revision` that is needed, if it meets the goal. These regrades are made whatever the budget.
+    pub fn verify(&mut self, revision: Revision, goal: &FixGoal) -> Result<Option<Verified>> {
+        let mut meets_goal = |revision: &Revision| {
+            Ok(self.regrade(revision)?.is_some_and(|after| goal.objection(&after, revision.has_guess()).is_none()))
+        };
+        if !meets_goal(&revision)? {
+            return Ok(None);
+        }
+        let revision = revision.smallest(meets_goal)?;
+        debug!("{}: fixed: {}", goal.target.finding.rule, revision.sentences().join(" "));
+        Ok(self.regrade(&revision)?.map(|report| Verified { revision, report }))
+    }
+
+    fn regrade(&mut self, revision: &Revision) -> Result<Option<Rc<Report>>> {
+        if let Some(known) = self.graded.get(&texts(revision)) {
+            return Ok(known.clone());
+        }
+        let report = match self.grader.compile(&revision.files)? {
+            Compiled::Errors(_) => None,
+            Compiled::Classes(_) => {
+                self.regrades += 1;
+                Some(Rc::new(self.grader.grade(&Submission { files: revision.files.clone(), notes: Vec::new() })?))
             }
         };
-        proposals.into_iter().filter(is_new).collect()
+        self.graded.insert(texts(revision), report.clone());
+        Ok(report)
+    }
+
+    /// The remedies for a finding of `from`, and then the guesses. No two give the same program.
+    fn proposals(
+        &self,
+        from: &Revision,
+        report: &Report,
+        finding: &Finding,
+        before: &Rc<RemainingFaults>,
+    ) -> Vec<QueuedRevision> {
+        let Some(code) = Ast::parse(from.files.clone()) else { return Vec::new() };
+        let fault = FindingInCode::new(&code, self.grader.spec(), report, finding);
+        let mut known = HashSet::from([texts(from)]);
+        let patches = remedies::patches(&fault).into_iter().chain(mutations::guesses(&fault));
+        patches
+            .map(|patch| QueuedRevision {
+                revision: from.patched(&patch),
+                is_guess: patch.is_guess,
+                before: before.clone(),
+            })
+            .filter(|queued| known.insert(texts(&queued.revision)))
+            .collect()
     }
 
     fn budget(&self, report: &Report) -> usize {
@@ -98,70 +179,8 @@ impl<'a> Search<'a> {
             _ => REGRADES_FOR_A_FAULT / 2,
         }
     }
-
-    /// `target` is one of the faults in `report`, which is the grade of `files`.
-    pub fn fix(&mut self, files: &[SourceFile], report: &Report, target: Fault) -> Result<Option<Verified>> {
-        // Ordered by cost, and then so that a promising edit is followed up before its rivals are tried.
-        let mut queue: BTreeMap<(usize, std::cmp::Reverse<usize>), Trial> = BTreeMap::new();
-        let mut offered = 0;
-        let mut offer = |queue: &mut BTreeMap<_, _>, from: &Draft, chain, cost, before, proposals: Vec<Proposal>| {
-            let before = Rc::new(before);
-            offered += 1;
-            for (rank, Proposal { draft, aimed }) in proposals.into_iter().enumerate() {
-                let trial = Trial { draft: from.then(draft), chain, aimed, before: Rc::clone(&before) };
-                queue.insert((cost + rank, std::cmp::Reverse(offered)), trial);
-            }
-        };
-        let first = self.proposals(files, report, target.finding);
-        offer(&mut queue, &Draft::of(files), 1, 0, Standing::of(report, &[target]), first);
-
-        let mut left = self.budget(report);
-        let mut reached = vec![Standing::of(report, &[target])];
-        while let Some(((cost, _), trial)) = queue.pop_first() {
-            if !trial.aimed && matches!(self.grader.compile(&trial.draft.files)?, Compiled::Errors(_)) {
-                continue;
-            }
-            let Some(after) = self.regrade(&trial.draft.files, &mut left)? else { break };
-            let change = Change::between(report, &after);
-            let mut outstanding = change.outstanding(&target);
-            let standing = Standing::of(&after, &outstanding);
-            if std::env::var_os("TRACE").is_some() {
-                eprintln!(
-                    "  try {cost} {:?} aimed={} doubt={} -> {:?}",
-                    trial.draft.words, trial.aimed, change.more_doubt, standing.messages
-                );
-            } // TRACE
-            if !trial.aimed && change.disturbs_others(&target) {
-                continue;
-            } else if outstanding.is_empty() && !change.more_doubt && after.score >= report.score {
-                return Ok(Some(Verified { draft: trial.draft, report: after }));
-            }
-            let Some(detour) = trial.detour(&standing).filter(|_| !change.more_doubt && !reached.contains(&standing))
-            else {
-                continue;
-            };
-            outstanding.sort_by_key(|fault| fault.finding.urgency);
-            if let Some(next) = outstanding.first() {
-                let proposals = self.proposals(&trial.draft.files, &after, next.finding);
-                reached.push(Standing::of(&after, &outstanding));
-                offer(&mut queue, &trial.draft, trial.chain + 1, cost + detour, standing, proposals);
-            }
-        }
-        Ok(None)
-    }
 }
 
-impl Trial {
-    /// How many rivals to try before building on this edit, if it is worth building on.
-    fn detour(&self, after: &Standing) -> Option<usize> {
-        let before = &self.before;
-        let nearer = after.price < before.price || (after.price == before.price && after.misfit < before.misfit - 1e-6);
-        match self.aimed {
-            _ if self.chain >= LONGEST_CHAIN => None,
-            true if nearer => Some(0),
-            true => Some(after.messages.len()),
-            false if nearer => Some(2),
-            false => None,
-        }
-    }
+fn texts(revision: &Revision) -> Vec<String> {
+    revision.files.iter().map(|file| file.text.clone()).collect()
 }

@@ -1,7 +1,7 @@
 //! Slips and mends, on small programs. tests/reports/fixes.rs has the whole way from a report to a fix.
 
-use super::code::Code;
-use super::slips::{self, Concern};
+use super::ast::Ast;
+use super::slips::{self, Topic};
 use super::*;
 use crate::kinds::Spec;
 
@@ -12,9 +12,9 @@ fn file(text: &str) -> Vec<SourceFile> {
 /// A method's body without each of the slips in it.
 fn without_slips(body: &str) -> Vec<String> {
     let (head, tail) = ("class A { void m(int n, int k) { ", " } }");
-    let code = Code::parse(file(&[head, body, tail].concat())).unwrap();
-    let found = slips::find(&code.routines().collect::<Vec<_>>(), Concern::Any);
-    let mended = found.iter().map(|slip| slip.patch.apply(&code.files).remove(0).text);
+    let code = Ast::parse(file(&[head, body, tail].concat())).unwrap();
+    let found = slips::find(&code.routines().collect::<Vec<_>>(), Topic::Any);
+    let mended = found.iter().map(|slip| Revision::of(&code.files).patched(&slip.patch).files.remove(0).text);
     mended.map(|text| text[head.len()..text.len() - tail.len()].to_owned()).collect()
 }
 
@@ -46,6 +46,7 @@ fn code_that_only_looks_like_a_slip_is_left_alone() {
         "while (n++ < 9); k = n;",
         "if (n < 1 || n > 5) k++;",
         "switch (n) { case 1: case 2: k--; break; default: return; }",
+        "switch (n) { case 1: if (k > 0) break; else { k++; if (k > 0) break; } case 2: k--; }",
         "int half = n / 2;",
         "n = -2;",
         "System.out.print(n + \"\\n\");",
@@ -80,7 +81,7 @@ fn small_compile_errors_are_mended_back_to_what_was_meant() {
     let mended = |edits: &[(&str, &str)]| {
         let broken = edits.iter().fold(SOUND.to_owned(), |text, (old, new)| text.replacen(old, new, 1));
         assert_ne!(broken, SOUND);
-        mending::mend(&grader, &file(&broken)).unwrap().map(|mut draft| draft.files.remove(0).text)
+        mending::mend(&grader, &file(&broken)).unwrap().map(|mut revision| revision.files.remove(0).text)
     };
     let slips = [
         ("total = 0;", "total = 0"),
@@ -107,10 +108,4 @@ fn small_compile_errors_are_mended_back_to_what_was_meant() {
     }
     assert_eq!(mended(&[slips[0], slips[3], slips[9], slips[15]]).as_deref(), Some(SOUND));
     assert_eq!(mended(&[("dice.nextInt(6)", "rollTheDice()")]), None, "a missing method is no small slip");
-}
-
-#[test]
-fn a_line_of_a_mended_copy_leads_back_to_the_students_own() {
-    let lines = [1, 2, 3, 4].map(|line| line_before("a\nb\nc\n", "import\na\nb;\nc\n", line));
-    assert_eq!(lines, [1, 1, 2, 3]);
 }

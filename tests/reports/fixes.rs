@@ -1,5 +1,7 @@
 //! `check --fix`, `fix`, and programs that nearly compile.
 
+mod under_java;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -53,6 +55,28 @@ fn each_finding_gets_its_own_fix_and_a_comment_gets_none() {
     assert_eq!(text.split_whitespace().collect::<String>().matches("verifiedbyregrading").count(), 2, "{text}");
     assert!(!text.contains("TortoiseAndHare.java"), "{text}");
     assert_eq!(fs::read_to_string(&path).unwrap(), source);
+}
+
+#[test]
+fn two_lines_in_other_words_and_a_missing_banner_get_a_fix_each() {
+    let banner = ["ON YOUR MARK, GET SET", "BANG !!!!!", "AND THEY'RE OFF !!!!!"];
+    let banner = banner.map(|line| format!("System.out.println(\"{line}\");"));
+    let mut edits = vec![WRONG_WORDS, ("Time Elapsed = ", "Time elapsed: ")];
+    edits.extend(banner.iter().map(|line| (line.as_str(), "")));
+    let report = check_source(&reference_with(&edits), &["--fix"]);
+    let charged = findings(&report).into_iter().filter(|found| found["points"] != 0);
+    let mut fixes: Vec<String> = charged.map(|found| added(&found["fix"]["diff"]).concat()).collect();
+    fixes.sort();
+    let time = "System.out.println(\"Time Elapsed = \" + iteration + \" seconds\");";
+    assert_eq!(fixes, ["System.out.println(\"Hare wins. Yuch!\");", &banner.concat(), time]);
+}
+
+#[test]
+fn a_fix_has_no_edit_that_it_can_do_without() {
+    // The remedy takes the seed from every generator, but this one moves nobody.
+    let spare = "new Random(7);\n    private Random unused() { return new Random(8); }";
+    let report = check_source(&reference_with(&[("new Random();", spare)]), &["--fix"]);
+    assert_eq!(added(&finding(&report, "random-seed")["fix"]["diff"]), ["private final Random random = new Random();"]);
 }
 
 #[test]

@@ -5,19 +5,22 @@ mod names;
 
 use std::ops::Range;
 
-use super::code::MOST_BYTES;
-use super::edit::{Draft, Edit, Patch, line_end, line_start};
+use super::ast::MOST_BYTES;
+use super::edit::{line_end, line_start};
+use super::revision::{Edit, Patch, Revision};
 use crate::core::SourceFile;
 use crate::core::error::Result;
 use crate::engine::java::{CompileError, Compiled};
 use crate::engine::source::tokens::{JavaToken, TokenKind, tokens};
 use crate::kinds::Grader;
 
+/// A program that needs more mends than this does not nearly compile.
 const MOST_MENDS: usize = 12;
+/// Each compile takes about 70 ms, and every check of a program that does not compile pays for them.
 const MOST_COMPILES: usize = 60;
 
 /// Where the compiler stopped.
-struct Spot<'a> {
+struct ErrorSite<'a> {
     files: &'a [SourceFile],
     file: usize,
     text: &'a str,
@@ -28,23 +31,24 @@ struct Spot<'a> {
 }
 
 /// A copy that compiles, if small mends lead to one.
-pub fn mend(grader: &Grader, files: &[SourceFile]) -> Result<Option<Draft>> {
+pub fn mend(grader: &Grader, files: &[SourceFile]) -> Result<Option<Revision>> {
     if files.iter().map(|file| file.text.len()).sum::<usize>() > MOST_BYTES {
         return Ok(None);
     }
     let Compiled::Errors(mut errors) = grader.compile(files)? else { return Ok(None) };
-    let (mut draft, mut compiles) = (Draft::of(files), 0..MOST_COMPILES);
+    let (mut revision, mut compiles) = (Revision::of(files), 0..MOST_COMPILES);
+    let compiles_now = |smaller: &Revision| Ok(matches!(grader.compile(&smaller.files)?, Compiled::Classes(_)));
     for _ in 0..MOST_MENDS {
-        let Some(spot) = errors.first().and_then(|first| Spot::of(&draft.files, first)) else { break };
+        let Some(site) = errors.first().and_then(|first| ErrorSite::of(&revision.files, first)) else { break };
         let mut outcomes = Vec::new();
-        let (mends, last_resort) = (spot.mends(), spot.as_the_parser_would());
+        let (mends, last_resort) = (site.mends(), site.as_the_parser_would());
         for (index, patch) in mends.iter().chain(&last_resort).enumerate() {
             if (index == mends.len() && !outcomes.is_empty()) || compiles.next().is_none() {
                 break;
             }
-            let next = draft.patched(patch);
+            let next = revision.patched(patch);
             match grader.compile(&next.files)? {
-                Compiled::Classes(_) => return Ok(Some(next)),
+                Compiled::Classes(_) => return next.smallest(compiles_now).map(Some),
                 Compiled::Errors(left) if is_progress(&errors, &left) => outcomes.push((next, left)),
                 Compiled::Errors(_) => {}
             }
@@ -52,7 +56,7 @@ pub fn mend(grader: &Grader, files: &[SourceFile]) -> Result<Option<Draft>> {
         let Some(best) = outcomes.into_iter().min_by_key(|(_, left)| (is_about_syntax(left), left.len())) else {
             break;
         };
-        (draft, errors) = best;
+        (revision, errors) = best;
     }
     Ok(None)
 }
@@ -79,8 +83,8 @@ fn is_progress(before: &[CompileError], after: &[CompileError]) -> bool {
     size(after) < size(before) || (first(after) != first(before) && is_about_syntax(after) <= is_about_syntax(before))
 }
 
-impl<'a> Spot<'a> {
-    fn of(files: &'a [SourceFile], error: &'a CompileError) -> Option<Spot<'a>> {
+impl<'a> ErrorSite<'a> {
+    fn of(files: &'a [SourceFile], error: &'a CompileError) -> Option<ErrorSite<'a>> {
         let file = files.iter().position(|file| error.place.as_ref().is_some_and(|place| place.file == file.name))?;
         let text = files[file].text.as_str();
         let mut units = 0;
@@ -89,7 +93,7 @@ impl<'a> Spot<'a> {
             units > error.position as usize
         };
         let offset = text.char_indices().find(reached).map_or(text.len(), |(offset, _)| offset);
-        Some(Spot {
+        Some(ErrorSite {
             files,
             file,
             text,
@@ -117,7 +121,7 @@ impl<'a> Spot<'a> {
             patches.extend(braces::mends(self));
             patches.extend(self.punctuation());
         }
-        patches.retain(|patch| patch.apply(self.files) != self.files);
+        patches.retain(|patch| Revision::of(self.files).patched(patch).files != self.files);
         patches
     }
 

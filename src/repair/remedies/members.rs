@@ -1,60 +1,57 @@
-//! Names, modifiers, and which member does the work.
+//! Remedies for names, modifiers, and which member does the work.
 
-use super::Case;
-use crate::repair::code::Node;
-use crate::repair::edit::{Draft, Edit, Patch};
+use super::FindingInCode;
+use crate::core::Value;
+use crate::repair::ast::AstNode;
+use crate::repair::revision::{Edit, Patch};
 
 /// Gives a class, method or constant the assignment's name, wherever it is used.
-pub fn renamed(case: &Case) -> Option<Draft> {
-    let finding = case.finding;
-    let (new, old) = match finding.rule.as_str() {
-        "class-name" | "method-name" | "constant-name" => (finding.expected.as_deref()?, finding.actual.as_deref()?),
-        "constant-missing" => {
-            let stand_in = case.here.iter().find(|node| node.is("variable_declarator"))?;
-            (case.spec.class.as_ref()?.track_constant.as_deref()?, stand_in.word("name"))
+pub fn renamed(fault: &FindingInCode) -> Option<Patch> {
+    let (new, old) = match (&fault.finding.values.expected, &fault.finding.values.found) {
+        (Some(Value::Name(new)), Some(Value::Name(old))) => (new.as_str(), old.as_str()),
+        _ if fault.finding.rule == "constant-missing" => {
+            let stand_in = fault.here.iter().find(|node| node.is("variable_declarator"))?;
+            (fault.spec.class.as_ref()?.track_constant.as_deref()?, stand_in.word("name"))
         }
         _ => return None,
     };
-    let is_mention = |node: &Node| matches!(node.kind(), "identifier" | "type_identifier") && node.text() == old;
-    let mut words = format!("Rename {old} to {new}.");
-    let mut files =
-        Patch::new("", case.code.nodes().filter(is_mention).map(|name| name.replace(new))).apply(&case.code.files);
-    if let Some(file) = files.iter_mut().find(|file| file.name == format!("{old}.java")) {
-        file.name = format!("{new}.java");
-        words = format!("Rename {old} to {new}, and call its file {}.", file.name);
-    }
-    Some(Draft { files, words: vec![words] })
+    let is_mention = |node: &AstNode| matches!(node.kind(), "identifier" | "type_identifier") && node.text() == old;
+    let edits = fault.code.nodes().filter(is_mention).map(|name| name.replace(new));
+    Some(match fault.code.files.iter().position(|file| file.name == format!("{old}.java")) {
+        Some(file) => {
+            let words = format!("Rename {old} to {new}, and call its file {new}.java.");
+            Patch { new_file_name: Some((file, format!("{new}.java"))), ..Patch::new(words, edits) }
+        }
+        None => Patch::new(format!("Rename {old} to {new}."), edits),
+    })
 }
 
-pub fn declarations(case: &Case) -> Vec<Patch> {
-    let declared = case.here.iter().copied().find(|node| node.is("variable_declarator"));
-    let patch = match case.finding.rule.as_str() {
+pub fn declarations(fault: &FindingInCode) -> Vec<Patch> {
+    let declared = fault.here.iter().copied().find(|node| node.is("variable_declarator"));
+    let patch = match fault.finding.rule.as_str() {
         "constant-not-static" | "constant-not-final" => {
-            return declared.map(|found| constant(case, found)).unwrap_or_default();
+            return declared.map(|found| constant(fault, found)).unwrap_or_default();
         }
-        "constant-value" => {
-            declared.and_then(|found| Some(Patch::change(found.get("value")?, case.finding.expected.clone()?)))
-        }
-        "main-not-static" => case
+        "constant-value" => declared.and_then(|found| {
+            let (value, (wanted, _)) = (found.get("value")?, fault.numbers()?);
+            Some(Patch::new(format!("Change {} to {wanted}.", value.text()), [value.replace(wanted.to_string())]))
+        }),
+        "main-not-static" => fault
             .code
             .main()
             .and_then(|main| Some(Patch::new("Make main static.", [main.get("type")?.prefix("static ")]))),
-        "no-instance" => instance(case),
-        "constructor-missing" => constructor(case),
-        "race-outside-constructor" => race_to_constructor(case),
-        "banner-outside-constructor" => banner_to_constructor(case),
-        "while-missing" => case.race.as_ref().and_then(|race| as_while(race.round?)),
-        "package-line" => {
-            Some(Patch::new("Remove the package line.", case.code.all("package_declaration").map(Node::remove)))
-        }
+        "no-instance" => instance(fault),
+        "race-outside-constructor" => race_to_constructor(fault),
+        "banner-outside-constructor" => banner_to_constructor(fault),
+        "while-missing" => fault.race.as_ref().and_then(|race| as_while(race.race_loop?)),
         _ => None,
     };
     patch.into_iter().collect()
 }
 
-fn constant(case: &Case, shown: Node) -> Vec<Patch> {
-    let wanted = case.spec.class.as_ref().and_then(|class| class.track_constant.as_deref());
-    let declared = case
+fn constant(fault: &FindingInCode, shown: AstNode) -> Vec<Patch> {
+    let wanted = fault.spec.class.as_ref().and_then(|class| class.track_constant.as_deref());
+    let declared = fault
         .here
         .iter()
         .copied()
@@ -65,13 +62,13 @@ fn constant(case: &Case, shown: Node) -> Vec<Patch> {
     };
     let (name, writes) = (declared.word("name"), declared.writes());
     let words = format!("Declare {name} as static and final.");
-    let value = declared.get("value").or_else(|| writes.first()?.get("right")).map_or("", Node::text);
-    let removals = writes.iter().filter_map(|write| write.statement()).map(Node::remove);
+    let value = declared.get("value").or_else(|| writes.first()?.get("right")).map_or("", AstNode::text);
+    let removals = writes.iter().filter_map(|write| write.statement()).map(AstNode::remove);
     let alone = format!("private static final {} {name} = {value};", kind.text());
     let others: Vec<&str> = declaration
         .children()
         .filter(|other| other.role() == "declarator" && *other != declared)
-        .map(Node::text)
+        .map(AstNode::text)
         .collect();
     if declared.is_field() && others.is_empty() {
         let missing: String = ["static", "final"]
@@ -92,25 +89,26 @@ fn constant(case: &Case, shown: Node) -> Vec<Patch> {
 }
 
 /// Adds a member at the top of a class.
-pub fn first_member(body: Node, code: &str) -> Edit {
+fn first_member(body: AstNode, code: &str) -> Edit {
     let start = body.range().start + 1;
     body.splice(start..start, body.child().unwrap_or(body).laid_out(&format!("\n{code}")))
 }
 
-fn race_class<'a>(case: &Case<'a>) -> Option<Node<'a>> {
-    let wanted = case.spec.class.as_ref().map(|class| class.name.as_str());
-    case.code
+fn race_class<'a>(fault: &FindingInCode<'a>) -> Option<AstNode<'a>> {
+    let wanted = fault.spec.class.as_ref().map(|class| class.name.as_str());
+    fault
+        .code
         .all("class_declaration")
         .find(|class| Some(class.word("name")) == wanted)
-        .or_else(|| case.code.main()?.class())
+        .or_else(|| fault.code.main()?.class())
 }
 
-fn own_constructor<'a>(case: &Case<'a>) -> Option<Node<'a>> {
-    race_class(case)?.all("constructor_declaration").find(|found| found.parameters().is_empty())?.get("body")
+fn own_constructor<'a>(fault: &FindingInCode<'a>) -> Option<AstNode<'a>> {
+    race_class(fault)?.all("constructor_declaration").find(|found| found.parameters().is_empty())?.get("body")
 }
 
-fn instance(case: &Case) -> Option<Patch> {
-    let (name, body) = (race_class(case)?.word("name"), case.code.main()?.get("body")?);
+fn instance(fault: &FindingInCode) -> Option<Patch> {
+    let (name, body) = (race_class(fault)?.word("name"), fault.code.main()?.get("body")?);
     let unset = body.all("variable_declarator").find(|declared| {
         declared.get("value").is_none() && declared.parent().is_some_and(|line| line.word("type") == name)
     });
@@ -119,33 +117,8 @@ fn instance(case: &Case) -> Option<Patch> {
     Some(Patch::new(format!("Create a {name} in main."), [edit]))
 }
 
-/// Turns a method that is named like the class into its constructor.
-fn constructor(case: &Case) -> Option<Patch> {
-    let name = race_class(case)?.word("name");
-    let lookalike =
-        case.code.all("method_declaration").find(|method| method.word("name").eq_ignore_ascii_case(name))?;
-    let header = lookalike.splice(lookalike.get("type")?.range().start..lookalike.get("name")?.range().end, name);
-    let calls = case.code.all("method_invocation").filter(|call| call.callee() == Some(lookalike));
-    let edits = calls.filter_map(|call| match call.get("object") {
-        Some(object) => without_call(call, object),
-        None => Some(call.replace(format!("new {name}()"))),
-    });
-    let is_static = lookalike
-        .downwards()
-        .find(|word| word.text() == "static" && word.precedes(lookalike.get("type").unwrap_or(lookalike)));
-    Some(Patch::new(
-        "Remove the return type, so that it is a constructor.",
-        edits.chain([header]).chain(is_static.map(Node::remove)),
-    ))
-}
-
-/// Drops a call on an object, but not the object's creation.
-fn without_call(call: Node, object: Node) -> Option<Edit> {
-    Some(if object.is("object_creation_expression") { call.replace(object.text()) } else { call.statement()?.remove() })
-}
-
-fn race_to_constructor(case: &Case) -> Option<Patch> {
-    let (body, main) = (own_constructor(case)?, case.code.main()?.get("body")?);
+fn race_to_constructor(fault: &FindingInCode) -> Option<Patch> {
+    let (body, main) = (own_constructor(fault)?, fault.code.main()?.get("body")?);
     let statements = main.statements();
     let creation =
         statements.iter().position(|statement| statement.downwards().any(|call| call.callee() == body.parent()))?;
@@ -157,10 +130,7 @@ fn race_to_constructor(case: &Case) -> Option<Patch> {
         let own = &call.text()[call.word("object").len()..];
         return Some(Patch::new(
             words,
-            [
-                without_call(call, call.get("object")?)?,
-                body.append(&format!("{};", own.trim_start().trim_start_matches('.'))),
-            ],
+            [call.replace(call.word("object")), body.append(&format!("{};", own.trim_start().trim_start_matches('.')))],
         ));
     }
     let object = statements[creation].all("variable_declarator").next().map_or("", |declared| declared.word("name"));
@@ -174,24 +144,30 @@ fn race_to_constructor(case: &Case) -> Option<Patch> {
     (after < last).then(|| Patch::new(words, [main.splice(after..last, ""), body.append(moved.trim())]))
 }
 
-fn banner_to_constructor(case: &Case) -> Option<Patch> {
-    let (body, first) = (own_constructor(case)?, case.here.iter().find_map(|node| node.statement())?);
-    let prints = |statement: &Node| statement.child().is_some_and(Node::is_print);
-    let banner: Vec<Node> = std::iter::once(first).chain(first.following()).take_while(prints).collect();
-    let code = banner.iter().map(|line| line.lifted()).collect::<Vec<_>>().join("\n");
+fn banner_to_constructor(fault: &FindingInCode) -> Option<Patch> {
+    let (body, first) = (own_constructor(fault)?, fault.here.iter().find_map(|node| node.statement())?);
+    let prints = |statement: &AstNode| statement.child().is_some_and(AstNode::is_print);
+    let banner: Vec<AstNode> = std::iter::once(first).chain(first.following()).take_while(prints).collect();
+    let code = banner.iter().map(|line| line.unindented()).collect::<Vec<_>>().join("\n");
     let addition = body.statements().first()?.insert_before(&code);
-    Some(Patch::new("Print the banner from the constructor.", banner.into_iter().map(Node::remove).chain([addition])))
+    Some(Patch::new(
+        "Print the banner from the constructor.",
+        banner.into_iter().map(AstNode::remove).chain([addition]),
+    ))
 }
 
-fn as_while(round: Node) -> Option<Patch> {
-    let body = round.get("body").filter(|body| round.is("for_statement") && body.is("block"))?;
+fn as_while(race_loop: AstNode) -> Option<Patch> {
+    let body = race_loop.get("body").filter(|body| race_loop.is("for_statement") && body.is("block"))?;
     let clause = |role: &str| {
-        let parts = round.children().filter(|part| part.role() == role);
+        let parts = race_loop.children().filter(|part| part.role() == role);
         parts.map(|part| format!("{};\n", part.text().trim_end_matches(';'))).collect::<String>()
     };
-    let header =
-        round.laid_out(&format!("{}while ({}) ", clause("init"), round.condition().map_or("true", Node::text)));
+    let header = race_loop.laid_out(&format!(
+        "{}while ({}) ",
+        clause("init"),
+        race_loop.condition().map_or("true", AstNode::text)
+    ));
     let update = Some(clause("update")).filter(|update| !update.is_empty()).map(|update| body.append(&update));
-    let edits = update.into_iter().chain([round.splice(round.range().start..body.range().start, header)]);
+    let edits = update.into_iter().chain([race_loop.splice(race_loop.range().start..body.range().start, header)]);
     Some(Patch::new("Write the race's loop as a while loop.", edits))
 }

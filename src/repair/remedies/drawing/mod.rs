@@ -1,89 +1,67 @@
-//! The letters on the track.
+//! Remedies for the letters on the track.
 
 mod shared_square;
 
-use super::Case;
-use super::race::Race;
-use crate::repair::code::Node;
-use crate::repair::edit::{Edit, Patch};
-use crate::repair::meaning::Test;
+use super::FindingInCode;
+use crate::repair::ast::AstNode;
+use crate::repair::race_code::RaceCode;
+use crate::repair::revision::Patch;
 
-pub fn remedies(case: &Case, race: &Race) -> Vec<Patch> {
-    let drawing = Drawing::of(race);
-    let patches = match case.finding.rule.as_str() {
+pub fn remedies(fault: &FindingInCode, race: &RaceCode) -> Vec<Patch> {
+    let drawing = DrawingCode::of(race);
+    let patches = match fault.finding.rule.as_str() {
         "letters-swapped" => vec![drawing.swapped()],
-        "shared-square" => vec![
-            drawing.own_mark(),
-            drawing.shared_first(),
-            drawing.shared_in_place(),
-            drawing.shared_added(),
-            drawing.shared_last(),
-        ],
-        "letter-repeated" => vec![drawing.own_letters(), drawing.wiped(), drawing.chained(), drawing.exact_tests()],
-        "letter-missing" | "letter-misplaced" | "drawing-crash" | "overshoot" => [
+        "shared-square" => {
+            vec![drawing.own_mark(), drawing.shared_first(), drawing.shared_in_place(), drawing.shared_added()]
+        }
+        "letter-repeated" => vec![drawing.own_letters(), drawing.wiped(), drawing.exact_tests()],
+        "letter-missing" | "letter-misplaced" | "drawing-crash" | "overshoot" => vec![
             drawing.lacking_letter(),
             drawing.own_letters(),
-            drawing.all_squares(),
             drawing.long_enough(),
-            drawing.chained(),
             drawing.gap(),
-            drawing.narrower_gap(),
-        ]
-        .into_iter()
-        .chain([-1, 1].map(|by| drawing.shifted(by)))
-        .collect(),
-        "drawing-broken" => vec![
-            drawing.lacking_letter(),
-            drawing.advancing(),
-            drawing.all_squares(),
-            drawing.printed(),
-            drawing.own_letters(),
+            drawing.shifted(-1),
+            drawing.shifted(1),
         ],
+        "drawing-broken" => {
+            vec![drawing.lacking_letter(), drawing.advancing(), drawing.printed(), drawing.own_letters()]
+        }
         _ => Vec::new(),
     };
     patches.into_iter().flatten().collect()
 }
 
-struct Drawing<'a, 'b> {
-    race: &'b Race<'a>,
-    nodes: Vec<Node<'a>>,
+struct DrawingCode<'a, 'b> {
+    race: &'b RaceCode<'a>,
+    nodes: Vec<AstNode<'a>>,
 }
 
-impl<'a, 'b> Drawing<'a, 'b> {
-    fn of(race: &'b Race<'a>) -> Self {
+impl<'a, 'b> DrawingCode<'a, 'b> {
+    fn of(race: &'b RaceCode<'a>) -> Self {
         let mut parts = race.drawing();
         if parts.is_empty() {
             parts.extend(race.code.routines().filter(|method| race.shows(*method) && !method.draws()));
         }
-        Drawing { race, nodes: parts.into_iter().flat_map(Node::downwards).collect() }
+        DrawingCode { race, nodes: parts.into_iter().flat_map(AstNode::downwards).collect() }
     }
 
     /// The letters that are drawn, and not merely compared.
-    fn letters(&self) -> impl Iterator<Item = (Node<'a>, usize)> {
-        let drawn = self.nodes.iter().filter(|node| {
-            !node
-                .upwards()
-                .any(|outer| outer.role() == "condition" && outer.text().len() < 200 && outer.bare().sides().is_some())
-        });
+    fn letters(&self) -> impl Iterator<Item = (AstNode<'a>, usize)> {
+        let drawn = self
+            .nodes
+            .iter()
+            .filter(|node| !node.upwards().any(|outer| outer.role() == "condition" && outer.bare().sides().is_some()));
         drawn.filter_map(|node| Some((*node, self.race.letter(*node)?)))
     }
 
-    fn mark(&self) -> Option<Node<'a>> {
+    fn mark(&self) -> Option<AstNode<'a>> {
         self.nodes.iter().copied().find(|node| self.race.is_shared_mark(*node))
     }
 
-    /// The loops over the squares, each with its test.
-    fn loops(&self) -> impl Iterator<Item = (Node<'a>, Test<'a>)> {
-        self.nodes
-            .iter()
-            .filter(|node| node.is_loop())
-            .filter_map(|cells| Some((*cells, Test::read(cells.condition()?)?)))
-    }
-
     /// The cells of an array that letters are put in.
-    fn cells(&self) -> impl Iterator<Item = Node<'a>> {
+    fn cells(&self) -> impl Iterator<Item = AstNode<'a>> {
         let marks = self.letters().map(|(letter, _)| letter).chain(self.mark());
-        marks.filter_map(|mark| mark.upwards().find_map(Node::target)).filter(|cell| cell.is("array_access"))
+        marks.filter_map(|mark| mark.upwards().find_map(AstNode::target)).filter(|cell| cell.is("array_access"))
     }
 
     fn swapped(&self) -> Option<Patch> {
@@ -96,18 +74,22 @@ impl<'a, 'b> Drawing<'a, 'b> {
     }
 
     /// The racers whose squares decide whether a text is drawn.
-    fn deciders(&self, text: Node<'a>) -> [bool; 2] {
-        let cell = text.upwards().take(2).find_map(Node::target).filter(|cell| cell.is("array_access"));
+    fn deciders(&self, text: AstNode<'a>) -> [bool; 2] {
+        let cell = text.upwards().take(2).find_map(AstNode::target).filter(|cell| cell.is("array_access"));
         let tests = text
             .guard()
-            .and_then(Node::condition)
+            .and_then(AstNode::condition)
             .filter(|test| test.terms("&&").iter().all(|term| term.word("operator") == "=="));
-        let named: Vec<usize> =
-            cell.into_iter().chain(tests).flat_map(Node::downwards).filter_map(|node| self.race.owner(node)).collect();
+        let named: Vec<usize> = cell
+            .into_iter()
+            .chain(tests)
+            .flat_map(AstNode::downwards)
+            .filter_map(|node| self.race.owner(node))
+            .collect();
         [0, 1].map(|racer| named.contains(&racer))
     }
 
-    fn texts(&self) -> impl Iterator<Item = Node<'a>> {
+    fn texts(&self) -> impl Iterator<Item = AstNode<'a>> {
         self.nodes.iter().copied().filter(|node| {
             node.is_text() && node.text().chars().any(char::is_alphanumeric) && !node.text().contains('%')
         })
@@ -115,19 +97,21 @@ impl<'a, 'b> Drawing<'a, 'b> {
 
     /// Gives each racer's square its own letter.
     fn own_letters(&self) -> Option<Patch> {
-        let edits =
-            self.texts().filter(|text| text.text().len() == 3 && !self.race.is_shared_mark(*text)).filter_map(|text| {
+        let edits = self
+            .texts()
+            .filter(|text| text.quoted().is_some_and(|inside| inside.len() == 1) && !self.race.is_shared_mark(*text))
+            .filter_map(|text| {
                 let racer = (0..2).find(|racer| self.deciders(text) == [*racer == 0, *racer == 1])?;
-                let letter = text.text().replace(text.quoted()?, &self.race.terms.racer(racer).letter.to_string());
+                let letter = text.text().replace(text.quoted()?, &self.race.spec.racer(racer).letter.to_string());
                 (letter != text.text()).then(|| text.replace(letter))
             });
         Some(Patch::new("Draw each racer with its own letter.", edits))
     }
 
-    /// For a racer that is drawn with a letter of the student's own choice.
+    /// Replaces a letter of the student's own choice with the one that the assignment gives that racer.
     fn lacking_letter(&self) -> Option<Patch> {
         let racer = (0..2).find(|racer| self.letters().all(|(_, whose)| whose != *racer))?;
-        let is_stray = |text: &Node| {
+        let is_stray = |text: &AstNode| {
             let letters = text.quoted().unwrap_or_default().replace("\\n", "").matches(char::is_alphabetic).count();
             letters == 1
                 && self.race.letter(*text).is_none()
@@ -135,39 +119,19 @@ impl<'a, 'b> Drawing<'a, 'b> {
                 && self.deciders(*text) != [true; 2]
         };
         let own = self.texts().find(is_stray)?.text().chars().find(|letter| letter.is_alphabetic())?;
-        let wanted = self.race.terms.racer(racer).letter.to_string();
+        let wanted = self.race.spec.racer(racer).letter.to_string();
         let strays = self.texts().filter(|text| is_stray(text) && text.text().contains(own));
         let edits = strays.map(|text| text.replace(text.text().replacen(own, &wanted, 1)));
         Some(Patch::new(format!("Draw {wanted} in place of {own}."), edits))
-    }
-
-    /// Puts `else` before the tests that directly follow a choice.
-    fn joined(&self, choice: Node<'a>) -> Vec<Edit> {
-        let is_open = |link: Node| {
-            std::iter::successors(Some(link), |link| link.get("alternative"))
-                .last()
-                .is_some_and(|last| last.is("if_statement"))
-        };
-        let later =
-            choice.following().take_while(|next| next.is("if_statement") && next.previous().is_some_and(is_open));
-        later.map(|next| next.prefix("else ")).collect()
-    }
-
-    fn chained(&self) -> Option<Patch> {
-        let first = self
-            .mark()
-            .and_then(Node::guard)
-            .into_iter()
-            .chain(self.first_choice().map(|(choice, ..)| choice))
-            .min_by_key(|choice| choice.range().start)?;
-        Some(Patch::new("Draw only one thing on each square.", self.joined(first.chain_head())))
     }
 
     fn exact_tests(&self) -> Option<Patch> {
         let tests =
             self.letters().filter_map(|(letter, _)| letter.guard()?.condition()).flat_map(|test| test.terms("&&"));
         let loose = tests.filter(|test| {
-            test.is_comparison() && test.children().any(Node::is_counter) && test.word("operator").contains(['<', '>'])
+            test.is_comparison()
+                && test.children().any(AstNode::is_counter)
+                && test.word("operator").contains(['<', '>'])
         });
         Some(Patch::new(
             "Draw a letter only on its racer's square.",
@@ -177,21 +141,21 @@ impl<'a, 'b> Drawing<'a, 'b> {
 
     /// Clears the letters of the last frame from an array that is kept.
     fn wiped(&self) -> Option<Patch> {
-        let sets_letter = |set: &Node| set.get("right").is_some_and(|value| self.race.letter(value).is_some());
+        let sets_letter = |set: &AstNode| set.get("right").is_some_and(|value| self.race.letter(value).is_some());
         let array = self
             .race
             .code
             .all("assignment_expression")
             .filter(sets_letter)
             .find_map(|set| set.target()?.get("array"))?;
-        let is_filler = |text: &Node| {
+        let is_filler = |text: &AstNode| {
             text.is_text()
                 && text.quoted().is_some_and(|inside| inside.len() == 1 && !inside.contains(char::is_alphabetic))
         };
-        let fills = |statement: &Node| {
+        let fills = |statement: &AstNode| {
             statement.is("expression_statement") && statement.downwards().any(|name| name.key() == array.key())
         };
-        let filler = self.race.code.nodes().filter(fills).flat_map(Node::downwards).find(is_filler)?;
+        let filler = self.race.code.nodes().filter(fills).flat_map(AstNode::downwards).find(is_filler)?;
         let arrays =
             if array.source().contains("import java.util.Arrays") || array.source().contains("import java.util.*") {
                 "Arrays"
@@ -204,22 +168,6 @@ impl<'a, 'b> Drawing<'a, 'b> {
             None => self.race.tick().into_iter().find(|statement| statement.draws())?,
         };
         Some(Patch::new("Clear the old letters before the new ones are put in.", [first.insert_before(&code)]))
-    }
-
-    /// Makes the loop over the squares run from the first to the last.
-    fn all_squares(&self) -> Option<Patch> {
-        let (cells, test) = self.loops().find(|(cells, _)| self.letters().any(|(letter, _)| cells.holds(letter)))?;
-        let first = test.subject.values().into_iter().find(|value| value.number().is_some())?;
-        let (origin, end) = (self.race.origin(), self.race.origin() + self.race.terms.race.squares);
-        let start = (first.number() != Some(origin)).then(|| first.replace(origin.to_string()));
-        let stop = match end - test.threshold() {
-            _ if !test.operator.starts_with('<') => {
-                Some(test.node.replace(format!("{} <= {}", test.subject.text(), self.race.spell(end - 1, cells))))
-            }
-            0 => None,
-            by => Some(test.shift(by)),
-        };
-        Some(Patch::new("Draw every square from the first to the last.", start.into_iter().chain(stop)))
     }
 
     fn long_enough(&self) -> Option<Patch> {
@@ -250,7 +198,7 @@ impl<'a, 'b> Drawing<'a, 'b> {
         ))
     }
 
-    /// For a second run of spaces that is counted from the start, and not from the first letter.
+    /// Counts the second run of spaces from the first letter, where it was counted from the start of the line.
     fn gap(&self) -> Option<Patch> {
         let spaces = self.nodes.iter().filter(|cells| cells.is("for_statement") && !self.race.shows(**cells));
         let mut bounds =
@@ -260,16 +208,6 @@ impl<'a, 'b> Drawing<'a, 'b> {
             "Count the second gap from the first letter.",
             [second.suffix(format!(" - {}", first.as_term()))],
         ))
-    }
-
-    /// For spaces between the letters that leave no room for the first letter itself.
-    fn narrower_gap(&self) -> Option<Patch> {
-        let is_distance = |node: &&Node| {
-            let is_position = |side: Node| self.race.is_position(side);
-            node.sides().is_some_and(|(left, sign, right)| sign == "-" && is_position(left) && is_position(right))
-        };
-        let edits = self.nodes.iter().filter(is_distance).map(|distance| distance.shift(-1));
-        Some(Patch::new("Print one space fewer between the letters, since the first takes a square.", edits))
     }
 
     /// Makes the loop over the squares go on to the next one in every round.
@@ -282,14 +220,14 @@ impl<'a, 'b> Drawing<'a, 'b> {
             if let Some(update) = cells.get("update") {
                 return (update.increment() != Some(1)).then(|| Patch::new(words, [update.replace(step)]));
             }
-            let steps: Vec<Node> = body
+            let steps: Vec<AstNode> = body
                 .downwards()
                 .filter(|write| write.target().is_some_and(|target| target.key() == index.key()))
-                .filter_map(Node::statement)
+                .filter_map(AstNode::statement)
                 .collect();
             let is_sound = steps
                 .iter()
-                .any(|step| step.parent() == Some(body) && step.child().and_then(Node::increment) == Some(1));
+                .any(|step| step.parent() == Some(body) && step.child().and_then(AstNode::increment) == Some(1));
             (!is_sound && body.is("block")).then(|| {
                 Patch::new(words, steps.iter().map(|step| step.remove()).chain([body.append(&format!("{step};"))]))
             })
@@ -304,7 +242,7 @@ impl<'a, 'b> Drawing<'a, 'b> {
         let is_printed = body
             .downwards()
             .filter(|call| call.is_print())
-            .flat_map(Node::downwards)
+            .flat_map(AstNode::downwards)
             .any(|name| name.text() == row.text());
         let last = body.statements().into_iter().rfind(|line| self.race.shows(*line))?;
         (!is_printed && row.text() != "out")

@@ -1,13 +1,14 @@
-//! The mark for a square that both racers stand on.
+//! Remedies for the mark of a square that both racers stand on.
 
-use super::Drawing;
-use crate::repair::code::Node;
-use crate::repair::edit::{Patch, escaped, if_then};
+use super::DrawingCode;
+use crate::repair::ast::AstNode;
+use crate::repair::edit::{escaped, if_then};
+use crate::repair::revision::{Edit, Patch};
 
-impl<'a> Drawing<'a, '_> {
+impl<'a> DrawingCode<'a, '_> {
     /// The mark for a shared square, in the quotes of `like` if it fits them.
-    fn mark_like(&self, like: Node) -> String {
-        let mark = escaped(&self.race.terms.output.shared);
+    fn mark_like(&self, like: AstNode) -> String {
+        let mark = escaped(&self.race.spec.output.shared);
         if like.definition().unwrap_or(like).is("character_literal") && mark.chars().count() == 1 {
             format!("'{mark}'")
         } else {
@@ -16,7 +17,7 @@ impl<'a> Drawing<'a, '_> {
     }
 
     fn words(&self) -> String {
-        format!("Draw {} on a square that both racers share.", self.race.terms.output.shared)
+        format!("Draw {} on a square that both racers share.", self.race.spec.output.shared)
     }
 
     pub(super) fn own_mark(&self) -> Option<Patch> {
@@ -24,24 +25,25 @@ impl<'a> Drawing<'a, '_> {
             .texts()
             .find(|text| self.deciders(*text) == [true; 2])
             .or(self.mark().map(|mark| mark.definition().unwrap_or(mark)))?;
-        let is_wrong = wrong.quoted()?.replace("\\n", "").trim() != self.race.terms.output.shared;
+        let is_wrong = wrong.quoted()?.replace("\\n", "").trim() != self.race.spec.output.shared;
         is_wrong.then(|| Patch::new(self.words(), [wrong.replace(self.mark_like(wrong))]))
     }
 
     /// The first test of the choice between the letters.
-    pub(super) fn first_choice(&self) -> Option<(Node<'a>, Node<'a>, usize)> {
-        self.letters().find_map(|(letter, racer)| Some((letter.guard()?, letter, racer)))
+    fn first_choice(&self) -> Option<AstNode<'a>> {
+        self.letters().find_map(|(letter, _)| letter.guard())
     }
 
     pub(super) fn shared_first(&self) -> Option<Patch> {
-        let (own, (first, ..)) = (self.mark()?.guard()?, self.first_choice()?);
+        let (own, first) = (self.mark()?.guard()?, self.first_choice()?);
         let parts = ["condition", "consequence"].into_iter().filter_map(|part| first.get(part).zip(own.get(part)));
         let edits = parts.flat_map(|(one, other)| [one.replace(other.text()), other.replace(one.text())]);
-        (first.holds(own) && first != own).then(|| Patch::new("Test for a shared square first.", edits))
+        (first.contains(own) && first != own).then(|| Patch::new("Test for a shared square first.", edits))
     }
 
-    fn level(&self, site: Node<'a>) -> Option<String> {
-        Some(self.race.pair(site)?.map(Node::text).join(" == "))
+    /// The test for whether the racers share a square.
+    fn level(&self, site: AstNode<'a>) -> Option<String> {
+        Some(self.race.pair(site)?.map(AstNode::text).join(" == "))
     }
 
     /// Chooses between the mark and the letter that would be seen.
@@ -60,12 +62,12 @@ impl<'a> Drawing<'a, '_> {
                 .get("consequence")?
                 .statements()
                 .into_iter()
-                .map(|line| line.lifted().replace(letter.text(), &mark));
+                .map(|line| line.unindented().replace(letter.text(), &mark));
             let condition = format!("{} && {level}", choice.condition()?.text());
             let added = choice.prefix(
                 choice.laid_out(&format!("{} else ", if_then(&condition, &arm.collect::<Vec<_>>().join("\n")))),
             );
-            return Some(Patch::new(words, self.joined(choice).into_iter().chain([added])));
+            return Some(Patch::new(words, joined(choice).chain([added])));
         }
         if mark.starts_with('"') && letter.definition().unwrap_or(letter).is("character_literal") && in_array.is_some()
         {
@@ -83,35 +85,35 @@ impl<'a> Drawing<'a, '_> {
     }
 
     /// A mark of several letters does not fit one cell of `char`s, so that row is printed another way.
-    fn long_mark_in_array(&self, letter: Node<'a>, level: &str) -> Option<Patch> {
+    fn long_mark_in_array(&self, letter: AstNode<'a>, level: &str) -> Option<Patch> {
         let set = letter.statement()?;
         let (cell, print) =
-            (set.child()?.target()?, set.following().find(|later| later.downwards().any(Node::is_print))?);
+            (set.child()?.target()?, set.following().find(|later| later.downwards().any(AstNode::is_print))?);
         let row = format!(
             "System.out.println(new String({}, 0, {}) + {});",
             cell.word("array"),
             cell.word("index"),
             self.mark_like(letter)
         );
-        let code = format!("{} else {{\n\t{}\n}}", if_then(level, &row), print.lifted().replace('\n', "\n\t"));
+        let code = format!("{} else {{\n\t{}\n}}", if_then(level, &row), print.unindented().replace('\n', "\n\t"));
         Some(Patch::new(self.words(), [print.replace(print.laid_out(&code))]))
     }
 
-    /// For a mark that is printed at the margin, or after the letters, and not on the square.
+    /// Moves a mark that is printed at the margin to the racers' square.
     pub(super) fn shared_in_place(&self) -> Option<Patch> {
         let mark =
-            self.mark().filter(|mark| mark.upwards().all(|outer| self.loops().all(|(cells, _)| cells != outer)))?;
-        let [position, _] = self.race.pair(mark).filter(|_| mark.upwards().take(3).any(Node::is_print))?;
+            self.mark().filter(|mark| !self.nodes.iter().any(|cells| cells.is_loop() && cells.contains(*mark)))?;
+        let [position, _] = self.race.pair(mark).filter(|_| mark.upwards().any(AstNode::is_print))?;
         let indent = format!("\" \".repeat({}) + ", position.plus(-self.race.origin()));
         Some(Patch::new(self.words(), [mark.prefix(indent)]))
     }
+}
 
-    /// For a mark that is put in an array and then covered by the letters, or tested apart from them.
-    pub(super) fn shared_last(&self) -> Option<Patch> {
-        let own = self.mark()?.guard().filter(|own| own.is("if_statement"))?;
-        match self.letters().last()?.0.statement().filter(|last| own.precedes(*last) && self.cells().next().is_some()) {
-            Some(last) => Some(Patch::new(self.words(), [own.remove(), last.insert_after(&own.lifted())])),
-            None => Some(Patch::new("Draw only one thing on each square.", self.joined(own.chain_head()))),
-        }
-    }
+/// Puts `else` before the tests that directly follow a choice.
+fn joined(choice: AstNode) -> impl Iterator<Item = Edit> {
+    let follows_a_test = |next: &AstNode| next.previous().is_some_and(|before| before.chain_end().is("if_statement"));
+    choice
+        .following()
+        .take_while(move |next| next.is("if_statement") && follows_a_test(next))
+        .map(|next| next.prefix("else "))
 }

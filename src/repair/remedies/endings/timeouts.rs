@@ -1,14 +1,15 @@
-//! What is announced when time runs out.
+//! Remedies for what is announced when time runs out.
 
-use super::{Message, Phrases, Race, choices};
-use crate::repair::code::Node;
-use crate::repair::edit::{Patch, if_then, indentation, println};
+use super::{RaceCode, RaceConditions, ResultText, choices};
+use crate::repair::ast::AstNode;
+use crate::repair::edit::{if_then, indentation, println};
+use crate::repair::revision::Patch;
 
 /// Lets the results be tested after a timeout too.
-pub fn unchained_timeout(race: &Race) -> Option<Patch> {
-    let choice = race.saying(Message::Timeout).first()?.guard()?;
+pub fn unchained_timeout(race: &RaceCode) -> Option<Patch> {
+    let choice = race.saying(ResultText::Timeout).first()?.guard()?;
     let is_about_results =
-        race.verdicts().iter().any(|text| choice.get("alternative").is_some_and(|rest| rest.holds(*text)));
+        race.verdicts().iter().any(|text| choice.get("alternative").is_some_and(|rest| rest.contains(*text)));
     let word =
         choice.pieces().find(|piece| piece.is("else")).filter(|_| is_about_results && choice.role().is_empty())?;
     let edit = match word.source()[..word.range().start].trim_end_matches([' ', '\t']).ends_with('\n') {
@@ -22,16 +23,16 @@ pub fn unchained_timeout(race: &Race) -> Option<Patch> {
     Some(Patch::new("Announce the result after a timeout too.", [edit]))
 }
 
-pub fn leader_after_timeout(race: &Race) -> Option<Patch> {
-    let timeout = race.saying(Message::Timeout).first()?.statement()?;
-    let results_follow = timeout.following().flat_map(Node::downwards).any(|text| race.verdicts().contains(&text));
+pub fn leader_after_timeout(race: &RaceCode) -> Option<Patch> {
+    let timeout = race.saying(ResultText::Timeout).first()?.statement()?;
+    let results_follow = timeout.following().flat_map(AstNode::downwards).any(|text| race.verdicts().contains(&text));
     let goes_on_to_lead = choices(race).iter().any(|choice| {
         timeout.precedes(*choice)
             && choice.condition().is_some_and(|test| test.children().all(|side| race.is_position(side)))
-            && !timeout.guard().is_some_and(|guard| guard.holds(*choice))
+            && !timeout.guard().is_some_and(|guard| guard.contains(*choice))
     });
-    let code = Phrases::at(race, timeout)?.leader(race);
-    let edit = match timeout.parent().is_some_and(Node::is_block) {
+    let code = RaceConditions::at(race, timeout)?.leader(race);
+    let edit = match timeout.parent().is_some_and(AstNode::is_block) {
         true => timeout.insert_after(&code),
         false => timeout.replace(timeout.laid_out(&format!(
             "{{\n\t{}\n\t{}\n}}",
@@ -43,14 +44,14 @@ pub fn leader_after_timeout(race: &Race) -> Option<Patch> {
         .then(|| Patch::new("After a timeout, announce the racer that is ahead.", [edit]))
 }
 
-pub fn timeout(race: &Race) -> Vec<Option<Patch>> {
-    let (Some(text), Some(round)) = (&race.terms.output.timeout, race.round) else { return Vec::new() };
-    let words = format!("Print \"{text}\" just when the race ends with nobody home.");
-    let guarded = |site: Node| Some(if_then(&Phrases::at(race, site)?.both("<"), &println(text)));
-    let added = guarded(round).map(|code| round.insert_after(&code));
-    let Some(own) = race.saying(Message::Timeout).first().and_then(|text| text.statement()) else {
+pub fn timeout(race: &RaceCode) -> Vec<Option<Patch>> {
+    let (Some(text), Some(race_loop)) = (&race.spec.output.timeout, race.race_loop) else { return Vec::new() };
+    let words = format!("Print \"{text}\" just when the race ends before anyone has finished.");
+    let guarded = |site: AstNode| Some(if_then(&RaceConditions::at(race, site)?.both("<"), &println(text)));
+    let added = guarded(race_loop).map(|code| race_loop.insert_after(&code));
+    let Some(own) = race.saying(ResultText::Timeout).first().and_then(|text| text.statement()) else {
         let in_arm = race.counter().and_then(|counter| {
-            let tests_time = |choice: &Node| {
+            let tests_time = |choice: &AstNode| {
                 choice.condition().is_some_and(|test| {
                     test.downwards().any(|name| name.key() == counter.key())
                         && !test.downwards().any(|part| race.is_position(part))
@@ -68,11 +69,11 @@ pub fn timeout(race: &Race) -> Vec<Option<Patch>> {
         });
         return [in_arm, added].into_iter().map(|edit| Some(Patch::new(&words, [edit?]))).collect();
     };
-    let in_place = match own.guard().filter(|_| !round.holds(own)) {
-        Some(guard) => {
-            Phrases::at(race, guard).zip(guard.condition()).map(|(phrases, test)| test.replace(phrases.both("<")))
-        }
-        None if round.holds(own) => None,
+    let in_place = match own.guard().filter(|_| !race_loop.contains(own)) {
+        Some(guard) => RaceConditions::at(race, guard)
+            .zip(guard.condition())
+            .map(|(phrases, test)| test.replace(phrases.both("<"))),
+        None if race_loop.contains(own) => None,
         None => guarded(own).map(|code| own.replace(own.laid_out(&code))),
     };
     let whole = own.guard().filter(|guard| {
