@@ -16,7 +16,8 @@ pub struct FixGoal<'a> {
 }
 
 impl<'a> FixGoal<'a> {
-    /// Why a program with the grade `after` is no fix. `has_guess` says whether any of its edits is a guess.
+    /// Why a program with the grade `after` is no fix. With `has_guess`, one of its edits is a guess that is still to be
+    /// shown harmless.
     pub fn objection(&self, after: &'a Report, has_guess: bool) -> Option<&'static str> {
         let items = || self.before.items.iter().zip(&after.items);
         let is_undecided = |item: &ItemReport| item.undecided > 0 && !item.manual;

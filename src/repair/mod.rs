@@ -106,7 +106,7 @@ pub fn add_fixes(grader: &Grader, submission: &Submission, report: &mut Report) 
         let mut verified = None;
         for earlier in &found {
             if verified.is_none() {
-                verified = search.verify(earlier.clone(), &goal)?;
+                verified = search.needed_part(earlier.clone(), &goal)?;
             }
         }
         if verified.is_none() {

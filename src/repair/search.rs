@@ -75,6 +75,11 @@ impl RemainingFaults {
         }
     }
 
+    /// The first fault is the one that the next patch is meant for.
+    fn has_first_rule_of(&self, other: &RemainingFaults) -> bool {
+        other.findings.first().is_some_and(|(first, ..)| self.findings.iter().any(|(rule, ..)| rule == first))
+    }
+
     fn is_less_than(&self, other: &RemainingFaults) -> bool {
         self.price < other.price || self.price == other.price && self.distance < other.distance - SAME_DISTANCE
     }
@@ -100,19 +105,23 @@ impl<'a> FixSearch<'a> {
             }
             let Some(after) = self.regrade(&revision)? else { continue };
             let Some(objection) = goal.objection(&after, revision.has_guess()) else {
-                return self.verify(revision, goal);
+                return self.needed_part(revision, goal);
             };
             debug!("{}: no fix, as {objection}: {}", goal.target.finding.rule, revision.sentences().join(" "));
 
             let in_the_way = goal.faults_in_the_way(&after, revision.has_guess());
             let remaining = Rc::new(RemainingFaults::of(&after, &in_the_way));
-            let rivals = match (is_guess, remaining.is_less_than(&before)) {
+            let is_nearer = remaining.is_less_than(&before);
+            let is_new = |fault: &PricedFinding| faults(goal.before).iter().all(|old| !old.is_like(fault));
+            let rivals = match is_guess {
                 _ if revision.patch_count() >= MOST_PATCHES || seen.contains(&remaining) => continue,
-                (true, true) => RIVALS_OF_A_GUESS,
-                (true, false) => continue,
-                (false, true) => 0,
+                // A guess that brings a new fault has most likely made it, and not uncovered it.
+                true if in_the_way.iter().any(is_new) => continue,
+                true if is_nearer || !remaining.has_first_rule_of(&before) => RIVALS_OF_A_GUESS,
+                true => continue,
+                false if is_nearer => 0,
                 // A remedy may be right and still uncover other faults. The more of them, the longer it waits.
-                (false, false) => in_the_way.len(),
+                false => in_the_way.len(),
             };
             let Some(next) = in_the_way.first() else { continue };
             let proposals = self.proposals(&revision, &after, next.finding, &remaining).into_iter().enumerate();
@@ -122,10 +131,14 @@ impl<'a> FixSearch<'a> {
         Ok(None)
     }
 
-    /// The part of `revision` that is needed, if it meets the goal. These regrades are made whatever the budget.
-    pub fn verify(&mut self, revision: Revision, goal: &FixGoal) -> Result<Option<Verified>> {
+    /// The part of an accepted revision that is needed for `goal`, if it meets that goal at all. These regrades are made
+    /// whatever the budget.
+    ///
+    /// A guess was accepted only with each fault fixed that could hide its harm. It was thereby seen to do none, so those
+    /// other fixes need not be offered with it.
+    pub fn needed_part(&mut self, revision: Revision, goal: &FixGoal) -> Result<Option<Verified>> {
         let mut meets_goal = |revision: &Revision| {
-            Ok(self.regrade(revision)?.is_some_and(|after| goal.objection(&after, revision.has_guess()).is_none()))
+            Ok(self.regrade(revision)?.is_some_and(|after| goal.objection(&after, false).is_none()))
         };
         if !meets_goal(&revision)? {
             return Ok(None);

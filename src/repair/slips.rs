@@ -98,16 +98,12 @@ fn wrong_connective(node: AstNode) -> Option<ClassicSlip> {
     // A loop's tests may be joined rightly in one place and wrongly in another.
     let terms =
         node.terms(connective).into_iter().flat_map(|term| if runs_loop { term.terms("&&") } else { vec![term] });
-    let tests: Vec<ConstantTest> = terms.map(ConstantTest::read).collect::<Option<_>>()?;
-    let edges = tests.iter().flat_map(|test| [-1, 0, 1].map(|off| test.value.saturating_add(off)));
-    let is_settled = edges.into_iter().all(|value| tests.iter().any(|test| test.is_true_for(value) == is_or));
-    let subject = tests[0].subject;
-    let (code, name) = (one_line(node.text()), subject.text());
-    let (words, topics) = if tests.iter().all(|test| test.subject.key() == subject.key()) {
+    let (terms, code): (Vec<AstNode>, _) = (terms.collect(), one_line(node.text()));
+    let keeps_going = |term: &AstNode| matches!(term.word("operator"), "<" | "<=" | "!=");
+    let (words, topics) = if let Some(name) = subject_without_a_say(&terms, is_or) {
         let (result, needs) = if is_or { ("true", "|| needs only one side") } else { ("false", "&& needs both sides") };
-        let words = format!("{code} is {result} whatever {name} is, because {needs} to be true.");
-        (is_settled.then_some(words).filter(|_| !subject.draws())?, BEHAVIOUR)
-    } else if is_or && runs_loop && tests.iter().all(|test| matches!(test.operator, "<" | "<=" | "!=")) {
+        (format!("{code} is {result} whatever {name} is, because {needs} to be true."), BEHAVIOUR)
+    } else if is_or && runs_loop && terms.iter().all(keeps_going) {
         (format!("With ||, the loop goes on as long as any one part of {code} is true."), &[Topic::Flow][..])
     } else {
         return None;
@@ -117,6 +113,16 @@ fn wrong_connective(node: AstNode) -> Option<ClassicSlip> {
     let patch =
         Patch::new(format!("Use {other} in place of {connective}."), operators.map(|found| found.replace(other)));
     Some(ClassicSlip { node, words, patch, topics })
+}
+
+/// The one variable that all of `terms` compare with constants, if for each of its values some term is `outcome`.
+fn subject_without_a_say<'a>(terms: &[AstNode<'a>], outcome: bool) -> Option<&'a str> {
+    let tests: Vec<ConstantTest> = terms.iter().copied().map(ConstantTest::read).collect::<Option<_>>()?;
+    let subject = tests.first()?.subject;
+    let mut edges = tests.iter().flat_map(|test| [-1, 0, 1].map(|off| test.value.saturating_add(off)));
+    let is_settled = edges.all(|value| tests.iter().any(|test| test.is_true_for(value) == outcome));
+    let is_shared = tests.iter().all(|test| test.subject.key() == subject.key()) && !subject.draws();
+    (is_settled && is_shared).then(|| subject.text())
 }
 
 fn missing_break(case: AstNode) -> Option<ClassicSlip> {

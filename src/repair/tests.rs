@@ -25,6 +25,7 @@ fn each_classic_slip_is_found_with_its_edit() {
         ("while (n < 9); { n++; }", "while (n < 9) { n++; }"),
         ("if (n >= 1 || n <= 5) k++;", "if (n >= 1 && n <= 5) k++;"),
         ("if (n == 1 && n == 2) k++;", "if (n == 1 || n == 2) k++;"),
+        ("while (n != k || n != 7) n++;", "while (n != k && n != 7) n++;"),
         ("while (n < 70 || k < 70) n++;", "while (n < 70 && k < 70) n++;"),
         ("while (n < 70 || k < 70 && n != 9) n++;", "while (n < 70 && k < 70 && n != 9) n++;"),
         ("switch (n) { case 1: k++; case 2: k--; }", "switch (n) { case 1: k++; break; case 2: k--; }"),

@@ -33,7 +33,9 @@ impl<'a> Mutator<'a, '_> {
             }
         } else if let Some(value) = node.number().filter(|_| node.is("decimal_integer_literal")) {
             self.replace(node, USUAL, &value.saturating_add(1).to_string());
-            self.replace(node, if value == 0 { UNLIKELY } else { USUAL }, &(value - 1).to_string());
+            // One less than the 1 of `-1` is written 0, and not `-0`.
+            let signed = node.parent().filter(|sign| value == 1 && sign.is("unary_expression")).unwrap_or(node);
+            self.replace(signed, if value == 0 { UNLIKELY } else { USUAL }, &(value - 1).to_string());
             if let Some((expected, _)) = self.fault.numbers().filter(|(_, found)| *found == value) {
                 self.replace(node, LIKELY, &expected.to_string());
             }
@@ -45,6 +47,8 @@ impl<'a> Mutator<'a, '_> {
         let Some(operator) = operator else { return };
         let others: &[(f64, &str)] = match operator.text() {
             "-" | "!" if node.is("unary_expression") => &[(USUAL, "")],
+            // A random fraction is as good as never equal to its bound.
+            _ if node.children().any(|side| side.is("decimal_floating_point_literal")) => &[],
             "<" => &[(LIKELY, "<="), (UNLIKELY, ">")],
             ">" => &[(LIKELY, ">="), (UNLIKELY, "<")],
             "<=" => &[(LIKELY, "<")],

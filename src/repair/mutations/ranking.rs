@@ -15,16 +15,18 @@ const LOOKS_WRONG: f64 = 8.0;
 const DECIDES_IT: f64 = 4.0;
 /// For code on the finding's line, or that decides whether that line runs.
 const AT_THE_LINE: f64 = 2.0;
+/// For a die that picks among branches, or a border between their chances. It bears on all of the odds at once.
+const SETS_THE_SHARES: f64 = 2.0;
 /// Each change of one piece of code that fails makes it likelier that the fault lies elsewhere.
 const AFTER_EACH_TRY: f64 = 0.75;
 
 pub fn ranked<'a>(fault: &FindingInCode<'a>, mut mutations: Vec<Mutation<'a>>) -> Vec<Patch> {
     for mutation in &mut mutations {
-        let part = part_of(mutation.node);
         let factors = [
-            (looks_wrong(part), LOOKS_WRONG),
-            (decides_the_finding(fault, part), DECIDES_IT),
+            (looks_wrong(part_of(mutation.node)), LOOKS_WRONG),
+            (decides_the_finding(fault, mutation.node), DECIDES_IT),
             (has_a_wrong_number(fault, mutation), DECIDES_IT),
+            (fault.odds.is_some() && sets_the_shares(mutation.node), SETS_THE_SHARES),
             (is_at_the_line(fault, mutation.node), AT_THE_LINE),
         ];
         mutation.weight *= factors.iter().filter(|(applies, _)| *applies).map(|(_, factor)| factor).product::<f64>();
@@ -57,9 +59,15 @@ fn looks_wrong(part: AstNode) -> bool {
     runs_away(part) || part.increment().is_some() && branches.any(|other| other != part && other.text() == part.text())
 }
 
-fn decides_the_finding(fault: &FindingInCode, part: AstNode) -> bool {
+fn sets_the_shares(node: AstNode) -> bool {
+    let is_selector = |outer: AstNode| outer.role() == "condition" || outer.is("variable_declarator");
+    node.is("decimal_floating_point_literal")
+        || node.upwards().any(is_selector) && node.upwards().any(|call| call.is("method_invocation") && call.draws())
+}
+
+fn decides_the_finding(fault: &FindingInCode, node: AstNode) -> bool {
+    let part = part_of(node);
     let is_rolled = |name: AstNode| name.values().into_iter().any(AstNode::draws);
-    let uses_a_roll = part.draws() || part.all("identifier").any(is_rolled);
     match fault.finding.rule.as_str() {
         "wrong-length" | "program-fails" => {
             let changed = part.target().or(part.get("name")).map(AstNode::text);
@@ -70,7 +78,10 @@ fn decides_the_finding(fault: &FindingInCode, part: AstNode) -> bool {
                     || test.all("identifier").any(|name| Some(name.text()) == changed)
             })
         }
-        "move-odds" | "fact-odds" | "not-random" => uses_a_roll && !part.is_statement(),
+        "move-odds" | "fact-odds" | "not-random" => {
+            node.upwards().any(AstNode::is_draw)
+                || !part.is_statement() && (part.draws() || part.all("identifier").any(is_rolled))
+        }
         "fact-extra" => part.is("if_statement"),
         "fact-wrong" => fault.finding.values.given.is_empty() && part.downwards().any(AstNode::is_draw),
         _ => false,
@@ -92,9 +103,13 @@ fn has_a_wrong_number(fault: &FindingInCode, mutation: &Mutation) -> bool {
         steps().filter(|step| step.measured > step.expected + SAME_DISTANCE).any(|step| takes_out(step.step));
     let too_seldom =
         steps().filter(|step| step.measured < step.expected - SAME_DISTANCE).any(|step| brings_in(step.step));
-    too_often && too_seldom
+    let part = part_of(mutation.node);
+    let is_a_step = !part.is_comparison() && !part.is("variable_declarator") && mutation.node.number().is_some();
+    let picks_a_case =
+        mutation.node.is("switch_label") || part.downwards().any(|test| matches!(test.word("operator"), "==" | "!="));
+    is_a_step && too_often && too_seldom
         || fault.numbers().is_some_and(|(expected, found)| takes_out(found) && brings_in(expected))
-        || fault.finding.values.given.last().is_some_and(|given| takes_out(*given) || brings_in(*given))
+        || picks_a_case && fault.finding.values.given.last().is_some_and(|given| takes_out(*given) || brings_in(*given))
 }
 
 fn is_at_the_line(fault: &FindingInCode, node: AstNode) -> bool {

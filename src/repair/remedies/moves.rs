@@ -37,12 +37,12 @@ impl<'a> StepAmount<'a> {
         }
     }
 
-    /// The patches that make it give the steps of `row`, if it is near enough to have been meant for that row.
+    /// The patch that makes it give the steps of `row`, if it is near enough to have been meant for that row.
     fn made_to_give(&self, row: Limits) -> Option<Patch> {
         if let Some(operator) = self.operator.filter(|_| self.gives(negated(self.limits), row)) {
             return Some(change(operator, if operator.text() == "+=" { "-=" } else { "+=" }));
         }
-        let shares_an_end = |(low, high): Limits| low == self.limits.0 || high == self.limits.1;
+        let shares_an_end = |(low, high): Limits| low < high && (low == self.limits.0 || high == self.limits.1);
         let limits = [row, negated(row)].into_iter().find(|limits| self.gives(*limits, row) && shares_an_end(*limits));
         self.with_limits(limits?)
     }
@@ -61,7 +61,7 @@ fn negated((low, high): Limits) -> Limits {
 }
 
 fn change(node: AstNode, text: &str) -> Patch {
-    let around = node.parent().filter(|_| node.role() == "operator").unwrap_or(node);
+    let around = node.parent().filter(|_| node.callee().is_none()).unwrap_or(node);
     let words = format!("Change {} to {}.", one_line(around.text()), one_line(&around.text_with(node, text)));
     Patch::new(words, [node.replace(text)])
 }
@@ -79,10 +79,12 @@ fn wrong_steps<'a>(fault: &FindingInCode<'a>) -> Vec<(AstNode<'a>, Vec<Patch>)> 
     let lacking = rows_of(index).filter(|row| !amounts.iter().any(|amount| amount.gives(amount.limits, *row)));
     let lacking: Vec<Limits> = lacking.collect();
 
+    let is_own_method =
+        fault.code.routine_at(fault.finding).is_some_and(|own| race.named(own.word("name")) == Some(index));
     let mut wrong = Vec::new();
     for amount in amounts.iter().filter(|amount| !ROW_DICE.contains(&amount.limits)) {
-        // One method may move both racers, so an amount whose racer is not known may be right for the other.
-        let mut rows = rows_of(index).chain(rows_of(1 - index).filter(|_| amount.operator.is_none()));
+        // A method that is not named for this racer may move both, so the amount may be right for the other.
+        let mut rows = rows_of(index).chain(rows_of(1 - index).filter(|_| amount.operator.is_none() && !is_own_method));
         if rows.any(|row| amount.gives(amount.limits, row)) {
             continue;
         }
@@ -90,7 +92,7 @@ fn wrong_steps<'a>(fault: &FindingInCode<'a>) -> Vec<(AstNode<'a>, Vec<Patch>)> 
             |(low, high): &Limits| low.abs_diff(amount.limits.0).saturating_add(high.abs_diff(amount.limits.1)) == 1;
         let row_dice = ROW_DICE.into_iter().filter(|die| amount.operator.is_none() && is_one_off(die));
         let patches = lacking.iter().filter_map(|row| amount.made_to_give(*row));
-        wrong.push((amount.node, patches.chain(row_dice.filter_map(|die| amount.with_limits(die))).collect()));
+        wrong.push((amount.node, row_dice.filter_map(|die| amount.with_limits(die)).chain(patches).collect()));
     }
     wrong
 }
