@@ -6,7 +6,6 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 use similar::{DiffTag, TextDiff};
 
-use super::edit::{line_end, line_start, one_line};
 use crate::core::SourceFile;
 use crate::core::error::Result;
 
@@ -20,17 +19,31 @@ pub struct Edit {
 /// Edits that are tried together.
 #[derive(Debug, Clone)]
 pub struct Patch {
-    /// What they do, in a sentence.
+    /// What they do, in a sentence that stays true if some of them are left out.
     pub words: String,
     pub edits: Vec<Edit>,
     /// It is one of many small changes that might help, and nothing in the finding calls for it.
     pub is_guess: bool,
+    /// Its edits count as one, and are kept or left out together.
+    pub is_indivisible: bool,
     pub new_file_name: Option<(usize, String)>,
 }
 
 impl Patch {
     pub fn new(words: impl Into<String>, edits: impl IntoIterator<Item = Edit>) -> Patch {
-        Patch { words: words.into(), edits: edits.into_iter().collect(), is_guess: false, new_file_name: None }
+        Patch {
+            words: words.into(),
+            edits: edits.into_iter().collect(),
+            is_guess: false,
+            is_indivisible: false,
+            new_file_name: None,
+        }
+    }
+
+    /// For one change that takes several edits, as when code is moved or exchanged. Half of a move may pass a
+    /// regrade, but it leaves the code there twice.
+    pub fn indivisible(words: impl Into<String>, edits: impl IntoIterator<Item = Edit>) -> Patch {
+        Patch { is_indivisible: true, ..Patch::new(words, edits) }
     }
 }
 
@@ -41,7 +54,7 @@ pub struct Revision {
     original: Rc<[SourceFile]>,
     /// In the order of the original text, and apart from each other.
     edits: Vec<KeptEdit>,
-    patches: Vec<AppliedPatch>,
+    patches: Vec<Patch>,
 }
 
 #[derive(Debug, Clone)]
@@ -49,13 +62,6 @@ struct KeptEdit {
     edit: Edit,
     /// Indices into [`Revision::patches`]. There are several if a later patch changed what an earlier one wrote.
     made_by: Vec<usize>,
-}
-
-#[derive(Debug, Clone)]
-struct AppliedPatch {
-    /// `None` once one of its edits is left out, because the sentence may then be untrue.
-    words: Option<String>,
-    is_guess: bool,
 }
 
 impl Revision {
@@ -72,7 +78,7 @@ impl Revision {
         let mut next = self.clone();
         // From the end backwards, so that no edit moves the text of one that is still to come.
         edits.into_iter().rev().for_each(|edit| next.make(edit));
-        next.patches.push(AppliedPatch { words: Some(patch.words.clone()), is_guess: patch.is_guess });
+        next.patches.push(patch.clone());
         if let Some((file, name)) = &patch.new_file_name {
             next.files[*file].name.clone_from(name);
         }
@@ -110,11 +116,9 @@ impl Revision {
         }
     }
 
-    fn without(&self, index: usize) -> Revision {
+    fn without(&self, is_left_out: impl Fn(&KeptEdit) -> bool) -> Revision {
         let mut smaller = self.clone();
-        for patch in smaller.edits.remove(index).made_by {
-            smaller.patches[patch].words = None;
-        }
+        smaller.edits.retain(|kept| !is_left_out(kept));
         for (file, original) in smaller.files.iter_mut().zip(self.original.iter()) {
             file.text.clone_from(&original.text);
         }
@@ -124,19 +128,27 @@ impl Revision {
         smaller
     }
 
-    /// Leaves out one edit after another for as long as the rest `suffices`. Each edit of the result is needed.
-    pub fn smallest(mut self, mut suffices: impl FnMut(&Revision) -> Result<bool>) -> Result<Revision> {
-        let mut index = 0;
-        while self.edits.len() > 1 && index < self.edits.len() {
-            let smaller = self.without(index);
-            if suffices(&smaller)? {
-                // An edit that was needed may have been needed only beside this one, so all are tried again.
-                (self, index) = (smaller, 0);
-            } else {
-                index += 1;
+    /// This revision without each of its patches in turn, and then without each single edit.
+    fn smaller_ones(&self) -> Vec<Revision> {
+        let is_divisible = |kept: &&KeptEdit| kept.made_by.iter().all(|patch| !self.patches[*patch].is_indivisible);
+        let by_patch = (0..self.patches.len()).map(|patch| self.without(|kept| kept.made_by.contains(&patch)));
+        let by_edit = self.edits.iter().filter(is_divisible).map(|one| self.without(|kept| kept.edit == one.edit));
+        by_patch.chain(by_edit).filter(|smaller| (1..self.edits.len()).contains(&smaller.edits.len())).collect()
+    }
+
+    /// Leaves out edits for as long as the rest `suffices`. Each edit of the result is needed.
+    pub fn smallest(self, mut suffices: impl FnMut(&Revision) -> Result<bool>) -> Result<Revision> {
+        let mut smallest = self;
+        // An edit may have been needed only beside one that is now left out, so each success starts the list again.
+        'again: loop {
+            for smaller in smallest.smaller_ones() {
+                if suffices(&smaller)? {
+                    smallest = smaller;
+                    continue 'again;
+                }
             }
+            return Ok(smallest);
         }
-        Ok(self)
     }
 
     pub fn patch_count(&self) -> usize {
@@ -149,24 +161,9 @@ impl Revision {
 
     /// What the edits do, in the order in which they were made.
     pub fn sentences(&self) -> Vec<String> {
-        let mut sentences = IndexSet::new();
-        for (index, patch) in self.patches.iter().enumerate() {
-            let own = self.edits.iter().filter(|kept| kept.made_by.contains(&index));
-            sentences.extend(own.map(|kept| patch.words.clone().unwrap_or_else(|| self.spelt_out(&kept.edit))));
-        }
-        sentences.into_iter().collect()
-    }
-
-    fn spelt_out(&self, Edit { file, range, text }: &Edit) -> String {
-        let source = &self.original[*file].text;
-        if range.is_empty() && text.contains('\n') {
-            return format!("Add {}", one_line(text));
-        } else if text.is_empty() {
-            return format!("Remove {}", one_line(&source[range.clone()]));
-        }
-        let (start, end) = (line_start(source, range.start), line_end(source, range.end));
-        let changed = [&source[start..range.start], text, &source[range.end..end]].concat();
-        format!("Change {} to {}", one_line(&source[start..end]), one_line(&changed))
+        let is_kept = |patch: &usize| self.edits.iter().any(|kept| kept.made_by.contains(patch));
+        let kept = (0..self.patches.len()).filter(is_kept);
+        kept.map(|patch| self.patches[patch].words.clone()).collect::<IndexSet<_>>().into_iter().collect()
     }
 
     /// A unified diff.
@@ -207,16 +204,18 @@ mod tests {
     }
 
     #[test]
-    fn a_needless_edit_is_left_out_and_its_sentence_with_it() {
-        let exchange = Patch::new("Exchange a and b.", [edit(0..1, "b"), edit(7..8, "a")]);
-        let guess = Patch { is_guess: true, ..Patch::new("Write 3.", [edit(11..12, "3")]) };
-        let both = revision_of("a = 1;\nb = 2;\n").patched(&exchange).patched(&guess);
-        assert_eq!((both.files[0].text.as_str(), both.has_guess()), ("b = 1;\na = 3;\n", true));
-        assert_eq!(both.sentences(), ["Exchange a and b.", "Write 3."]);
-
-        let smallest = both.smallest(|smaller| Ok(smaller.files[0].text.starts_with('b'))).unwrap();
-        assert_eq!((smallest.files[0].text.as_str(), smallest.has_guess()), ("b = 1;\nb = 2;\n", false));
-        assert_eq!(smallest.sentences(), ["Change a = 1; to b = 1;"]);
+    fn needless_edits_are_left_out_but_never_half_of_an_exchange() {
+        let smallest = |first: Patch| {
+            let guess = Patch { is_guess: true, ..Patch::new("Write 3.", [edit(11..12, "3")]) };
+            let both = revision_of("a = 1; b = 2;").patched(&first).patched(&guess);
+            assert_eq!((both.files[0].text.as_str(), both.has_guess()), ("b = 1; a = 3;", true));
+            let mut smallest = both.smallest(|smaller| Ok(smaller.files[0].text.starts_with('b'))).unwrap();
+            assert_eq!((smallest.sentences(), smallest.has_guess()), (vec![first.words], false));
+            smallest.files.remove(0).text
+        };
+        let edits = [edit(0..1, "b"), edit(7..8, "a")];
+        assert_eq!(smallest(Patch::new("Use other names.", edits.clone())), "b = 1; b = 2;");
+        assert_eq!(smallest(Patch::indivisible("Exchange a and b.", edits)), "b = 1; a = 2;");
     }
 
     #[test]

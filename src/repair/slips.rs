@@ -222,7 +222,7 @@ fn rounded_draw(node: AstNode) -> Option<ClassicSlip> {
     let draw = inside.downwards().find(|part| is_fraction(*part)).filter(|_| node.word("name") == "round")?;
     let (left, _, right) = draw.parent()?.sides().filter(|(_, operator, _)| *operator == "*")?;
     let factor = if left == draw { right } else { left };
-    let patch = Patch::new(
+    let patch = Patch::indivisible(
         "Cut the fraction off instead of rounding, and allow one more value.",
         [node.get("name")?.replace("floor"), factor.shift(1)],
     );

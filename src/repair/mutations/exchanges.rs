@@ -25,7 +25,11 @@ impl<'a> Mutator<'a, '_> {
             routine.downwards().filter(is_chosen).filter(|text| node.precedes(*text) && text.text() != node.text());
         for other in later.take(NEAREST_TEXTS) {
             let words = format!("Exchange {} and {}.", one_line(node.text()), one_line(other.text()));
-            self.offer(node, UNLIKELY, Patch::new(words, [node.replace(other.text()), other.replace(node.text())]));
+            self.offer(
+                node,
+                UNLIKELY,
+                Patch::indivisible(words, [node.replace(other.text()), other.replace(node.text())]),
+            );
         }
     }
 
@@ -47,6 +51,6 @@ impl<'a> Mutator<'a, '_> {
         let names: IndexSet<&str> = mentions.iter().map(|name| name.text()).collect();
         let [one, other] = names.into_iter().collect::<Vec<_>>()[..] else { return };
         let edits = mentions.iter().map(|name| name.replace(if name.text() == one { other } else { one }));
-        self.offer(node, USUAL, Patch::new(format!("Exchange {one} and {other}."), edits));
+        self.offer(node, USUAL, Patch::indivisible(format!("Exchange {one} and {other}."), edits));
     }
 }

@@ -65,7 +65,8 @@ fn in_each_copy<'a>(mutation: &Mutation<'a>, nodes: &[AstNode<'a>]) -> Option<Mu
         let at = move |offset: usize| offset - own.range().start + copy.range().start;
         edits.iter().map(move |edit| copy.splice(at(edit.range.start)..at(edit.range.end), &edit.text))
     });
-    let patch = Patch::new(format!("{} Do so in all {} places.", mutation.patch.words, copies.len()), moved);
+    let words = format!("{} Do so in each copy of that code.", mutation.patch.words);
+    let patch = Patch { words, edits: moved.collect(), ..mutation.patch.clone() };
     // A pasted draw is wrong in all of its copies or in none, so this change is as likely as the single ones together.
     (copies.len() > 1).then_some(Mutation { node: mutation.node, weight: mutation.weight * copies.len() as f64, patch })
 }

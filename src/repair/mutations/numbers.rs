@@ -72,7 +72,7 @@ impl<'a> Mutator<'a, '_> {
             self.offer(node, LIKELY, Patch::new("Make the random numbers start one lower.", [sum.shift(-1)]));
             if let Some(faces) = node.all("decimal_integer_literal").next() {
                 let edits = [faces.shift(-1), sum.suffix(" + 1")];
-                self.offer(node, USUAL, Patch::new("Leave out the lowest random number.", edits));
+                self.offer(node, USUAL, Patch::indivisible("Leave out the lowest random number.", edits));
             }
         }
         if let ([low, high], Some(list)) = (&node.arguments()[..], node.get("arguments"))

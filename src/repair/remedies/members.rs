@@ -78,14 +78,14 @@ fn constant(fault: &FindingInCode, shown: AstNode) -> Vec<Patch> {
             .collect();
         let before = declaration.downwards().find(|word| word.text() == "final").unwrap_or(kind);
         let first_value = declared.get("value").is_none().then(|| declared.suffix(format!(" = {value}")));
-        return vec![Patch::new(words, removals.chain([before.prefix(missing)]).chain(first_value))];
+        return vec![Patch::indivisible(words, removals.chain([before.prefix(missing)]).chain(first_value))];
     }
     let rest = match others[..] {
         [] => declaration.remove(),
         _ => declaration.splice(kind.range().end..declaration.range().end, format!(" {};", others.join(", "))),
     };
     let field = declared.class().and_then(|class| class.get("body")).map(|body| first_member(body, &alone));
-    vec![Patch::new(words, removals.chain([rest]).chain(field))]
+    vec![Patch::indivisible(words, removals.chain([rest]).chain(field))]
 }
 
 /// Adds a member at the top of a class.
@@ -128,7 +128,7 @@ fn race_to_constructor(fault: &FindingInCode) -> Option<Patch> {
         .find(|call| call.get("object").is_some_and(|object| object.is("object_creation_expression")))
     {
         let own = &call.text()[call.word("object").len()..];
-        return Some(Patch::new(
+        return Some(Patch::indivisible(
             words,
             [call.replace(call.word("object")), body.append(&format!("{};", own.trim_start().trim_start_matches('.')))],
         ));
@@ -141,7 +141,7 @@ fn race_to_constructor(fault: &FindingInCode) -> Option<Patch> {
     let moved = lines.collect::<Vec<_>>().join("\n");
     let on_object = regex::Regex::new(&format!(r"\b{}\.", regex::escape(object))).ok().filter(|_| !object.is_empty());
     let moved = on_object.map_or(moved.clone(), |pattern| pattern.replace_all(&moved, "").into_owned());
-    (after < last).then(|| Patch::new(words, [main.splice(after..last, ""), body.append(moved.trim())]))
+    (after < last).then(|| Patch::indivisible(words, [main.splice(after..last, ""), body.append(moved.trim())]))
 }
 
 fn banner_to_constructor(fault: &FindingInCode) -> Option<Patch> {
@@ -150,7 +150,7 @@ fn banner_to_constructor(fault: &FindingInCode) -> Option<Patch> {
     let banner: Vec<AstNode> = std::iter::once(first).chain(first.following()).take_while(prints).collect();
     let code = banner.iter().map(|line| line.unindented()).collect::<Vec<_>>().join("\n");
     let addition = body.statements().first()?.insert_before(&code);
-    Some(Patch::new(
+    Some(Patch::indivisible(
         "Print the banner from the constructor.",
         banner.into_iter().map(AstNode::remove).chain([addition]),
     ))
@@ -169,5 +169,5 @@ fn as_while(race_loop: AstNode) -> Option<Patch> {
     ));
     let update = Some(clause("update")).filter(|update| !update.is_empty()).map(|update| body.append(&update));
     let edits = update.into_iter().chain([race_loop.splice(race_loop.range().start..body.range().start, header)]);
-    Some(Patch::new("Write the race's loop as a while loop.", edits))
+    Some(Patch::indivisible("Write the race's loop as a while loop.", edits))
 }

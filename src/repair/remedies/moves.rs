@@ -6,15 +6,15 @@ use crate::repair::edit::one_line;
 use crate::repair::revision::Patch;
 
 /// The least and the greatest number of a range.
-type Limits = (i64, i64);
+type NumberRange = (i64, i64);
 
 /// The usual dice for picking a row of the table. They give no distance.
-const ROW_DICE: [Limits; 4] = [(0, 9), (1, 10), (0, 99), (1, 100)];
+const ROW_DICE: [NumberRange; 4] = [(0, 9), (1, 10), (0, 99), (1, 100)];
 
 /// How far one branch of a move goes: a call of the random helper, or a number that is added to the position.
 struct StepAmount<'a> {
     node: AstNode<'a>,
-    limits: Limits,
+    limits: NumberRange,
     /// The `+=` or `-=` that applies it directly. Without one, the direction of the step is not known.
     operator: Option<AstNode<'a>>,
 }
@@ -29,7 +29,7 @@ impl<'a> StepAmount<'a> {
     }
 
     /// Whether it would give the steps of `row` with these limits.
-    fn gives(&self, limits: Limits, row: Limits) -> bool {
+    fn gives(&self, limits: NumberRange, row: NumberRange) -> bool {
         match self.operator.map(AstNode::text) {
             Some("+=") => limits == row,
             Some(_) => negated(limits) == row,
@@ -38,16 +38,16 @@ impl<'a> StepAmount<'a> {
     }
 
     /// The patch that makes it give the steps of `row`, if it is near enough to have been meant for that row.
-    fn made_to_give(&self, row: Limits) -> Option<Patch> {
+    fn made_to_give(&self, row: NumberRange) -> Option<Patch> {
         if let Some(operator) = self.operator.filter(|_| self.gives(negated(self.limits), row)) {
             return Some(change(operator, if operator.text() == "+=" { "-=" } else { "+=" }));
         }
-        let shares_an_end = |(low, high): Limits| low < high && (low == self.limits.0 || high == self.limits.1);
+        let shares_an_end = |(low, high): NumberRange| low < high && (low == self.limits.0 || high == self.limits.1);
         let limits = [row, negated(row)].into_iter().find(|limits| self.gives(*limits, row) && shares_an_end(*limits));
         self.with_limits(limits?)
     }
 
-    fn with_limits(&self, (low, high): Limits) -> Option<Patch> {
+    fn with_limits(&self, (low, high): NumberRange) -> Option<Patch> {
         let helper = self.node.callee().or(self.node.code.random_helper())?;
         let (first, second) = if helper.takes_high_limit_first() { (high, low) } else { (low, high) };
         let callee = self.node.text().split_once('(').filter(|_| self.node.callee().is_some());
@@ -56,7 +56,7 @@ impl<'a> StepAmount<'a> {
     }
 }
 
-fn negated((low, high): Limits) -> Limits {
+fn negated((low, high): NumberRange) -> NumberRange {
     (high.saturating_neg(), low.saturating_neg())
 }
 
@@ -77,7 +77,7 @@ fn wrong_steps<'a>(fault: &FindingInCode<'a>) -> Vec<(AstNode<'a>, Vec<Patch>)> 
     let nodes = fault.scope().into_iter().flat_map(AstNode::downwards);
     let amounts: Vec<StepAmount> = nodes.filter_map(|node| StepAmount::read(node, is_own_position)).collect();
     let lacking = rows_of(index).filter(|row| !amounts.iter().any(|amount| amount.gives(amount.limits, *row)));
-    let lacking: Vec<Limits> = lacking.collect();
+    let lacking: Vec<NumberRange> = lacking.collect();
 
     let is_own_method =
         fault.code.routine_at(fault.finding).is_some_and(|own| race.named(own.word("name")) == Some(index));
@@ -88,8 +88,9 @@ fn wrong_steps<'a>(fault: &FindingInCode<'a>) -> Vec<(AstNode<'a>, Vec<Patch>)> 
         if rows.any(|row| amount.gives(amount.limits, row)) {
             continue;
         }
-        let is_one_off =
-            |(low, high): &Limits| low.abs_diff(amount.limits.0).saturating_add(high.abs_diff(amount.limits.1)) == 1;
+        let is_one_off = |(low, high): &NumberRange| {
+            low.abs_diff(amount.limits.0).saturating_add(high.abs_diff(amount.limits.1)) == 1
+        };
         let row_dice = ROW_DICE.into_iter().filter(|die| amount.operator.is_none() && is_one_off(die));
         let patches = lacking.iter().filter_map(|row| amount.made_to_give(*row));
         wrong.push((amount.node, row_dice.filter_map(|die| amount.with_limits(die)).chain(patches).collect()));
@@ -98,7 +99,19 @@ fn wrong_steps<'a>(fault: &FindingInCode<'a>) -> Vec<(AstNode<'a>, Vec<Patch>)> 
 }
 
 pub fn remedies(fault: &FindingInCode) -> Vec<Patch> {
-    wrong_steps(fault).into_iter().flat_map(|(_, patches)| patches).collect()
+    let wrong = wrong_steps(fault).into_iter().flat_map(|(_, patches)| patches);
+    let nodes = fault.scope().into_iter().flat_map(AstNode::downwards).filter(|_| fault.finding.rule == "move-odds");
+    wrong.chain(nodes.filter_map(counted_as_its_cases)).collect()
+}
+
+/// For a switch whose die counts from 0 while its cases count from 1, or the other way round.
+fn counted_as_its_cases(switch: AstNode) -> Option<Patch> {
+    let die = switch.condition().filter(|_| switch.is("switch_expression"))?;
+    let die = StepAmount::read(die.definition().unwrap_or(die), |_| false)?;
+    let (low, high) = die.limits;
+    let mut cases = switch.all("switch_label").flat_map(AstNode::children).filter_map(AstNode::number);
+    let by = cases.find(|case| !(low..=high).contains(case)).map(|unreached| if unreached > high { 1 } else { -1 })?;
+    die.with_limits((low.saturating_add(by), high.saturating_add(by)))
 }
 
 /// The one amount that is in no row of the table. An amount that is part of a sum may be right all the same.

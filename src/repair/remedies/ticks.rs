@@ -199,7 +199,7 @@ fn moved_together(race: &RaceCode) -> Option<Patch> {
     let early = *tick[first_move..].iter().find(|statement| ends(statement))?;
     let last_move = *tick.iter().rfind(|statement| race.moves(**statement) != [false; 2] && !ends(statement))?;
     let edits = [early.remove(), last_move.insert_after(&early.unindented())];
-    early.precedes(last_move).then(|| Patch::new("Let both racers move before you look for a winner.", edits))
+    early.precedes(last_move).then(|| Patch::indivisible("Let both racers move before you look for a winner.", edits))
 }
 
 /// Takes the test for a win out of each move, and puts it after both.
@@ -215,7 +215,7 @@ fn results_after_moves(race: &RaceCode) -> Option<Patch> {
     let code = tests.iter().map(|test| test.unindented()).collect::<Vec<_>>().join("\n");
     let edits =
         tests.iter().map(|test| test.remove()).chain([moves.last().filter(|_| !tests.is_empty())?.insert_after(&code)]);
-    Some(Patch::new("Let both racers move before you look for a winner.", edits))
+    Some(Patch::indivisible("Let both racers move before you look for a winner.", edits))
 }
 
 /// Prints the counter itself, in place of whatever the time line works out.

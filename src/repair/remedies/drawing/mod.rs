@@ -67,7 +67,7 @@ impl<'a, 'b> DrawingCode<'a, 'b> {
     fn swapped(&self) -> Option<Patch> {
         let of = |racer: usize| self.letters().find(|(_, whose)| *whose == racer).map(|(letter, _)| letter.text());
         let texts = [of(0)?, of(1)?];
-        Some(Patch::new(
+        Some(Patch::indivisible(
             "Exchange the two letters.",
             self.letters().map(|(letter, racer)| letter.replace(texts[1 - racer])),
         ))

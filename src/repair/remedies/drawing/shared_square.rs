@@ -38,7 +38,7 @@ impl<'a> DrawingCode<'a, '_> {
         let (own, first) = (self.mark()?.guard()?, self.first_choice()?);
         let parts = ["condition", "consequence"].into_iter().filter_map(|part| first.get(part).zip(own.get(part)));
         let edits = parts.flat_map(|(one, other)| [one.replace(other.text()), other.replace(one.text())]);
-        (first.contains(own) && first != own).then(|| Patch::new("Test for a shared square first.", edits))
+        (first.contains(own) && first != own).then(|| Patch::indivisible("Test for a shared square first.", edits))
     }
 
     /// The test for whether the racers share a square.

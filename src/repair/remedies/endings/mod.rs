@@ -94,7 +94,7 @@ fn is_crossed(race: &RaceCode) -> bool {
 fn exchange(race: &RaceCode, texts: Vec<AstNode>) -> Option<Patch> {
     let wins = |racer| texts.iter().find(|text| race.result_text(**text) == Some(ResultText::Wins(racer)));
     let (one, other) = wins(0).zip(wins(1))?;
-    Some(Patch::new("Exchange the two winners' lines.", [one.replace(other.text()), other.replace(one.text())]))
+    Some(Patch::indivisible("Exchange the two winners' lines.", [one.replace(other.text()), other.replace(one.text())]))
 }
 
 fn swapped(race: &RaceCode) -> Option<Patch> {
@@ -140,7 +140,7 @@ fn tie_first(race: &RaceCode) -> Option<Patch> {
     edits.extend(
         later.filter(|_| !first.get("consequence").is_some_and(AstNode::leaves)).map(|choice| choice.prefix("else ")),
     );
-    (first != tie).then(|| Patch::new("Test for a tie before the wins.", edits))
+    (first != tie).then(|| Patch::indivisible("Test for a tie before the wins.", edits))
 }
 
 /// Adds a test for a tie, with an arm like that of the first win.

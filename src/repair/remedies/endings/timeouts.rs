@@ -81,7 +81,7 @@ pub fn timeout(race: &RaceCode) -> Vec<Option<Patch>> {
             && guard.role().is_empty()
             && guard.get("consequence").is_some_and(|arm| arm.statements().len() == 1)
     });
-    let moved = added.map(|added| Patch::new(&words, [added, whole.unwrap_or(own).remove()]));
+    let moved = added.map(|added| Patch::indivisible(&words, [added, whole.unwrap_or(own).remove()]));
     let is_hidden = race.verdicts().first().is_some_and(|first| first.precedes(own));
     let mut patches = vec![in_place.map(|edit| Patch::new(&words, [edit])), moved];
     patches.rotate_left(usize::from(is_hidden));
