@@ -80,6 +80,17 @@ fn a_fix_has_no_edit_that_it_can_do_without() {
 }
 
 #[test]
+fn code_that_a_fix_moves_is_not_left_in_its_old_place_too() {
+    let banner = ["ON YOUR MARK, GET SET", "BANG !!!!!", "AND THEY'RE OFF !!!!!"];
+    let banner = banner.map(|line| format!("System.out.println(\"{line}\");\n        ")).concat();
+    let in_main = format!("{banner}new TortoiseAndHare();");
+    let report = check_source(&reference_with(&[(&banner, ""), ("new TortoiseAndHare();", &in_main)]), &["--fix"]);
+    let diff = finding(&report, "banner-outside-constructor")["fix"]["diff"].as_str().unwrap();
+    let bangs = |mark| diff.lines().filter(|line| line.starts_with(mark) && line.contains("BANG")).count();
+    assert_eq!(bangs('+'), bangs('-'), "{diff}");
+}
+
+#[test]
 fn another_assignment_gets_fixes_too() {
     let folder = tempfile::tempdir().unwrap();
     let walk = |west: &str, test: &str| {
