@@ -78,6 +78,24 @@ fn an_arrow_upwards_or_sideways_is_found() {
     );
 }
 
+#[test]
+fn each_module_of_course_uses_only_those_before_it() {
+    let top = fs::read_to_string(in_package("src/course/mod.rs")).unwrap();
+    let declared = regex::Regex::new(r"(?m)^(?:pub )?mod (\w+);").unwrap();
+    let order = Vec::from_iter(declared.captures_iter(&top).map(|found| found[1].to_owned()));
+    assert!(order.len() > 10);
+    for (at, module) in order.iter().enumerate() {
+        let named = format!(r"::(?:\{{[^;]*\b)?{module}\b");
+        let from_above = files_with(&format!("course{named}")).into_iter();
+        let from_beside =
+            files_with(&format!("super{named}")).into_iter().filter(|file| file.matches('/').count() == 1);
+        for file in from_above.chain(from_beside) {
+            let user = file.strip_prefix("course/").and_then(|file| file.split(['/', '.']).next());
+            assert!(!order[..at].iter().any(|earlier| Some(&**earlier) == user), "{file} uses {module}");
+        }
+    }
+}
+
 /// The product's files, from `src`, in which the pattern matches.
 fn files_with(pattern: &str) -> Vec<String> {
     let (pattern, top) = (regex::Regex::new(pattern).unwrap(), in_package("src"));

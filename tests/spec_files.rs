@@ -194,3 +194,17 @@ fn an_ending_that_the_spec_rules_out_is_not_required() {
         assert_eq!(common::check_source(&source, &["--spec", file.path().to_str().unwrap()])["score"], 100, "{limit}");
     }
 }
+
+#[test]
+fn out_replaces_a_file_only_with_force() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("submissions.zip");
+    let package = cfg!(all(target_os = "linux", target_arch = "x86_64")).then_some(&["package", "gradescope"][..]);
+    for command in package.into_iter().chain([&["spec", "pack", "craps"][..]]) {
+        std::fs::write(&file, "mine").unwrap();
+        racecheck().args(command).arg("--out").arg(&file).assert().code(2).stderr(contains("--force"));
+        assert_eq!(std::fs::read(&file).unwrap(), b"mine");
+        racecheck().args(command).arg("--out").arg(&file).arg("--force").assert().success();
+        assert_ne!(std::fs::read(&file).unwrap(), b"mine");
+    }
+}

@@ -77,6 +77,9 @@ pub struct CheckArguments {
     /// Gradescope's submission_metadata.json, for the late penalty and the total
     #[arg(long, value_name = "FILE")]
     metadata: Option<PathBuf>,
+    /// The autograder's points in Gradescope, without those graded by hand
+    #[arg(long, value_name = "POINTS", value_parser = super::positive, requires = "metadata")]
+    out_of: Option<f64>,
     /// When Gradescope shows students their results
     #[arg(long, value_enum, value_name = "WHEN", default_value = "visible")]
     visibility: gradescope::Visibility,
@@ -190,6 +193,7 @@ impl CheckArguments {
         }
         let text = std::fs::read_to_string(path).map_err(|error| error.to_string());
         text.and_then(|text| gradescope::Terms::read(&text, &spec.late))
+            .map(|terms| gradescope::Terms { out_of: self.out_of.or(terms.out_of), ..terms })
             .map_err(|why| Error::Input(format!("cannot read the dates in {}: {why}", path.display())))
     }
 

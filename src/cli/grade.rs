@@ -65,22 +65,31 @@ pub struct ClassOptions {
 
     /// The gradebook as downloaded from the LMS, to be handed back with the scores
     #[arg(long, value_name = "FILE", help_heading = "Gradebook")]
-    gradebook: Option<PathBuf>,
+    pub gradebook: Option<PathBuf>,
     /// The column to fill, by title or id
     #[arg(long, value_name = "NAME", help_heading = "Gradebook")]
     column: Option<String>,
     /// Scale scores to this total [default: the column's own]
-    #[arg(long, value_name = "POINTS", value_parser = positive, help_heading = "Gradebook")]
+    #[arg(long, value_name = "POINTS", value_parser = super::positive, help_heading = "Gradebook")]
     out_of: Option<f64>,
     /// Also put each report in the feedback column, where there is one
     #[arg(long, help_heading = "Gradebook")]
     feedback: bool,
-    /// Leave cells that already hold a grade
-    #[arg(long, help_heading = "Gradebook")]
+    /// Ask before replacing a grade that racecheck did not write [default]
+    #[arg(long, overrides_with = "replace_grades", help_heading = "Gradebook")]
     keep_grades: bool,
-    /// Leave unreviewed scores out of the upload
+
+    /// Replace such grades without asking
     #[arg(long, help_heading = "Gradebook")]
+    replace_grades: bool,
+
+    /// Leave unreviewed scores out of the upload [default]
+    #[arg(long, overrides_with = "no_hold", help_heading = "Gradebook")]
     hold: bool,
+
+    /// Put unreviewed scores in the upload too
+    #[arg(long, help_heading = "Gradebook")]
+    no_hold: bool,
 }
 
 pub fn run(arguments: &GradeArguments) -> Result<ExitReason> {
@@ -108,7 +117,8 @@ impl ClassOptions {
         if !self.starter.is_empty() {
             settings.starters.clone_from(&self.starter);
         }
-        settings.hold |= self.hold;
+        settings.no_hold = (settings.no_hold || self.no_hold) && !self.hold;
+        settings.replace_grades = (settings.replace_grades || self.replace_grades) && !self.keep_grades;
         settings.unconfined |= self.unconfined;
         if let Some(path) = &self.gradebook {
             settings.gradebook.get_or_insert_default().path.clone_from(path);
@@ -117,10 +127,9 @@ impl ClassOptions {
             Some(book) => {
                 (book.column, book.out_of) = (self.column.clone().or(book.column.take()), self.out_of.or(book.out_of));
                 book.feedback |= self.feedback;
-                book.keep_grades |= self.keep_grades;
             }
-            None if self.column.is_some() || self.out_of.is_some() || self.feedback || self.keep_grades => {
-                return Err(Error::Input("--column, --out-of, --feedback and --keep-grades need --gradebook".into()));
+            None if self.column.is_some() || self.out_of.is_some() || self.feedback => {
+                return Err(Error::Input("--column, --out-of and --feedback need --gradebook".into()));
             }
             None => {}
         }
@@ -149,8 +158,4 @@ impl ClassOptions {
             machine => machine,
         })
     }
-}
-
-fn positive(text: &str) -> std::result::Result<f64, &'static str> {
-    text.parse().ok().filter(|total: &f64| total.is_finite() && *total > 0.0).ok_or("give a number above 0")
 }

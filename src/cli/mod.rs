@@ -125,3 +125,17 @@ fn print(text: &str) -> Result<()> {
         _ => Ok(()),
     }
 }
+
+fn positive(text: &str) -> std::result::Result<f64, &'static str> {
+    text.parse().ok().filter(|total: &f64| total.is_finite() && *total > 0.0).ok_or("give a number above 0")
+}
+
+fn refuse_to_replace(out: &std::path::Path, force: bool) -> Result<()> {
+    match force || out.symlink_metadata().is_err() {
+        true => Ok(()),
+        false => Err(Error::Input(format!(
+            "{} is there already; name another file, or add --force to replace it",
+            out.display()
+        ))),
+    }
+}

@@ -39,7 +39,7 @@ pub struct RegradeArguments {
     options: ClassOptions,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Remembered {
     Due,
     Overrides,
@@ -50,7 +50,9 @@ enum Remembered {
     OutOf,
     Feedback,
     KeepGrades,
+    ReplaceGrades,
     Hold,
+    NoHold,
     Unconfined,
 }
 
@@ -62,7 +64,13 @@ pub fn run(arguments: &RegradeArguments) -> Result<ExitReason> {
     let kept = StoredClass::open(out)?;
     let mut settings = kept.settings().clone();
     without.iter().for_each(|option| option.forget(&mut settings));
-    let more = Additions { paths: downloads.clone(), student: student.clone(), submitted: *submitted };
+    let more = Additions {
+        paths: downloads.clone(),
+        student: student.clone(),
+        submitted: *submitted,
+        names_gradebook: options.gradebook.is_some(),
+        forgets_overrides: without.contains(&Remembered::Overrides),
+    };
     again(kept, settings, &more, options, out).map(|summary| tell(&summary))
 }
 
@@ -103,8 +111,10 @@ impl Remembered {
             Remembered::Column => book.column = None,
             Remembered::OutOf => book.out_of = None,
             Remembered::Feedback => book.feedback = false,
-            Remembered::KeepGrades => book.keep_grades = false,
-            Remembered::Hold => settings.hold = false,
+            Remembered::KeepGrades | Remembered::ReplaceGrades => {
+                settings.replace_grades = self == Remembered::KeepGrades
+            }
+            Remembered::Hold | Remembered::NoHold => settings.no_hold = self == Remembered::Hold,
             Remembered::Unconfined => settings.unconfined = false,
         }
     }

@@ -46,7 +46,7 @@ pub fn run(ReviewArguments { out, port, no_open }: &ReviewArguments) -> Result<E
     let server = Server::bind(out, port.unwrap_or(0))?;
     let address = server.address();
     print(&format!("{address}\nEach decision is saved at once. Stop with Ctrl-C.\n"))?;
-    if !no_open && open::that_detached(&address).is_err() {
+    if !no_open && open::that_detached(server.address_for_one_use()).is_err() {
         complain("note", "no browser could be started; open the address yourself");
     }
     server.run(|warning| complain("warning", &warning.replace('\n', " "))).map(|()| ExitReason::Success)

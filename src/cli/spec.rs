@@ -58,6 +58,9 @@ enum Action {
         /// The file to write
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
+        /// Replace the file if it is there
+        #[arg(long)]
+        force: bool,
     },
     /// Write a handout with the rubric, a starter file and a sample run
     Kit {
@@ -75,7 +78,7 @@ pub fn run(arguments: &SpecArguments) -> Result<ExitReason> {
         Action::Show { spec } => print(&Spec::standalone_text(spec)?)?,
         Action::Verify { spec, solution } => return verify::run(spec, solution.as_deref()),
         Action::New(arguments) => new::run(arguments)?,
-        Action::Pack { spec, out } => pack(spec, out)?,
+        Action::Pack { spec, out, force } => pack(spec, out, *force)?,
         Action::Kit { spec, out } => kit::run(spec, out)?,
     }
     Ok(ExitReason::Success)
@@ -90,14 +93,11 @@ fn list() -> Result<()> {
     Ok(())
 }
 
-fn pack(name_or_path: &str, out: &Path) -> Result<()> {
+fn pack(name_or_path: &str, out: &Path, force: bool) -> Result<()> {
     let text = Spec::standalone_text(name_or_path)?;
-    // An earlier pack may be replaced, but nothing that somebody wrote.
-    if std::fs::read_to_string(out).is_ok_and(|old| old.starts_with(Spec::WRITTEN_OUT)) {
-        std::fs::remove_file(out)?;
-    }
-    write_new(out, &text)?;
     let coverage = Spec::load(name_or_path)?.reference.map(|reference| reference.coverage() + "\n");
+    super::refuse_to_replace(out, force || std::fs::read(out).is_ok_and(|old| old == text.as_bytes()))?;
+    write(out, &text)?;
     let out = out.display();
     verify::say(&format!(
         "{}Wrote {out}, which holds no solution. Students run: racecheck check FILE --spec {out}",
@@ -110,6 +110,10 @@ fn write_new(path: &Path, text: &str) -> Result<()> {
     if std::fs::read(path).is_ok_and(|old| old != text.as_bytes()) {
         return Err(Error::Input(format!("{} is there already; move it, or name another place", path.display())));
     }
+    write(path, text)
+}
+
+fn write(path: &Path, text: &str) -> Result<()> {
     let written = std::fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| std::fs::write(path, text));
     written.map_err(|error| Error::Input(format!("cannot write {}: {error}", path.display())))
 }

@@ -4,16 +4,19 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use super::grade::GradeStatus;
-use super::output::ResultsFolder;
-use super::output::store::{self, Store, StoredReport};
+use super::folder::ResultsFolder;
+use super::folder::store::{self, Store, StoredReport};
+use super::student::GradeStatus;
 use super::student::{Student, StudentAttempt, Work};
 use super::words::{capitalised, digest, sentence};
 use crate::core::error::{Error, Result};
 use crate::engine::source::fingerprint;
-use crate::engine::submission::Submission;
+use crate::engine::submission::{Submission, SubmittedFile};
 use crate::kinds::{Grader, Spec};
 use crate::repair;
+
+/// More than a person would open. The rest are still in the download.
+const MOST_ATTACHMENTS: usize = 20;
 
 /// Shared by the threads that grade.
 pub struct AttemptChecker<'a> {
@@ -60,11 +63,12 @@ impl<'a> AttemptChecker<'a> {
     /// From the download if that is open, and otherwise as it was kept.
     fn unpack(&self, attempt: &StudentAttempt) -> Result<(Work, Option<Submission>)> {
         if !attempt.handed.is_open() {
-            let kept = attempt.work.sources.as_ref().map(|key| self.output.store().submission(key)).transpose()?;
+            let kept = attempt.work.sources.as_ref().map(|key| Store::of(self.output).submission(key)).transpose()?;
             let unchecked = attempt.work.unchecked.clone().filter(|_| kept.is_none());
             return Ok((Work { unchecked, report: None, fingerprint: None, ..attempt.work.clone() }, kept));
         }
         let (entries, mut doubts) = attempt.handed.read();
+        let mut attachments = self.keep(entries.iter().filter(|entry| entry.path.to_lowercase().ends_with(".pdf")))?;
         let opened = if entries.is_empty() {
             Err(match doubts.pop() {
                 Some(why) => (GradeStatus::NoProgram, why),
@@ -80,6 +84,7 @@ impl<'a> AttemptChecker<'a> {
                 (
                     Work {
                         sources,
+                        attachments,
                         files: submission.files.iter().map(|file| file.name.clone()).collect(),
                         doubts,
                         ..Work::default()
@@ -87,8 +92,17 @@ impl<'a> AttemptChecker<'a> {
                     Some(submission),
                 )
             }
-            Err(why) => (Work { unchecked: Some(why), doubts, ..Work::default() }, None),
+            Err(why) => {
+                attachments = self.keep(attempt.handed.read().0.iter())?;
+                (Work { unchecked: Some(why), attachments, doubts, ..Work::default() }, None)
+            }
         })
+    }
+
+    /// Stores the files that a person may have to grade from, and returns their names and keys.
+    fn keep<'f>(&self, files: impl Iterator<Item = &'f SubmittedFile>) -> Result<Vec<(String, String)>> {
+        let stored = |file: &SubmittedFile| Ok((file.path.clone(), Store::put_bytes(self.output, &file.bytes)?));
+        files.take(MOST_ATTACHMENTS).map(stored).collect()
     }
 
     fn check(&self, submission: &Submission, work: &mut Work) -> Result<()> {
@@ -97,7 +111,7 @@ impl<'a> AttemptChecker<'a> {
             return Ok(());
         }
         let key = digest([&self.checker_digest].into_iter().chain(&work.sources));
-        let stored = match self.output.store().get(&key).filter(|_| !self.afresh) {
+        let stored = match Store::of(self.output).get(&key).filter(|_| !self.afresh) {
             Some(stored) => {
                 tracing::debug!("using the stored report, since the sources, the spec and the checker are unchanged");
                 stored

@@ -1,6 +1,6 @@
 //! A checked class, as the results folder keeps it: enough to decide, grade again and review without the download.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -8,18 +8,16 @@ use serde::{Deserialize, Serialize};
 
 use super::copies::Copies;
 use super::download::Download;
-use super::grade::Grade;
+use super::folder::store::Store;
+use super::folder::{self, ResultsFolder};
 use super::gradebook::{self, Gradebook};
-use super::output::store::Store;
-use super::output::{self, ResultsFolder};
-use super::policy::Policy;
-use super::review::{DecisionSubject, DecisionValue, Overrides};
+use super::ledger::ReviewFiles;
 use super::settings::{Scheme, Settings};
 use super::student::{Student, Students};
 use crate::core::error::{Error, Result};
 
 pub const FILE: &str = ".racecheck/class";
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -32,6 +30,9 @@ pub struct ClassRecord {
     pub copies: Copies,
     /// About the inputs, so they hold until the class is graded again.
     pub warnings: Vec<String>,
+    /// By row, the gradebook's grades that racecheck did not write.
+    #[serde(skip)]
+    pub others_grades: BTreeMap<usize, String>,
 }
 
 /// The gradebook that the students' rows refer to.
@@ -50,9 +51,34 @@ impl ClassRecord {
 
     /// `None` if the folder keeps no class.
     pub fn load(out: &Path) -> Result<Option<ClassRecord>> {
-        let mut class: Option<ClassRecord> = output::read_json(&out.join(FILE), FORMAT, "grade the class again")?;
-        class.iter_mut().for_each(|class| class.settings.follow(out));
-        Ok(class)
+        let path = out.join(FILE);
+        let Some(mut class) = folder::read_json::<ClassRecord>(
+            &path,
+            FORMAT,
+            "move it away and grade the class again, then add any emailed work anew",
+        )?
+        else {
+            return Ok(None);
+        };
+        if class.format == 1 {
+            // That format knew added work by the name of its download.
+            let json: serde_json::Value = folder::read_json(&path, FORMAT, "")?.unwrap_or_default();
+            let added = json["settings"]["added"].as_array().cloned().unwrap_or_default();
+            let attempts = class.download.students.iter_mut().flat_map(|student| &mut student.attempts);
+            attempts.for_each(|attempt| attempt.is_added = added.iter().any(|name| *name == attempt.origin));
+        }
+        class.settings.follow(out);
+        Ok(Some(class))
+    }
+
+    pub fn review_files(&self, out: &Path) -> Result<ReviewFiles> {
+        ReviewFiles::read(out, self.settings.overrides.as_deref(), &Students::new(self.students()), &self.scheme)
+    }
+
+    /// What those rows hold that racecheck did not write.
+    pub fn others_grade(&self, rows: &[usize]) -> Option<String> {
+        let cells = Vec::from_iter(rows.iter().filter_map(|row| self.others_grades.get(row).cloned()));
+        (!cells.is_empty()).then(|| cells.join(" and "))
     }
 
     pub fn load_briefs(&mut self, store: &Store) -> Result<()> {
@@ -73,7 +99,9 @@ impl ClassRecord {
     pub fn save(&self, output: &ResultsFolder) -> Result<()> {
         output.write(FILE, &serde_json::to_vec(self).map_err(|error| Error::Input(error.to_string()))?)?;
         let works = self.students().iter().flat_map(|student| &student.attempts).map(|attempt| &attempt.work);
-        let keys = works.flat_map(|work| work.sources.iter().chain(&work.report));
+        let keys = works.flat_map(|work| {
+            work.sources.iter().chain(&work.report).chain(work.attachments.iter().map(|(_, key)| key))
+        });
         Store::keep_only(output, &keys.chain(self.book.iter().map(|book| &book.copy)).map(String::as_str).collect())
     }
 
@@ -87,34 +115,5 @@ impl ClassRecord {
             Gradebook::new(options, gradebook::sheet(options, store.bytes(&book.copy)?)?, &self.download)?;
         gradebook.key = book.key;
         Ok(Some(gradebook))
-    }
-
-    /// In the order of the students.
-    pub fn grades(&self, overrides: &Overrides) -> Vec<Grade> {
-        let grade = |student| Policy::new(self, student, overrides).grade();
-        let mut grades = Vec::from_iter(self.students().iter().map(grade));
-        self.give_rows(&mut grades, overrides);
-        grades
-    }
-
-    /// A row that a person has given to one student is no longer another's.
-    fn give_rows(&self, grades: &mut [Grade], overrides: &Overrides) {
-        let (mut given, mut students) = (Vec::new(), None);
-        for (index, student) in self.students().iter().enumerate() {
-            let decision = overrides.of(&student.id).iter().find(|decision| decision.subject == DecisionSubject::Row);
-            if let Some(DecisionValue::Students(ids)) = decision.map(|decision| &decision.value) {
-                let students = students.get_or_insert_with(|| Students::new(self.students()));
-                let owners = ids.iter().filter_map(|id| students.find(id));
-                given.push((index, Vec::from_iter(owners.flat_map(|owner| owner.enrolment.rows.iter().copied()))));
-            }
-        }
-        let taken: HashSet<usize> = given.iter().flat_map(|(_, rows)| rows.iter().copied()).collect();
-        for (grade, student) in grades.iter_mut().zip(self.students()) {
-            if grade.rows.iter().any(|row| taken.contains(row)) {
-                grade.rows.clear();
-                grade.concerns.retain(|_, _| !student.attempts.is_empty());
-            }
-        }
-        given.into_iter().for_each(|(index, rows)| grades[index].rows = rows);
     }
 }

@@ -10,7 +10,23 @@ use jiff::tz::Offset;
 use jiff::{Timestamp, ToSpan};
 use regex::Regex;
 
-const MONTHS: &str = "january february march april may june july august september october november december";
+/// In English, French, Dutch, Spanish, German and Portuguese, without accents. A month may be cut short.
+const MONTHS: [&str; 12] = [
+    "january janvier januari enero janeiro",
+    "february fevrier februari febrero fevereiro",
+    "march mars maart mrt marzo marz mrz marco",
+    "april avril abril",
+    "may mai mei mayo maio",
+    "june juin juni junio junho",
+    "july juillet juli julio julho",
+    "august aout augustus agosto",
+    "september septembre septiembre setembro",
+    "october octobre oktober octubre outubro",
+    "november novembre noviembre novembro",
+    "december decembre diciembre dezember dezembro",
+];
+/// What may stand between a date's parts.
+const LINKS: [&str; 9] = ["st", "nd", "rd", "th", "at", "of", "de", "del", "er"];
 const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday";
 const HOW: &str = "write it as YYYY-MM-DD HH:MM";
 
@@ -19,7 +35,7 @@ static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
     let zone = r"(?<zone>[a-z]{1,4}|(?:utc|gmt)?[+-]\d\d?:?(?:\d\d)?)";
     Regex::new(&format!(r"^(?<date>.+?)(?:[\s,]+|t){time}\s*(?:(?<half>[ap])\.?m\.?)?\s*{zone}?$")).unwrap()
 });
-static WORD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[0-9]+|[^\s0-9,./-]+").unwrap());
+static WORD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[0-9]+|[^\s0-9,./_-]+").unwrap());
 
 /// The last second that is on time: a date alone lasts to its end, and so does a minute.
 pub fn deadline(typed: &str) -> Result<DateTime, String> {
@@ -54,14 +70,18 @@ fn time(clock: &regex::Captures) -> Result<Time, &'static str> {
 
 fn date(text: &str) -> Result<Date, &'static str> {
     const UNKNOWN: &str = "is not a full date";
-    let position = |names: &str, word: &str| names.split(' ').position(|name| word.len() > 2 && name.starts_with(word));
-    let (mut numbers, mut named_month) = (Vec::new(), None);
-    for word in WORD.find_iter(text).map(|word| word.as_str()) {
+    let is_in = |names: &str, word: &str| names.split(' ').any(|name| word.len() > 2 && name.starts_with(word));
+    let month = |word: &str| {
+        let mut months = (0..MONTHS.len()).filter(|month| is_in(MONTHS[*month], word));
+        months.next().filter(|_| months.next().is_none())
+    };
+    let (mut numbers, mut named_month, text) = (Vec::new(), None, deunicode::deunicode(text));
+    for word in WORD.find_iter(&text).map(|word| word.as_str()) {
         if let Ok(number) = word.parse::<i16>() {
             numbers.push((number, word.len()));
-        } else if let Some(month) = position(MONTHS, word).filter(|_| named_month.is_none()) {
+        } else if let Some(month) = month(word).filter(|_| named_month.is_none()) {
             named_month = Some(month as i16 + 1);
-        } else if position(WEEKDAYS, word).is_none() && !["st", "nd", "rd", "th", "at", "of"].contains(&word) {
+        } else if !is_in(WEEKDAYS, word) && !LINKS.contains(&word) {
             return Err(UNKNOWN);
         }
     }

@@ -7,10 +7,10 @@ use std::sync::{Arc, LazyLock};
 use super::class::ClassRecord;
 use super::download::{Download, NameHints};
 use super::gradebook::{self, Extent, Gradebook};
-use super::output::folders;
-use super::review::Overrides;
-use super::settings::{Scheme, Settings};
-use super::student::Students;
+use super::grading::GradedClass;
+use super::ledger::Ledger;
+use super::settings::{GradebookOptions, Scheme, Settings};
+use super::{deciding, folder};
 use crate::core::error::Result;
 use crate::engine::verdict::Scorecard;
 use crate::kinds::Spec;
@@ -53,7 +53,7 @@ pub fn download(listing: &[u8]) -> bool {
     let Ok(download) = zipped(listing) else { return false };
     let ids = Vec::from_iter(download.students.iter().map(|student| student.id.as_str()));
     assert!(ids.iter().all(|id| !id.is_empty()), "{ids:?}");
-    let folders = folders::names(&ids);
+    let folders = folder::safe_names(&ids);
     assert!(folders.iter().all(|name| !name.starts_with('.') && !name.contains(['/', '\\', ':'])), "{folders:?}");
     assert_eq!(HashSet::<String>::from_iter(folders.iter().map(|name| name.to_lowercase())).len(), ids.len());
     true
@@ -65,11 +65,11 @@ pub fn gradebook(bytes: &[u8]) -> bool {
 
 /// An upload differs from its gradebook in a grade and the two columns of feedback at most.
 fn fill(bytes: &[u8], mut download: Download) -> Result<()> {
-    let options = gradebook::GradebookOptions { feedback: true, ..Default::default() };
+    let options = GradebookOptions { feedback: true, ..Default::default() };
     let before = gradebook::sheet(&options, bytes.to_vec())?;
     let mut book = Gradebook::new(&options, gradebook::sheet(&options, bytes.to_vec())?, &download)?;
     book.enrol(&mut download)?;
-    let grades = class(download).grades(&Overrides::default());
+    let grades = GradedClass::new(Arc::new(class(download)), Ledger::default()).grades;
     let filled = book.fill(&grades, 100.0, false);
     let [whole, _] = [Extent::Whole, Extent::Column].map(|extent| {
         let mut upload = Vec::new();
@@ -87,14 +87,20 @@ fn fill(bytes: &[u8], mut download: Download) -> Result<()> {
 }
 
 pub fn overrides(bytes: &[u8]) -> bool {
-    let mut file = tempfile::NamedTempFile::new().unwrap();
-    file.write_all(bytes).unwrap();
+    let out = tempfile::tempdir().unwrap();
+    std::fs::create_dir(out.path().join(folder::STATE_FOLDER)).unwrap();
+    std::fs::write(out.path().join("review.csv"), bytes).unwrap();
     let class = class(CLASSES[0].clone());
-    let mut overrides = Overrides::default();
-    if overrides.read(file.path(), &Students::new(class.students()), &class.scheme).is_err() {
-        return false;
-    }
-    for score in class.grades(&overrides).iter().flat_map(|grade| [grade.score, grade.raw_score]).flatten() {
+    let Ok(mut files) = class.review_files(out.path()) else { return false };
+    let mut catch_up = || deciding::catch_up(out.path(), &class, &mut files, &Default::default()).unwrap();
+    let (first, ledger) = (catch_up(), catch_up());
+    assert_eq!(first.entries().len(), ledger.entries().len(), "a row is entered once");
+    for score in GradedClass::new(Arc::new(class), ledger)
+        .grades
+        .iter()
+        .flat_map(|grade| [grade.score, grade.raw_score])
+        .flatten()
+    {
         assert!(score.is_finite() && score >= 0.0, "{score}");
     }
     true

@@ -3,27 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::civil::DateTime;
-use serde::{Deserialize, Serialize};
 
-use super::review::DecisionSubject;
-use super::student::Student;
-use super::words::sentence;
+use super::ledger::DecisionSubject;
+use super::student::{GradeStatus, Student};
+use super::words::{points, sentence};
 use crate::core::Points;
-
-/// In the order in which they need a person.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum GradeStatus {
-    /// The checker or the machine failed on this submission.
-    Error,
-    Undecided,
-    NoProgram,
-    NoFile,
-    Graded,
-    #[default]
-    Absent,
-    Excused,
-}
 
 /// Small enough to keep for every student; reports and sources are not.
 #[derive(Default)]
@@ -47,15 +31,17 @@ pub struct Grade {
     pub uncharged: Vec<Points>,
     /// Before lateness, and without undecided points.
     pub raw_score: Option<f64>,
-    /// For each item that a person scored, what the findings left of it then.
-    pub bases: Vec<Option<Points>>,
+    /// What the work comes to with every undecided point, were there no `raw_score`.
+    pub earned: Points,
+    /// The same after lateness, were there no `total`.
+    pub after_lateness: Points,
     /// Only once nothing is undecided.
     pub score: Option<f64>,
     /// What a person has yet to look at.
     pub concerns: BTreeMap<DecisionSubject, Vec<String>>,
     /// A person has signed this submission off.
     pub accepted: bool,
-    /// Changes when the student hands in something else.
+    /// Changes when the student hands in something else, or another attempt counts.
     pub stamp: String,
     /// The rules that cost points, and how many.
     pub faults: BTreeMap<String, Points>,
@@ -66,33 +52,27 @@ pub struct Grade {
     pub rows: Vec<usize>,
     /// Why it may not go into the gradebook yet.
     pub withheld: Option<&'static str>,
+    /// Their cell holds a grade that racecheck did not write, and nobody has said to replace it.
+    pub keeps_cell: bool,
     pub warnings: Vec<String>,
 }
 
-impl GradeStatus {
-    pub fn name(self) -> &'static str {
-        match self {
-            GradeStatus::Error => "error",
-            GradeStatus::Undecided => "undecided",
-            GradeStatus::NoProgram => "no-program",
-            GradeStatus::NoFile => "no-file",
-            GradeStatus::Graded => "graded",
-            GradeStatus::Absent => "absent",
-            GradeStatus::Excused => "excused",
-        }
-    }
-}
-
 impl Grade {
-    pub fn new(student: &Student) -> Grade {
+    pub fn new(student: &Student, attempt: Option<usize>) -> Grade {
         Grade {
             id: student.id.clone(),
             name: student.name.clone(),
             label: student.label(),
             folder: student.folder.clone(),
-            stamp: student.stamp().to_owned(),
+            stamp: student.stamp_with(attempt),
+            attempt,
             ..Grade::default()
         }
+    }
+
+    /// The score, or the status in its place.
+    pub fn outcome(&self) -> String {
+        self.score.map_or_else(|| self.status.name().to_owned(), points)
     }
 
     pub fn has_report(&self) -> bool {

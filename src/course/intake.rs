@@ -6,31 +6,36 @@ use std::path::{Path, PathBuf};
 use jiff::civil::DateTime;
 
 use super::class::ClassRecord;
-use super::download::{Download, Logins, NameHints, Platform};
+use super::download::{Download, Kinship, Logins, NameHints, Platform};
+use super::folder;
+use super::folder::store::Store;
 use super::gradebook::{self, Gradebook, worksheet};
-use super::output::folders;
-use super::output::store::Store;
-use super::review::unknown_student;
+use super::ledger;
 use super::settings::{Scheme, Settings};
 use super::sheet::{self, Spreadsheet};
-use super::student::{Lateness, Students};
+use super::student::{Lateness, Students, unknown_student};
 use super::words::{digest, loose_id, some_of};
 use crate::core::error::{Error, Result};
 use crate::kinds::Spec;
 
-/// Work that joins a class which has been graded.
+/// What `regrade` brings to a class which has been graded.
 #[derive(Default)]
 pub struct Additions {
     pub paths: Vec<PathBuf>,
     /// Whose they are.
     pub student: Option<String>,
     pub submitted: Option<DateTime>,
+    /// The gradebook was named in this run, rather than remembered.
+    pub names_gradebook: bool,
+    /// The remembered file of overrides is to be forgotten.
+    pub forgets_overrides: bool,
 }
 
 pub struct Intake {
     pub class: ClassRecord,
-    /// The gradebook's file, its key column and its total.
+    /// The gradebook's file, its key book and its total.
     pub gradebook: Option<(Vec<u8>, usize, Option<f64>)>,
+    pub has_new_gradebook: bool,
     /// About this run only.
     pub remarks: Vec<String>,
 }
@@ -43,44 +48,98 @@ struct IntakeReader<'a> {
     has_new_gradebook: bool,
 }
 
-/// `kept` is the class that the work is added to, if any.
-pub fn read(
+/// A class from its download. `last` is the one that the folder held, whose added work and decisions stay.
+pub fn of_download(settings: Settings, spec: &Spec, last: Option<Download>, out: &Path) -> Result<Intake> {
+    let path = settings.download.clone().ok_or_else(|| Error::Input("there is no download to grade".into()))?;
+    let book = settings.gradebook.as_ref().map(|options| sheet::read(&options.path)).transpose()?;
+    let mut would_mix = false;
+    let intake = read(settings, spec, book, true, HashSet::new(), |reader| {
+        let mut download = reader.shared(Download::open(&path, &reader.clues)?);
+        if let Some(last) = last {
+            let has_more = last.has_added_work() || out.join(ledger::FILE).exists();
+            would_mix = has_more && last.kinship(&download) == Kinship::Another;
+            download.carry_on_from(last);
+        }
+        Ok(download)
+    })?;
+    if would_mix {
+        let (out, path) = (out.display(), path.display());
+        return Err(Error::Input(format!(
+            "{out} holds decisions or added work, and {path} seems to be of another assignment. Choose another --out, \
+             or if it is more work for this one, run `racecheck regrade {out} {path}`"
+        )));
+    }
+    Ok(intake)
+}
+
+/// A stored class, with what has been renewed or added since.
+pub fn of_stored(
     settings: Settings,
     spec: &Spec,
-    kept: Option<ClassRecord>,
+    kept: ClassRecord,
     more: &Additions,
     store: &Store,
 ) -> Result<Intake> {
-    let mut remarks = Vec::new();
-    let kept_copy =
-        kept.as_ref().and_then(|class| Some((&class.book.as_ref()?.copy, &class.settings.gradebook.as_ref()?.path)));
-    let bytes = match (&settings.gradebook, kept_copy) {
-        (Some(options), Some((copy, path))) if options.path == *path && !path.exists() => {
-            remarks.push(format!("{} is gone, so the copy kept of it was used.", path.display()));
-            Some(store.bytes(copy)?)
+    let (mut remarks, first) = (Vec::new(), settings.download.clone());
+    let book = gradebook_to_use(&settings, &kept, more, store, &mut remarks)?;
+    let is_new = book.as_ref().is_some_and(|bytes| kept.book.as_ref().is_none_or(|kept| kept.copy != digest([bytes])));
+    let ids = kept.students().iter().map(|student| loose_id(&student.id)).collect();
+    let intake = read(settings, spec, book, is_new, ids, |reader| {
+        let mut class = reader.shared(kept.download);
+        let is_named = |first: &PathBuf| more.paths.iter().any(|path| path.canonicalize().ok().as_ref() == Some(first));
+        if let Some(first) = first.filter(|first| !is_named(first)) {
+            remarks.extend(reader.renew(&mut class, &first));
         }
-        (options, _) => options.as_ref().map(|options| sheet::read(&options.path)).transpose()?,
+        reader.add(&mut class, more).map(|()| class)
+    })?;
+    Ok(Intake { remarks, ..intake })
+}
+
+/// A remembered path may have come to hold the gradebook of the next assignment.
+fn gradebook_to_use(
+    settings: &Settings,
+    kept: &ClassRecord,
+    more: &Additions,
+    store: &Store,
+    remarks: &mut Vec<String>,
+) -> Result<Option<Vec<u8>>> {
+    let Some(options) = &settings.gradebook else { return Ok(None) };
+    let Some(copy) = kept.book.as_ref().filter(|_| !more.names_gradebook) else {
+        return sheet::read(&options.path).map(Some);
     };
-    let has_new_gradebook =
-        bytes.as_ref().is_some_and(|bytes| kept_copy.is_none_or(|(copy, _)| *copy != digest([bytes])));
+    let book =
+        |bytes: &[u8]| Gradebook::new(options, gradebook::sheet(options, bytes.to_vec()).ok()?, &kept.download).ok();
+    let (path, copy) = (options.path.display(), store.bytes(&copy.copy));
+    if !options.path.exists() {
+        remarks.push(format!("{path} is gone, so the copy kept of it was used."));
+        return copy.map(Some);
+    }
+    let bytes = sheet::read(&options.path)?;
+    let Some(copy) = copy.ok().filter(|copy| *copy != bytes) else { return Ok(Some(bytes)) };
+    let may_be_another =
+        book(&copy).zip(book(&bytes)).is_some_and(|(old, new)| new.is_of_another_assignment_than(&old));
+    if may_be_another {
+        remarks.push(format!("{path} has changed and may be another assignment's, so the copy kept of it was used. To use it, name it with --gradebook."));
+    }
+    Ok(Some(if may_be_another { copy } else { bytes }))
+}
+
+/// `ids` are those of the students who are known already.
+fn read(
+    settings: Settings,
+    spec: &Spec,
+    bytes: Option<Vec<u8>>,
+    has_new_gradebook: bool,
+    mut ids: HashSet<String>,
+    work: impl FnOnce(&IntakeReader) -> Result<Download>,
+) -> Result<Intake> {
     let table = settings.gradebook.as_ref().zip(bytes.clone());
     let sheet = table.map(|(options, bytes)| gradebook::sheet(options, bytes)).transpose()?;
-    let logins = settings
-        .roster
-        .as_ref()
-        .map(|path| Logins::parse(path.display().to_string(), sheet::read(path)?))
-        .transpose()?;
-
-    let mut ids: HashSet<String> = sheet.iter().flat_map(gradebook::ids).collect();
-    ids.extend(kept.iter().flat_map(ClassRecord::students).map(|student| loose_id(&student.id)));
+    let roster = settings.roster.as_ref();
+    let logins = roster.map(|path| Logins::parse(path.display().to_string(), sheet::read(path)?)).transpose()?;
+    ids.extend(sheet.iter().flat_map(gradebook::ids));
     let clues = NameHints { sought: &spec.sought(), ids: &ids, logins: logins.as_ref() };
-    let reader = IntakeReader { clues, sheet: sheet.as_ref(), has_new_gradebook };
-    let mut download = match (kept, &settings.download) {
-        (Some(kept), path) => reader.reopen(kept.download, path.as_deref(), &mut remarks),
-        (None, Some(path)) => reader.shared(Download::open(path, &reader.clues)?),
-        (None, None) => return Err(Error::Input("there is no download to grade".into())),
-    };
-    reader.add(&mut download, more)?;
+    let mut download = work(&IntakeReader { clues, sheet: sheet.as_ref(), has_new_gradebook })?;
 
     let (mut gradebook, mut warnings) = (None, Vec::new());
     if let Some(((options, sheet), bytes)) = settings.gradebook.as_ref().zip(sheet).zip(bytes) {
@@ -90,11 +149,11 @@ pub fn read(
     } else {
         download.students.iter_mut().for_each(|student| student.enrolment.forget_gradebook());
     }
-    let names = folders::names(&Vec::from_iter(download.students.iter().map(|student| student.id.as_str())));
+    let names = folder::safe_names(&Vec::from_iter(download.students.iter().map(|student| student.id.as_str())));
     download.students.iter_mut().zip(names).for_each(|(student, folder)| student.folder = folder);
     let mut class = ClassRecord::new(settings, Scheme::of(spec), download);
     class.warnings = warnings;
-    Ok(Intake { class, gradebook, remarks })
+    Ok(Intake { class, gradebook, has_new_gradebook, remarks: Vec::new() })
 }
 
 impl IntakeReader<'_> {
@@ -103,20 +162,22 @@ impl IntakeReader<'_> {
         download
     }
 
-    /// The first download is read again if it is still there, since it may have been renewed.
-    fn reopen(&self, kept: Download, path: Option<&Path>, remarks: &mut Vec<String>) -> Download {
-        let mut class = self.shared(kept);
-        match path.map(|path| (path, Download::open(path, &self.clues))) {
-            Some((_, Ok(fresh))) if fresh.platform == class.platform || class.platform == Platform::Plain => {
+    /// Reads the first download again if its contents show it to be this assignment's still. Otherwise says why not.
+    fn renew(&self, class: &mut Download, path: &Path) -> Option<String> {
+        let fresh = Download::open(path, &self.clues).map(|fresh| self.dated(fresh, false));
+        let path = path.display();
+        match fresh {
+            Ok(fresh) if class.kinship(&fresh) == Kinship::Same => {
                 class.strays.clear();
-                class.add_attempts_of(self.dated(fresh, false));
+                class.add_attempts_of(fresh);
+                None
             }
-            Some((path, _)) => {
-                remarks.push(format!("{} is gone or unlike it was, so the work kept from it was used.", path.display()))
-            }
-            None => {}
+            Ok(_) => Some(format!(
+                "{path} has changed so much that it may be another assignment's, so it was not read. \
+                 To add its work, name it after the results folder."
+            )),
+            Err(_) => Some(format!("{path} is gone or unlike it was, so the work kept from it was used.")),
         }
-        class
     }
 
     /// Marks the work of which nothing says whether it was late.
@@ -145,6 +206,14 @@ impl IntakeReader<'_> {
             for attempt in attempts.filter(|attempt| attempt.submitted.is_none() && more.submitted.is_some()) {
                 attempt.submitted = more.submitted;
                 attempt.restamp();
+            }
+            let titles = [&later, &*class].map(|download| some_of(&download.assignments, 3));
+            let is_another = titles.iter().all(|title| !title.is_empty()) && class.kinship(&later) == Kinship::Another;
+            for attempt in later.students.iter_mut().flat_map(|student| &mut student.attempts) {
+                attempt.is_added = true;
+                attempt
+                    .doubts
+                    .extend(is_another.then(|| format!("It was handed in for {}, not for {}.", titles[0], titles[1])));
             }
             let (platform, own) = (class.platform, later.platform);
             if ![platform, Platform::Plain].contains(&own) && platform != Platform::Plain {

@@ -7,12 +7,11 @@ use std::path::{Path, PathBuf};
 use super::class::ClassRecord;
 use super::dates;
 use super::download::Download;
-use super::grade::GradeStatus;
-use super::output::store::Store;
-use super::output::{Record, ResultsFolder, folders};
+use super::folder::store::Store;
+use super::folder::{self, Record, ResultsFolder};
 use super::settings::{Scheme, Settings};
-use super::student::{Enrolment, Lateness, Student, StudentAttempt, Work};
-use super::words::digest;
+use super::student::GradeStatus;
+use super::student::{Enrolment, Lateness, Student, StudentAttempt, Work, stamp_of};
 use crate::core::SourceFile;
 use crate::core::error::{Error, Result};
 use crate::core::report::Report;
@@ -45,7 +44,7 @@ pub fn recover(out: &Path) -> Result<ClassRecord> {
     let cell =
         |row: &ReleasedRow, name: &str| row.get(name).map_or("", |text| text.trim_start_matches('\'')).to_owned();
     let ids = Vec::from_iter(rows.iter().map(|row| cell(row, "student")));
-    let folders = folders::names(&Vec::from_iter(ids.iter().map(String::as_str)));
+    let folders = folder::safe_names(&Vec::from_iter(ids.iter().map(String::as_str)));
 
     let output = ResultsFolder::open(out)?;
     let (mut download, mut settings) = (Download::default(), Settings::default());
@@ -66,7 +65,9 @@ pub fn recover(out: &Path) -> Result<ClassRecord> {
         download.students.push(student);
     }
     ask_again(out, &mut download);
-    settings.overrides = record.overrides.map(|named| locate(&named, out));
+    let json: serde_json::Value =
+        folder::read_json(&out.join(folder::RECORD_FILE), u32::MAX, "grade the class again")?.unwrap_or_default();
+    settings.overrides = json["overrides"].as_str().map(|named| locate(named, out));
     Ok(ClassRecord::new(settings, Scheme::default(), download))
 }
 
@@ -88,7 +89,7 @@ fn attempt(output: &ResultsFolder, folder: &str, report: &Report) -> Result<Stud
         }
     }
     files.sort_by(|a, b| a.name.cmp(&b.name));
-    let stamp = format!("s{}", &digest(files.iter().map(|file| &file.text))[..10]);
+    let stamp = stamp_of(files.iter().map(|file| &file.text));
     let mut work = Work {
         files: files.iter().map(|file| file.name.clone()).collect(),
         doubts: report.notes.clone(),

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
-use super::{dates, gradebook};
+use super::dates;
 use crate::core::error::{Error, Result};
 use crate::core::{Item, Late, Points};
 use crate::kinds::Spec;
@@ -15,22 +15,33 @@ use crate::kinds::Spec;
 #[serde(default)]
 pub struct Settings {
     pub download: Option<PathBuf>,
-    /// The names of what was added to it since.
-    pub added: Vec<String>,
+
     /// A built-in's name, or a file.
     pub spec: String,
     /// On the LMS's wall clock.
     #[serde(with = "dates::saved")]
     pub due: Option<DateTime>,
     pub counted: CountedAttempt,
-    pub gradebook: Option<gradebook::GradebookOptions>,
+    pub gradebook: Option<GradebookOptions>,
     pub overrides: Option<PathBuf>,
     pub roster: Option<PathBuf>,
     pub starters: Vec<PathBuf>,
-    pub hold: bool,
+    /// Scores that need review go into the upload too.
+    pub no_hold: bool,
+    /// Grades that racecheck did not write are replaced without a question.
+    pub replace_grades: bool,
     pub unconfined: bool,
     /// The folder that held the results folder.
     pub home: PathBuf,
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct GradebookOptions {
+    pub path: PathBuf,
+    pub column: Option<String>,
+    pub out_of: Option<f64>,
+    pub feedback: bool,
 }
 
 /// Which of a student's attempts counts.
@@ -109,7 +120,8 @@ impl Settings {
         single.into_iter().flatten().chain(&mut self.starters).for_each(|path| *path = map(path));
     }
 
-    /// Each option that differs from `last`, with both values. Adding `--overrides` is routine, and the ledger tells of a forgotten one.
+    /// Each option that differs from `last`, with both values. Adding `--overrides` is routine, and a
+    /// forgotten one is a question.
     pub fn differences(&self, last: &Settings) -> Vec<String> {
         let both = last.options().into_iter().zip(self.options());
         let changed = both.filter(|((name, old), (_, new))| {
@@ -130,12 +142,12 @@ impl Settings {
             ("--attempt", Some(format!("{:?}", self.counted).to_lowercase())),
             ("--overrides", self.overrides.as_ref().map(path)),
             ("--roster", self.roster.as_ref().map(path)),
-            ("--hold", flag(self.hold)),
+            ("--no-hold", flag(self.no_hold)),
             ("--gradebook", self.gradebook.as_ref().map(|book| path(&book.path))),
             ("--column", book.column),
             ("--out-of", book.out_of.map(|total| total.to_string())),
             ("--feedback", flag(book.feedback)),
-            ("--keep-grades", flag(book.keep_grades)),
+            ("--replace-grades", flag(self.replace_grades)),
         ]
     }
 }

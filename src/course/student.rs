@@ -6,13 +6,13 @@ use std::sync::Arc;
 use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
-use super::download::AttemptFiles;
-use super::grade::GradeStatus;
-use super::words::loose_id;
+use super::files::AttemptFiles;
+use super::words::{digest, loose_id, squeezed};
 use super::{dates, names};
 use crate::core::report::Report;
 
-const NOTHING_HANDED_IN: &str = "none";
+/// The stamp of a student who has no attempt.
+pub const NOTHING_HANDED_IN: &str = "none";
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -30,6 +30,9 @@ pub struct Student {
     pub enrolment: Enrolment,
     /// Whose program theirs is the same as, in a sentence.
     pub twin: Option<String>,
+    /// The id of the student whose attempts these are, if a `row` decision has lent them.
+    #[serde(skip)]
+    pub lender: Option<String>,
 }
 
 /// What the gradebook says of a student.
@@ -51,6 +54,9 @@ pub struct StudentAttempt {
     /// On the LMS's wall clock.
     #[serde(with = "dates::saved")]
     pub submitted: Option<DateTime>,
+    /// When the first part of its program came, if that was in several.
+    #[serde(with = "dates::saved")]
+    pub begun: Option<DateTime>,
     pub lateness: Lateness,
     /// The platform does not count it as handed in, in these words.
     pub draft: Option<String>,
@@ -58,8 +64,14 @@ pub struct StudentAttempt {
     pub doubts: Vec<String>,
     /// What the student wrote beside it.
     pub comment: String,
-    /// Changes when the student hands in something else.
+    /// Its name: a digest of its files and its time.
     pub stamp: String,
+    /// The stamp that it had while it was only recovered from an earlier version's results.
+    pub former_stamp: Option<String>,
+    /// Counts the runs that brought this student new work. An earlier attempt may arrive later.
+    pub arrival: usize,
+    /// It came with `regrade`, so the class's own download may lack it.
+    pub is_added: bool,
     /// The name of the download that it came in. Empty if it was recovered from an earlier version's results.
     pub origin: String,
     pub work: Work,
@@ -90,6 +102,8 @@ pub struct Work {
     pub sources: Option<String>,
     /// The names of their files.
     pub files: Vec<String>,
+    /// The name and the stored copy of each file that a person may have to read.
+    pub attachments: Vec<(String, String)>,
     pub fingerprint: Option<String>,
     /// The stored report, if it was checked.
     pub report: Option<String>,
@@ -100,6 +114,21 @@ pub struct Work {
     /// Enough of the report to work out the grade.
     #[serde(skip)]
     pub brief: Option<Arc<Report>>,
+}
+
+/// In the order in which they need a person.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum GradeStatus {
+    /// The checker or the machine failed on this submission.
+    Error,
+    Undecided,
+    NoProgram,
+    NoFile,
+    Graded,
+    #[default]
+    Absent,
+    Excused,
 }
 
 /// Looks students up by id.
@@ -118,25 +147,75 @@ impl Student {
         !self.name.is_empty() && self.name != self.id
     }
 
-    /// That of the latest attempt.
+    /// That of the attempt that arrived last, which also tells which others had come in.
     pub fn stamp(&self) -> &str {
-        self.attempts.last().map_or(NOTHING_HANDED_IN, |attempt| &attempt.stamp)
+        self.attempts.iter().max_by_key(|attempt| attempt.arrival).map_or(NOTHING_HANDED_IN, |attempt| &attempt.stamp)
     }
 
-    /// Whether a decision with that stamp was made before they had handed anything in, and now they have.
-    pub fn was_absent_at(&self, stamp: &str) -> bool {
-        stamp == NOTHING_HANDED_IN && !self.attempts.is_empty()
+    /// Where there is a choice, it also names the attempt that counts.
+    pub fn stamp_with(&self, counted: Option<usize>) -> String {
+        match counted.filter(|_| self.attempts.len() > 1) {
+            Some(index) => format!("{}-{}", self.stamp(), self.attempts[index].stamp),
+            None => self.stamp().to_owned(),
+        }
     }
 
-    /// Whether a decision with that stamp is about other work than their latest.
+    pub fn attempt_named(&self, stamp: &str) -> Option<usize> {
+        let bears = |attempt: &StudentAttempt| attempt.stamp == stamp || attempt.former_stamp.as_deref() == Some(stamp);
+        // A recovered attempt's files are not as they were handed in, so its stamp cannot be worked out again.
+        let may_bear = |attempt: &StudentAttempt| attempt.is_recovered() && stamp != NOTHING_HANDED_IN;
+        self.attempts.iter().rposition(bears).or_else(|| self.attempts.iter().position(may_bear))
+    }
+
+    /// The attempts that had come in when the student had that stamp.
+    pub fn attempts_at(&self, stamp: &str) -> Vec<usize> {
+        let Some(last) = self.attempt_named(stamp) else { return Vec::new() };
+        let order = |index: usize| (self.attempts[index].arrival, index);
+        (0..self.attempts.len()).filter(|index| order(*index) <= order(last)).collect()
+    }
+
+    /// Whether their latest attempt is another than when they had that stamp.
     pub fn has_changed_since(&self, stamp: &str) -> bool {
-        let is_recovered = self.attempts.last().is_some_and(|attempt| attempt.origin.is_empty());
-        stamp != self.stamp() && (!is_recovered || self.was_absent_at(stamp))
+        match self.attempts.len().checked_sub(1) {
+            Some(latest) => !self.attempts_at(stamp).contains(&latest),
+            None => stamp != NOTHING_HANDED_IN,
+        }
     }
 
     pub fn add_alias(&mut self, alias: &str) {
         if !alias.is_empty() && alias != self.id && self.aliases.iter().all(|known| known != alias) {
             self.aliases.push(alias.to_owned());
+        }
+    }
+}
+
+impl StudentAttempt {
+    pub fn is_recovered(&self) -> bool {
+        self.origin.is_empty()
+    }
+
+    pub fn restamp(&mut self) {
+        let time = self.submitted.map(dates::show).unwrap_or_default();
+        let files = self.handed.read().0.into_iter().map(|entry| entry.bytes);
+        self.stamp = stamp_of(files.chain([time.into_bytes()]));
+    }
+}
+
+/// It starts with a letter, so that no spreadsheet takes it for a number.
+pub fn stamp_of(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
+    format!("s{}", &digest(parts)[..10])
+}
+
+impl GradeStatus {
+    pub fn name(self) -> &'static str {
+        match self {
+            GradeStatus::Error => "error",
+            GradeStatus::Undecided => "undecided",
+            GradeStatus::NoProgram => "no-program",
+            GradeStatus::NoFile => "no-file",
+            GradeStatus::Graded => "graded",
+            GradeStatus::Absent => "absent",
+            GradeStatus::Excused => "excused",
         }
     }
 }
@@ -182,4 +261,14 @@ impl<'a> Students<'a> {
             named.next().filter(|_| !key.is_empty() && named.next().is_none())
         })
     }
+}
+
+pub fn unknown_student(id: &str, students: &[Student]) -> String {
+    if id.is_empty() {
+        return "it names no student".into();
+    }
+    let is_near = |known: &str| strsim::normalized_damerau_levenshtein(&squeezed(id), &squeezed(known)) > 0.7;
+    let near = students.iter().find(|student| is_near(&student.id) || is_near(&student.name));
+    let advice = near.map_or(String::new(), |student| format!("; is {} meant?", student.id));
+    format!("there is no student \"{id}\" in the download or the gradebook{advice}")
 }

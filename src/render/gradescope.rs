@@ -11,7 +11,7 @@ use crate::core::{Late, Points, late};
 /// What `racecheck check --format gradescope` writes.
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Results {
-    /// After any late penalty, scaled to the assignment's total, and without undecided points.
+    /// After any late penalty, scaled to the autograder's points, and without undecided points.
     score: f64,
     output: String,
     output_format: OutputFormat,
@@ -156,16 +156,22 @@ struct User {
 #[derive(Deserialize)]
 struct Assignment {
     due_date: Option<String>,
-    /// A number, or one in quotes.
+    /// A number, or one in quotes. It includes the points that are graded by hand.
     #[serde(default)]
     total_points: serde_json::Value,
+    /// Its questions, if they are listed. The autograder is one of them.
+    #[serde(default)]
+    outline: serde_json::Value,
 }
 
 /// What Gradescope says of one submission.
 #[derive(Default)]
 pub struct Terms {
     pub days_late: u32,
+    /// The whole assignment's, of which the autograder's are a part.
     pub total: Option<f64>,
+    /// The autograder's own points, where they are known.
+    pub out_of: Option<f64>,
 }
 
 impl Terms {
@@ -179,9 +185,16 @@ impl Terms {
         let last_second = |due: Timestamp| due.checked_add((59 * i64::from(due.as_second() % 60 == 0)).seconds());
         let submitted = time(&metadata.created_at)?;
         let days_late = due.map_or(0, |due| late::days_late(submitted, last_second(due).unwrap_or(due), policy));
-        let total = &metadata.assignment.total_points;
-        let total = total.as_f64().or_else(|| total.as_str()?.trim().parse().ok());
-        Ok(Terms { days_late, total: total.filter(|total| total.is_finite() && *total > 0.0) })
+        let points = |value: &serde_json::Value| {
+            value
+                .as_f64()
+                .or_else(|| value.as_str()?.trim().parse().ok())
+                .filter(|points: &f64| points.is_finite() && *points > 0.0)
+        };
+        let mut questions = metadata.assignment.outline.as_array().into_iter().flatten();
+        let out_of =
+            questions.find(|question| question["type"] == "ProgrammingQuestion").and_then(|own| points(&own["weight"]));
+        Ok(Terms { days_late, total: points(&metadata.assignment.total_points), out_of })
     }
 
     pub fn adjustment(&self, report: &Report, policy: &Late) -> Option<Adjustment> {
@@ -190,11 +203,8 @@ impl Terms {
         let unit = if days == 1 { "day" } else { "days" };
         let line = format!("Submitted {days} {unit} late, which takes {} off the score.", number(earned - final_score));
         let lines = Vec::from_iter((days > 0).then_some(line));
-        (days > 0 || self.total.is_some()).then(|| Adjustment {
-            final_score,
-            lines,
-            out_of: self.total,
-            ..Adjustment::default()
-        })
+        // What the total has beyond the spec's points is taken to be graded by hand.
+        let out_of = self.out_of.or(self.total.map(|total| total.min(report.max.into())));
+        (days > 0 || out_of.is_some()).then(|| Adjustment { final_score, lines, out_of, ..Adjustment::default() })
     }
 }

@@ -233,9 +233,20 @@ fn lateness_on_gradescope_follows_the_latest_due_date() {
 }
 
 #[test]
-fn gradescope_scales_to_its_total_and_lets_the_due_minute_end() {
+fn gradescope_never_awards_the_points_that_are_graded_by_hand() {
+    let out_of = |assignment: &str| {
+        let metadata = format!(r#"{{"created_at": "2024-12-12T10:00:00Z", "assignment": {{{assignment}}}}}"#);
+        let terms = gradescope::Terms::read(&metadata, &Late::default()).unwrap();
+        terms.adjustment(&filled_with("x").0, &Late::default()).unwrap().out_of
+    };
+    assert_eq!([out_of(r#""total_points": "35.0""#), out_of(r#""total_points": 5"#)], [Some(15.0), Some(5.0)]);
+}
+
+#[test]
+fn gradescope_scales_to_the_autograders_points_and_lets_the_due_minute_end() {
     let metadata = r#"{"created_at": "2024-12-12T23:59:20-05:00",
-        "assignment": {"due_date": "2024-12-12T23:59:00.000000-05:00", "total_points": "30.0"}}"#;
+        "assignment": {"due_date": "2024-12-12T23:59:00.000000-05:00", "total_points": "50.0",
+        "outline": [{"type": "FreeResponseQuestion", "weight": "20.0"}, {"type": "ProgrammingQuestion", "weight": "30.0"}]}}"#;
     let (report, files) = filled_with("x");
     let adjustment = gradescope::Terms::read(metadata, &Late::default()).unwrap().adjustment(&report, &Late::default());
     let feedback = Feedback { adjustment: adjustment.as_ref(), ..Feedback::new(&report, &files) };

@@ -72,6 +72,12 @@ fn mended(grader: &Grader, submission: &Submission, report: &Report) -> Result<O
     Ok(Some(Verified { revision, report: Rc::new(report) }))
 }
 
+/// The copy that [`grade`] reports as mended, for a program that does not compile.
+pub fn mended_copy(grader: &Grader, submission: &Submission) -> Result<Option<Submission>> {
+    Ok(mending::mend(grader, &submission.files)?
+        .map(|revision| Submission { files: revision.files, ..submission.clone() }))
+}
+
 fn findings_mut(report: &mut Report) -> impl Iterator<Item = &mut Finding> {
     report.items.iter_mut().flat_map(|item| &mut item.findings)
 }

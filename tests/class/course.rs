@@ -28,6 +28,12 @@ pub fn faulty(seed: usize) -> String {
     correct(seed).replace("static final int MAX_MOVES", "static int MAX_MOVES")
 }
 
+/// For the spec `loaded-die`, where 8 sides score 100 and 6 sides 65. It is unlike any with another `seed`.
+pub fn die(sides: usize, seed: usize) -> String {
+    let roll = format!("Math.min(6, 1 + new java.util.Random().nextInt({sides})){}", " + 0".repeat(seed));
+    format!("public class Die {{ public static void main(String[] a) {{ System.out.println({roll}); }} }}")
+}
+
 /// Blackboard's files for one attempt: the receipt, and the attachment if there is one.
 pub fn attempt(user: &str, name: &str, stamp: &str, file: Option<(&str, &[u8])>) -> Vec<(String, Vec<u8>)> {
     let stem = format!("Assignment 2_{user}_attempt_{stamp}");
@@ -51,10 +57,10 @@ impl Course {
         Course(tempfile::tempdir().unwrap())
     }
 
-    /// A class and, in `out/`, its results as version 0.1.0 wrote them.
-    pub fn released() -> Self {
+    /// A class of `fixtures/class` and, in `out/`, its results as a released version wrote them.
+    pub fn released(name: &str) -> Self {
         let course = Course::new();
-        for (path, bytes) in files_under(&in_package("fixtures/class/released")) {
+        for (path, bytes) in files_under(&in_package(&format!("fixtures/class/{name}"))) {
             course.write(&path.to_str().unwrap().replacen("results", "out", 1), bytes);
         }
         course
@@ -102,6 +108,18 @@ impl Course {
     pub fn regrade(&self, more: &[&str]) -> Assert {
         let mut command = Command::new(env!("CARGO_BIN_EXE_racecheck"));
         command.current_dir(self.0.path()).args(["regrade", "out"]).args(more).assert()
+    }
+
+    /// Adds rows to `out/review.csv`, each with its student, item, value and comment.
+    pub fn append(&self, rows: &str) {
+        let rows = String::from_iter(rows.lines().map(|row| format!("{},,,\n", row.replacen(',', ",,", 1))));
+        self.write("out/review.csv", self.read("out/review.csv") + &rows);
+    }
+
+    /// The last column of the upload.
+    pub fn uploaded(&self) -> Vec<String> {
+        let rows = csv::Reader::from_path(self.path("out/upload.csv")).unwrap().into_records();
+        rows.map(|row| row.unwrap().iter().next_back().unwrap().to_owned()).collect()
     }
 
     /// Writes `mine.csv`.

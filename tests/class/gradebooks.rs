@@ -35,8 +35,8 @@ fn blackboard_books_as_spreadsheets_save_them() {
     let book = "Last Name,Username,Total [Total Pts: up to 200 Score] |1,Lab [Total Pts: 100 Score] |2,\
                 Assignment 2 [Total Pts: 100] |3\r\nNúñez,007,1,2,§\r\nB,bo,,,Needs Grading\r\n";
     fills(&course, book, ["Needs Grading", "87.5"], &[]).stdout(contains("undecided:\n  - BO (bo)")).stderr("");
-    fills(&course, book, ["70", "87.5"], &[]).stdout(contains("007: 70 to 87.5"));
-    fills(&course, book, ["70", "70"], &["--keep-grades"]).stdout(contains("graded already"));
+    fills(&course, book, ["70", "87.5"], &["--replace-grades"]).stdout(contains("007: 70 to 87.5"));
+    fills(&course, book, ["70", "70"], &[]).stdout(contains("graded already"));
     fills(&course, &book.replace("007", "7"), ["", "87.5"], &[]).stderr(contains("leading zeros"));
     fills(&course, &book.replace(',', ";"), ["", "87,5"], &[]);
     fills(&course, &book.replace(',', ";").replace(";1;", ";1.5;"), ["", "87.5"], &[]);
@@ -68,7 +68,7 @@ fn moodle_worksheets_in_any_language() {
     fills(&course, english, ["", "87.5"], &[]);
     fills(&course, &english.replace("Yes", "No"), ["", ""], &[]).stdout(contains("locked"));
     course.write("mine.csv", "student,item,value\n12,raw_score,87.5\n");
-    fills(&course, &english.replace("Submitted", "Submitted late"), ["", "87.5"], &[])
+    fills(&course, &english.replace("Submitted", "Submitted late"), ["", "87.5"], &["--no-hold"])
         .stdout(contains("Filled, but marked for review:\n  - Ann (12)"));
     assert_eq!(course.table("out/review.csv")[0]["item"], "days_late");
     let french = "Identifiant,\"Nom complet\",Statut,Note,\"Note maximale\",Modifiable,\"Dernière modification\"\n\

@@ -113,9 +113,13 @@ fn work_the_queue(tab: &mut dyn Tab) -> (Course, Served) {
     tab.type_in("f");
     tab.sees("#output", "static final int MAX_MOVES");
     tab.type_in("nW");
-    tab.sees("#last", "The class: waive");
+    tab.sees("dialog", "would move 2 grades");
+    tab.type_in("\n");
+    tab.sees("#last", "Saved: The class: waive");
     tab.type_in("u");
-    tab.sees("#last", "raw_score 50");
+    tab.sees("dialog", "Undo The class");
+    tab.type_in("\n");
+    tab.sees("#last", "Undone: The class: waive");
     tab.type_in("d+2\n");
     tab.sees("#last", "adjust +2");
     tab.type_in(&format!("nl{MARKUP}\n"));
@@ -138,6 +142,79 @@ fn work_the_queue(tab: &mut dyn Tab) -> (Course, Served) {
     assert_eq!(served.page("download?file=upload"), upload);
     assert!(served.page("report?id=ann").contains("From the PDF."));
     (course, served)
+}
+
+/// Ann, Bo and Cy are in the queue with PDFs, and Di with two questions and a long program.
+fn lose_nothing_typed(tab: &mut dyn Tab) -> (Course, Served) {
+    let course = Course::new();
+    ["ann", "bo", "cy"].iter().for_each(|user| course.hand_in(user, ON_TIME, PDF));
+    let own = String::from_iter((0..200).map(|line| format!("// {line}\n")));
+    course.hand_in("di", ON_TIME, &(own + &faulty(0)));
+    let manual = |id| format!("[items.{id}]\ntitle = \"{id}\"\npoints = 5\nmanual = true\n");
+    course.write("fall.toml", format!("extends = \"csc221\"\ntotal = 110\n{}{}", manual("design"), manual("tests")));
+    course.grade(&["--spec", "fall.toml"]).success();
+    let served = Served::start(&course.path("out"));
+    let value_of = |id: &str| format!("document.getElementById('{id}').value");
+
+    tab.visit(&format!("{}student?id=di", served.address));
+    tab.sees("h1", "DI");
+    tab.value(&format!("{} = 'extension'", value_of("any-item")));
+    tab.value("document.querySelector('#L0-7 .line').click()");
+    tab.type_in(&format!("On this line.{ESCAPE}d2{ESCAPE}nw"));
+    tab.sees("#last", "waive");
+    let kept = ["any-item", "any-value", "line", "line-comment"].map(|id| tab.value(&value_of(id)));
+    assert_eq!(kept, ["extension", "2", "TortoiseAndHare.java:7", "On this line."]);
+
+    // Another tab decides something, so this one is refused, and shown the news with what it had typed.
+    assert_eq!(served.decide("di", "adjust", "+1").status, 303);
+    tab.type_in("e4\t\t\t3\n");
+    tab.sees(".error", "another tab");
+    tab.sees("#decided", "adjust +1");
+    tab.value("document.getElementById('answer-tests').focus()");
+    tab.type_in("\n");
+    tab.sees("h1", "ANN");
+    let page = served.page("student?id=di");
+    assert!(["108 / 110", "extension 2", "On this line."].iter().all(|words| page.contains(words)), "{page}");
+
+    tab.visit(&format!("{}copies", served.address));
+    tab.sees(".pair", "reference solution");
+    assert_eq!(tab.value("document.querySelector('.pair .listing').scrollTop > 1000"), true);
+    (course, served)
+}
+
+#[test]
+#[ignore = "needs Chromium; .ci/run runs it"]
+fn nothing_typed_is_lost_in_chromium() {
+    let mut browser = Browser::start();
+    let (course, served) = lose_nothing_typed(&mut browser);
+    let pdf = |user: &str| format!("download/Assignment 2_{user}_attempt_2024-12-12-11-00-00_race.pdf");
+    for user in ["ann", "bo"] {
+        assert_eq!(served.decide(user, "total", "40").status, 303);
+        course.write(&pdf(user), PDF);
+    }
+    course.regrade(&[]).success();
+
+    browser.visit(&format!("{}student?id=ann", served.address));
+    browser.sees("#asked", "has changed");
+    browser.type_in("70\tBetter now.");
+    let place =
+        browser.eval("(box => [box.x + 5, box.y + 5])(document.querySelector('[data-key=a]').getBoundingClientRect())");
+    for clicks in [1, 2] {
+        for kind in ["mousePressed", "mouseReleased"] {
+            let click = json!({"type": kind, "x": place[0], "y": place[1], "button": "left", "clickCount": clicks});
+            browser.call("Input.dispatchMouseEvent", click);
+        }
+        browser.sees("h1", "BO");
+    }
+    let report = served.page("report?id=ann");
+    assert!(report.contains("final score to 70") && report.contains("Better now."));
+    assert!(served.page("student?id=bo").contains("id=\"asked\""));
+}
+
+#[test]
+#[ignore = "needs Firefox; .ci/run runs it"]
+fn nothing_typed_is_lost_in_firefox() {
+    lose_nothing_typed(&mut Firefox::start());
 }
 
 #[test]

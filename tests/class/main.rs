@@ -16,11 +16,14 @@ mod decisions;
 mod gradebooks;
 #[cfg(unix)]
 mod keyboard;
+mod ledger;
 mod overrides;
 mod owners;
 #[cfg(unix)]
 mod page;
+mod platforms;
 mod reruns;
 mod results;
 mod review;
 mod sample;
+mod tabs;

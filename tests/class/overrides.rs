@@ -31,7 +31,8 @@ fn each_kind_of_override_changes_the_grade_without_grading_again() {
         assert_eq!(course.grades(&columns), [expected], "{row}");
     }
     assert!(course.read("out/students/ann/report.html").contains("See me"));
-    course.grade(&DUE).success().stderr(contains("The last run had --overrides mine.csv"));
+    course.grade(&DUE).success().stderr(contains("from mine.csv no longer applies"));
+    assert_eq!(course.grades(&["score", "needs_review"]), ["77.6,true"]);
 }
 
 #[test]

@@ -1,16 +1,14 @@
 //! Each grade reaches its own student's cell, or a person is asked. The scores here are set by an override.
 
-use std::io::Write;
-
 use predicates::prelude::*;
 use predicates::str::contains;
 
 use crate::course::{Course, ON_TIME, PDF, attempt};
 
-const SENT: &str = "Submitted for grading";
+pub const SENT: &str = "Submitted for grading";
 
 /// Each file holds a PDF of its own.
-fn course(files: &[&str], book: &str) -> Course {
+pub fn course(files: &[&str], book: &str) -> Course {
     let course = Course::new();
     files.iter().for_each(|file| course.write(&format!("download/{file}"), format!("{PDF}{file}")));
     course.write("book.csv", book);
@@ -23,7 +21,7 @@ fn upload(course: &Course, rows: &str, column: &str) -> Vec<String> {
     course.column("out/upload.csv", column)
 }
 
-fn worksheet(people: &[(u32, &str, &str, &str)]) -> String {
+pub fn worksheet(people: &[(u32, &str, &str, &str)]) -> String {
     let rows = people
         .iter()
         .map(|(id, name, status, group)| format!("Participant {id},{name},{status},{group},,100.00,Yes,\n"));
@@ -55,6 +53,7 @@ fn a_moodle_teams_work_goes_to_its_members() {
     assert_eq!(files(&course), [true, true, false]);
 
     // Without the groups, the names disagree, and a person says which rows are whose.
+    std::fs::remove_dir_all(course.path("out")).unwrap();
     course.write("book.csv", book.replace("Team Red,", ",").replace("Team Blue,", ","));
     assert_eq!(upload(&course, "7,total,100,\n6,total,96,", "Grade"), ["", "", ""]);
     assert!(course.read("out/review.csv").contains("calls 7 \"\"Team Red\"\", but the gradebook \"\"Cy C\"\""));
@@ -116,7 +115,7 @@ fn canvas_groups_anonymity_and_its_own_late_policy() {
     assert!(course.column("out/review.csv", "why")[0].contains("team_1 (1234)"));
     let own = "Student,ID,SIS User ID,SIS Login ID,Section,Race (9)\r\n    Points Possible,,,,,100\r\n";
     assert_eq!(course.read("out/upload-column.csv"), format!("{own}\"Example, Ann\",1234,,,S,100\r\n"));
-    course.decide("1235,excuse,yes,");
+    course.decide("1235,excuse,yes,\n1235,replace,yes,");
     course.regrade(&[]).success();
     assert_eq!(course.column("out/upload.csv", "Race (9)"), ["100", "", "EX"]);
 
@@ -159,54 +158,6 @@ fn an_earlier_grade_in_parentheses_is_kept() {
         .grade(&["--gradebook", "book.csv", "--overrides", "mine.csv", "--keep-grades"])
         .stdout(contains("graded already"));
     assert_eq!(course.read("out/upload.csv"), course.read("book.csv"));
-}
-
-/// A workbook whose second sheet holds the rows. A cell that starts with `=` is a number, and one with `@` a date.
-fn workbook(rows: &[&[&str]]) -> Vec<u8> {
-    let cell = |text: &&str| match text.split_at(text.len().min(1)) {
-        ("=", number) => format!("<c><v>{number}</v></c>"),
-        ("@", days) => format!("<c s=\"1\"><v>{days}</v></c>"),
-        _ => format!("<c t=\"inlineStr\"><is><t>{text}</t></is></c>"),
-    };
-    let sheet = |rows: &[&[&str]]| {
-        let rows = rows.iter().map(|row| format!("<row>{}</row>", String::from_iter(row.iter().map(cell))));
-        format!("<worksheet><sheetData>{}</sheetData></worksheet>", String::from_iter(rows))
-    };
-    let kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
-    let link =
-        |id: u32| format!("<Relationship Id=\"r{id}\" Type=\"{kind}/worksheet\" Target=\"worksheets/{id}.xml\"/>");
-    let sheets = "<sheets><sheet name=\"a\" r:id=\"r1\"/><sheet name=\"b\" r:id=\"r2\"/></sheets>";
-    let top = format!(
-        "<Relationships><Relationship Id=\"r\" Type=\"{kind}/officeDocument\" Target=\"xl/workbook.xml\"/></Relationships>"
-    );
-    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
-    for (name, text) in [
-        ("_rels/.rels", top),
-        ("xl/workbook.xml", format!("<workbook xmlns:r=\"{kind}\">{sheets}</workbook>")),
-        ("xl/_rels/workbook.xml.rels", format!("<Relationships>{}{}</Relationships>", link(1), link(2))),
-        (
-            "xl/styles.xml",
-            "<styleSheet><cellXfs><xf numFmtId=\"0\"/><xf numFmtId=\"14\"/></cellXfs></styleSheet>".into(),
-        ),
-        ("xl/worksheets/1.xml", sheet(&[&["Notes", "to self"]])),
-        ("xl/worksheets/2.xml", sheet(rows)),
-    ] {
-        zip.start_file(name, zip::write::SimpleFileOptions::DEFAULT).unwrap();
-        zip.write_all(text.as_bytes()).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
-}
-
-#[test]
-fn workbooks_are_read_as_tables() {
-    let course = Course::new();
-    course.hand_in("1207", "2024-12-13-10-00-00", PDF);
-    course.write("book.xlsx", workbook(&[&["Fall term"], &["Username", "Race /20"], &["=1207", ""]]));
-    let rows: [&[&str]; 3] =
-        [&["Student", "Item", "Value"], &["=1207", "raw_score", "=87.5"], &["=1207", "extension", "@45639"]];
-    course.write("out/review.xlsx", workbook(&rows));
-    course.grade(&["--gradebook", "book.xlsx", "--due", "2024-12-12"]).success();
-    assert_eq!(course.read("out/upload.csv"), "\u{feff}Fall term,\nUsername,Race /20\n1207,17.5\n");
 }
 
 #[test]

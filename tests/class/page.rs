@@ -37,6 +37,11 @@ fn the_page_sorts_and_hostile_names_stay_text() {
         browser.click("#students thead th:nth-child(2) button");
         assert_eq!(browser.texts("#students tbody td:nth-child(2)"), expected);
     }
+    assert_eq!(browser.texts("#faults details a"), ["ED (ed)"]);
+    for (words, found) in [("constant, Éd", "ED (ed)"), ("no-program", "Di (di)")] {
+        browser.eval(&format!("search.value = '{words}'; search.dispatchEvent(new Event('input'))"));
+        assert_eq!(browser.texts("#students tr:not([hidden]) th[scope=row]"), [found]);
+    }
     browser.resize(360);
     assert!(!browser.scrolls_sideways());
     assert_eq!(browser.problems(), [""; 0]);

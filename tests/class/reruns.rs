@@ -14,7 +14,8 @@ fn regrade_remembers_and_adds_without_dropping_anyone() {
     course.write("book.csv", "Username,Race /20\nann,\nbo,\ncy,\n");
     course.write("fall.toml", "extends = \"csc221\"\n[late]\npercent_per_day = 10\n");
     course.decide("ann,total,50,");
-    let options = [DUE[0], DUE[1], "--gradebook", "book.csv", "--spec", "fall.toml", "--overrides", "mine.csv"];
+    let options =
+        [DUE[0], DUE[1], "--gradebook", "book.csv", "--spec", "fall.toml", "--overrides", "mine.csv", "--no-hold"];
     course.grade(&options).success().stdout(contains("Graded on the spec fall in"));
 
     fs::remove_dir_all(course.path("download")).unwrap();
@@ -103,7 +104,7 @@ fn what_a_student_wrote_is_shown() {
 #[test]
 fn a_folder_of_the_released_version_opens_with_its_decisions() {
     let columns = ["student", "days_late", "score", "status", "needs_review"];
-    let course = Course::released();
+    let course = Course::released("released");
     let before = course.grades(&columns);
     let upload = course.read("out/upload.csv");
     let done = course.regrade(&["--unconfined"]).success().stdout(contains("No grade has changed."));
@@ -114,7 +115,7 @@ fn a_folder_of_the_released_version_opens_with_its_decisions() {
     course.regrade(&["download", "--gradebook", "gradebook.csv", DUE[0], DUE[1]]).success().stderr("");
     assert_eq!((course.grades(&columns), course.read("out/upload.csv")), (before.clone(), upload.clone()));
 
-    let course = Course::released();
+    let course = Course::released("released");
     course.grade(&[DUE[0], DUE[1], "--gradebook", "gradebook.csv", "--overrides", "mine.csv"]).success();
     assert_eq!((course.grades(&columns), course.read("out/upload.csv")), (before, upload));
 }

@@ -19,7 +19,8 @@ fn a_killed_run_resumes_and_ends_with_the_same_files() {
 
     let mut command = course.command(&["download", "--out", "out", "--unconfined", "--jobs", "1"]);
     let mut run = command.stdout(Stdio::null()).spawn().unwrap();
-    while !course.path("out/students/s0/report.json").exists() && run.try_wait().unwrap().is_none() {
+    let has_a_report = || fs::read_dir(course.path("out/.racecheck/reports")).is_ok_and(|mut all| all.next().is_some());
+    while !has_a_report() && run.try_wait().unwrap().is_none() {
         std::thread::sleep(Duration::from_millis(2));
     }
     run.kill().unwrap();
@@ -97,8 +98,8 @@ fn a_damaged_stored_report_is_made_again() {
     }
     course.grade(&[]).success().stdout(contains("1 submission checked"));
     course.grade(&["--regrade"]).success().stdout(contains("1 submission checked"));
-    course.edit("out/.racecheck/ledger", "\"format\":1", "\"format\":2");
-    course.grade(&[]).code(2).stderr(contains("format 2"));
+    course.edit("out/.racecheck/ledger", "\"format\":2", "\"format\":3");
+    course.grade(&[]).code(2).stderr(contains("format 3"));
 }
 
 #[test]
@@ -118,7 +119,7 @@ fn stale_results_go_and_a_persons_files_stay() {
     let left = course.snapshot("out");
     let named = |part: &str| Vec::from_iter(left.iter().filter(|(path, _)| path.to_str().unwrap().contains(part)));
     assert_eq!(named("ann").len(), 1);
-    assert!(named("upload").is_empty() && named("reports").is_empty());
+    assert!(named("upload.").is_empty() && named("reports").is_empty());
     assert_eq!([course.read("out/notes.txt"), course.read("out/students/ann/remarks.txt")], ["mine", "mine"]);
     assert!(String::from_utf8_lossy(named("grades-edited-")[0].1).contains("seen"));
 }

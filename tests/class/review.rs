@@ -222,7 +222,7 @@ fn it_answers_only_its_own_address_key_and_origin() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_folder_of_the_released_version_opens_on_the_page() {
-    let course = Course::released();
+    let course = Course::released("released");
     let (before, upload) = (course.grades(&["score"]), course.read("out/upload.csv"));
     let served = Served::start(&course.path("out"));
     assert_eq!((scores(&served), course.read("out/earlier-upload.csv")), (before, upload));

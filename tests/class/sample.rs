@@ -138,7 +138,8 @@ fn the_sample_goes_from_download_to_upload() {
         assert_eq!((&row["days_late"], &row["score"]), (&days.to_string(), &expected.to_string()), "{user}");
         assert!(course.path(&format!("out/sources/{user}/TortoiseAndHare.java")).is_file());
     }
-    let filled = gradebook(|student| Some(row(student)["score"].clone()).filter(|score| !score.is_empty()));
+    let is_settled = |student: &Student| row(student)["needs_review"] == "false";
+    let filled = gradebook(|student| is_settled(student).then(|| row(student)["score"].clone()));
     assert!(fs::read(course.path("out/upload.xls")).unwrap() == filled);
 
     let header = "student,name,submitted,days_late,raw_score,score,status,needs_review,comments,static-members,";

@@ -34,10 +34,14 @@ pub struct Form {
 
 impl Served {
     pub fn start(out: &Path) -> Served {
+        Self::start_with(out, |command| command.arg("--no-open"))
+    }
+
+    pub fn start_with(out: &Path, more: impl FnOnce(&mut Command) -> &mut Command) -> Served {
         let mut command = Command::new(env!("CARGO_BIN_EXE_racecheck"));
         #[cfg(unix)]
         signals::heed_signals(&mut command);
-        let mut process = command.arg("review").arg(out).arg("--no-open").stdout(Stdio::piped()).spawn().unwrap();
+        let mut process = more(command.arg("review").arg(out)).stdout(Stdio::piped()).spawn().unwrap();
         let address = BufReader::new(process.stdout.take().unwrap()).lines().next().expect("an address").unwrap();
         let [_, _, host, key, ""] = Vec::from_iter(address.split('/'))[..] else { panic!("{address}") };
         Served { process, host: host.to_owned(), key: key.to_owned(), address }
@@ -70,6 +74,10 @@ impl Served {
     /// The first form on a page whose markup holds `mark`.
     pub fn form(&self, page: &str, mark: &str) -> Form {
         let html = self.page(page);
+        Self::form_in(&html, mark)
+    }
+
+    fn form_in(html: &str, mark: &str) -> Form {
         let mut forms = html.split("<form").skip(1).filter_map(|rest| rest.split("</form>").next());
         let form = forms.find(|form| form.contains(mark)).unwrap_or_else(|| panic!("no form with {mark} in {html}"));
         let plain = |text: &str| text.replace("&#38;", "&").replace("&amp;", "&");
@@ -89,9 +97,12 @@ impl Served {
         self.request(&format!("POST /{}/{}", self.key, form.action), &headers, &body)
     }
 
-    /// Sends a form that must be taken, and returns the page that it leads to.
+    /// Sends a form that must be taken, agrees to any proposal, and returns the page that it leads to.
     pub fn save(&self, form: &Form, typed: &[(&str, &str)]) -> String {
-        let reply = self.submit(form, typed);
+        let mut reply = self.submit(form, typed);
+        if reply.status == 200 {
+            reply = self.submit(&Self::form_in(&reply.text(), "id=\"preview\""), &[]);
+        }
         assert_eq!(reply.status, 303, "{}", reply.text());
         let location = reply.head.lines().find_map(|line| line.strip_prefix("location: ")).unwrap();
         location.strip_prefix(&format!("/{}/", self.key)).unwrap().to_owned()
@@ -100,6 +111,13 @@ impl Served {
     /// Uses the form on a student's page that takes any decision.
     pub fn decide(&self, student: &str, item: &str, value: &str) -> Reply {
         self.submit(&self.form(&format!("student?id={student}"), "any-item"), &[("item", item), ("value", value)])
+    }
+}
+
+impl Form {
+    /// As a button with its own action sends it.
+    pub fn sent_to(&self, action: &str) -> Form {
+        Form { action: action.to_owned(), ..self.clone() }
     }
 }
 

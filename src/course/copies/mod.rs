@@ -12,7 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use self::runs::{Hash, TokenizedProgram};
 pub use self::twins::TwinGroup;
-use super::output::store::Store;
+use super::folder::store::Store;
+use super::ledger::REFERENCE;
 use super::student::{Student, Work};
 use crate::core::SourceFile;
 use crate::core::error::{Error, Result};
@@ -30,10 +31,13 @@ const MOST_SHARERS: usize = 40;
 const FEW_SHARERS: usize = 6;
 /// Added to each program's weight, so that two stubs do not match in full.
 const LEAST_WEIGHT: f32 = 20.0;
-/// A pair that shares less than this would be shown as 0%.
-const LEAST_SHARE: f32 = 0.005;
+/// The list ends here. Few programs that were written apart share as much, and few disguised copies less.
+const LEAST_SHARE: f32 = 0.25;
 /// Only twins are shown as 100%.
 const MOST_SHARE: f32 = 0.99;
+
+/// The runs of fixtures/reference/TortoiseAndHare.java, as hashes. The program itself stays out of the binary.
+const REFERENCE_RUNS: &[u8] = include_bytes!("reference.runs");
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Copies {
@@ -52,8 +56,8 @@ pub struct Pair {
 
 #[derive(Serialize, Deserialize)]
 pub struct Side {
-    /// An index into the students.
-    pub student: usize,
+    /// An index into the students; none for the public reference solution, which is always the second side.
+    pub student: Option<usize>,
     pub sources: String,
     /// For each file, the lines that the other side has too.
     pub lines: Vec<Vec<usize>>,
@@ -64,6 +68,30 @@ pub struct Side {
 pub struct Starters {
     pub fingerprints: Vec<String>,
     runs: HashSet<Hash>,
+}
+
+impl Copies {
+    /// The ids of those whose program is listed as the same as that student's.
+    pub fn twins_of<'a>(&self, id: &str, students: &'a [Student]) -> Vec<&'a str> {
+        self.pairs.iter().filter(|pair| pair.percent == 100).filter_map(|pair| pair.other_than(id, students)).collect()
+    }
+}
+
+impl Pair {
+    pub fn ids<'a>(&self, students: &'a [Student]) -> [&'a str; 2] {
+        self.sides.each_ref().map(|side| side.student.map_or(REFERENCE, |index| &students[index].id))
+    }
+
+    pub fn labels(&self, students: &[Student]) -> [String; 2] {
+        let label = |side: &Side| side.student.map(|index| students[index].label());
+        self.sides.each_ref().map(|side| label(side).unwrap_or_else(|| "the public reference solution".to_owned()))
+    }
+
+    /// `None` unless that student is one of the two.
+    pub fn other_than<'a>(&self, id: &str, students: &'a [Student]) -> Option<&'a str> {
+        let ids = self.ids(students);
+        ids.iter().position(|own| *own == id).map(|at| ids[1 - at])
+    }
 }
 
 impl Starters {
@@ -104,30 +132,37 @@ pub fn find(
         Ok::<_, Error>(TokenizedProgram::of(store.files(sources(student))?.iter().map(|file: &SourceFile| &*file.text)))
     };
 
-    let prints = distinct.iter().map(|student| Ok(text(*student)?.runs())).collect::<Result<Vec<_>>>()?;
-    let (ranked, common) = rank(prints, &starters.runs);
-    let twins =
-        groups.iter().flat_map(|group| group.members[1..].iter().map(|other| ([group.members[0], *other], 1.0)));
-    let others = ranked.into_iter().map(|(both, share)| (both.map(|program| distinct[program]), share.min(MOST_SHARE)));
-    let are_apart =
-        |([a, b], _): &([usize; 2], f32)| students[*a].team.is_none() || students[*a].team != students[*b].team;
+    let reference = Vec::from_iter(REFERENCE_RUNS.as_chunks().0.iter().map(|bytes| Hash::from_le_bytes(*bytes)));
+    let runs =
+        |student: Option<usize>| student.map_or(Ok(reference.clone()), |student| text(student).map(|text| text.runs()));
+    let mut programs = Vec::from_iter(distinct.into_iter().map(Some));
+    // Where a student's program is the reference's twin, it stands for it.
+    programs.extend(groups.iter().all(|group| !group.is_reference).then_some(None));
+    let (ranked, common) = rank(programs.iter().map(|program| runs(*program)).collect::<Result<_>>()?, &starters.runs);
+
+    let twins = groups.iter().flat_map(|group| {
+        let of_the_reference = group.members.iter().filter(|_| group.is_reference).map(|member| [Some(*member), None]);
+        of_the_reference.chain(group.members[1..].iter().map(|other| [group.members[0], *other].map(Some)))
+    });
+    let others = ranked.into_iter().map(|(both, share)| (both.map(|program| programs[program]), share.min(MOST_SHARE)));
+    let team = |student: Option<usize>| students[student?].team.as_ref();
+    let are_apart = |([a, b], _): &([Option<usize>; 2], f32)| team(*a).is_none() || team(*a) != team(*b);
     let mut pairs = Vec::new();
-    for (both, share) in twins.chain(others).filter(are_apart).take(PAIRS_KEPT) {
-        let texts = [text(both[0])?, text(both[1])?];
+    for (both, share) in twins.map(|both| (both, 1.0)).chain(others).filter(are_apart).take(PAIRS_KEPT) {
         let side = |at: usize| {
-            let shared = texts[1 - at].runs().into_iter().filter(|run| share == 1.0 || !common.contains(run)).collect();
-            Side {
-                student: both[at],
-                sources: sources(both[at]).cloned().unwrap_or_default(),
-                lines: texts[at].lines_in(&shared),
-            }
+            let Some(student) = both[at] else {
+                return Ok(Side { student: None, sources: String::new(), lines: Vec::new() });
+            };
+            let shared = runs(both[1 - at])?.into_iter().filter(|run| share == 1.0 || !common.contains(run)).collect();
+            let sources = sources(student).cloned().unwrap_or_default();
+            Ok::<_, Error>(Side { student: Some(student), sources, lines: text(student)?.lines_in(&shared) })
         };
-        pairs.push(Pair { sides: [side(0), side(1)], percent: (share * 100.0).round() as u32 });
+        pairs.push(Pair { sides: [side(0)?, side(1)?], percent: (share * 100.0).round() as u32 });
     }
     Ok(Copies { groups, pairs })
 }
 
-/// The pairs of programs that share anything, the most alike first, and the runs that were left out as common.
+/// The pairs of programs that are alike, the most alike first, and the runs that were left out as common.
 fn rank(prints: Vec<Vec<Hash>>, given: &HashSet<Hash>) -> (Vec<([usize; 2], f32)>, HashSet<Hash>) {
     let (programs, mut common) = (prints.len(), given.clone());
     let holders =

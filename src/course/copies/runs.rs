@@ -1,7 +1,6 @@
 //! A program as overlapping runs of tokens, without what is cheapest to change in a copy.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use crate::engine::source::tokens::{JavaToken, TokenKind, tokens};
 
@@ -124,6 +123,7 @@ fn hash_run(run: &[(Hash, usize)]) -> Hash {
     run.iter().fold(0, |hash: Hash, (token, _)| hash.rotate_left(7) ^ token)
 }
 
+/// FNV-1a, which is the same in every build, as the reference's stored runs need.
 fn hash(word: &str) -> Hash {
-    BuildHasherDefault::<DefaultHasher>::default().hash_one(word)
+    word.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ Hash::from(byte)).wrapping_mul(0x100_0000_01b3))
 }

@@ -133,11 +133,17 @@ fn runs(source: &str) -> Vec<Hash> {
     TokenizedProgram::of([source].into_iter()).runs()
 }
 
-/// How many copies, of how many, rank above every independent pair of their class.
-fn measure(programs: &[String], classes: usize, size: usize, disguises: Range<usize>, seed: u64) -> (usize, usize) {
+/// How many copies, of how many, are listed above every independent pair of their class, and how many of those are listed.
+fn measure(
+    programs: &[String],
+    classes: usize,
+    size: usize,
+    disguises: Range<usize>,
+    seed: u64,
+) -> (usize, usize, usize) {
     let random = &mut StdRng::seed_from_u64(seed);
     let prints = Vec::from_iter(programs.iter().map(|program| runs(program)));
-    let mut found = 0;
+    let (mut found, mut independent) = (0, 0);
     for _ in 0..classes {
         let mut authors = Vec::from_iter(0..programs.len());
         authors.shuffle(random);
@@ -152,13 +158,15 @@ fn measure(programs: &[String], classes: usize, size: usize, disguises: Range<us
         }
         let (ranked, _) = rank(class, &HashSet::new());
         found += ranked.iter().take_while(|([one, other], _)| authors[*one] == authors[*other]).count();
+        independent += ranked.iter().filter(|([one, other], _)| authors[*one] != authors[*other]).count();
     }
-    (found, classes * COPIES_IN_A_CLASS)
+    (found, classes * COPIES_IN_A_CLASS, independent)
 }
 
 #[test]
 fn disguised_copies_rank_above_every_independent_pair() {
-    let (found, copies) = measure(&fixtures(), 10, 60, 1..10, 1);
+    let (found, copies, independent) = measure(&fixtures(), 10, 60, 1..10, 1);
+    assert!(independent < copies, "{independent} independent pairs are listed");
     assert!(found * 100 >= copies * 95, "{found} of {copies}");
 }
 
@@ -171,8 +179,12 @@ fn figures() {
         [1..10, 9..10].into_iter().flat_map(|disguises| [20, programs.len()].map(|size| (size, disguises.clone())));
     let mut is_met = true;
     for (size, disguises) in measures {
-        let (found, copies) = measure(&programs, 50, size, disguises.clone(), 2);
-        println!("{size} programs, {} to {} disguises: {found} of {copies}", disguises.start, disguises.end - 1);
+        let (found, copies, independent) = measure(&programs, 50, size, disguises.clone(), 2);
+        println!(
+            "{size} programs, {} to {} disguises: {found} of {copies}, and {independent} other pairs",
+            disguises.start,
+            disguises.end - 1
+        );
         is_met &= found * 100 >= copies * 95;
     }
     assert!(is_met);
@@ -195,4 +207,15 @@ fn what_was_handed_out_or_is_common_makes_no_pair() {
     for known in [share(2, &runs(&programs[0])), share(30, &[])] {
         assert!(known < unknown / 2.0, "{known} against {unknown}");
     }
+}
+
+#[test]
+fn the_stored_runs_are_the_references() {
+    let top = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let source = fs::read_to_string(top.join("fixtures/reference/TortoiseAndHare.java")).unwrap();
+    let bytes = Vec::from_iter(runs(&source).into_iter().flat_map(Hash::to_le_bytes));
+    if std::env::var_os("UPDATE_SAMPLE").is_some() {
+        fs::write(top.join("src/course/copies/reference.runs"), &bytes).unwrap();
+    }
+    assert!(bytes == REFERENCE_RUNS, "run UPDATE_SAMPLE=1 cargo test --lib stored_runs");
 }

@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 use jiff::civil::DateTime;
 use regex::Regex;
 
-use super::{AttemptFiles, Files, ListedFile, Roster, files};
+use super::roster::Roster;
+use crate::course::files::{self, AttemptFiles, Files, ListedFile};
 use crate::course::student::StudentAttempt;
 
 const MAX_RECEIPT_BYTES: u64 = 1 << 20;

@@ -6,19 +6,22 @@ use std::sync::LazyLock;
 use jiff::civil::DateTime;
 use regex::Regex;
 
-use super::{AttemptFiles, Files, ListedFile, Roster};
+use super::roster::{Roster, may_be_program};
+use crate::course::files::{AttemptFiles, Files, ListedFile};
 use crate::course::student::StudentAttempt;
 use crate::course::{dates, names};
 
 /// Files sent within so many minutes of one another are one piece of work.
 const ONE_SITTING: i64 = 5;
 
-/// A name may hold ` - `, so the time is found by its shape.
+/// A name may hold ` - `, so the time is found by its shape: in any language, a date with a year and then a clock.
 static PATH: LazyLock<Regex> = LazyLock::new(|| {
-    let date = r"(?:[^/\d -]+ \d{1,2},? \d{4}|\d{1,2}\.? [^/\d-]+ \d{4}|\d{4}-\d\d-\d\d)";
-    let time = r"(?<hour>\d{1,2})[:_h.]?(?<minute>\d\d)(?:\s?(?<half>(?i:[ap])\.?(?i:m)\.?))?";
+    let word = r"[^/\s-][^/\s]*";
+    let date = format!(r"(?:(?:{word}\s){{1,5}}20\d\d|\d{{4}}[-._]\d\d?[-._]\d\d?|\d\d?[-._]\d\d?[-._]20\d\d)");
+    let time = r"(?<hour>\d{1,2})\s?[:_hu.]?\s?(?<minute>\d\d)(?:\s?(?i:(?<half>[ap])\.?\s?m\.?|h|uur|uhr))?";
     let owner = r"(?<id>\d+)-(?<assignment>\d+) - (?<name>[^/]+?) ?- ";
-    Regex::new(&format!(r"(?:^|/){owner}(?<when>(?<date>{date}),? {time})(?:/| - )(?<file>.*)$")).unwrap()
+    let when = format!(r"(?<when>(?<date>{date}),?\s(?:[^/\d\s-]+\s){{0,2}}{time})");
+    Regex::new(&format!(r"(?:^|/){owner}{when}(?:/| - )(?<file>.*)$")).unwrap()
 });
 
 /// One student's files, by their time and the words that give it.
@@ -29,7 +32,7 @@ pub fn read(listed: &[ListedFile], files: &Files) -> Option<Roster> {
     let mut sent: BTreeMap<String, FilesByTime> = BTreeMap::new();
     for file in listed {
         let Some(path) = PATH.captures(&file.path) else { continue };
-        let half = path.name("half").map_or("", |half| half.as_str());
+        let half = path.name("half").map_or(String::new(), |half| format!("{}m", half.as_str()));
         let time = dates::deadline(&format!("{} {}:{}:00 {half}", &path["date"], &path["hour"], &path["minute"]));
         let student = roster.student(&path["id"], &path["name"]);
         // Some sites put the student's number beside the name.
@@ -53,7 +56,8 @@ pub fn read(listed: &[ListedFile], files: &Files) -> Option<Roster> {
 
 fn attempts(sent: FilesByTime) -> Vec<StudentAttempt> {
     let mut attempts: Vec<StudentAttempt> = Vec::new();
-    for ((submitted, when), mut files) in sent {
+    for ((mut submitted, when), mut files) in sent {
+        let mut begun = None;
         let is_just_before = |earlier: &mut StudentAttempt| {
             earlier.submitted.zip(submitted).is_some_and(|(from, to)| from.duration_until(to).as_mins() <= ONE_SITTING)
         };
@@ -63,7 +67,15 @@ fn attempts(sent: FilesByTime) -> Vec<StudentAttempt> {
             let carried = earlier.handed.files.iter().filter(|old| files.iter().all(|file| file.path != old.path));
             let (carried, adds_only) =
                 (Vec::from_iter(carried.cloned()), files.iter().all(|file| is_new(earlier, file)));
+            let [had_program, adds_program] =
+                [&carried, &files].map(|files| files.iter().any(|file| may_be_program(&file.path)));
             files.extend(carried);
+            // A screenshot that follows the program does not make it late.
+            match (had_program, adds_program) {
+                (true, false) => (submitted, begun) = (earlier.submitted, earlier.begun),
+                (true, true) if adds_only => begun = earlier.begun.or(earlier.submitted),
+                _ => {}
+            }
             // What came first stays an attempt only if something of it was replaced.
             if adds_only {
                 attempts.pop();
@@ -73,6 +85,7 @@ fn attempts(sent: FilesByTime) -> Vec<StudentAttempt> {
         let doubts = Vec::from_iter(submitted.is_none().then_some(unread));
         attempts.push(StudentAttempt {
             submitted,
+            begun,
             doubts,
             handed: AttemptFiles::of(files),
             ..StudentAttempt::default()

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{AttemptFiles, Files, ListedFile, NameHints, Roster};
+use super::roster::{NameHints, Roster};
+use crate::course::files::{AttemptFiles, Files, ListedFile};
 use crate::course::student::{Lateness, StudentAttempt};
 use crate::engine::source::tokens::{TokenKind, tokens};
 

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{ListedFile, Roster};
+use super::roster::{Roster, may_be_program};
+use crate::course::files::ListedFile;
 use crate::engine::source::Sought;
 
 /// An instructor's own files, by extension or by name.
@@ -58,11 +59,6 @@ pub fn read(listed: &[ListedFile], sought: &Sought) -> Result<(Roster, String), 
         roster.student(id, id).attempts[0].doubts.push(format!("{origins} were taken as one submission."));
     }
     Ok((roster, top))
-}
-
-pub fn may_be_program(path: &str) -> bool {
-    let path = path.to_lowercase();
-    [".java", ".java.txt", ".zip"].iter().any(|ending| path.ends_with(ending))
 }
 
 /// The one folder below `top`, if it holds the class rather than one student's work.

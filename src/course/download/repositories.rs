@@ -1,32 +1,16 @@
 //! One repository for each student, named `<assignment>-<login>`. Only its files are read: `git` is never run.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::{Files, ListedFile, NameHints, Platform, Roster};
+use super::logins::Logins;
+use super::roster::{NameHints, Platform, Roster, file_name};
 use crate::core::error::Result;
-use crate::course::sheet::Spreadsheet;
-use crate::course::words::{loose_id, squeezed};
+use crate::course::files::{Files, ListedFile};
+use crate::course::words::loose_id;
 
 const ROSTER: &str = "classroom_roster.csv";
 const MAX_ROSTER_BYTES: u64 = 1 << 24;
-const LOGIN: &str = "githubusername";
-const WANTED: &str = "the columns github_username and identifier";
-
-/// Who each login is: the identifier that the instructor gave them, and their name.
-pub struct Logins(HashMap<String, (String, String)>);
-
-impl Logins {
-    pub fn parse(name: String, bytes: Vec<u8>) -> Result<Logins> {
-        let find = |cells: &[String], names: &[&str]| cells.iter().position(|cell| names.contains(&&*squeezed(cell)));
-        let columns = |cells: &[String]| find(cells, &[LOGIN]).zip(find(cells, &["identifier", "rosteridentifier"]));
-        let sheet = Spreadsheet::parse(name, bytes, &[&|cells| columns(cells).is_some()], WANTED)?;
-        let (login, identifier) = columns(&sheet.headings()).unwrap_or_default();
-        let name = find(&sheet.headings(), &["name"]).unwrap_or(usize::MAX);
-        let person = |row| (loose_id(&sheet.cell(row, login)), (sheet.cell(row, identifier), sheet.cell(row, name)));
-        Ok(Logins(sheet.rows.iter().map(person).filter(|(login, _)| !login.is_empty()).collect()))
-    }
-}
 
 /// Takes the assignment's name off the front of each student's, if the folders of `top` are repositories.
 pub fn rename(
@@ -45,7 +29,7 @@ pub fn rename(
     let logins = clues.logins.or(own.as_ref());
     let person = |login: &str| logins.and_then(|logins| logins.0.get(&loose_id(login)));
     let folder = top.trim_end_matches('/').rsplit('/').next().filter(|name| !name.is_empty());
-    let folder = folder.map_or_else(|| super::file_name(path), String::from);
+    let folder = folder.map_or_else(|| file_name(path), String::from);
     let is_cloned = |id: &str| path.join(top).join(id).join(".git").symlink_metadata().is_ok();
     let prefix = prefix(&roster, &folder, |id| clues.knows(id) || person(id).is_some(), is_cloned);
     if prefix.is_empty() && logins.is_none() {

@@ -1,8 +1,12 @@
+use std::collections::HashSet;
 use std::io::Write;
+use std::path::Path;
 
-use super::files::MAX_ATTEMPT_MB;
 use super::*;
-use crate::course::student::Lateness;
+use crate::core::error::Result;
+use crate::course::files::MAX_ATTEMPT_MB;
+use crate::course::student::{Lateness, Student};
+use crate::course::words::loose_id;
 use crate::kinds::Spec;
 
 fn open(path: &Path) -> Result<Download> {
@@ -131,6 +135,13 @@ fn brightspace_times_are_found_by_their_shape() {
         ("32-44 - 2001 - Bo Sample - 05 March 2026 612 PM - R.java", ""),
         ("32-44 - 2001 - Bo Sample - 05 March 2026 613 PM - Dice - new.java", ""),
         ("33-44 - Cy Madeup - 5 mars 2026 1812/R.java", ""),
+        ("34-44 - Di - 12 mai 2024 13 h 22/R.java", ""),
+        ("34-44 - Di - 1 mrt. 2025 09.05/R.java", ""),
+        ("34-44 - Di - 12 de diciembre de 2025 122 p. m./R.java", ""),
+        ("34-44 - Di - 3 févr. 2026 à 8h07 - R.java", ""),
+        ("35-44 - Ed - Dec 12, 2024 1157 PM/R.java", ""),
+        ("35-44 - Ed - Dec 13, 2024 1201 AM/run.png", ""),
+        ("36-44 - Flo - 5 maaliskuuta 2026 1812/R.java", ""),
         ("index.html", comments),
     ]);
     assert_eq!(platform, Platform::Brightspace);
@@ -139,7 +150,13 @@ fn brightspace_times_are_found_by_their_shape() {
         "31 (Ann Example) at 2024-12-13T00:05:00: R.java",
         "> I was ill & sorry.",
         "32 (2001 - Bo Sample) at 2026-03-05T18:13:00: Dice - new.java R.java",
-        "33 (Cy Madeup): R.java ?",
+        "33 (Cy Madeup) at 2026-03-05T18:12:00: R.java",
+        "34 (Di) at 2024-05-12T13:22:00: R.java",
+        "34 (Di) at 2025-03-01T09:05:00: R.java",
+        "34 (Di) at 2025-12-12T13:22:00: R.java",
+        "34 (Di) at 2026-02-03T08:07:00: R.java",
+        "35 (Ed) at 2024-12-12T23:57:00: R.java run.png",
+        "36 (Flo): R.java ?",
     ];
     assert_eq!(lines, expected);
 }

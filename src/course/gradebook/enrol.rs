@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::{Gradebook, layout, worksheet};
+use super::book::Gradebook;
+use super::{layout, worksheet};
 use crate::core::error::{Error, Result};
 use crate::course::download::{Download, Platform};
 use crate::course::names;
@@ -141,13 +142,15 @@ impl Gradebook {
         let is_official = ![Platform::Plain, Platform::Repositories].contains(&platform);
         let has_name = student.has_name() && loose_id(&student.name) != loose_id(&student.id) && !is_hidden;
         if has_name && is_official && !name.is_empty() && !names::agree(&student.name, &name) {
-            // Canvas runs a person's name together, but keeps a group's words and numbers apart.
-            if platform == Platform::Canvas && student.name.contains(|letter: char| !letter.is_alphabetic()) {
+            // Canvas files a group's work under a member's id and the group's name, without its spaces.
+            if platform == Platform::Canvas {
                 student.team = Some(student.name.clone());
-            } else {
+            }
+            if platform != Platform::Canvas || !names_a_group(&student.name) {
                 let (id, own) = (&student.id, &student.name);
+                let group = if platform == Platform::Canvas { " It may be the name of their group." } else { "" };
                 student.enrolment.doubt =
-                    Some(format!("The download calls {id} \"{own}\", but the gradebook \"{name}\"."));
+                    Some(format!("The download calls {id} \"{own}\", but the gradebook \"{name}\".{group}"));
                 return;
             }
         }
@@ -194,4 +197,11 @@ impl Gradebook {
             format!("{name} lists none of the students in the download ({ids}); is it another class's?")
         })
     }
+}
+
+/// Canvas runs a person's name together as letters alone.
+fn names_a_group(name: &str) -> bool {
+    const WORDS: [&str; 8] = ["team", "group", "grp", "pair", "equip", "groep", "grup", "squad"];
+    let name = deunicode::deunicode(name).to_lowercase();
+    name.contains(|letter: char| !letter.is_alphabetic()) || WORDS.iter().any(|word| name.contains(word))
 }

@@ -6,9 +6,11 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::{Gradebook, worksheet};
+use super::book::{Extent, Gradebook};
+use super::worksheet;
 use crate::course::download::Platform;
-use crate::course::grade::{Grade, GradeStatus};
+use crate::course::grade::Grade;
+use crate::course::student::GradeStatus;
 use crate::course::words::{count, number, points};
 
 /// Excel holds 32,767 characters in a cell.
@@ -24,18 +26,10 @@ static EARLIER_REPORT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?s-u)<pre class=.racecheck.>.*?</pre>|{marked}|{unmarked}")).unwrap()
 });
 
-/// How much of the gradebook an upload holds.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Extent {
-    Whole,
-    /// Only the cells that were filled, so that nothing older than the LMS's own grades goes back to it.
-    Column,
-}
-
 /// What goes into the gradebook.
 pub struct GradebookFill<'a> {
     /// By row.
-    cells: BTreeMap<usize, (&'a Grade, String)>,
+    pub(super) cells: BTreeMap<usize, (&'a Grade, String)>,
     /// Students, under a heading that says why they are listed.
     pub lists: BTreeMap<&'static str, Vec<String>>,
     pub summary: String,
@@ -68,11 +62,8 @@ impl Gradebook {
                         list("Held until you have reviewed them", grade.label.clone())
                     }
                     Ok(cell) => {
-                        if is_grade(&old) && number(&old) != number(&cell) {
-                            list(
-                                "Replaced an earlier grade (see --keep-grades)",
-                                format!("{}: {old} to {cell}", grade.id),
-                            );
+                        if is_grade(&old) && !is_same_grade(&old, &cell) {
+                            list("Replaced an earlier grade", format!("{}: {old} to {cell}", grade.id));
                         }
                         if grade.needs_review() {
                             list("Filled, but marked for review", grade.label.clone());
@@ -132,27 +123,31 @@ impl Gradebook {
 
     /// What goes into a row's cell, or why nothing does.
     fn cell_for(&self, grade: &Grade, row: usize, max: f64) -> Result<String, &'static str> {
-        let cell = |column| self.sheet.cell(&self.sheet.rows[row], column);
         if let Some(why) = grade.withheld {
             return Err(why);
         }
-        let new = match (grade.status, grade.score) {
-            (GradeStatus::Excused, _) if self.excuses(row) => return Err("Left as they were, excused"),
-            (GradeStatus::Excused, _) if self.layout.platform == Platform::Canvas => "EX".to_owned(),
-            (GradeStatus::Excused, _) => {
-                return Err("Excused here; an upload cannot say so, so excuse them in the LMS too");
-            }
-            (GradeStatus::Absent, _) => return Err("Left as they were, in the gradebook but not in the download"),
-            (_, None) => return Err("Left as they were, undecided"),
-            (_, Some(score)) => points(self.total.map_or(score, |total| score * total / max)),
-        };
-        if self.layout.changeable.is_some_and(|column| worksheet::is_locked(&cell(column))) {
+        if self.excuses(row) {
+            return Err("Left as they were, excused");
+        }
+        let new = cell_of(grade, self.total, max).ok_or(match grade.status {
+            GradeStatus::Absent => "Left as they were, in the gradebook but not in the download",
+            _ => "Left as they were, undecided",
+        })?;
+        if grade.status == GradeStatus::Excused && self.layout.platform != Platform::Canvas {
+            Err("Excused here; an upload cannot say so, so excuse them in the LMS too")
+        } else if self.is_locked(row) {
             Err("Left as they were, locked in the gradebook")
-        } else if self.options.keep_grades && is_grade(&cell(self.layout.grade)) {
+        } else if grade.keeps_cell {
             Err("Left as they were, graded already")
         } else {
             Ok(new)
         }
+    }
+
+    pub(super) fn is_locked(&self, row: usize) -> bool {
+        self.layout
+            .changeable
+            .is_some_and(|column| worksheet::is_locked(&self.sheet.cell(&self.sheet.rows[row], column)))
     }
 
     /// As the file's own decimals have it; failing those, semicolons go with decimal commas.
@@ -187,9 +182,29 @@ fn feedback(earlier: &[u8], report: &str) -> Vec<u8> {
     [&own[..], format!("<pre class='racecheck'>{html}<br>{ENDS}</pre>").as_bytes()].concat()
 }
 
-/// Unlike an empty cell, `-` or `Needs Grading`. Blackboard writes `Needs Grading(80.00)` for a new attempt.
-fn is_grade(cell: &str) -> bool {
+/// A grade as it is written in a column out of `total`, for a spec out of `max`.
+pub fn cell_of(grade: &Grade, total: Option<f64>, max: f64) -> Option<String> {
+    match grade.status {
+        GradeStatus::Excused => Some("EX".to_owned()),
+        _ => grade.score.map(|score| points(total.map_or(score, |total| score * total / max))),
+    }
+}
+
+/// Blackboard writes `Needs Grading(80.00)` for a new attempt.
+fn without_status(cell: &str) -> &str {
+    cell.strip_suffix(')').and_then(|cell| cell.rsplit_once('(')).map_or(cell, |(_, earlier)| earlier)
+}
+
+/// Unlike an empty cell, `-` or `Needs Grading`.
+pub(super) fn is_grade(cell: &str) -> bool {
     let is_letter_grade = cell.len() <= 2 && cell.starts_with(|letter: char| letter.is_ascii_uppercase());
-    let earlier = cell.strip_suffix(')').and_then(|cell| cell.rsplit_once('(')).map_or(cell, |(_, earlier)| earlier);
-    [cell, earlier].iter().any(|text| text.starts_with(|digit: char| digit.is_ascii_digit())) || is_letter_grade
+    let is_number =
+        |text: &&str| text.trim_start_matches(['.', ',', '-']).starts_with(|digit: char| digit.is_ascii_digit());
+    [cell, without_status(cell)].iter().any(is_number) || is_letter_grade
+}
+
+/// Whether the gradebook's `cell` shows what racecheck writes as `ours`, with any number of decimals.
+pub fn is_same_grade(cell: &str, ours: &str) -> bool {
+    let value = |text: &str| without_status(text).replace(',', ".").parse().ok().map(points);
+    cell == ours || value(cell).is_some_and(|shown| value(ours) == Some(shown))
 }

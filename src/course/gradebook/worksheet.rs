@@ -1,6 +1,6 @@
 //! What Moodle's grading worksheet says besides grades: teams, drafts, lateness and locks.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -33,44 +33,78 @@ static AMOUNT: LazyLock<Regex> =
 
 /// The number in a team's folder is the group's, and may also be some participant's. Each member gets the work.
 pub fn share_teams_work(sheet: &Spreadsheet, download: &mut Download) {
-    if download.platform != Platform::Moodle {
-        return;
-    }
+    let is_folder = |student: &&Student| student.team.is_none() && !student.attempts.is_empty();
+    let folders = Vec::from_iter(download.students.iter().filter(is_folder));
+    let Some(column) = group_column(sheet, download) else { return };
     let id = |row: &SheetRow| participant(&sheet.cell(row, 0)).map(String::from);
-    let people: HashSet<String> = sheet.rows.iter().map(|row| squeezed(&sheet.cell(row, 1))).collect();
-    let mut members: HashMap<String, Vec<&SheetRow>> = HashMap::new();
-    // The heading is in the site's language, so the group's column is the one that holds the folders' names.
-    let folders: HashSet<String> = download.students.iter().map(|student| squeezed(&student.name)).collect();
-    let is_group = |name: &String| !name.is_empty() && folders.contains(name) && !people.contains(name);
-    let groups_in = |column| sheet.rows.iter().map(move |row| (squeezed(&sheet.cell(row, column)), row));
-    let headings = sheet.headings();
-    let columns = (2..headings.len()).filter(|column| !squeezed(&headings[*column]).contains("fullname"));
-    if let Some(column) = columns.max_by_key(|column| groups_in(*column).filter(|(name, _)| is_group(name)).count()) {
-        let rows = groups_in(column).filter(|(name, row)| is_group(name) && id(row).is_some());
-        rows.for_each(|(name, row)| members.entry(name).or_default().push(row));
+    let (mut groups, mut people) = (BTreeMap::<String, Vec<&SheetRow>>::new(), HashMap::new());
+    for (id, row) in sheet.rows.iter().filter_map(|row| Some((id(row)?, row))) {
+        groups.entry(sheet.cell(row, column)).or_default().push(row);
+        people.insert(id, row);
     }
+    groups.remove("");
+    // Two groups whose names make the same folder's name cannot be told apart, unless it is the very name of one.
+    let members = |folder: &Student| {
+        let mut alike = groups.iter().filter(|(name, _)| as_folder(name) == as_folder(&folder.name));
+        let only = alike.next().filter(|_| alike.next().is_none()).map(|(_, rows)| rows);
+        let shares_its_name = folders.iter().any(|other| other.id != folder.id && other.name == folder.name);
+        groups.get(&folder.name).filter(|_| !shares_its_name).or(only)
+    };
+    let is_own = |folder: &Student| {
+        people.get(&folder.id).is_some_and(|row| as_folder(&sheet.cell(row, 1)) == as_folder(&folder.name))
+    };
+    // A team may be named after a member, and even have their number.
+    let is_teamwork = folders.iter().any(|folder| !is_own(folder) && members(folder).is_some());
+    let member = |folder: &Student, row: &SheetRow| Student {
+        id: id(row).unwrap_or_default(),
+        name: sheet.cell(row, 1),
+        team: Some(sheet.cell(row, column)),
+        ..folder.clone()
+    };
     let mut students = Vec::new();
-    for student in std::mem::take(&mut download.students) {
-        let Some(rows) = members.get(&squeezed(&student.name)) else {
-            students.push(student);
-            continue;
+    for student in &download.students {
+        let is_copy_for = |row: &&&SheetRow| {
+            as_folder(&student.name) == as_folder(&format!("{}-{}", sheet.cell(row, column), sheet.cell(row, 1)))
         };
-        let member = |row: &&SheetRow| Student {
-            id: id(row).unwrap_or_default(),
-            name: sheet.cell(row, 1),
-            team: Some(student.name.clone()),
-            ..student.clone()
-        };
-        students.extend(rows.iter().map(member));
+        match (people.get(&student.id).filter(is_copy_for), members(student)) {
+            (Some(row), _) => students.push(member(student, row)),
+            (_, Some(rows)) if is_teamwork && is_folder(&student) => {
+                students.extend(rows.iter().map(|row| member(student, row)));
+            }
+            _ => students.push(student.clone()),
+        }
     }
     // A team that the worksheet does not know must not pass for the member who has its number.
     let taken =
         HashSet::<String>::from_iter(students.iter().filter(|one| one.team.is_some()).map(|one| one.id.clone()));
+    students.retain(|student| !student.attempts.is_empty() || !taken.contains(&student.id));
     for student in students.iter_mut().filter(|student| student.team.is_none() && taken.contains(&student.id)) {
         student.id = format!("{} {}", student.id, student.name);
     }
     download.students = students;
     download.sort();
+}
+
+/// The heading is in the site's language, so the groups' column is the one that most folders are named after.
+fn group_column(sheet: &Spreadsheet, download: &Download) -> Option<usize> {
+    let folders = HashSet::<String>::from_iter(download.students.iter().map(|student| as_folder(&student.name)));
+    let named = |column: &usize| {
+        let cells = || sheet.rows.iter().map(|row| (sheet.cell(row, *column), sheet.cell(row, 1)));
+        let names_a_folder = |(group, person): &(String, String)| {
+            !group.is_empty()
+                && [group, &format!("{group}-{person}")].iter().any(|name| folders.contains(&as_folder(name)))
+        };
+        cells().filter(names_a_folder).count()
+    };
+    let headings = sheet.headings();
+    let columns = (2..headings.len()).filter(|column| !squeezed(&headings[*column]).contains("fullname"));
+    columns.filter(|_| download.platform == Platform::Moodle).max_by_key(named).filter(|column| named(column) > 0)
+}
+
+/// Without what Moodle leaves out of a folder's name, or turns into a space.
+fn as_folder(name: &str) -> String {
+    let kept = name.replace(|letter| "&<>\"`|':\\/".contains(letter), "").replace('_', " ");
+    Vec::from_iter(kept.split_whitespace()).join(" ")
 }
 
 /// The status describes the work that Moodle had when the worksheet was made.

@@ -17,7 +17,13 @@ const RUN_AUTOGRADER: &str = include_str!("gradescope/run_autograder");
 const SPEC_FILE: &str = "assignment.toml";
 
 /// Writes the zip to `out`, whole or not at all. `binary` is a Linux build of racecheck.
-pub fn gradescope(spec_name_or_path: &str, binary: &Path, visibility: Visibility, out: &Path) -> Result<()> {
+pub fn gradescope(
+    spec_name_or_path: &str,
+    binary: &Path,
+    visibility: Visibility,
+    out_of: Option<f64>,
+    out: &Path,
+) -> Result<()> {
     let spec = Spec::standalone_text(spec_name_or_path)?;
     let mut files = portable::files(binary)?;
 
@@ -31,6 +37,7 @@ pub fn gradescope(spec_name_or_path: &str, binary: &Path, visibility: Visibility
     for (name, script) in [("setup.sh", SETUP), ("run_autograder", RUN_AUTOGRADER)] {
         // A checkout on Windows may have given the scripts CRLF.
         let script = script.replace("\r\n", "\n").replace("@SPEC@", spec_argument);
+        let script = script.replace("@OUT_OF@", &out_of.map_or(String::new(), |points| points.to_string()));
         files.push((name.to_owned(), script.replace("@VISIBILITY@", visibility.get_name()).into_bytes()));
     }
     write_zip(&files, out).map_err(|error| Error::Input(format!("cannot write {}: {error}", out.display())))

@@ -6,13 +6,15 @@ use serde::Deserialize;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
+use super::refusal::{Answer, Refusal};
+use super::state::ServerState;
 use super::view::ClassView;
-use super::{Answer, Refusal, ServerState};
 use crate::core::error::{Error, Result};
+use crate::course::folder;
 use crate::course::grade::Grade;
-use crate::course::gradebook::Extent;
-use crate::course::output::{folders, tables};
-use crate::course::publish::Handout;
+use crate::course::gradebook::{Extent, UploadedCells};
+use crate::course::results::publish::Handout;
+use crate::course::results::tables;
 
 #[derive(Deserialize)]
 pub struct ExportRequest {
@@ -45,26 +47,21 @@ impl ServerState {
         let gradebook = class.gradebook(&self.store())?.ok_or_else(|| Refusal::missing("gradebook"))?;
         let report_of = |grade: &Grade| {
             let student = view.grades.element_offset(grade).expect("only the class's own grades are filled in");
-            Ok(self
-                .handout(&view, student)
+            Ok(Handout::new(&view, student, &self.store())
                 .map_err(io::Error::other)?
                 .map_or_else(String::new, |handout| handout.text()))
         };
         let (filled, mut bytes) = (gradebook.fill(&view.grades, class.scheme.max().into(), hold), Vec::new());
+        UploadedCells::add(&self.out, &gradebook, &filled)?;
         gradebook.write(&filled, extent, report_of, &mut bytes).map_err(Error::from)?;
         Ok((gradebook.upload_name(extent), bytes))
     }
 
-    pub(super) fn handout<'a>(&self, view: &'a ClassView, student: usize) -> Result<Option<Handout<'a>>> {
-        let (class, grade) = (&view.class, &view.grades[student]);
-        Handout::new(class, &class.students()[student], &view.policy(student), grade, &self.store())
-    }
-
     fn hand_back(&self, view: &ClassView, hold: bool) -> Result<Vec<u8>> {
-        let names = folders::names(&Vec::from_iter(view.grades.iter().map(|grade| grade.label.as_str())));
+        let names = folder::safe_names(&Vec::from_iter(view.grades.iter().map(|grade| grade.label.as_str())));
         let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
         for (student, grade) in view.grades.iter().enumerate().filter(|(_, grade)| !(hold && grade.needs_review())) {
-            let Some(handout) = self.handout(view, student)? else { continue };
+            let Some(handout) = Handout::new(view, student, &self.store())? else { continue };
             for (ending, text) in [("html", handout.html(&grade.label)), ("txt", handout.text())] {
                 zip.start_file(format!("{}.{ending}", names[student]), SimpleFileOptions::default())
                     .map_err(io::Error::from)?;

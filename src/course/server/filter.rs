@@ -5,6 +5,7 @@ use serde::Deserialize;
 use super::view::ClassView;
 use crate::core::report::Finding;
 use crate::course::grade::Grade;
+use crate::course::results::page::encoded;
 use crate::course::student::Student;
 use crate::course::words::digest;
 
@@ -54,10 +55,10 @@ impl Show {
 impl StudentFilter {
     /// Indexes into the students. No decision changes their order, so "next" always moves on.
     pub fn students(&self, view: &ClassView) -> Vec<usize> {
-        let words = Vec::from_iter(self.q.split_whitespace().map(folded));
+        let words = Vec::from_iter(self.q.split([' ', ',', ';']).flat_map(str::split_whitespace).map(folded));
         let max = f64::from(view.class.scheme.max());
         let is_listed = |index: &usize| {
-            let (student, grade) = (&view.class.students()[*index], &view.grades[*index]);
+            let (student, grade) = (view.student(*index), &view.grades[*index]);
             let is_shown = match self.show {
                 Show::Queue => grade.needs_review(),
                 Show::All => true,
@@ -65,7 +66,7 @@ impl StudentFilter {
                 Show::Low => grade.score.is_some_and(|score| score < 0.6 * max),
                 Show::Late => grade.may_be_late,
                 Show::Wrote => student.attempts.iter().any(|attempt| !attempt.comment.is_empty()),
-                Show::Decided => !view.review.overrides.of(&student.id).is_empty(),
+                Show::Decided => !view.decisions.of(&student.id).is_empty(),
                 Show::Absent => student.attempts.is_empty(),
             };
             is_shown
@@ -112,10 +113,6 @@ pub fn charged<'a>(student: &'a Student, grade: &'a Grade) -> impl Iterator<Item
     let reports = own.into_iter().chain(own.and_then(|report| Some(&report.mended.as_ref()?.report)));
     let findings = reports.flat_map(|report| &report.items).flat_map(|item| &item.findings);
     findings.filter(|finding| grade.faults.contains_key(&finding.rule))
-}
-
-pub fn encoded(text: &str) -> String {
-    askama::filters::urlencode_strict(text).map(|text| text.to_string()).unwrap_or_default()
 }
 
 fn rank(view: &ClassView, student: usize) -> (bool, usize) {

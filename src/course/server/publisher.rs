@@ -4,20 +4,15 @@ use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
-use super::{ServerState, locked};
+use super::state::{ServerState, locked};
 use crate::core::error::Result;
-use crate::course::class::ClassRecord;
-use crate::course::output::{Ledger, ResultsFolder};
-use crate::course::policy::Policy;
-use crate::course::publish;
-use crate::course::review::{EVERYONE, Overrides, Review};
+use crate::course::folder::{ResultsFolder, WrittenFiles};
+use crate::course::grading::GradedClass;
+use crate::course::results::publish;
 use crate::engine::sandbox::Unfinished;
 
 /// The wait after a failed write, such as while a spreadsheet or a regrade holds a file.
 const RETRY: Duration = Duration::from_secs(2);
-
-/// What the students' reports were last written from.
-type Published = (Arc<ClassRecord>, Overrides);
 
 /// Rewrites the files after each change. It first rewrites them all, because the last server may have been killed
 /// between saving a decision and writing its reports.
@@ -44,24 +39,28 @@ pub fn keep_up(state: &ServerState, changes: &Receiver<Unfinished>, warn: fn(&st
     }
 }
 
-fn publish(state: &ServerState, published: &mut Option<Published>, warn: fn(&str)) -> Result<()> {
+/// `published` is what the students' reports were last written from.
+pub fn publish(state: &ServerState, published: &mut Option<Arc<GradedClass>>, warn: fn(&str)) -> Result<()> {
     // Everything is read under the folder's lock, so that nothing older is written over a regrade.
     let output = ResultsFolder::open(&state.out)?;
-    let class = state.view()?.class.clone();
-    let review = Review::open(&state.out, &class)?;
-    let grades = class.grades(&review.overrides);
-    let last = published.take().filter(|(last, _)| Arc::ptr_eq(last, &class));
-    let is_current = |id: &str| last.as_ref().is_some_and(|(_, last)| last.of(id) == review.overrides.of(id));
+    let (view, mut written) = (state.view()?, WrittenFiles::open(&output)?);
+    let last = published.take().filter(|last| Arc::ptr_eq(&last.class, &view.class));
+    let is_current = |student: usize| {
+        let (then, now) = (last.as_ref().map(|last| last.policy(student)), view.policy(student));
+        then.is_some_and(|then| {
+            (then.decisions, then.of_the_class, &then.student.lender)
+                == (now.decisions, now.of_the_class, &now.student.lender)
+        })
+    };
     let tell = |warnings: Vec<String>| {
         let is_new = |warning: &String| locked(&state.notices).warnings.insert(warning.clone());
         warnings.into_iter().filter(is_new).for_each(|warning| warn(&warning));
     };
-    for (student, grade) in class.students().iter().zip(&grades) {
-        if !is_current(EVERYONE) || !is_current(&student.id) {
-            tell(publish::student(&class, student, &Policy::new(&class, student, &review.overrides), grade, &output)?);
-        }
+    publish::folders(&view, &mut written)?;
+    for student in (0..view.grades.len()).filter(|student| !is_current(*student)) {
+        tell(publish::student(&view, student, &output)?);
     }
-    tell(publish::tables(&class, &review, &grades, &output, Ledger::open(&output)?)?.about_files);
-    *published = Some((class, review.overrides));
+    tell(publish::tables(&view, &view.files, &output, written)?.about_files);
+    *published = Some(view.graded.clone());
     Ok(())
 }

@@ -7,33 +7,28 @@ use axum::http::{StatusCode, header};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Router, middleware};
-use serde::Deserialize;
 
 use super::filter::{StudentFilter, neighbours};
+use super::query::PageQuery;
+use super::refusal::{Answer, Refusal};
 use super::runs::Fixes;
+use super::state::ServerState;
 use super::view::ClassView;
-use super::{Answer, Refusal, ServerState, decide, export, guard, pages};
-use crate::course::words::{capitalised, sentence};
+use super::{decide, export, guard, pages};
+use crate::course::ledger::DecisionSubject;
+use crate::course::results::publish::Handout;
 use crate::render::html::STYLE;
 use crate::render::printable;
 
-const SOURCE_STYLE: &str = include_str!("../output/templates/source.css");
+const SOURCE_STYLE: &str = include_str!("../results/templates/source.css");
 const OWN_STYLE: &str = include_str!("templates/review.css");
-const SCRIPT: &str = include_str!("templates/review.js");
+const SCRIPTS: [&str; 3] = [
+    include_str!("../results/templates/pair.js"),
+    include_str!("templates/drafts.js"),
+    include_str!("templates/review.js"),
+];
 
 type SharedState = State<Arc<ServerState>>;
-
-/// What an address says besides its filter.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct PageQuery {
-    pub id: String,
-    /// These three count from 1.
-    pub attempt: Option<usize>,
-    pub page: Option<usize>,
-    pub pair: usize,
-    pub scenario: String,
-}
 
 pub fn router(state: Arc<ServerState>) -> Router {
     let page = |show: fn(&ServerState, &ClassView, &StudentFilter, &PageQuery) -> Answer<String>| {
@@ -51,13 +46,14 @@ pub fn router(state: Arc<ServerState>) -> Router {
         .route("/{key}/decisions", page(pages::decisions))
         .route("/{key}/gradebook", page(pages::gradebook))
         .route("/{key}/report", get(report))
+        .route("/{key}/file", get(attachment))
         .route("/{key}/download", get(download))
         .route("/{key}/decide", post(decide))
         .route("/{key}/undo", post(undo))
         .route("/{key}/output", post(output))
         .route("/{key}/fixes", post(fixes))
         .route("/{key}/review.css", asset("text/css; charset=utf-8", [STYLE, SOURCE_STYLE, OWN_STYLE].concat()))
-        .route("/{key}/review.js", asset("text/javascript; charset=utf-8", SCRIPT.to_owned()))
+        .route("/{key}/review.js", asset("text/javascript; charset=utf-8", SCRIPTS.concat()))
         .fallback(|| async { Refusal::missing("page") })
         .layer(middleware::from_fn_with_state(state.clone(), guard::guard))
         .with_state(state)
@@ -79,8 +75,10 @@ async fn decide(
     Form(form): Form<decide::DecisionForm>,
 ) -> Answer<Response> {
     blocking(move || {
-        state.decide(&form, &filter)?;
-        let view = state.view()?;
+        let (proposal, view) = (state.decide(&form, &filter)?, state.view()?);
+        if let Some(proposal) = proposal {
+            return Ok(html(pages::preview(&state, &view, &filter, &proposal, "decide", &form)));
+        }
         let settled = view.position(&form.student).ok().filter(|at| form.advance && !view.grades[*at].needs_review());
         Ok(state.redirect(&match settled.map(|student| neighbours(&view, &filter.students(&view), student)) {
             Some([_, Some(next)]) => filter.link(&view.grades[next]),
@@ -92,7 +90,38 @@ async fn decide(
 }
 
 async fn undo(State(state): SharedState, Form(undo): Form<decide::Undo>) -> Answer<Response> {
-    blocking(move || state.undo(&undo).map(|()| state.redirect(&undo.back))).await
+    blocking(move || {
+        Ok(match state.undo(&undo)? {
+            Some(proposal) => {
+                html(pages::preview(&state, &*state.view()?, &StudentFilter::default(), &proposal, "undo", &undo))
+            }
+            None => state.redirect(&undo.back),
+        })
+    })
+    .await
+}
+
+/// A PDF opens in the browser's own viewer. Any other file is saved, so that no student's page runs under our address.
+async fn attachment(State(state): SharedState, Query(choice): Query<PageQuery>) -> Answer<Response> {
+    blocking(move || {
+        let view = state.view()?;
+        let files = &view.attempt(&choice)?.work.attachments;
+        let (name, key) = files.get(choice.file.wrapping_sub(1)).ok_or_else(|| Refusal::missing("file"))?;
+        let bytes = state.store().bytes(key)?;
+        let (kind, place) = if bytes.starts_with(b"%PDF") {
+            ("application/pdf", "inline")
+        } else {
+            ("application/octet-stream", "attachment")
+        };
+        let headers = [(header::CONTENT_TYPE, kind), (header::CONTENT_SECURITY_POLICY, "frame-ancestors 'none'")];
+        Ok((headers, [disposition(place, name)], bytes).into_response())
+    })
+    .await
+}
+
+fn disposition(place: &str, name: &str) -> (header::HeaderName, String) {
+    let name = name.replace(|letter: char| !letter.is_ascii_alphanumeric() && !".-".contains(letter), "_");
+    (header::CONTENT_DISPOSITION, format!("{place}; filename=\"{name}\""))
 }
 
 /// The student's own page, which brings a stricter policy with it.
@@ -100,7 +129,7 @@ async fn report(State(state): SharedState, Query(choice): Query<PageQuery>) -> A
     blocking(move || {
         let view = state.view()?;
         let student = view.position(&choice.id)?;
-        let handout = state.handout(&view, student)?.ok_or_else(|| Refusal::missing("report"))?;
+        let handout = Handout::new(&view, student, &state.store())?.ok_or_else(|| Refusal::missing("report"))?;
         let policy = [(header::CONTENT_SECURITY_POLICY, "frame-ancestors 'none'")];
         Ok((policy, Html(handout.html(&view.grades[student].label))).into_response())
     })
@@ -110,8 +139,7 @@ async fn report(State(state): SharedState, Query(choice): Query<PageQuery>) -> A
 async fn download(State(state): SharedState, Query(wanted): Query<export::ExportRequest>) -> Answer<Response> {
     blocking(move || {
         let (name, bytes) = state.export(&wanted)?;
-        let name = name.replace(|letter: char| !letter.is_ascii_alphanumeric() && !".-".contains(letter), "_");
-        Ok(([(header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\""))], bytes).into_response())
+        Ok(([disposition("attachment", &name)], bytes).into_response())
     })
     .await
 }
@@ -119,7 +147,7 @@ async fn download(State(state): SharedState, Query(wanted): Query<export::Export
 async fn output(State(state): SharedState, Form(choice): Form<PageQuery>) -> Answer<Response> {
     blocking(move || {
         let view = state.view()?;
-        let program = state.runnable(&view, &choice.id, choice.attempt.unwrap_or(0))?;
+        let program = state.runnable(&view, &choice, true)?;
         Ok(state.output(&view, &program, &choice.scenario)?.into_response())
     })
     .await
@@ -128,7 +156,9 @@ async fn output(State(state): SharedState, Form(choice): Form<PageQuery>) -> Ans
 async fn fixes(State(state): SharedState, Form(choice): Form<PageQuery>) -> Answer<Response> {
     blocking(move || {
         let view = state.view()?;
-        let program = state.runnable(&view, &choice.id, choice.attempt.unwrap_or(0))?;
+        // Until the mends are accepted, they are the fix.
+        let policy = view.policy(view.position(&choice.id)?).on(choice.attempt.map(|number| number.wrapping_sub(1)));
+        let program = state.runnable(&view, &choice, policy.decision(&DecisionSubject::Mend).is_some())?;
         Ok(html(Fixes::find(&view, &program)?.to_string()))
     })
     .await
@@ -139,11 +169,5 @@ impl ServerState {
     fn redirect(&self, page: &str) -> Response {
         let page = if page.bytes().all(|byte| byte.is_ascii_graphic()) { page } else { "" };
         Redirect::to(&format!("/{}/{page}", self.key)).into_response()
-    }
-}
-
-impl IntoResponse for Refusal {
-    fn into_response(self) -> Response {
-        (self.0, printable(&sentence(&capitalised(&self.1)))).into_response()
     }
 }

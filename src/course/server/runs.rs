@@ -5,11 +5,13 @@ use std::process::{Command, Stdio};
 
 use askama::Template;
 
+use super::query::PageQuery;
+use super::refusal::{Answer, Refusal};
+use super::state::ServerState;
 use super::view::ClassView;
-use super::{Answer, Refusal, ServerState};
 use crate::core::error::{Error, Result};
 use crate::core::report::{Finding, Fix, Report};
-use crate::course::output::students::source_names;
+use crate::course::folder::students::source_names;
 use crate::engine::sandbox::TempFolder;
 use crate::engine::submission::Submission;
 use crate::kinds::{Grader, Spec};
@@ -66,11 +68,15 @@ impl ServerState {
         Ok(lines.join("\n"))
     }
 
-    /// One attempt's program, if this machine may run it.
-    pub(super) fn runnable(&self, view: &ClassView, id: &str, attempt: usize) -> Answer<Submission> {
+    /// One attempt's program, if this machine may run it. With `mends`, one that does not compile is mended first.
+    pub(super) fn runnable(&self, view: &ClassView, choice: &PageQuery, mends: bool) -> Answer<Submission> {
         view.class.settings.check_confinement()?;
-        let attempts = &view.class.students()[view.position(id)?].attempts;
-        let sources = attempts.get(attempt.wrapping_sub(1)).and_then(|attempt| attempt.work.sources.as_ref());
-        Ok(self.store().submission(sources.ok_or_else(|| Refusal::missing("program"))?)?)
+        let work = &view.attempt(choice)?.work;
+        let program = self.store().submission(work.sources.as_ref().ok_or_else(|| Refusal::missing("program"))?)?;
+        if !mends || work.brief.as_ref().is_none_or(|report| report.mended.is_none()) {
+            return Ok(program);
+        }
+        let spec = Spec::load(&view.class.settings.spec)?;
+        Ok(repair::mended_copy(&Grader::new(&spec)?, &program)?.unwrap_or(program))
     }
 }

@@ -11,9 +11,9 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 
+use self::workbook::MAX_MB;
 use crate::core::error::{Error, Result};
 
-const MAX_MB: u64 = 64;
 /// Of two that fit equally well, the later is taken.
 const SEPARATORS: [u8; 4] = *b"|,;\t";
 /// How far down the header may be, below titles and empty rows.
@@ -30,6 +30,8 @@ pub struct Spreadsheet {
     pub separator: u8,
     /// It was read from a workbook, and is written as CSV.
     pub is_workbook: bool,
+    /// The names of the workbook's sheets that have such a header, where this is the first of several.
+    pub alike_sheets: Vec<String>,
     pub header: SheetRow,
     /// The rows below the header, empty ones aside.
     pub rows: Vec<SheetRow>,
@@ -44,26 +46,36 @@ pub struct SheetRow {
 }
 
 impl Spreadsheet {
-    /// The first of `is_header` that knows some row by its cells decides. `wanted` describes that row to the user.
-    pub fn open(path: &Path, is_header: &[IsHeader], wanted: &str) -> Result<Spreadsheet> {
-        Self::parse(path.display().to_string(), read(path)?, is_header, wanted)
-    }
-
     /// Of a workbook, the first sheet that has the header.
     pub fn parse(name: String, bytes: Vec<u8>, is_header: &[IsHeader], wanted: &str) -> Result<Spreadsheet> {
-        let Some(tables) = workbook::tables(&bytes).map_err(|why| Error::Input(format!("{name} {why}")))? else {
-            return Self::parse_text(name, bytes, is_header, wanted);
-        };
-        let parse = |tests| tables.iter().map(move |table| (table, tests));
-        let tries = (1..=is_header.len()).flat_map(|count| parse(&is_header[..count]));
-        let mut sheets = tries.map(|(table, tests)| Self::parse_text(name.clone(), table.clone(), tests, wanted));
-        let first = sheets.next().unwrap_or_else(|| Err(Error::Input(format!("{name} is empty"))));
-        first
-            .or_else(|error| sheets.find_map(Result::ok).ok_or(error))
-            .map(|sheet| Spreadsheet { is_workbook: true, ..sheet })
+        let mut sheets = Self::parse_all(name, bytes, is_header, wanted)?;
+        let alike_sheets = Vec::from_iter(sheets.iter().map(|sheet| sheet.name.clone()).filter(|_| sheets.len() > 1));
+        Ok(Spreadsheet { alike_sheets, ..sheets.swap_remove(0) })
     }
 
-    fn parse_text(name: String, bytes: Vec<u8>, is_header: &[IsHeader], wanted: &str) -> Result<Spreadsheet> {
+    /// Each sheet that has the header, and at least one. The first of `is_header` that knows some row by its cells
+    /// decides, and `wanted` describes that row to the user.
+    pub fn parse_all(name: String, bytes: Vec<u8>, is_header: &[IsHeader], wanted: &str) -> Result<Vec<Spreadsheet>> {
+        let no_header = || Error::Input(format!("{name} has no header row with {wanted}"));
+        let Some(tables) = workbook::tables(&bytes).map_err(|why| Error::Input(format!("{name} {why}")))? else {
+            return Ok(vec![Self::parse_text(name.clone(), bytes, is_header)?.ok_or_else(no_header)?]);
+        };
+        for tests in is_header.chunks(1) {
+            let mut sheets = Vec::new();
+            for (title, table) in &tables {
+                let name = if tables.len() > 1 { format!("{name}, sheet \"{title}\"") } else { name.clone() };
+                let sheet = Self::parse_text(name, table.clone(), tests)?;
+                sheets.extend(sheet.map(|sheet| Spreadsheet { is_workbook: true, ..sheet }));
+            }
+            if !sheets.is_empty() {
+                return Ok(sheets);
+            }
+        }
+        Err(if tables.is_empty() { Error::Input(format!("{name} is empty")) } else { no_header() })
+    }
+
+    /// `None` if it has no such header.
+    fn parse_text(name: String, bytes: Vec<u8>, is_header: &[IsHeader]) -> Result<Option<Spreadsheet>> {
         let utf16 = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding).filter(|encoding| *encoding != UTF_8);
         let bytes = match utf16 {
             Some(encoding) => encoding.decode_without_bom_handling(&bytes).0.into_owned().into_bytes(),
@@ -83,14 +95,13 @@ impl Spreadsheet {
                 rows.map(|row| row.cells.len().min(header.cells.len())).sum::<usize>()
             })
         };
-        let Some((separator, header)) = is_header.iter().find_map(widest) else {
-            return Err(Error::Input(format!("{name} has no header row with {wanted}")));
-        };
+        let Some((separator, header)) = is_header.iter().find_map(widest) else { return Ok(None) };
         let mut rows: Vec<SheetRow> = split(&bytes, separator).skip(header.number).collect();
         rows.retain(|row| row.texts(&bytes).iter().any(|text| !text.is_empty()));
-        let sheet = Spreadsheet { name, bytes, utf16, separator, is_workbook: false, header, rows };
+        let sheet =
+            Spreadsheet { name, bytes, utf16, separator, is_workbook: false, alike_sheets: Vec::new(), header, rows };
         sheet.rows.iter().try_for_each(|row| sheet.check_shape(row))?;
-        Ok(sheet)
+        Ok(Some(sheet))
     }
 
     fn check_shape(&self, row: &SheetRow) -> Result<()> {
@@ -107,6 +118,14 @@ impl Spreadsheet {
 
     pub fn headings(&self) -> Vec<String> {
         self.header.texts(&self.bytes)
+    }
+
+    /// Puts a hyphen for each space of `words`, where a heading holds them.
+    pub fn hyphenate(&mut self, column: usize, words: &str) {
+        let heading = &mut self.bytes[self.header.cells[column].clone()];
+        while let Some(at) = heading.windows(words.len()).position(|part| part == words.as_bytes()) {
+            heading[at..at + words.len()].copy_from_slice(words.replace(' ', "-").as_bytes());
+        }
     }
 
     /// Trimmed, and empty past the row's end.
@@ -172,7 +191,14 @@ impl Spreadsheet {
         let mut bytes = [mark, &line(&self.header)].concat();
         rows.iter().for_each(|row| bytes.extend(line(&self.rows[*row])));
         let below = split(&bytes, self.separator).skip(1).collect();
-        let part = Spreadsheet { name: String::new(), header: SheetRow::default(), rows: below, bytes, ..*self };
+        let part = Spreadsheet {
+            name: String::new(),
+            alike_sheets: Vec::new(),
+            header: SheetRow::default(),
+            rows: below,
+            bytes,
+            ..*self
+        };
         let moved = |(column, value)| Some((columns.iter().position(|kept| *kept == column)?, value));
         part.write(out, |index| Ok(changes(rows[index])?.into_iter().filter_map(moved).collect()))
     }

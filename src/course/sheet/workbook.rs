@@ -1,22 +1,26 @@
-//! Turns the sheets of an `.xlsx` workbook into CSV.
+//! Turns the visible sheets of an `.xlsx` workbook into CSV.
 
 use std::io::Cursor;
 
-use calamine::{Data, Reader, Xlsx, XlsxError};
+use calamine::{Data, Reader, SheetVisible, Xlsx, XlsxError};
 
-use super::MAX_MB;
-
+/// For a table in any form.
+pub const MAX_MB: u64 = 64;
 const MAX_CELLS: usize = 4_000_000;
 
+/// A sheet's name, and its cells as CSV.
+pub type NamedTable = (String, Vec<u8>);
+
 /// `None` if the bytes are no such workbook. The error completes a sentence that starts with the file's name.
-pub fn tables(bytes: &[u8]) -> Result<Option<Vec<Vec<u8>>>, String> {
+pub fn tables(bytes: &[u8]) -> Result<Option<Vec<NamedTable>>, String> {
     let Ok(zip) = zip::ZipArchive::new(Cursor::new(bytes)) else { return Ok(None) };
     if zip.decompressed_size().is_none_or(|size| size > u128::from(MAX_MB << 20)) {
         return Err(format!("is over the limit of {MAX_MB} MB once unpacked"));
     }
     let Ok(mut workbook) = Xlsx::new(Cursor::new(bytes)) else { return Ok(None) };
     let mut tables = Vec::new();
-    for name in workbook.sheet_names() {
+    let visible = workbook.sheets_metadata().iter().filter(|sheet| sheet.visible == SheetVisible::Visible);
+    for name in Vec::from_iter(visible.map(|sheet| sheet.name.clone())) {
         let cells = match cells(&mut workbook, &name) {
             Err(XlsxError::NotAWorksheet(_)) => continue,
             cells => cells.map_err(|error| format!("is a damaged workbook: {error}"))?,
@@ -30,7 +34,7 @@ pub fn tables(bytes: &[u8]) -> Result<Option<Vec<Vec<u8>>>, String> {
         cells.into_iter().for_each(|(row, column, text)| grid[row * width + column] = text);
         let mut table = csv::Writer::from_writer("\u{feff}".as_bytes().to_vec());
         grid.chunks(width.max(1)).for_each(|row| table.write_record(row).expect("rows of one width"));
-        tables.extend(table.into_inner().ok().filter(|_| height > 0));
+        tables.extend(table.into_inner().ok().filter(|_| height > 0).map(|table| (name, table)));
     }
     Ok(Some(tables).filter(|_| !workbook.sheet_names().is_empty()))
 }
@@ -40,12 +44,23 @@ type WorkbookCell = (usize, usize, String);
 
 fn cells(workbook: &mut Xlsx<Cursor<&[u8]>>, sheet: &str) -> Result<Vec<WorkbookCell>, XlsxError> {
     let (mut reader, mut cells) = (workbook.worksheet_cells_reader(sheet)?, Vec::new());
-    while let Some(cell) = reader.next_cell()? {
+    while let Some((cell, style)) = reader.next_cell_with_style_id()? {
         let (row, column) = cell.get_position();
-        let text = text(cell.get_value().clone().into());
+        let format = reader.styles().get(style).and_then(|style| style.number_format.as_ref());
+        let text = match cell.get_value().clone().into() {
+            Data::Float(share) if format.is_some_and(|format| is_percentage(&format.format_code)) => {
+                text(Data::Float(share * 100.0)) + "%"
+            }
+            value => text(value),
+        };
         cells.extend((!text.is_empty()).then_some((row as usize, column as usize, text)));
     }
     Ok(cells)
+}
+
+/// A percent sign in quotes or after a backslash is only a label, and leaves the number as it is.
+fn is_percentage(format: &str) -> bool {
+    format.replace("\\%", "").split('"').step_by(2).any(|part| part.contains('%'))
 }
 
 fn text(value: Data) -> String {

@@ -50,7 +50,7 @@ impl Spec {
     pub const DEFAULT: &str = crate::core::DEFAULT_SPEC;
 
     /// How a file begins that [`Spec::standalone_text`] has put together.
-    pub const WRITTEN_OUT: &str = "# A spec with everything that it inherits written out.";
+    const WRITTEN_OUT: &str = "# A spec with everything that it inherits written out.";
 
     pub fn built_in_names() -> impl Iterator<Item = &'static str> {
         BUILT_IN.iter().map(|(name, _)| *name)

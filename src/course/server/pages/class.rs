@@ -6,20 +6,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use askama::Template;
 use indexmap::IndexSet;
 
-use super::PageFrame;
+use super::frame::PageFrame;
+use super::pager::{Pager, ROWS_ON_A_PAGE};
 use crate::core::Points;
-use crate::course::Summary;
 use crate::course::grade::Grade;
-use crate::course::output::page::{self, SideBySide};
-use crate::course::review::journal::JournalEntry;
-use crate::course::review::{Decision, DecisionSubject, EVERYONE};
+use crate::course::ledger::{Decision, DecisionSubject, EVERYONE};
+use crate::course::results::{Summary, page};
 use crate::course::server::filter::{Show, StudentFilter, charged, listing_key, question_key};
-use crate::course::server::routes::PageQuery;
+use crate::course::server::query::PageQuery;
+use crate::course::server::refusal::Answer;
+use crate::course::server::state::ServerState;
 use crate::course::server::view::ClassView;
-use crate::course::server::{Answer, Refusal, ServerState};
 use crate::course::words::count;
 
-const ROWS_ON_A_PAGE: usize = 100;
 const MESSAGES_SHOWN: usize = 4;
 const NAMES_SHOWN: usize = 50;
 
@@ -54,23 +53,6 @@ struct RuleCharges<'a> {
 }
 
 #[derive(Template)]
-#[template(path = "course/server/templates/copies.html")]
-struct CopiesTab<'a> {
-    frame: PageFrame<'a>,
-    /// The pair that is shown, counted from 1.
-    number: usize,
-    compared: Option<SideBySide>,
-}
-
-#[derive(Template)]
-#[template(path = "course/server/templates/decisions.html")]
-struct DecisionsTab<'a> {
-    frame: PageFrame<'a>,
-    entries: Vec<&'a JournalEntry>,
-    pager: Pager,
-}
-
-#[derive(Template)]
 #[template(path = "course/server/templates/gradebook.html")]
 struct GradebookTab<'a> {
     frame: PageFrame<'a>,
@@ -78,14 +60,6 @@ struct GradebookTab<'a> {
     /// What an upload holds, if there is a gradebook.
     filled: Option<String>,
     out: String,
-}
-
-#[derive(Template)]
-#[template(path = "course/server/templates/pager.html")]
-struct Pager {
-    address: String,
-    page: usize,
-    pages: usize,
 }
 
 pub fn list(state: &ServerState, view: &ClassView, filter: &StudentFilter, choice: &PageQuery) -> Answer<String> {
@@ -103,7 +77,7 @@ pub fn list(state: &ServerState, view: &ClassView, filter: &StudentFilter, choic
 
 pub fn findings(state: &ServerState, view: &ClassView, filter: &StudentFilter, _: &PageQuery) -> Answer<String> {
     let (mut rules, mut questions) = (BTreeMap::<&str, RuleCharges>::new(), BTreeMap::<&str, usize>::new());
-    for (student, grade) in view.class.students().iter().zip(view.grades.iter()) {
+    for (student, grade) in view.students() {
         for (rule, points) in &grade.faults {
             let all = rules.entry(rule).or_default();
             (all.students, all.points) = (all.students + 1, all.points + *points);
@@ -121,28 +95,11 @@ pub fn findings(state: &ServerState, view: &ClassView, filter: &StudentFilter, _
     let questions =
         commonest(questions).into_iter().filter(|(_, students)| *students > 1).take(ROWS_ON_A_PAGE).collect();
     let frame = PageFrame::new(state, view, filter, "findings", "findings".into());
-    Ok(FindingsTab { frame, rules, questions, of_the_class: view.review.overrides.of(EVERYONE) }.to_string())
-}
-
-pub fn copies(state: &ServerState, view: &ClassView, filter: &StudentFilter, choice: &PageQuery) -> Answer<String> {
-    let (pairs, number) = (&view.class.copies.pairs, choice.pair.max(1));
-    let compared = match pairs.get(number - 1) {
-        None if !pairs.is_empty() => return Err(Refusal::missing("pair")),
-        pair => pair.map(|pair| SideBySide::new(pair, &view.class, &state.store())).transpose()?,
-    };
-    let frame = PageFrame::new(state, view, filter, "copies", format!("copies?pair={number}"));
-    Ok(CopiesTab { frame, number, compared }.to_string())
-}
-
-pub fn decisions(state: &ServerState, view: &ClassView, filter: &StudentFilter, choice: &PageQuery) -> Answer<String> {
-    let all = &view.review.journal.entries;
-    let pager = Pager::new("decisions?".into(), all.len(), choice);
-    let frame = PageFrame::new(state, view, filter, "decisions", pager.link(pager.page));
-    Ok(DecisionsTab { frame, entries: pager.cut(all.iter().rev()), pager }.to_string())
+    Ok(FindingsTab { frame, rules, questions, of_the_class: view.decisions.of(EVERYONE) }.to_string())
 }
 
 pub fn gradebook(state: &ServerState, view: &ClassView, filter: &StudentFilter, _: &PageQuery) -> Answer<String> {
-    let mut summary = Summary::new(&state.out, &view.class, &view.review, &view.grades);
+    let mut summary = Summary::new(&state.out, view, &view.files);
     let book = view.class.gradebook(&state.store())?;
     let filled = book.map(|book| book.fill(&view.grades, view.class.scheme.max().into(), true)).map(|filled| {
         summary.lists.extend(filled.lists);
@@ -157,21 +114,6 @@ fn commonest<'a>(counts: impl IntoIterator<Item = (&'a str, usize)>) -> Vec<(&'a
     let mut counts = Vec::from_iter(counts);
     counts.sort_by_key(|(_, students)| Reverse(*students));
     counts
-}
-
-impl Pager {
-    fn new(address: String, rows: usize, choice: &PageQuery) -> Pager {
-        let pages = rows.div_ceil(ROWS_ON_A_PAGE).max(1);
-        Pager { address, page: choice.page.unwrap_or(1).clamp(1, pages), pages }
-    }
-
-    fn cut<T>(&self, rows: impl Iterator<Item = T>) -> Vec<T> {
-        rows.skip((self.page - 1) * ROWS_ON_A_PAGE).take(ROWS_ON_A_PAGE).collect()
-    }
-
-    fn link(&self, page: usize) -> String {
-        format!("{}page={page}", self.address)
-    }
 }
 
 impl StudentsTab<'_> {

@@ -3,18 +3,20 @@
 use askama::Template;
 use indexmap::IndexMap;
 
-use super::PageFrame;
+use super::frame::PageFrame;
 use crate::core::report::{Finding, Mended, Report};
 use crate::core::{Points, SourceFile};
 use crate::course::dates;
 use crate::course::grade::Grade;
-use crate::course::output::page::LONGEST_LISTING;
-use crate::course::policy::{GradedAttempt, Policy};
-use crate::course::review::{Decision, DecisionSubject, DecisionValue};
+use crate::course::grading::{GradedAttempt, Policy};
+use crate::course::ledger::{Decision, DecisionSubject, DecisionValue};
+use crate::course::results::page::{LONGEST_LISTING, encoded};
+use crate::course::results::questions::advice;
 use crate::course::server::filter::{StudentFilter, neighbours};
-use crate::course::server::routes::PageQuery;
+use crate::course::server::query::PageQuery;
+use crate::course::server::refusal::{Answer, Refusal};
+use crate::course::server::state::ServerState;
 use crate::course::server::view::ClassView;
-use crate::course::server::{Answer, Refusal, ServerState};
 use crate::course::student::{Student, StudentAttempt};
 use crate::course::words::count;
 use crate::render::listing::{self, ListingLine};
@@ -25,7 +27,10 @@ struct StudentPage<'a> {
     frame: PageFrame<'a>,
     student: &'a Student,
     grade: &'a Grade,
+    /// For the attempt that counts.
     policy: Policy<'a>,
+    /// Each attempt with only the scores that were given to it.
+    alone: Vec<GradedAttempt>,
     /// The attempt that is shown, which need not be the one that counts.
     shown: Option<usize>,
     told: &'a GradedAttempt,
@@ -50,7 +55,7 @@ struct Field {
     item: String,
     label: String,
     advice: String,
-    /// The decision that new work has put in doubt, which the field starts with.
+    /// The decision that is in doubt, which the field starts with.
     value: String,
     comment: String,
     replaces: String,
@@ -58,13 +63,13 @@ struct Field {
 
 pub fn student(state: &ServerState, view: &ClassView, filter: &StudentFilter, choice: &PageQuery) -> Answer<String> {
     let index = view.position(&choice.id)?;
-    let (student, grade, policy) = (&view.class.students()[index], &view.grades[index], view.policy(index));
+    let (student, grade, policy) = (view.student(index), &view.grades[index], view.policy(index));
     let shown = choice.attempt.map(|number| number.wrapping_sub(1)).or(grade.attempt);
     let attempt = shown.map(|at| student.attempts.get(at).ok_or_else(|| Refusal::missing("attempt"))).transpose()?;
     let (store, work) = (state.store(), attempt.map(|attempt| &attempt.work));
     let checked = work.and_then(|work| work.report.as_ref()).map(|key| store.report(key)).transpose()?;
     let told = &policy.mark(shown, checked.as_ref());
-    let is_mended = policy.decisions.iter().any(|decision| decision.subject == DecisionSubject::Mend);
+    let is_mended = policy.on(shown).decision(&DecisionSubject::Mend).is_some();
     let listed = filter.students(view);
     let here = filter.link(grade) + &choice.attempt.map_or(String::new(), |number| format!("&attempt={number}"));
     let page = StudentPage {
@@ -76,7 +81,8 @@ pub fn student(state: &ServerState, view: &ClassView, filter: &StudentFilter, ch
         place: (listed.iter().position(|other| *other == index).map(|at| at + 1), listed.len()),
         student,
         grade,
-        policy,
+        policy: policy.on(grade.attempt),
+        alone: (0..student.attempts.len()).map(|attempt| policy.mark_alone(attempt)).collect(),
         shown,
         told,
     };
@@ -107,12 +113,18 @@ impl StudentPage<'_> {
         let (items, others): (Vec<_>, Vec<_>) =
             self.grade.concerns.iter().partition(|(subject, _)| matches!(subject, DecisionSubject::Item(_)));
         for (subject, reasons) in items.into_iter().chain(others) {
-            let is_stale =
-                |old: &&&Decision| old.stamp.as_ref().is_some_and(|stamp| self.student.has_changed_since(stamp));
-            let old = self.policy.decisions.iter().filter(|old| old.subject == *subject).find(is_stale);
-            let old = old.filter(|old| !matches!(old.value, DecisionValue::Unclear(_)));
+            // A doubt that only asks for a look is answered by the button.
+            let fields = questions.entry(&reasons[..]).or_default();
+            if *subject == DecisionSubject::Reviewed {
+                continue;
+            }
+            let mut own = self.frame.view.decisions.of(&self.student.id).iter();
+            let old = match subject {
+                DecisionSubject::Adjust => own.find(|old| matches!(old.value, DecisionValue::Unclear(_))),
+                _ => self.policy.decision(subject).filter(|old| old.sets_a_value() && own.any(|own| own == *old)),
+            };
             let [value, comment, replaces] =
-                old.map(|old| [old.text(), old.comment.clone(), old.key.clone()]).unwrap_or_default();
+                old.map(|old| [old.text(), old.comment.clone(), old.number.to_string()]).unwrap_or_default();
             let item = subject.name(scheme);
             let label = self
                 .frame
@@ -120,8 +132,8 @@ impl StudentPage<'_> {
                 .into_iter()
                 .find(|(name, ..)| *name == item)
                 .map_or(item.clone(), |known| known.1);
-            let advice = subject.advice(self.grade, scheme);
-            questions.entry(&reasons[..]).or_default().push(Field { item, label, advice, value, comment, replaces });
+            let advice = advice(subject, self.grade, scheme);
+            fields.push(Field { item, label, advice, value, comment, replaces });
         }
         questions
     }
@@ -130,9 +142,17 @@ impl StudentPage<'_> {
     fn can_be_accepted(&self) -> bool {
         let asks_for_a_look = |subject| self.grade.concerns.contains_key(subject);
         let has_outcome = self.grade.score.is_some() || !self.grade.has_report();
-        !self.grade.accepted
-            && has_outcome
-            && [DecisionSubject::Total, DecisionSubject::RawScore, DecisionSubject::Attempt].iter().any(asks_for_a_look)
+        let looks = [DecisionSubject::Total, DecisionSubject::RawScore, DecisionSubject::Attempt];
+        asks_for_a_look(&DecisionSubject::Reviewed) || (has_outcome && looks.iter().any(asks_for_a_look))
+    }
+
+    /// The name and the address of each file that is no source.
+    fn attachments(&self) -> Vec<(&str, String)> {
+        let files = self.shown.iter().flat_map(|shown| &self.student.attempts[*shown].work.attachments);
+        let link = |file: usize| {
+            format!("file?id={}&attempt={}&file={file}", encoded(&self.student.id), self.attempt_number())
+        };
+        files.zip(1..).map(|((name, _), file)| (name.as_str(), link(file))).collect()
     }
 
     fn is_asked(&self, why: &str) -> bool {
@@ -147,8 +167,8 @@ impl StudentPage<'_> {
         self.shown.map_or(0, |index| index + 1)
     }
 
-    fn attempts(&self) -> Vec<(&StudentAttempt, GradedAttempt)> {
-        self.student.attempts.iter().zip(self.policy.marks()).collect()
+    fn attempts(&self) -> Vec<(&StudentAttempt, &GradedAttempt)> {
+        self.student.attempts.iter().zip(&self.alone).collect()
     }
 
     fn when(&self, grade: &Grade) -> String {
@@ -156,16 +176,20 @@ impl StudentPage<'_> {
         Vec::from_iter(grade.submitted.map(dates::show).into_iter().chain(late)).join(", ")
     }
 
-    /// Their own, each with a remark if it has lapsed.
+    /// Their own, each with a remark if it does not apply or is not shown to them.
     fn decisions(&self) -> Vec<(&Decision, &'static str)> {
-        let own = self.policy.decisions.iter().map(|decision| (*decision, ""));
-        let lapsed = self.policy.lapsed.iter().map(|decision| (*decision, "no longer applies"));
-        own.chain(lapsed).collect()
+        let remark = |decision: &Decision| match self.policy.lapsed.contains(&decision) {
+            true => "about other work, so it does not apply",
+            false if decision.subject.is_private() => "not shown to them",
+            false => "",
+        };
+        self.frame.view.decisions.of(&self.student.id).iter().map(|decision| (decision, remark(decision))).collect()
     }
 
     /// The decision that took this finding's cost away, and whose it is.
     fn waiver(&self, finding: &Finding) -> Option<(&Decision, &str)> {
-        let own = self.policy.decisions.iter().map(|decision| (*decision, self.student.id.as_str()));
+        let own =
+            self.frame.view.decisions.of(&self.student.id).iter().map(|decision| (decision, self.student.id.as_str()));
         let mut all = own.chain(self.policy.of_the_class.iter().map(|decision| (decision, "*")));
         all.find(|(decision, _)| {
             finding.waived && matches!(&decision.subject, DecisionSubject::Waive(rule) if *rule == finding.rule)
@@ -199,13 +223,11 @@ impl StudentPage<'_> {
     }
 
     /// The numbers of the pairs of alike programs that theirs is in, with the share and the other student.
-    fn pairs(&self) -> Vec<(usize, u32, &Grade)> {
-        let view = self.frame.view;
-        let pairs = view.class.copies.pairs.iter().zip(1..).filter(|(pair, _)| pair.percent >= 50);
-        let own = pairs.filter_map(|(pair, number)| {
-            let [one, other] = pair.sides.each_ref().map(|side| &view.grades[side.student]);
-            let other = [(one, other), (other, one)].into_iter().find(|(own, _)| own.id == self.student.id)?.1;
-            Some((number, pair.percent, other))
+    fn pairs(&self) -> Vec<(usize, u32, String)> {
+        let (class, students) = (&self.frame.view.class, self.frame.view.class.students());
+        let own = class.copies.pairs.iter().zip(1..).filter_map(|(pair, number)| {
+            let side = pair.ids(students).iter().position(|id| *id == self.student.id)?;
+            Some((number, pair.percent, pair.labels(students)[1 - side].clone()))
         });
         own.take(3).collect()
     }
