@@ -22,6 +22,7 @@ use crate::render::printable;
 
 const BINS: usize = 10;
 const FAULTS_SHOWN: usize = 8;
+const NAMES_UNFOLDED: usize = 6;
 const PAIRS_NAMED: usize = 5;
 const PAIRS_SHOWN: usize = 20;
 pub const LONGEST_LISTING: usize = 3000;

@@ -55,16 +55,25 @@ impl<'a> CopiesTab<'a> {
         (&view.grades[pair.sides[0].student.unwrap_or_default()], item)
     }
 
-    /// The later, of those about the work that is compared.
-    fn verdict(&self, pair: &Pair) -> Option<&'a Decision> {
+    /// What was decided about the work that is compared, the oldest first.
+    fn decisions(&self, pair: &Pair) -> Vec<&'a Decision> {
         let (view, ids) = (self.frame.view, pair.ids(self.frame.view.class.students()));
         let of_side = |at: usize| {
-            let student = pair.sides[at].student?;
-            view.policy(student)
-                .on(view.grades[student].attempt)
-                .decision(&DecisionSubject::Copy(ids[1 - at].to_owned()))
+            let policy = pair.sides[at].student.map(|student| view.policy(student).on(view.grades[student].attempt));
+            let subject = DecisionSubject::Copy(ids[1 - at].to_owned());
+            policy.into_iter().flat_map(|policy| policy.decisions).filter(move |decision| decision.subject == subject)
         };
-        (0..2).filter_map(of_side).max_by_key(|verdict| verdict.number)
+        let mut decisions = Vec::from_iter((0..2).flat_map(of_side));
+        decisions.sort_by_key(|decision| decision.number);
+        decisions
+    }
+
+    fn verdict(&self, pair: &Pair) -> Option<&'a Decision> {
+        self.decisions(pair).into_iter().rfind(|decision| decision.value != DecisionValue::Unset)
+    }
+
+    fn note(&self, pair: &Pair) -> &'a str {
+        self.decisions(pair).last().map_or("", |decision| &decision.comment)
     }
 
     /// Its words and its colour.

@@ -1,6 +1,7 @@
 "use strict";
 // Keeps what is typed and not yet saved, for each page, until the tab is closed.
 
+/* exported restoreDrafts */
 /** @typedef {HTMLInputElement | HTMLSelectElement} Field */
 
 /** @type {(form: HTMLFormElement) => Field[]} */

@@ -1,7 +1,8 @@
+/// <reference path="drafts.js" />
 "use strict";
 // Keys, and forms that save without a reload. An element's data-key is the key that presses or focuses it, and a
 // data-own-key does so while the focus is in its card.
-/// <reference path="drafts.js" />
+/* global drafts, fieldsOf, keepDrafts, restoreDrafts */
 
 /** A click so soon after the next student has appeared was meant for the last. */
 const DOUBLE_CLICK_MS = 500;
@@ -47,7 +48,7 @@ function showExample() {
   const value = field("any-value");
   if (value) value.placeholder = all("#any-item option:checked")[0]?.dataset.example ?? "";
   const isPrivate = ["note", "replace"].includes(field("any-item")?.value ?? "");
-  Object.assign(field("any-comment") ?? {}, { placeholder: isPrivate ? "Private note" : "Comment for the student" });
+  Object.assign(field("any-comment") ?? {}, { placeholder: isPrivate ? "Private note" : "Comment to them" });
 }
 
 function settle() {
