@@ -10,7 +10,7 @@ use super::copies::Copies;
 use super::download::Download;
 use super::folder::store::Store;
 use super::folder::{self, ResultsFolder};
-use super::gradebook::{self, Gradebook};
+use super::gradebook::{self, Gradebook, UploadedCells};
 use super::ledger::ReviewFiles;
 use super::settings::{Scheme, Settings};
 use super::student::{Student, Students};
@@ -71,6 +71,16 @@ impl ClassRecord {
         Ok(Some(class))
     }
 
+    /// With the reports and the gradebook's grades, which [`ClassRecord::load`] leaves on the disk.
+    pub fn load_for_grading(out: &Path) -> Result<ClassRecord> {
+        let mut class = Self::load(out)?.ok_or_else(|| Error::Input(format!("{} holds no results", out.display())))?;
+        class.load_briefs(&Store::new(out))?;
+        if let Some(book) = class.gradebook(&Store::new(out))? {
+            class.others_grades = UploadedCells::read(out)?.others_grades(&book);
+        }
+        Ok(class)
+    }
+
     pub fn review_files(&self, out: &Path) -> Result<ReviewFiles> {
         ReviewFiles::read(out, self.settings.overrides.as_deref(), &Students::new(self.students()), &self.scheme)
     }
@@ -81,7 +91,7 @@ impl ClassRecord {
         (!cells.is_empty()).then(|| cells.join(" and "))
     }
 
-    pub fn load_briefs(&mut self, store: &Store) -> Result<()> {
+    fn load_briefs(&mut self, store: &Store) -> Result<()> {
         let mut briefs = HashMap::new();
         for work in self.download.students.iter_mut().flat_map(|one| &mut one.attempts).map(|attempt| &mut attempt.work)
         {

@@ -9,6 +9,9 @@ use super::student::{GradeStatus, Student};
 use super::words::{points, sentence};
 use crate::core::Points;
 
+/// In a question's stamp, what follows this names the cell of the gradebook that it is about.
+pub const CELL_MARK: char = '~';
+
 /// Small enough to keep for every student; reports and sources are not.
 #[derive(Default)]
 pub struct Grade {
@@ -54,6 +57,8 @@ pub struct Grade {
     pub withheld: Option<&'static str>,
     /// Their cell holds a grade that racecheck did not write, and nobody has said to replace it.
     pub keeps_cell: bool,
+    /// The stamp of that grade.
+    pub cell_stamp: String,
     pub warnings: Vec<String>,
 }
 
@@ -73,6 +78,14 @@ impl Grade {
     /// The score, or the status in its place.
     pub fn outcome(&self) -> String {
         self.score.map_or_else(|| self.status.name().to_owned(), points)
+    }
+
+    /// Names what a question is about, so that a late answer is not taken for one about something newer.
+    pub fn stamp_for(&self, subject: &DecisionSubject) -> String {
+        match subject {
+            DecisionSubject::Replace => format!("{}{CELL_MARK}{}", self.stamp, self.cell_stamp),
+            _ => self.stamp.clone(),
+        }
     }
 
     pub fn has_report(&self) -> bool {

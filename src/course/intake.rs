@@ -49,13 +49,17 @@ struct IntakeReader<'a> {
 }
 
 /// A class from its download. `last` is the one that the folder held, whose added work and decisions stay.
-pub fn of_download(settings: Settings, spec: &Spec, last: Option<Download>, out: &Path) -> Result<Intake> {
+pub fn of_download(settings: Settings, spec: &Spec, last: Option<ClassRecord>, out: &Path) -> Result<Intake> {
     let path = settings.download.clone().ok_or_else(|| Error::Input("there is no download to grade".into()))?;
     let book = settings.gradebook.as_ref().map(|options| sheet::read(&options.path)).transpose()?;
     let mut would_mix = false;
-    let intake = read(settings, spec, book, true, HashSet::new(), |reader| {
-        let mut download = reader.shared(Download::open(&path, &reader.clues)?);
-        if let Some(last) = last {
+    let is_new = is_new_gradebook(book.as_ref(), last.as_ref());
+    let intake = read(settings, spec, book, is_new, HashSet::new(), |reader| {
+        let download = Download::open(&path, &reader.clues)?;
+        // A worksheet that is not new knows nothing of new work.
+        let mut download =
+            if download.platform == Platform::Moodle { reader.dated(download, false) } else { reader.shared(download) };
+        if let Some(last) = last.map(|class| class.download) {
             let has_more = last.has_added_work() || out.join(ledger::FILE).exists();
             would_mix = has_more && last.kinship(&download) == Kinship::Another;
             download.carry_on_from(last);
@@ -82,7 +86,7 @@ pub fn of_stored(
 ) -> Result<Intake> {
     let (mut remarks, first) = (Vec::new(), settings.download.clone());
     let book = gradebook_to_use(&settings, &kept, more, store, &mut remarks)?;
-    let is_new = book.as_ref().is_some_and(|bytes| kept.book.as_ref().is_none_or(|kept| kept.copy != digest([bytes])));
+    let is_new = is_new_gradebook(book.as_ref(), Some(&kept));
     let ids = kept.students().iter().map(|student| loose_id(&student.id)).collect();
     let intake = read(settings, spec, book, is_new, ids, |reader| {
         let mut class = reader.shared(kept.download);
@@ -93,6 +97,10 @@ pub fn of_stored(
         reader.add(&mut class, more).map(|()| class)
     })?;
     Ok(Intake { remarks, ..intake })
+}
+
+fn is_new_gradebook(bytes: Option<&Vec<u8>>, last: Option<&ClassRecord>) -> bool {
+    bytes.is_some_and(|bytes| last.and_then(|last| last.book.as_ref()).is_none_or(|last| last.copy != digest([bytes])))
 }
 
 /// A remembered path may have come to hold the gradebook of the next assignment.

@@ -1,6 +1,5 @@
 //! `grade` and `regrade`: reads the inputs, checks each attempt, enters new rows in the ledger, and writes the results.
 
-use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::Arc;
@@ -57,9 +56,9 @@ impl StoredClass {
 pub fn grade(settings: Settings, spec: &Spec, run: &RunOptions) -> Result<Summary> {
     check_folder(&settings, &[], run.out)?;
     let last = ClassRecord::load(run.out)?;
-    let occasion = Occasion { earlier_stamps: last.as_ref().map(stamps).unwrap_or_default(), ..Occasion::default() };
-    let (last_settings, last_work) = last.map(|class| (class.settings, class.download)).unzip();
-    let mut intake = intake::of_download(settings, spec, last_work, run.out)?;
+    let occasion = last.as_ref().map(|last| occasion(last, &settings, false)).unwrap_or_default();
+    let last_settings = last.as_ref().map(|class| class.settings.clone());
+    let mut intake = intake::of_download(settings, spec, last, run.out)?;
     let settings = intake.class.settings.clone().anchored(run.out);
     if let Some(differences) =
         last_settings.map(|last| settings.differences(&last).join("; ")).filter(|all| !all.is_empty())
@@ -80,7 +79,7 @@ pub fn regrade(
     run: &RunOptions,
 ) -> Result<Summary> {
     check_folder(&settings, &more.paths, run.out)?;
-    let occasion = Occasion { earlier_stamps: stamps(&kept.class), forgets_overrides: more.forgets_overrides };
+    let occasion = occasion(&kept.class, &settings, more.forgets_overrides);
     let advises = kept.is_recovered && settings.gradebook.is_none();
     let mut intake = intake::of_stored(settings, spec, kept.class, more, &Store::new(run.out))?;
     if advises {
@@ -90,8 +89,17 @@ pub fn regrade(
     check_and_publish(intake, spec, run, &occasion)
 }
 
-fn stamps(class: &ClassRecord) -> HashMap<String, String> {
-    class.students().iter().map(|student| (student.id.clone(), student.stamp().to_owned())).collect()
+fn occasion(last: &ClassRecord, settings: &Settings, forgets_overrides: bool) -> Occasion {
+    let overrides = |settings: &Settings| settings.overrides.as_ref().and_then(|path| path.canonicalize().ok());
+    Occasion {
+        earlier_stamps: last
+            .students()
+            .iter()
+            .map(|student| (student.id.clone(), student.stamp().to_owned()))
+            .collect(),
+        forgets_overrides,
+        has_other_overrides: overrides(&last.settings) != overrides(settings),
+    }
 }
 
 fn check_folder(settings: &Settings, more: &[std::path::PathBuf], out: &Path) -> Result<()> {
@@ -126,16 +134,13 @@ fn check_and_publish(intake: Intake, spec: &Spec, run: &RunOptions, occasion: &O
     // An open review page must not find the new entries beside the old class.
     let alone = Ledger::lock(run.out)?;
     let mut files = class.review_files(run.out)?;
+    files.warnings.extend(enter_rows_as_written(&class, run.out, occasion)?);
     let ledger = deciding::catch_up(run.out, &class, &mut files, occasion)?;
-    let GradedClass { class, ledger, grades, .. } = GradedClass::new(Arc::new(class), ledger);
+    let graded = GradedClass::new(Arc::new(class), ledger);
+    let counting =
+        Vec::from_iter(graded.students().map(|(student, grade)| grade.attempt.filter(|_| student.lender.is_none())));
+    let GradedClass { class, ledger, .. } = graded;
     let mut class = Arc::into_inner(class).expect("it was lent only to be graded");
-    let counting = Vec::from_iter(
-        class
-            .students()
-            .iter()
-            .zip(grades)
-            .map(|(student, grade)| grade.attempt.filter(|_| grade.stamp.starts_with(student.stamp()))),
-    );
     class.copies = copies::find(&mut class.download.students, &counting, &starters, &Store::of(&output))?;
     class.settings = class.settings.clone().anchored(run.out);
     class.save(&output)?;
@@ -147,6 +152,16 @@ fn check_and_publish(intake: Intake, spec: &Spec, run: &RunOptions, occasion: &O
     let mut summary = publish::tables(&graded, &files, &output, written)?;
     summary.add_checking(checker.checked.into_inner(), gone, remarks);
     Ok(summary)
+}
+
+/// New rows were written with the last results in view, so they are entered against those, unless one fits only the new
+/// spec or the new work. Returns warnings.
+fn enter_rows_as_written(class: &ClassRecord, out: &Path, occasion: &Occasion) -> Result<Vec<String>> {
+    let Ok(mut last) = ClassRecord::load_for_grading(out) else { return Ok(Vec::new()) };
+    last.settings.overrides.clone_from(&class.settings.overrides);
+    let Ok(mut files) = last.review_files(out) else { return Ok(Vec::new()) };
+    files.warnings.clear();
+    deciding::catch_up(out, &last, &mut files, occasion).map(|_| files.warnings)
 }
 
 /// The results of `work`, in the students' order, with `run.jobs` students at a time. The first error stops the rest.

@@ -58,6 +58,12 @@ pub struct StudentAttempt {
     #[serde(with = "dates::saved")]
     pub begun: Option<DateTime>,
     pub lateness: Lateness,
+    /// Moodle's worksheet has said how late it is. A later or earlier worksheet may be about other work.
+    pub has_status: bool,
+    /// What such a worksheet says instead.
+    pub other_status: Option<String>,
+    /// Canvas's number for its newest file, which gives the order of attempts that have no time.
+    pub sequence: Option<u64>,
     /// The platform does not count it as handed in, in these words.
     pub draft: Option<String>,
     /// What a person should know about it.

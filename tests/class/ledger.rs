@@ -201,3 +201,91 @@ fn a_folder_with_decisions_of_the_released_page_opens_whole() {
         assert_eq!((course.read("out/grades.csv"), course.read("out/upload.csv")), (grades.clone(), upload.clone()));
     }
 }
+
+#[test]
+fn a_row_is_about_the_spec_and_the_gradebook_that_its_writer_saw() {
+    let course = small_class();
+    course.write("book.csv", "Username,Grade\nann,\nbo,50\ncy,\n");
+    course.regrade(&[]).success();
+    course.append("ann,total,80,");
+    course.write("double.toml", "extends = \"loaded-die\"\ntotal = 200\nitems.face.points = 170\n");
+    course.edit("book.csv", "50", "95");
+    course.regrade(&["--spec", "double.toml"]).success();
+    course.edit("out/review.csv", "replace,,", "replace,yes,");
+    course.regrade(&[]).success();
+    assert_eq!(course.uploaded(), ["", "95", ""]);
+}
+
+#[test]
+fn ok_keeps_a_score_only_while_its_row_stands() {
+    let course = small_class();
+    course.append("ann,face,20,");
+    course.hand_in("ann", "2024-12-12-11-00-00", &die(6, 2));
+    course.regrade(&[]).success();
+    course.edit("out/review-2.csv", "face,,", "face,ok,");
+    course.regrade(&[]).success();
+    assert_eq!(course.uploaded()[0], "50");
+    course.edit("out/review.csv", "face,20,", "face,,");
+    course.regrade(&[]).success();
+    assert_eq!(course.uploaded()[0], "65");
+}
+
+#[test]
+fn a_file_is_known_by_its_rows_and_not_by_its_name() {
+    let course = small_class();
+    let write = |name: &str, rows: &str| course.write(name, format!("student,item,value,comment\n{rows}\n"));
+    write("a/v1.csv", "cy,total,0,Nothng\nann,total,90,");
+    course.hand_in("cy", ON_TIME, &die(8, 2));
+    course.regrade(&["--overrides", "a/v1.csv"]).success();
+    write("a/v2.csv", "cy,total,0,Nothing\nann,total,90,");
+    course.regrade(&["--overrides", "a/v2.csv"]).success();
+    assert_eq!(course.uploaded(), ["90", "100", "100"]);
+    write("b/v2.csv", "bo,adjust,-1,");
+    course.regrade(&["--overrides", "b/v2.csv"]).success();
+    assert_eq!(course.uploaded()[..2], ["", "99"]);
+}
+
+#[test]
+fn a_group_follows_its_one_score_and_may_hand_in_under_another_member() {
+    let course = canvas_class("team1_401_501_Die.java");
+    course.append("401,row,401 403 404,\n401,total,70,");
+    course.write("later/team1_401_601_Die-1.java", die(8, 0));
+    course.regrade(&["later"]).success();
+    course.write(
+        "out/review-2.csv",
+        course.read("out/review-2.csv").replace("total,,", "total,ok,").replace("reviewed,,", "reviewed,ok,"),
+    );
+    course.regrade(&[]).success();
+    assert_eq!(course.uploaded(), ["70", "EX", "70", "70"]);
+    course.edit("out/review.csv", ",70,", ",90,");
+    course.regrade(&[]).success();
+    assert_eq!(course.uploaded(), ["90", "EX", "90", "90"]);
+
+    let course = canvas_class("team1_401_501_Die.java");
+    course.append("401,row,401 403 404,");
+    course.write("later/team1_403_601_Die.java", die(8, 0));
+    course.regrade(&["later"]).success();
+    course.append("403,row,401 403 404,");
+    course.regrade(&[]).success();
+    assert_eq!(course.uploaded(), ["100", "EX", "100", "100"]);
+}
+
+#[test]
+fn canvas_attempts_are_in_the_order_of_their_numbers() {
+    let course = canvas_class("ashann_401_501_Die.java");
+    for (file, sides, latest) in
+        [("a/ashann_401_401", 8, "65"), ("b/ashann_401_601", 8, "100"), ("c/ashann_401_701", 6, "65")]
+    {
+        course.write(&format!("{file}_Die.java"), die(sides, 0));
+        course.regrade(&[&file[..1]]).success();
+        assert_eq!(course.grades(&["score"])[0], latest, "{file}");
+    }
+}
+
+#[test]
+fn an_extension_after_counted_days_is_a_question() {
+    let course = canvas_class("ashann_LATE_401_501_Die.java");
+    course.append("401,days_late,2,\n401,extension,2,");
+    course.regrade(&[]).success();
+    assert_eq!(course.grades(&["score", "needs_review"])[0], "39,true");
+}

@@ -131,3 +131,28 @@ fn workbooks_are_read_as_their_visible_sheets_show_them() {
     course.write("out/review.xlsx", rows(&["=1207", "adjust", "%-0.1"]));
     course.regrade(&[]).code(2).stderr(contains("sheet \"c\", row 2: adjust takes points, since a percentage"));
 }
+
+#[test]
+fn a_worksheets_lateness_stays_with_the_attempt_that_it_came_with() {
+    let book = |status: &str| worksheet(&[(5, "Ann A", &format!("{SENT}{status}"), "")]);
+    let course = course(&[], &book(""));
+    course.write("download/Ann A_5_assignsubmission_file/Die.java", die(8, 0));
+    course.grade(&DIE).success();
+    course.write("late/Ann A_5_assignsubmission_file/Die.java", die(8, 1));
+    course.write("late.csv", book(" - 3 hours late"));
+    course.regrade(&["late", "--gradebook", "late.csv"]).success();
+    assert_eq!(course.grades(&["score"]), ["80"]);
+    course.grade(&DIE).success();
+    assert_eq!(course.grades(&["score"]), ["80"]);
+    assert!(course.read("out/review.csv").contains("unlike the one that came with the work"));
+}
+
+#[test]
+fn a_decision_about_a_teams_folder_is_a_question_for_its_members() {
+    let course = course(&[], &worksheet(&[(1, "Ann A", SENT, "Red"), (2, "Bo B", SENT, "Red")]));
+    course.write("download/Red_7_assignsubmission_file/Die.java", die(8, 0));
+    course.grade(&DIE[..2]).success();
+    assert_eq!(crate::served::Served::start(&course.path("out")).decide("7", "total", "40").status, 303);
+    course.regrade(&DIE[2..]).success();
+    assert_eq!(course.grades(&["student", "needs_review"]), ["1,true", "2,true"]);
+}

@@ -1,12 +1,13 @@
 //! Works out what a new decision is about, from the class and the decisions that came before it.
 
 use crate::course::class::ClassRecord;
+use crate::course::grade::CELL_MARK;
 use crate::course::grading::{Policy, Roll};
 use crate::course::ledger::{
     Decision, DecisionGrounds, DecisionSubject, DecisionValue, Decisions, EntryAction, EntryState, Ledger,
     RecordedDecision, RowOrigin, ScoreBasis,
 };
-use crate::course::student::{Student, Students};
+use crate::course::student::{Student, Students, stamp_of};
 
 pub struct Recorder<'a> {
     class: &'a ClassRecord,
@@ -39,19 +40,23 @@ impl<'a> Recorder<'a> {
         };
         let student = self.roll.student(self.students.all, index);
         let policy = Policy::new(self.class, student, &self.decisions);
+        let (stamp, cell) =
+            stamp.split_once(CELL_MARK).map_or((stamp, None), |(work, cell)| (work, Some(cell.to_owned())));
         let (submission, named) = stamp.split_once('-').map_or((stamp, None), |(all, one)| (all, Some(one)));
         let attempt = attempt_meant(&policy, decision, submission, named);
         let vanished = named.or((submission != student.stamp() && submission.starts_with('s')).then_some(submission));
         recorded.about = DecisionGrounds {
             submission: submission.to_owned(),
+            was_lent: student.lender.is_some(),
             attempt: attempt.map(|index| &*student.attempts[index].stamp).or(vanished).map(String::from),
             ..DecisionGrounds::default()
         };
         let (policy, grade) = (policy.on(attempt), policy.grade_of(attempt));
         let is_ok = decision.value == DecisionValue::Accepted;
-        let kept =
-            policy.decision(&decision.subject).filter(|old| is_ok && old.sets_a_value() && !old.subject.is_private());
-        recorded.kept = kept.map(Decision::text);
+        let kept = policy
+            .decision(&decision.subject)
+            .filter(|old| is_ok && old.sets_a_value() && !old.subject.is_private() && policy.is_own(old));
+        recorded.keeps = kept.map(|old| old.number);
         let scores = match decision.subject {
             DecisionSubject::Reviewed => {
                 let scored = policy.decisions.iter().filter(|old| old.sets_a_value()).map(|old| &old.subject);
@@ -63,7 +68,8 @@ impl<'a> Recorder<'a> {
             scores.into_iter().filter_map(|subject| Some((subject.name(scheme), policy.basis(subject, &grade)?))),
         );
         if decision.subject == DecisionSubject::Replace {
-            recorded.about.cell = self.class.others_grade(self.roll.rows(index).unwrap_or(&student.enrolment.rows));
+            let shown = self.class.others_grade(self.roll.rows(index).unwrap_or(&student.enrolment.rows));
+            recorded.about.cell = cell.or(shown.map(|shown| stamp_of([shown])));
         }
         recorded
     }

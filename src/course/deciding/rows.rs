@@ -16,6 +16,8 @@ pub struct Occasion {
     pub earlier_stamps: HashMap<String, String>,
     /// A person has asked that the file of `--overrides` be forgotten.
     pub forgets_overrides: bool,
+    /// It is another file than last time, whatever its name.
+    pub has_other_overrides: bool,
 }
 
 /// What makes a row one ruling: its student, item, value and submission.
@@ -59,7 +61,7 @@ pub fn enter(ledger: &mut Ledger, class: &ClassRecord, files: &ReviewFiles, occa
                 && old.grounds.submission != decision.grounds.submission;
             if is_confirmed && recorded.replaces.is_empty() {
                 recorded.replaces.push(old.number);
-            } else if old.contradicts(&decision) && recorded.kept.is_none() {
+            } else if old.contradicts(&decision) && recorded.keeps.is_none() {
                 warnings.push(format!("{} is used in place of {}.", row.place, old.cited(&class.scheme)));
             }
         }
@@ -137,14 +139,25 @@ fn follow(
     }
     let keys = files.rows.iter().map(|row| key(&row.student, &row.decision.written(&class.scheme), &row.submission));
     let (keys, mut entries, mut following) = (Vec::from_iter(keys), vec![None; files.rows.len()], Vec::new());
-    // A row may have moved to another file, or have another comment, but not both.
-    for may_differ in [(false, false), (true, false), (false, true)] {
+    let is_still_read = |file: &str| {
+        files.has(file)
+            && (!occasion.has_other_overrides
+                || files.edited.iter().any(|own| own == file)
+                || ReviewFiles::is_own(file))
+    };
+    // Whether its file and its comment differ. The closest match is taken first.
+    for may_differ in [(false, false), (true, false), (false, true), (true, true)] {
         for (at, row) in files.rows.iter().enumerate() {
             let Some(alike) = known.get_mut(&keys[at]).filter(|_| entries[at].is_none()) else { continue };
             let is_it = |(state, file, comment): &(EntryState, String, &str)| {
                 // A new answer is no forgotten file that has come back.
                 let may_move = *file == row.file || state.is_present() || !ReviewFiles::is_own(&row.file);
-                may_move && (*file != row.file, *comment != row.decision.comment) == may_differ
+                // Only its comment tells an adjustment from an equal one in another file.
+                let is_elsewhere = *file != row.file || !is_still_read(file);
+                let is_another = is_elsewhere
+                    && may_differ.1
+                    && (row.decision.subject == DecisionSubject::Adjust || is_still_read(file));
+                may_move && !is_another && (*file != row.file, *comment != row.decision.comment) == may_differ
             };
             let Some(found) = alike.iter().position(is_it) else { continue };
             let state = alike.remove(found).0;
@@ -160,8 +173,11 @@ fn follow(
     for (state, file, _) in missing.into_iter().filter(|(state, ..)| state.suspension.is_none()) {
         let was_asked_for = occasion.forgets_overrides && !ReviewFiles::is_own(&file);
         let entry = state.entry.number;
-        let action =
-            if files.has(&file) { EntryAction::Remove(entry) } else { EntryAction::Suspend { entry, was_asked_for } };
+        let action = if is_still_read(&file) {
+            EntryAction::Remove(entry)
+        } else {
+            EntryAction::Suspend { entry, was_asked_for }
+        };
         following.push((state.entry.summary.clone(), action));
     }
     (entries, following)

@@ -126,7 +126,7 @@ impl Upgrade<'_> {
 
     /// Then `ok` kept nothing, and only an item's score had a basis.
     fn record(&self, id: &str, decision: &Decision, stamp: &str, basis: Option<Points>) -> RecordedDecision {
-        let mut recorded = RecordedDecision { kept: None, ..self.recorder.record(id, decision, stamp) };
+        let mut recorded = RecordedDecision { keeps: None, ..self.recorder.record(id, decision, stamp) };
         if let Some((basis, now)) = basis.zip(recorded.about.bases.values_mut().next()) {
             now.points = basis;
         }

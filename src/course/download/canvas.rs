@@ -98,10 +98,11 @@ fn first_class(file: &ListedFile, files: &Files) -> Option<String> {
 
 /// Takes that version of each file, or its last.
 fn attempt(files: &[Versions], number: usize) -> StudentAttempt {
-    let chosen = || files.iter().filter_map(|versions| versions.values().take(number + 1).next_back());
+    let chosen = || files.iter().filter_map(|versions| versions.iter().take(number + 1).next_back());
     StudentAttempt {
-        lateness: if chosen().any(|(_, late)| *late) { Lateness::Marked } else { Lateness::Unmarked },
-        handed: AttemptFiles::of(chosen().map(|(file, _)| file.clone())),
+        lateness: if chosen().any(|(_, (_, late))| *late) { Lateness::Marked } else { Lateness::Unmarked },
+        handed: AttemptFiles::of(chosen().map(|(_, (file, _))| file.clone())),
+        sequence: chosen().map(|(upload, _)| *upload).max().filter(|upload| *upload > 0),
         ..StudentAttempt::default()
     }
 }

@@ -79,7 +79,7 @@ impl Download {
         let places = Vec::from_iter(last.students.iter().map(|old| known.position(&old.id)));
         for (mut old, place) in last.students.into_iter().zip(places) {
             match place {
-                Some(place) => self.students[place].carry_on_from(old),
+                Some(place) => self.students[place].carry_on_from(old, self.platform),
                 None => {
                     old.attempts.retain(|attempt| attempt.is_added);
                     self.students.extend((!old.attempts.is_empty()).then_some(old));
@@ -127,35 +127,43 @@ impl Student {
             new.is_added |= old.is_added;
             new.doubts = Vec::from_iter(IndexSet::<_>::from_iter([old.doubts, new.doubts].concat()));
             if matches!(new.lateness, Lateness::Unmarked | Lateness::Undated) {
-                (new.lateness, new.draft) = (old.lateness, old.draft);
+                (new.lateness, new.draft, new.has_status) = (old.lateness, old.draft, old.has_status);
             }
+            let is_sent_again = old.sequence.is_some() && new.sequence > old.sequence;
+            new.sequence = new.sequence.max(old.sequence);
             // Unless a file was changed and then changed back, the same work keeps its place.
             let is_undone = |later: &StudentAttempt| {
                 later.origin == new.origin && later.is_added == is_named && !current.contains(&later.stamp)
             };
-            if new.submitted.is_some() || !self.attempts[at..].iter().any(is_undone) {
+            let is_in_order = new.submitted.is_some() || new.sequence.is_some();
+            if !is_sent_again && (is_in_order || !self.attempts[at..].iter().any(is_undone)) {
                 return self.attempts.insert(at, StudentAttempt { arrival: old.arrival, ..new });
             }
         }
         self.insert_attempt(new);
     }
 
-    /// By its time, and where that is not known, by when it arrived.
+    /// By its time or its number, and where neither is known, by when it arrived.
     fn insert_attempt(&mut self, new: StudentAttempt) {
-        let is_later = |old: &StudentAttempt| match old.submitted.zip(new.submitted) {
-            Some((old, new)) => old > new,
-            None => old.arrival > new.arrival,
+        let is_later = |old: &StudentAttempt| match (old.submitted.zip(new.submitted), old.sequence.zip(new.sequence)) {
+            (Some((old, new)), _) => old > new,
+            (_, Some((old, new))) => old > new,
+            _ => old.arrival > new.arrival,
         };
         self.attempts.insert(self.attempts.iter().position(is_later).unwrap_or(self.attempts.len()), new);
     }
 
-    fn carry_on_from(&mut self, last: Student) {
+    fn carry_on_from(&mut self, last: Student, platform: Platform) {
         let arrival = last.next_arrival();
         self.attempts.iter_mut().for_each(|attempt| attempt.arrival = arrival);
         for old in last.attempts {
             match self.attempts.iter_mut().find(|new| new.stamp == old.stamp) {
                 Some(new) => {
-                    (new.arrival, new.is_added, new.former_stamp) = (old.arrival, old.is_added, old.former_stamp)
+                    (new.arrival, new.is_added, new.former_stamp) = (old.arrival, old.is_added, old.former_stamp);
+                    // Moodle's download says nothing of lateness.
+                    if platform == Platform::Moodle {
+                        (new.lateness, new.has_status) = (old.lateness, old.has_status);
+                    }
                 }
                 None if old.is_added => self.insert_attempt(old),
                 None => {}

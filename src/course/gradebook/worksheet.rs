@@ -71,7 +71,22 @@ pub fn share_teams_work(sheet: &Spreadsheet, download: &mut Download) {
             (_, Some(rows)) if is_teamwork && is_folder(&student) => {
                 students.extend(rows.iter().map(|row| member(student, row)));
             }
-            _ => students.push(student.clone()),
+            _ => {
+                let (mut student, group) =
+                    (student.clone(), people.get(&student.id).map(|row| sheet.cell(row, column)));
+                if let Some((team, group)) =
+                    student.team.as_ref().zip(group).filter(|(team, group)| as_folder(team) != as_folder(group))
+                {
+                    let why = format!("It is the work of {team}, but the worksheet has them in \"{group}\".");
+                    student
+                        .attempts
+                        .last_mut()
+                        .filter(|last| !last.doubts.contains(&why))
+                        .into_iter()
+                        .for_each(|last| last.doubts.push(why.clone()));
+                }
+                students.push(student);
+            }
         }
     }
     // A team that the worksheet does not know must not pass for the member who has its number.
@@ -87,7 +102,13 @@ pub fn share_teams_work(sheet: &Spreadsheet, download: &mut Download) {
 
 /// The heading is in the site's language, so the groups' column is the one that most folders are named after.
 fn group_column(sheet: &Spreadsheet, download: &Download) -> Option<usize> {
-    let folders = HashSet::<String>::from_iter(download.students.iter().map(|student| as_folder(&student.name)));
+    let folders = HashSet::<String>::from_iter(
+        download
+            .students
+            .iter()
+            .flat_map(|student| student.team.iter().chain([&student.name]))
+            .map(|name| as_folder(name)),
+    );
     let named = |column: &usize| {
         let cells = || sheet.rows.iter().map(|row| (sheet.cell(row, *column), sheet.cell(row, 1)));
         let names_a_folder = |(group, person): &(String, String)| {
@@ -115,12 +136,16 @@ pub fn read_status(status: &str, latest: &mut StudentAttempt) {
     let lower = status.to_lowercase();
     latest.draft = NOT_SUBMITTED.iter().any(|word| lower.starts_with(word)).then(|| status.to_owned());
     let remarks = || lower.split(" - ");
-    latest.lateness = match remarks().find(|remark| remark.split_whitespace().any(|word| word == "late")) {
+    let lateness = match remarks().find(|remark| remark.split_whitespace().any(|word| word == "late")) {
         Some(remark) => seconds(remark).map_or(Lateness::Marked, Lateness::Seconds),
         // In another language, a remark with a number and no clock time in it is about lateness.
         None if remarks().skip(1).any(|remark| is_amount(remark) && !remark.ends_with("early")) => Lateness::Marked,
         None => Lateness::Unmarked,
     };
+    latest.other_status = (latest.has_status && lateness != latest.lateness).then(|| status.to_owned());
+    if !std::mem::replace(&mut latest.has_status, true) {
+        latest.lateness = lateness;
+    }
 }
 
 fn is_amount(remark: &str) -> bool {

@@ -65,24 +65,24 @@ impl Policy<'_> {
     pub(super) fn question_decisions(&self, grade: &mut Grade, alone: impl Fn() -> String) {
         let (id, scheme) = (&self.student.id, &self.class.scheme);
         let mut questions = Vec::new();
-        for decision in &self.decisions {
-            // A second row for an adjustment would add to the first.
-            let is_adjustment = decision.subject == DecisionSubject::Adjust;
-            let subject = if is_adjustment { DecisionSubject::Reviewed } else { decision.subject.clone() };
+        let review = self.decision(&DecisionSubject::Reviewed);
+        for decision in self.all() {
+            // A decision of the group or the class is confirmed for one student by their review, and so is an
+            // adjustment, since a second row would add to it.
+            let is_own = self.is_own(decision);
+            let seen = review.filter(|review| !is_own && review.number > decision.number).unwrap_or(decision);
+            let is_asked_itself = is_own && decision.subject != DecisionSubject::Adjust;
+            let subject = if is_asked_itself { decision.subject.clone() } else { DecisionSubject::Reviewed };
+            let is_about_work = decision.subject.is_doubted_by_new_work() && !decision.grounds.submission.is_empty();
             if let DecisionValue::Unclear(amount) = decision.value {
                 questions.extend(self.unclear(decision, amount).map(|why| (DecisionSubject::Adjust, why)));
-            } else if decision.subject.is_doubted_by_new_work() && self.is_outdated(decision, grade.attempt) {
+            } else if is_about_work && self.is_outdated(seen, grade.attempt) {
                 let (what, alone) = (decision.cited(scheme), alone());
                 let why = format!("The submission of {id} has changed since {what}, which still applies. {alone}");
                 questions.push((subject, why));
             } else {
-                questions.extend(self.changed_basis(decision, decision, grade).map(|why| (subject, why)));
+                questions.extend(self.changed_basis(decision, seen, grade).map(|why| (subject, why)));
             }
-        }
-        for adjustment in self.of_the_class {
-            let review = self.decision(&DecisionSubject::Reviewed).filter(|review| review.number > adjustment.number);
-            let why = self.changed_basis(adjustment, review.unwrap_or(adjustment), grade);
-            why.into_iter().for_each(|why| grade.ask(DecisionSubject::Reviewed, why));
         }
         for (subject, why) in questions {
             grade.warnings.push(why.clone());
@@ -121,7 +121,8 @@ impl Policy<'_> {
     fn changed_basis(&self, decision: &Decision, seen: &Decision, grade: &Grade) -> Option<String> {
         let (scheme, subject) = (&self.class.scheme, &decision.subject);
         let then = seen.grounds.bases.get(&subject.name(scheme)).filter(|_| decision.sets_a_value())?;
-        let (now, what) = (self.basis(subject, grade)?, decision.cited(scheme));
+        let now = self.basis(subject, grade).filter(|now| now != then)?;
+        let what = decision.cited(scheme);
         if then.out_of != now.out_of && decision.value != DecisionValue::Points(0.0) {
             return Some(format!("{what} was decided out of {}, and that is now {}.", then.out_of, now.out_of));
         }

@@ -8,7 +8,7 @@ use crate::course::class::ClassRecord;
 use crate::course::grade::Grade;
 use crate::course::gradebook::{cell_of, is_same_grade};
 use crate::course::ledger::{DecisionSubject, DecisionValue, Decisions, GradeMove, Ledger};
-use crate::course::student::{GradeStatus, Student, Students};
+use crate::course::student::{GradeStatus, Student, Students, stamp_of};
 
 const WHOSE_ROW: &str = "Left as they were, until you say whose row is whose";
 
@@ -58,6 +58,12 @@ impl GradedClass {
         if grade.status == GradeStatus::Excused {
             grade.concerns.retain(|subject, _| *subject == DecisionSubject::Excuse);
         }
+        // A group's attempt is chosen once, for the student who handed it in.
+        if let Some(lender) = &policy.student.lender {
+            for why in grade.concerns.remove(&DecisionSubject::Attempt).into_iter().flatten() {
+                grade.ask(DecisionSubject::Reviewed, format!("{why} To choose another, decide that for {lender}."));
+            }
+        }
         let (given, ruling) = (self.roll.rows(index), policy.value(&DecisionSubject::Row));
         grade.rows = given.unwrap_or(&enrolment.rows).to_vec();
         if let Some(why) = self.roll.dispute(index).or(enrolment.doubt.as_ref().filter(|_| ruling.is_none())) {
@@ -80,8 +86,10 @@ impl GradedClass {
         else {
             return;
         };
-        let answer =
-            policy.decision(&DecisionSubject::Replace).filter(|answer| answer.grounds.cell.as_ref() == Some(&old));
+        grade.cell_stamp = stamp_of([&old]);
+        let answer = policy
+            .decision(&DecisionSubject::Replace)
+            .filter(|answer| answer.grounds.cell.as_ref() == Some(&grade.cell_stamp));
         match answer.map(|answer| &answer.value) {
             _ if is_same_grade(&old, &new) => {}
             Some(DecisionValue::Accepted) => {}

@@ -26,7 +26,24 @@ impl Policy<'_> {
     ) -> Option<u32> {
         if let Some(DecisionValue::Count(days)) = self.value(&DecisionSubject::DaysLate) {
             lines.push(format!("Your instructor counted {} late.", count(*days as usize, "day")));
+            let number = |subject| self.decision(&subject).map(|decision| decision.number);
+            let is_overtaken = number(DecisionSubject::Extension) > number(DecisionSubject::DaysLate);
+            if *days > 0 && is_overtaken && self.points(&DecisionSubject::Total).is_none() {
+                grade.ask(
+                    DecisionSubject::DaysLate,
+                    format!(
+                        "You counted {} late before the extension, which takes none of them off.",
+                        count(*days as usize, "day")
+                    ),
+                );
+            }
             return Some(*days);
+        }
+        if let Some(status) = &attempt.other_status {
+            self.ask_days(
+                grade,
+                format!("This worksheet says \"{status}\", unlike the one that came with the work, which is used."),
+            );
         }
         self.ask_after_earlier_count(grade);
         let (set, extension) = (self.class.settings.due, self.value(&DecisionSubject::Extension));
@@ -146,7 +163,6 @@ impl Policy<'_> {
 
     /// Whether anything but a person's word says that the attempt is, or may be, late.
     pub fn may_be_late(&self, attempt: usize) -> bool {
-        let undecided = Policy { decisions: Vec::new(), lapsed: Vec::new(), ..self.clone() };
-        undecided.grade_of(Some(attempt)).may_be_late
+        self.undecided().grade_of(Some(attempt)).may_be_late
     }
 }

@@ -16,6 +16,8 @@ pub struct Policy<'a> {
     /// Decisions that do not apply, because they were about other work.
     pub lapsed: Vec<&'a Decision>,
     pub of_the_class: &'a [Decision],
+    /// Without those that come with a group's work.
+    own: &'a [Decision],
     /// What the ledger wants a person to see, each with the number of the entry that brought it about.
     pub(super) doubts: Vec<&'a (usize, String)>,
 }
@@ -53,6 +55,7 @@ impl<'a> Policy<'a> {
             decisions,
             lapsed,
             of_the_class,
+            own,
             doubts: ids.flat_map(|id| in_force.doubts_of(id)).collect(),
         }
     }
@@ -78,6 +81,15 @@ impl<'a> Policy<'a> {
     fn narrowed(&self, applies: impl Fn(&Decision) -> bool) -> Policy<'a> {
         let (decisions, lapsed): (_, Vec<_>) = self.decisions.iter().partition(|decision| applies(decision));
         Policy { decisions, lapsed: [&self.lapsed[..], &lapsed].concat(), doubts: self.doubts.clone(), ..*self }
+    }
+
+    pub fn is_own(&self, decision: &Decision) -> bool {
+        self.own.element_offset(decision).is_some()
+    }
+
+    /// As if nothing had been decided about them.
+    pub(super) fn undecided(&self) -> Policy<'a> {
+        Policy { lapsed: Vec::new(), ..self.narrowed(|_| false) }
     }
 
     pub fn is_about(&self, decision: &Decision, attempt: Option<usize>) -> bool {

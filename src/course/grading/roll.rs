@@ -25,24 +25,36 @@ impl Roll {
             };
             decisions.of(&all[index].id).iter().rfind(is_ruling)
         };
-        let gives = |index: usize| ruling(index).is_some_and(Decision::sets_a_value);
+        let named = |index: usize| match ruling(index).map(|decision| &decision.value) {
+            Some(DecisionValue::Students(ids)) => Vec::from_iter(ids.iter().filter_map(|id| students.position(id))),
+            _ => Vec::new(),
+        };
+        let is_later =
+            |one: usize, other: usize| ruling(one).map(|own| own.number) > ruling(other).map(|own| own.number);
+        // A group may hand in again under another member, whose later list then takes the place of the first.
+        let has_handed_over = |index: usize| {
+            let takes_over =
+                |other: usize| is_later(other, index) && [index, other].iter().all(|one| named(other).contains(one));
+            named(index).contains(&index) && named(index).into_iter().any(takes_over)
+        };
+        let gives = |index: usize| !named(index).is_empty() && !has_handed_over(index);
         let mut claims: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-        for giver in 0..all.len() {
-            if let Some(DecisionValue::Students(ids)) = ruling(giver).map(|decision| &decision.value) {
-                roll.rows.insert(giver, Vec::new());
-                ids.iter()
-                    .filter_map(|id| students.position(id))
-                    .for_each(|owner| claims.entry(owner).or_default().push(giver));
-            }
+        for giver in (0..all.len()).filter(|index| gives(*index)) {
+            roll.rows.insert(giver, Vec::new());
+            named(giver).into_iter().for_each(|owner| claims.entry(owner).or_default().push(giver));
         }
         for (owner, mut givers) in claims {
             givers.dedup();
             let giver = if givers.contains(&owner) { owner } else { givers[0] };
-            let agrees = ruling(owner).map(|own| own.number) > ruling(giver).map(|given| given.number);
+            let has_seen_own = ruling(owner).is_some_and(|own| !all[owner].has_changed_since(&own.grounds.submission));
+            let agrees = has_seen_own && (is_later(owner, giver) || has_handed_over(owner));
             let is_unsure_of_row = all[owner].enrolment.doubt.is_some() && ruling(owner).is_none();
             if givers.len() > 1 && giver != owner {
                 let names = Vec::from_iter(givers.iter().map(|giver| all[*giver].id.as_str())).join(" and ");
-                let why = format!("The row of {} was given to both {names}.", all[owner].id);
+                let why = format!(
+                    "The row of {} was given to both {names}. Take it out of the ids of one of them.",
+                    all[owner].id
+                );
                 roll.disputes.extend(givers.into_iter().chain([owner]).map(|index| (index, why.clone())));
             } else if gives(owner) || is_unsure_of_row {
                 roll.rows.entry(owner).or_default();

@@ -43,13 +43,16 @@ pub struct DecisionGrounds {
     pub submission: String,
     /// The stamp of the attempt that was judged or chosen.
     pub attempt: Option<String>,
-    /// Other attempts that it was about before a review carried it over.
+    /// The attempt was a group's, and filed under another member.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub was_lent: bool,
+    /// Other attempts that it was about before `ok` or a review carried it over.
     #[serde(skip)]
     pub earlier_attempts: Vec<String>,
     /// By the name of each score that it sets or confirms.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub bases: BTreeMap<String, ScoreBasis>,
-    /// The grade in the gradebook that is kept or replaced.
+    /// The stamp of the grade in the gradebook that is kept or replaced.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cell: Option<String>,
 }

@@ -14,6 +14,8 @@ use crate::course::folder;
 
 pub const FILE: &str = "decisions.json";
 const FORMAT: u32 = 2;
+/// The file is written whole at each decision, so an entry for a large class does not name everyone.
+const MOVES_KEPT: usize = 100;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Ledger {
@@ -29,7 +31,7 @@ pub struct LedgerEntry {
     pub action: EntryAction,
     /// Whose grade it changed, if it was made on the review page.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub moves: Option<Vec<GradeMove>>,
+    pub moves: Option<KeptMoves>,
 }
 
 /// A number names an earlier entry that decides something.
@@ -65,9 +67,9 @@ pub struct RecordedDecision {
     /// As in `review.csv`. Without an item, it only withdraws.
     #[serde(flatten)]
     pub written: DecisionText,
-    /// The value that `ok` has kept, if a person had set one.
+    /// The entry whose value `ok` keeps, for as long as that entry stands.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub kept: Option<String>,
+    pub keeps: Option<usize>,
     pub about: DecisionGrounds,
     /// The entries whose decisions about this student it withdraws.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -82,6 +84,12 @@ pub struct RowOrigin {
     /// The entry of the same row in another file. It counts once.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub repeats: Option<usize>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct KeptMoves {
+    pub first: Vec<GradeMove>,
+    pub count: usize,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -138,8 +146,11 @@ impl Ledger {
     }
 
     /// Completes the entry that was just added, before it is saved.
-    pub fn note_moves(&mut self, moves: Vec<GradeMove>) {
-        self.entries.last_mut().into_iter().for_each(|entry| entry.moves = Some(moves.clone()));
+    pub fn note_moves(&mut self, moves: &[GradeMove]) {
+        if let Some(entry) = self.entries.last_mut() {
+            entry.moves =
+                Some(KeptMoves { first: moves.iter().take(MOVES_KEPT).cloned().collect(), count: moves.len() });
+        }
     }
 
     /// By number.

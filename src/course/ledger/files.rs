@@ -73,8 +73,11 @@ impl ReviewFiles {
     }
 
     /// Whether some file holds this question, with no answer yet.
-    pub fn asks(&self, student: &str, subject: &DecisionSubject, stamp: &str) -> bool {
-        self.open.contains(&(student.to_owned(), subject.clone(), stamp.to_owned()))
+    pub fn asks(&self, student: &str, subject: &DecisionSubject, stamp: &str, reasons: &str) -> bool {
+        // A spreadsheet may change punctuation and accents, and a person may delete the column.
+        let plain = |text: &str| text.replace(|letter: char| !letter.is_ascii_alphanumeric(), "");
+        let mut asked = self.open.get(&(student.to_owned(), subject.clone(), stamp.to_owned())).into_iter().flatten();
+        asked.any(|why| why.is_empty() || plain(why).contains(&plain(reasons)))
     }
 
     /// The name of the file that racecheck writes its questions to, counted from 1.

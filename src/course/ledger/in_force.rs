@@ -6,7 +6,7 @@ use super::decision::{Decision, DecisionText, EVERYONE};
 use super::entries::{EntryState, Ledger, RecordedDecision};
 use super::subject::{DecisionSubject, DecisionValue};
 use crate::course::settings::Scheme;
-use crate::course::student::Students;
+use crate::course::student::{Student, Students};
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Decisions {
@@ -62,21 +62,46 @@ impl Decisions {
     pub fn add(&mut self, state: &EntryState, students: &Students, scheme: &Scheme) {
         let number = state.entry.number;
         for recorded in state.decisions {
+            self.tell_heirs(recorded, number, students);
             let Some(id) = id_of(recorded, students) else {
                 self.warnings
                     .push(format!("Decision {number} is about {}, who is not in the class.", recorded.student));
                 continue;
             };
             let all = self.in_force.entry(id.to_owned()).or_default();
+            let kept = all.iter().find(|old| Some(old.number) == recorded.keeps).cloned();
             all.retain(|old| !recorded.replaces.contains(&old.number));
             if recorded.written.item.is_empty() {
                 continue;
             }
             match read(recorded, state, students, scheme) {
-                Ok(new) => enter(new, all, scheme),
+                Ok(mut new) => {
+                    if let Some(Decision { value, grounds, .. }) = kept {
+                        new.value = value;
+                        new.grounds.earlier_attempts =
+                            grounds.earlier_attempts.into_iter().chain(grounds.attempt).collect();
+                    }
+                    enter(new, all, scheme);
+                }
                 Err(why) => {
                     self.doubt(id, number, format!("Decision {number} no longer fits, so it is not applied: {why}."))
                 }
+            }
+        }
+    }
+
+    /// A team's folder is a student until a worksheet names its members, who then have its work but not its decisions.
+    fn tell_heirs(&mut self, recorded: &RecordedDecision, number: usize, students: &Students) {
+        let Some(stamp) = recorded.about.attempt.as_ref().filter(|_| !recorded.about.was_lent) else { return };
+        let holds = |student: &Student| student.attempts.iter().any(|attempt| attempt.stamp == *stamp);
+        if students.find(&recorded.student).is_none_or(|named| !named.attempts.is_empty() && !holds(named)) {
+            for heir in students.all.iter().filter(|student| student.team.is_some() && holds(student)) {
+                let (DecisionText { item, value, .. }, then) = (&recorded.written, &recorded.student);
+                self.doubt(
+                    &heir.id,
+                    number,
+                    format!("\"{item} {value}\" was decided about this work under the id {then}, and does not apply."),
+                );
             }
         }
     }
@@ -113,9 +138,7 @@ fn read(
     students: &Students,
     scheme: &Scheme,
 ) -> Result<Decision, String> {
-    let value = recorded.kept.as_ref().unwrap_or(&recorded.written.value).clone();
-    let mut written =
-        DecisionText { item: recorded.written.item.clone(), value, comment: state.comment_of(recorded).into() };
+    let mut written = DecisionText { comment: state.comment_of(recorded).into(), ..recorded.written.clone() };
     // An attempt is known by its stamp, since its number changes when an earlier one arrives.
     if let Some((student, stamp)) = students.find(&recorded.student).zip(recorded.about.attempt.as_ref())
         && written.subject(scheme) == Ok(DecisionSubject::Attempt)

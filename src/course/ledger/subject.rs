@@ -55,7 +55,7 @@ pub enum DecisionSubject {
 /// Stands for the public reference solution in the place of a student.
 pub const REFERENCE: &str = "the reference";
 
-const NAMES: [(&str, DecisionSubject); 15] = [
+const NAMES: [(&str, DecisionSubject); 16] = [
     ("total", DecisionSubject::Total),
     ("raw_score", DecisionSubject::RawScore),
     ("days_late", DecisionSubject::DaysLate),
@@ -71,9 +71,10 @@ const NAMES: [(&str, DecisionSubject); 15] = [
     ("note", DecisionSubject::Note),
     ("score", DecisionSubject::Total),
     ("excused", DecisionSubject::Excuse),
+    ("private_note", DecisionSubject::Note),
 ];
 /// How many of `NAMES`, at its end, are second names for a subject. Messages do not list those.
-const SYNONYMS: usize = 2;
+const SYNONYMS: usize = 3;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum DecisionValue {
@@ -126,7 +127,13 @@ impl DecisionSubject {
             DecisionSubject::Copy(other) => format!("{COPY}{other}"),
             DecisionSubject::Line(file, line) if file.is_empty() => format!("line {line}"),
             DecisionSubject::Line(file, line) => format!("{file}:{line}"),
-            _ => NAMES.into_iter().find(|(_, subject)| subject == self).map_or("", |(name, _)| name).to_owned(),
+            _ => {
+                // An item of the spec may have taken its first name.
+                let names =
+                    Vec::from_iter(NAMES.into_iter().filter(|(_, subject)| subject == self).map(|(name, _)| name));
+                let is_free = |name: &&&str| scheme.items.keys().all(|id| !id.eq_ignore_ascii_case(name));
+                names.iter().find(is_free).or(names.first()).map_or(String::new(), |name| (*name).to_owned())
+            }
         }
     }
 
@@ -202,7 +209,12 @@ impl DecisionSubject {
                 return Ok((DecisionSubject::Excuse, DecisionValue::Accepted));
             }
             (
-                DecisionSubject::Total | DecisionSubject::RawScore | DecisionSubject::DaysLate | DecisionSubject::Row,
+                DecisionSubject::Total
+                | DecisionSubject::RawScore
+                | DecisionSubject::DaysLate
+                | DecisionSubject::Row
+                | DecisionSubject::Item(_)
+                | DecisionSubject::Attempt,
                 _,
             ) if says(&["ok"]) => Ok(DecisionValue::Accepted),
             (DecisionSubject::Total | DecisionSubject::RawScore, _) => points(max),

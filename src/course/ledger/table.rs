@@ -1,6 +1,6 @@
 //! Reads the rows of `review.csv`, or of any table that is laid out like it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::Path;
 
 use super::decision::{Decision, DecisionText};
@@ -31,8 +31,8 @@ pub struct DecisionRow {
     pub key: String,
 }
 
-/// The student, subject and stamp of every row without a value, so that no question is asked twice.
-pub type OpenRows = HashSet<(String, DecisionSubject, String)>;
+/// By student, subject and stamp, the `why` of each row without a value, so that no question is asked twice.
+pub type OpenRows = HashMap<(String, DecisionSubject, String), Vec<String>>;
 
 /// One sheet's rows, by the names of their columns.
 struct OverridesTable {
@@ -63,16 +63,22 @@ pub fn read(
             if let (Some(student), Ok(subject), "") =
                 (students.find(&cell("student")), written.subject(scheme), &*written.value)
             {
-                open.insert((student.id.clone(), subject, submission.clone()));
+                open.entry((student.id.clone(), subject, submission.clone())).or_default().push(cell("why"));
             }
             if (written.value.is_empty() && written.comment.is_empty()) || squeezed(&written.value) == "value" {
                 continue;
             }
             let (student, decision) = written.decision(&cell("student"), students, scheme).map_err(error)?;
             check_comment(&written.value, &written.comment).map_err(error)?;
+            // `ok` keeps a value, and an answer about other work is no second value for this.
+            let clashes = |other: &DecisionRow| {
+                let are_apart = [&other.submission, &submission].iter().all(|stamp| !stamp.is_empty())
+                    && other.submission != submission;
+                let one_keeps = other.decision.sets_a_value() != decision.sets_a_value();
+                other.decision.contradicts(&decision) && !are_apart && !one_keeps
+            };
             let earlier = by_student.entry(student.clone()).or_default();
-            if let Some(other) = earlier.iter().map(|at| &rows[*at]).find(|other| other.decision.contradicts(&decision))
-            {
+            if let Some(other) = earlier.iter().map(|at| &rows[*at]).find(|other| clashes(other)) {
                 let item = decision.subject.name(scheme);
                 return Err(error(format!(
                     "{item} of {student} has another value in {}; keep one of them",

@@ -13,12 +13,14 @@ pub fn write(files: &ReviewFiles, grades: &[&Grade], written: &mut WrittenFiles,
     files.edited.iter().for_each(|name| written.keep(name));
     let mut rows = Vec::new();
     for grade in grades {
-        for (subject, reasons) in
-            grade.concerns.iter().filter(|(subject, _)| !files.asks(&grade.id, subject, &grade.stamp))
-        {
+        for (subject, reasons) in grade.concerns.iter() {
+            let stamp = grade.stamp_for(subject);
+            if files.asks(&grade.id, subject, &stamp, &reasons.join(" ")) {
+                continue;
+            }
             let why = [reasons.join(" "), advice(subject, grade, scheme)].join(" ");
             let (item, format) = (subject.name(scheme), TABLE_FORMAT.to_string());
-            rows.push([&*grade.id, &grade.name, &item, "", "", &why, &grade.stamp, &format].map(str::to_owned));
+            rows.push([&*grade.id, &grade.name, &item, "", "", &why, &stamp, &format].map(str::to_owned));
         }
     }
     let is_read = |name: &String| files.edited.iter().any(|read| read.split('.').next() == name.split('.').next());

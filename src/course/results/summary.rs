@@ -81,7 +81,9 @@ impl Summary {
         summary
             .warnings
             .extend(class.warnings.iter().chain(&files.warnings).chain(&graded.decisions.warnings).cloned());
-        let past_full_marks = grades.iter().filter(|grade| grade.score > Some(class.scheme.max().into()));
+        let past_full_marks = grades
+            .iter()
+            .filter(|grade| grade.status == GradeStatus::Graded && grade.score > Some(class.scheme.max().into()));
         let past_full_marks =
             Vec::from_iter(past_full_marks.map(|grade| format!("{} to {}", grade.id, grade.outcome())));
         if !past_full_marks.is_empty() {

@@ -117,7 +117,7 @@ impl ServerState {
         if is_for_several && !consent.is_empty() && consent != proposal.key() {
             return Ok(Some(proposal));
         }
-        after.ledger.note_moves(proposal.moves);
+        after.ledger.note_moves(&proposal.moves);
         loaded.save(after, &self.out)?;
         self.publish();
         Ok(None)

@@ -8,12 +8,11 @@ use std::time::SystemTime;
 
 use super::query::PageQuery;
 use super::refusal::{Answer, Refusal};
-use crate::core::error::{Error, Result};
+use crate::core::error::Result;
 use crate::course::class::{self, ClassRecord};
 use crate::course::dates;
 use crate::course::deciding::{self, Occasion};
-use crate::course::folder::store::Store;
-use crate::course::gradebook::UploadedCells;
+
 use crate::course::grading::GradedClass;
 use crate::course::ledger::{self, Ledger, ReviewFiles};
 use crate::course::student::StudentAttempt;
@@ -72,7 +71,8 @@ impl CachedView {
     fn read_after(last: Option<&CachedView>, out: &Path, _lock: &File) -> Result<CachedView> {
         let class_file = version(out.join(class::FILE));
         let last = last.filter(|last| last.class_file == class_file).map(|last| &last.view.graded);
-        let class = last.map_or_else(|| read_class(out), |last| Ok(last.class.clone()))?;
+        let class =
+            last.map_or_else(|| ClassRecord::load_for_grading(out).map(Arc::new), |last| Ok(last.class.clone()))?;
         let review_files = review_files(out, &class);
         let mut files = class.review_files(out)?;
         let ledger = deciding::catch_up(out, &class, &mut files, &Occasion::default())?;
@@ -81,16 +81,6 @@ impl CachedView {
         let ledger_file = version(out.join(ledger::FILE));
         Ok(CachedView { view: Arc::new(ClassView { graded, files }), class_file, review_files, ledger_file })
     }
-}
-
-fn read_class(out: &Path) -> Result<Arc<ClassRecord>> {
-    let mut class =
-        ClassRecord::load(out)?.ok_or_else(|| Error::Input(format!("{} holds no results", out.display())))?;
-    class.load_briefs(&Store::new(out))?;
-    if let Some(book) = class.gradebook(&Store::new(out))? {
-        class.others_grades = UploadedCells::read(out)?.others_grades(&book);
-    }
-    Ok(Arc::new(class))
 }
 
 fn review_files(out: &Path, class: &ClassRecord) -> Vec<FileVersion> {

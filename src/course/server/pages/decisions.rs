@@ -17,9 +17,6 @@ use crate::course::server::state::ServerState;
 use crate::course::server::view::ClassView;
 use crate::course::words::count;
 
-/// Of one entry. `decisions.json` has them all.
-const MOVES_SHOWN: usize = 200;
-
 #[derive(Template)]
 #[template(path = "course/server/templates/decisions.html")]
 struct DecisionsTab<'a> {

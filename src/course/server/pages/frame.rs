@@ -6,7 +6,6 @@ use crate::course::results::page;
 use crate::course::server::filter::StudentFilter;
 use crate::course::server::state::{Notices, ServerState, locked};
 use crate::course::server::view::ClassView;
-use crate::course::words::some_of;
 
 pub struct PageFrame<'a> {
     pub view: &'a ClassView,
@@ -22,7 +21,7 @@ pub struct PageFrame<'a> {
 const SUBJECTS: [(&str, &str, &str); 13] = [
     ("adjust", "Adjust", "+3 or -2"),
     ("comment", "Comment only", "no value"),
-    ("note", "Private note", "no value"),
+    ("private_note", "Private note", "no value"),
     ("raw_score", "Points before lateness", "points"),
     ("total", "Final score", "points"),
     ("extension", "Extension", "days, or a date"),
@@ -86,12 +85,14 @@ impl<'a> PageFrame<'a> {
 
     /// Names so many of those whose grade it changed.
     pub fn moves(&self, entry: &LedgerEntry, shown: usize) -> String {
-        match entry.moves.as_deref() {
-            None => String::new(),
-            Some([]) => "No grade moved.".to_owned(),
-            Some(moves) => {
-                some_of(moves.iter().map(|one| format!("{} {} → {}", one.student, one.from, one.to)), shown) + "."
-            }
+        let Some(moves) = &entry.moves else { return String::new() };
+        let named = Vec::from_iter(
+            moves.first.iter().take(shown).map(|one| format!("{} {} → {}", one.student, one.from, one.to)),
+        );
+        match (moves.count, moves.count.saturating_sub(named.len())) {
+            (0, _) => "No grade moved.".to_owned(),
+            (_, 0) => format!("{}.", named.join(", ")),
+            (_, more) => format!("{} and {more} more.", named.join(", ")),
         }
     }
 

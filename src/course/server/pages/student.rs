@@ -121,7 +121,7 @@ impl StudentPage<'_> {
             let mut own = self.frame.view.decisions.of(&self.student.id).iter();
             let old = match subject {
                 DecisionSubject::Adjust => own.find(|old| matches!(old.value, DecisionValue::Unclear(_))),
-                _ => self.policy.decision(subject).filter(|old| old.sets_a_value() && own.any(|own| own == *old)),
+                _ => self.policy.decision(subject).filter(|old| old.sets_a_value() && self.policy.is_own(old)),
             };
             let [value, comment, replaces] =
                 old.map(|old| [old.text(), old.comment.clone(), old.number.to_string()]).unwrap_or_default();

@@ -47,7 +47,7 @@ function showLineOf(finding) {
 function showExample() {
   const value = field("any-value");
   if (value) value.placeholder = all("#any-item option:checked")[0]?.dataset.example ?? "";
-  const isPrivate = ["note", "replace"].includes(field("any-item")?.value ?? "");
+  const isPrivate = ["private_note", "replace"].includes(field("any-item")?.value ?? "");
   Object.assign(field("any-comment") ?? {}, { placeholder: isPrivate ? "Private note" : "Comment to them" });
 }
 
