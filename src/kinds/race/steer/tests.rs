@@ -62,12 +62,12 @@ fn assert_agreement(every: usize) {
     let (mut compared, mut differences) = (0, Vec::new());
     for folder in folders.iter().step_by(every) {
         let Some([steered, watched]) = both_reports(&jdk, &compiler, folder) else { continue };
-
+        let charges_nothing = watched.score + watched.undecided == watched.max;
         for (a, b) in steered.items.iter().zip(&watched.items).filter(|(a, b)| a.undecided == 0 && b.undecided == 0) {
             compared += 1;
             // Output alone cannot see behind another fault, but it must not pass what steering charges.
             let is_passed = a.findings.iter().any(|finding| finding.points > 0 && b.holds.contains(&finding.rule));
-            if a.score == a.max && b.score < b.max || b.score == b.max && is_passed {
+            if a.score == a.max && b.score < b.max || charges_nothing && is_passed {
                 let findings =
                     [a, b].map(|item| item.findings.iter().map(|finding| &finding.message).collect::<Vec<_>>());
                 differences.push(format!("{} {}: {findings:?}", folder.file_name().unwrap().display(), a.id));
