@@ -132,7 +132,8 @@ impl<'a> Grader<'a> {
             AssignmentKind::Reference(_) => [whole_run::RULES, reference::RULES].concat(),
             AssignmentKind::Board(_) => [whole_run::RULES, board::RULES].concat(),
         };
-        let applies = |rule: &&Rule| [style::RULES, running::RULES, &own].concat().iter().any(|own| own.id == rule.id);
+        let applying = [style::RULES, running::RULES, &own].concat();
+        let applies = |rule: &&Rule| applying.iter().any(|own| own.id == rule.id);
         let mut card = Scorecard::new(self.spec.rubric());
         card.leave_out(&Vec::from_iter(super::rules().filter(|rule| !applies(rule))));
         card

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::ast::AstNode;
 use super::meaning::{ConstantTest, mirrored};
-use super::revision::Edit;
+use super::revision::{Edit, Patch};
 
 /// Longer code is cut short in a sentence, which should fit a line of the report.
 const LONGEST_QUOTE: usize = 70;
@@ -62,6 +62,12 @@ impl<'a> AstNode<'a> {
             &self.source()[part.range().end..self.range().end],
         ]
         .concat()
+    }
+
+    /// Puts `text` in place of a part of this node, and quotes the whole node before and after.
+    pub fn change_part(self, part: AstNode, text: &str) -> Patch {
+        let words = format!("Change {} to {}.", one_line(self.text()), one_line(&self.text_with(part, text)));
+        Patch::new(words, [part.replace(text)])
     }
 
     pub fn prefix(self, text: impl Into<String>) -> Edit {

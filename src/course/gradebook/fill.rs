@@ -50,7 +50,7 @@ impl Gradebook {
                 list(grade.withheld.unwrap_or("In the download but not in the gradebook"), grade.label.clone());
             }
             for &row in &grade.rows {
-                let old = self.sheet.cell(&self.sheet.rows[row], self.layout.grade);
+                let old = self.shown(row);
                 let cell = self.cell_for(grade, row, max).and_then(|cell| match claims[&row] {
                     1 => Ok(cell),
                     _ => Err("Left as they were, in a row that was given to several students"),

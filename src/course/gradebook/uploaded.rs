@@ -74,7 +74,7 @@ impl UploadedCells {
 }
 
 impl Gradebook {
-    fn shown(&self, row: usize) -> String {
+    pub(super) fn shown(&self, row: usize) -> String {
         self.sheet.cell(&self.sheet.rows[row], self.layout.grade)
     }
 

@@ -66,9 +66,10 @@ pub fn share_teams_work(sheet: &Spreadsheet, download: &mut Download) {
         let is_copy_for = |row: &&&SheetRow| {
             as_folder(&student.name) == as_folder(&format!("{}-{}", sheet.cell(row, column), sheet.cell(row, 1)))
         };
-        match (people.get(&student.id).filter(is_copy_for), members(student)) {
+        let team_rows = if is_teamwork && is_folder(&student) { members(student) } else { None };
+        match (people.get(&student.id).filter(is_copy_for), team_rows) {
             (Some(row), _) => students.push(member(student, row)),
-            (_, Some(rows)) if is_teamwork && is_folder(&student) => {
+            (_, Some(rows)) => {
                 students.extend(rows.iter().map(|row| member(student, row)));
             }
             _ => {
@@ -78,12 +79,9 @@ pub fn share_teams_work(sheet: &Spreadsheet, download: &mut Download) {
                     student.team.as_ref().zip(group).filter(|(team, group)| as_folder(team) != as_folder(group))
                 {
                     let why = format!("It is the work of {team}, but the worksheet has them in \"{group}\".");
-                    student
-                        .attempts
-                        .last_mut()
-                        .filter(|last| !last.doubts.contains(&why))
-                        .into_iter()
-                        .for_each(|last| last.doubts.push(why.clone()));
+                    if let Some(last) = student.attempts.last_mut().filter(|last| !last.doubts.contains(&why)) {
+                        last.doubts.push(why);
+                    }
                 }
                 students.push(student);
             }
@@ -102,6 +100,9 @@ pub fn share_teams_work(sheet: &Spreadsheet, download: &mut Download) {
 
 /// The heading is in the site's language, so the groups' column is the one that most folders are named after.
 fn group_column(sheet: &Spreadsheet, download: &Download) -> Option<usize> {
+    if download.platform != Platform::Moodle {
+        return None;
+    }
     let folders = HashSet::<String>::from_iter(
         download
             .students
@@ -119,7 +120,7 @@ fn group_column(sheet: &Spreadsheet, download: &Download) -> Option<usize> {
     };
     let headings = sheet.headings();
     let columns = (2..headings.len()).filter(|column| !squeezed(&headings[*column]).contains("fullname"));
-    columns.filter(|_| download.platform == Platform::Moodle).max_by_key(named).filter(|column| named(column) > 0)
+    columns.max_by_key(named).filter(|column| named(column) > 0)
 }
 
 /// Without what Moodle leaves out of a folder's name, or turns into a space.

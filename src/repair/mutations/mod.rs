@@ -83,7 +83,6 @@ impl<'a> Mutator<'a, '_> {
         };
         let around = node.upwards().take_while(|outer| !outer.is_statement()).find(has_parts);
         let around = around.filter(|outer| one_line(outer.text()) == outer.text()).unwrap_or(node);
-        let words = format!("Change {} to {}.", one_line(around.text()), one_line(&around.text_with(node, text)));
-        self.offer(node, weight, Patch::new(words, [node.replace(text)]));
+        self.offer(node, weight, around.change_part(node, text));
     }
 }

@@ -2,7 +2,6 @@
 
 use super::FindingInCode;
 use crate::repair::ast::AstNode;
-use crate::repair::edit::one_line;
 use crate::repair::revision::Patch;
 
 /// The least and the greatest number of a range.
@@ -62,8 +61,7 @@ fn negated((low, high): NumberRange) -> NumberRange {
 
 fn change(node: AstNode, text: &str) -> Patch {
     let around = node.parent().filter(|_| node.callee().is_none()).unwrap_or(node);
-    let words = format!("Change {} to {}.", one_line(around.text()), one_line(&around.text_with(node, text)));
-    Patch::new(words, [node.replace(text)])
+    around.change_part(node, text)
 }
 
 /// Each amount that is in no row of the racer's table, with the patches that would put it in a row that the move lacks.
