@@ -15,6 +15,8 @@ pub struct Verdict {
     pub undecided: bool,
     /// A line for each charge and each undecided item.
     pub findings: Vec<String>,
+    /// The lines that the charges mark.
+    pub marked: Vec<usize>,
 }
 
 #[derive(Deserialize)]
@@ -35,6 +37,7 @@ struct Finding {
     rule: String,
     points: u32,
     message: String,
+    line: Option<usize>,
 }
 
 pub fn verdict(racecheck: &Path, source: &str) -> Outcome<Verdict> {
@@ -51,8 +54,10 @@ pub fn verdict(racecheck: &Path, source: &str) -> Outcome<Verdict> {
 
     let mut verdict = Verdict::default();
     for Item { id, undecided, undecided_reason, findings } in report.items {
-        for Finding { rule, points, message } in findings.into_iter().filter(|finding| finding.points > 0) {
-            verdict.findings.push(format!("{id} -{points} {rule}: {message}"));
+        for Finding { rule, points, message, line } in findings.into_iter().filter(|finding| finding.points > 0) {
+            let place = line.map_or(String::new(), |line| format!(" at line {line}"));
+            verdict.findings.push(format!("{id} -{points} {rule}{place}: {message}"));
+            verdict.marked.extend(line);
             verdict.charged.insert(id.clone());
         }
         if undecided > 0 {

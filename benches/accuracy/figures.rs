@@ -15,6 +15,10 @@ pub struct Figures {
     not_caught: usize,
     not_right_items: usize,
     undecided: usize,
+    /// Of the programs with one edit that are charged: all, those with a marked line, and those whose marks miss it.
+    placeable: usize,
+    marked: usize,
+    misplaced: usize,
 }
 
 impl Figures {
@@ -32,6 +36,13 @@ impl Figures {
                 }
             }
             Expected::Faults(faults) => remarks.extend(self.count_faulty(faults, &verdict.charged)),
+        }
+        if let [Fault { place: Some(place), .. }] = expected.faults() {
+            let is_misplaced = !verdict.marked.iter().all(|line| place.contains(line));
+            self.placeable += usize::from(!verdict.charged.is_empty());
+            self.marked += usize::from(!verdict.marked.is_empty());
+            self.misplaced += usize::from(is_misplaced);
+            remarks.extend(is_misplaced.then_some("WRONG LINE"));
         }
         if verdict.undecided {
             self.undecided += 1;
@@ -56,8 +67,19 @@ impl Figures {
     /// Prints each figure that applies beside its target, and tells whether all were met.
     /// For a sample, the misses that a target allows are rounded up.
     pub fn print(&self, is_sample: bool) -> bool {
-        let Self { programs, harmless, faulty, faults, charged_wrongly, not_caught, not_right_items, undecided } =
-            *self;
+        let Self {
+            programs,
+            harmless,
+            faulty,
+            faults,
+            charged_wrongly,
+            not_caught,
+            not_right_items,
+            undecided,
+            placeable,
+            marked,
+            misplaced,
+        } = *self;
         let allowed = |percent: usize, of: usize| (percent * of + if is_sample { 99 } else { 0 }) / 100;
         let allowed_undecided = if is_sample { allowed(2, programs) } else { (2 * programs).saturating_sub(1) / 100 };
         let right_items = faulty - not_right_items;
@@ -65,6 +87,8 @@ impl Figures {
             ("Correct programs charged", charged_wrongly, harmless, "none", charged_wrongly == 0),
             ("Faults caught", faults - not_caught, faults, "99%", not_caught <= allowed(1, faults)),
             ("Charged to the right items alone", right_items, faulty, "95%", not_right_items <= allowed(5, faulty)),
+            ("Charged with a marked line", marked, placeable, "none set", true),
+            ("Marked at the edited statement", marked - misplaced, marked, "90%", misplaced <= allowed(10, marked)),
             ("Anything undecided", undecided, programs, "under 2%", undecided <= allowed_undecided),
         ];
         for (name, count, of, target, met) in rows.into_iter().filter(|(_, _, of, ..)| *of > 0) {

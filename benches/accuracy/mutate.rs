@@ -1,6 +1,7 @@
 //! Makes every one-edit variant of a correct program.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 use tree_sitter::Node;
 
@@ -25,6 +26,8 @@ pub struct Program<'a> {
 pub struct Edit {
     pub line: usize,
     pub column: usize,
+    /// The lines of the edited statement, without any that it holds. For one that was dropped, those beside the gap.
+    pub place: RangeInclusive<usize>,
     pub old: String,
     pub new: String,
     /// The items that the edited code serves.
@@ -54,12 +57,31 @@ pub fn mutants(style: &Style) -> Vec<Program<'_>> {
                 let method = std::iter::successors(Some(node), Node::parent).find_map(|up| method_name(up, source));
                 let (line, column) = (node.start_position().row + 1, node.start_position().column + 1);
                 let old = source[node.byte_range()].split_whitespace().collect::<Vec<_>>().join(" ");
-                let edit = Edit { line, column, old, new, items: style.items_served(method, line) };
+                let edit = Edit { line, column, place: place(node), old, new, items: style.items_served(method, line) };
                 mutants.push(Program { style, source: mutated, edit: Some(edit) });
             }
         }
     }
     mutants
+}
+
+fn place(edited: Node) -> RangeInclusive<usize> {
+    let line = edited.start_position().row + 1;
+    if can_be_dropped(edited) {
+        return line - 1..=line + 1;
+    }
+    let is_whole = |node: &Node| {
+        node.parent().is_none_or(|parent| {
+            let is_a_test = parent.child_by_field_name("condition") == Some(*node);
+            is_a_test
+                || parent.child_by_field_name("body").is_some()
+                || node.kind().ends_with("statement")
+                || node.kind().ends_with("declaration")
+                || node.kind() == "switch_label"
+        })
+    };
+    let whole = std::iter::successors(Some(edited), Node::parent).find(is_whole).unwrap_or(edited);
+    whole.start_position().row + 1..=whole.end_position().row + 1
 }
 
 fn replacements(node: Node, style: &Style) -> Vec<String> {

@@ -40,7 +40,12 @@ pub fn labelled(programs: &[Program]) -> Outcome<Vec<Option<Trial>>> {
             Label::Unclassified { reason } => Expected::Unclassified(reason),
             Label::Faulty { causes, reason } => {
                 let line = program.edit.as_ref().and_then(|edit| program.source.lines().nth(edit.line - 1));
-                Expected::Faults(vec![Fault { causes, reason, line: line.unwrap_or_default().trim().to_owned() }])
+                Expected::Faults(vec![Fault {
+                    causes,
+                    reason,
+                    place: program.edit.as_ref().map(|edit| edit.place.clone()),
+                    line: line.unwrap_or_default().trim().to_owned(),
+                }])
             }
         };
         Some(Trial { title: program.title(), source: program.source.clone(), expected })

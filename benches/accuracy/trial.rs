@@ -64,6 +64,8 @@ pub struct Fault {
     pub reason: String,
     /// The edited line.
     pub line: String,
+    /// The lines that count as its place, where the program has no other fault.
+    pub place: Option<std::ops::RangeInclusive<usize>>,
 }
 
 impl Expected {

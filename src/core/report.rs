@@ -25,6 +25,9 @@ pub struct Report {
     pub review: Vec<String>,
     /// Remarks that change no score.
     pub notes: Vec<String>,
+    /// Words of the program's whose meaning is not known. Answers in the spec's `[means]` settle its undecided points.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub questions: Vec<WordsInQuestion>,
     pub items: Vec<ItemReport>,
     /// Each racer's measured steps beside the expected ones.
     pub odds: Vec<RacerOdds>,
@@ -44,6 +47,7 @@ impl Default for Report {
             needs_review: false,
             review: Vec::new(),
             notes: Vec::new(),
+            questions: Vec::new(),
             items: Vec::new(),
             odds: Vec::new(),
             mended: None,
@@ -63,6 +67,19 @@ impl Report {
     pub fn is_faultless(&self) -> bool {
         self.items.iter().all(|item| item.manual || item.score == item.max)
     }
+}
+
+/// What do these words mean?
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct WordsInQuestion {
+    /// In small letters, without punctuation and with `#` for each number. They are the same for all who use them.
+    pub words: String,
+    /// A line that holds them.
+    pub line: String,
+    /// What they may mean. The last is `nothing`.
+    pub answers: Vec<String>,
+    /// The item whose points wait for the answer.
+    pub item: String,
 }
 
 /// A copy of the program, changed so that it compiles.
@@ -203,6 +220,9 @@ pub struct MoveRow {
     pub chance: f64,
     /// In words or numbers, such as `+1 to +5`.
     pub step: String,
+    /// Whether a finding names it as a row to look at.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_wrong: bool,
 }
 
 /// The chance, from 0 to 1, that a move changes the square by `step`.

@@ -11,6 +11,8 @@ pub struct Values {
     pub given: Vec<i64>,
     /// The head of the loop in which the program was seen to play its ticks.
     pub race_loop: Option<Place>,
+    /// Where the fault showed, or was decided. Unlike the finding's line, it need not be wrong itself.
+    pub near: Option<Place>,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -101,7 +101,10 @@ fn attempt(output: &ResultsFolder, folder: &str, report: &Report) -> Result<Stud
         work.unchecked =
             Some((if why.starts_with("No file") { GradeStatus::NoFile } else { GradeStatus::NoProgram }, why));
     } else {
-        work.sources = Some(Store::put_submission(output, &Submission { files, notes: work.doubts.clone() })?);
+        work.sources = Some(Store::put_submission(
+            output,
+            &Submission { files, notes: work.doubts.clone(), resources: Vec::new() },
+        )?);
     }
     Ok(StudentAttempt { stamp, work, ..StudentAttempt::default() })
 }

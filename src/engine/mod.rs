@@ -1,6 +1,7 @@
 //! Reads, compiles and runs a program with its dice under control, and keeps the score. It knows no assignment.
 
 pub mod clock;
+pub mod contrast;
 pub mod dice;
 pub mod java;
 pub mod probe;

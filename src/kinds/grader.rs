@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::board::{self, Board};
@@ -11,14 +11,16 @@ use super::reference::{self, ReferenceGrader};
 use super::{Spec, running, style, whole_run};
 use crate::core::SourceFile;
 use crate::core::error::{Error, Result};
+use crate::core::prose::listed;
 use crate::core::report::Report;
 use crate::engine::java::{Compiled, Compiler, Jdk};
-use crate::engine::probe::{Halt, Probe, Program, Run};
+use crate::engine::probe::{Detail, Halt, Probe, Program, Run};
 use crate::engine::runner::{self, Runner};
 use crate::engine::sandbox::{Cause, Ending};
 use crate::engine::source::Facts;
 use crate::engine::submission::Submission;
 use crate::engine::verdict::{Rule, Scorecard};
+use crate::engine::words::Meanings;
 
 /// Runs `command` from the current folder, as often as `budget` allows, and grades its output.
 pub fn grade_command(spec: &Spec, command: &[OsString], budget: Duration) -> Result<Report> {
@@ -32,9 +34,11 @@ pub fn grade_transcript(spec: &Spec, name: &str, text: &str) -> Result<Report> {
 /// Holds what submissions may share: the JDK and a warm compiler. Safe to use from several threads.
 pub struct Grader<'a> {
     spec: &'a Spec,
+    /// The spec's, and any that were given since.
+    means: Meanings,
     jdk: Jdk,
-    compiler: Compiler,
-    kind: AssignmentKind<'a>,
+    compiler: Arc<Compiler>,
+    kind: Arc<AssignmentKind<'a>>,
     /// A probe that was started ahead of need.
     spare: Mutex<Option<Probe>>,
 }
@@ -56,7 +60,14 @@ impl<'a> Grader<'a> {
             (Some(reference), _) => AssignmentKind::Reference(ReferenceGrader::new(reference, spec.tolerances.odds)),
             _ => AssignmentKind::Race(Box::new(RaceGrader::new(spec.race_spec()?))),
         };
-        Ok(Self { spec, compiler: Compiler::new(&jdk, &spec.limits)?, jdk, kind, spare: Mutex::default() })
+        let compiler = Arc::new(Compiler::new(&jdk, &spec.limits)?);
+        Ok(Self { spec, means: spec.means.clone(), compiler, jdk, kind: Arc::new(kind), spare: Mutex::default() })
+    }
+
+    /// The same grader, with further answers to what words mean.
+    pub fn knowing(&self, means: &Meanings) -> Self {
+        let (jdk, compiler, kind) = (self.jdk.clone(), self.compiler.clone(), self.kind.clone());
+        Self { spec: self.spec, means: self.means.and(means), jdk, compiler, kind, spare: Mutex::default() }
     }
 
     pub fn spec(&self) -> &'a Spec {
@@ -89,6 +100,41 @@ impl<'a> Grader<'a> {
     }
 
     fn grade_and_keep(&self, submission: &Submission, keeps_runs: bool) -> Result<(Report, Scenarios)> {
+        let mut graded = Vec::new();
+        for (class, program) in submission.starts(&self.spec.sought()) {
+            graded.push((self.grade_from(&program, Some(&class), keeps_runs)?, class));
+        }
+        // The one that does the assignment is the one that earns most.
+        graded.sort_by_key(|((report, _), _)| std::cmp::Reverse((report.score, report.undecided)));
+        let mut graded = graded.into_iter();
+        let Some(((mut report, scenarios), class)) = graded.next() else {
+            return self.grade_from(submission, None, keeps_runs);
+        };
+        let others = Vec::from_iter(graded.map(|((other, _), class)| (other, class)));
+        let may_do_it = |other: &Report| {
+            other.score != report.score && other.score + other.score >= other.max
+                || other.needs_review && !report.is_faultless()
+        };
+        let rivals = Vec::from_iter(others.iter().filter(|(other, _)| may_do_it(other)).map(|(_, class)| class));
+        if !rivals.is_empty() {
+            let rivals = listed(&rivals, "or");
+            report.review.push(format!(
+                "The main method of {class} was graded, but that of {rivals} may be the one that is meant."
+            ));
+            report.needs_review = true;
+        } else if !others.is_empty() {
+            report.notes.push(format!("There are several main methods. That of {class} was graded."));
+        }
+        Ok((report, scenarios))
+    }
+
+    /// `start` is the class whose `main` is run, if there is a choice.
+    fn grade_from(
+        &self,
+        submission: &Submission,
+        start: Option<&str>,
+        keeps_runs: bool,
+    ) -> Result<(Report, Scenarios)> {
         // Its JVM starts up while the compiler works.
         let probe = self.probe()?;
         let facts = Facts::read(submission, &self.spec.sought());
@@ -103,17 +149,19 @@ impl<'a> Grader<'a> {
             }
             Compiled::Classes(classes) => {
                 card.holds(running::RULES, compiled.witness());
-                let outcome = match Program::read(classes, facts.race_class().map_or("", |class| &class.name)) {
-                    Ok(program) => {
-                        running::review_powers(&program, &mut card);
-                        let runner = Runner::new(&program, &self.spec.limits, probe);
-                        self.run(runner, &facts, &mut card, keeps_runs.then_some(&mut scenarios))
-                    }
-                    Err(unreadable) => {
-                        self.read_source(&facts, &BTreeMap::new(), &mut card);
-                        Err(Halt::Unreadable(unreadable))
-                    }
-                };
+                let outcome =
+                    match Program::read(classes, start.unwrap_or(facts.race_class().map_or("", |class| &class.name))) {
+                        Ok(mut program) => {
+                            program.resources = submission.resources.clone();
+                            running::review_powers(&program, &mut card);
+                            let runner = Runner::new(&program, &self.spec.limits, probe);
+                            self.run(runner, &facts, &mut card, keeps_runs.then_some(&mut scenarios))
+                        }
+                        Err(unreadable) => {
+                            self.read_source(&facts, &BTreeMap::new(), &mut card);
+                            Err(Halt::Unreadable(unreadable))
+                        }
+                    };
                 if let Err(halt) = outcome {
                     let reason = self.explain(halt)?;
                     card.stop(&reason);
@@ -127,7 +175,7 @@ impl<'a> Grader<'a> {
 
     /// Without the rules of other kinds of assignment, which a spec may list to no effect.
     fn scorecard(&self) -> Scorecard<'a> {
-        let own: Vec<&Rule> = match self.kind {
+        let own: Vec<&Rule> = match *self.kind {
             AssignmentKind::Race(_) => race::GROUPS.iter().flat_map(|(_, rules)| *rules).copied().collect(),
             AssignmentKind::Reference(_) => [whole_run::RULES, reference::RULES].concat(),
             AssignmentKind::Board(_) => [whole_run::RULES, board::RULES].concat(),
@@ -151,7 +199,7 @@ impl<'a> Grader<'a> {
         card: &mut Scorecard,
         kept: Option<&mut Scenarios>,
     ) -> runner::Result<()> {
-        let (player, outcome) = match &self.kind {
+        let (player, outcome) = match &*self.kind {
             AssignmentKind::Race(race) => {
                 let study = race.study(runner, card);
                 // A method under another name is known only by what it does.
@@ -164,19 +212,22 @@ impl<'a> Grader<'a> {
             }
             AssignmentKind::Reference(reference) => {
                 self.read_source(facts, &BTreeMap::new(), card);
-                let Some(mut player) = whole_run::start(runner, reference.trials(), facts, reference::RULES, card)
+                let Some(mut player) =
+                    whole_run::start(runner, reference.trials(), Detail::Pieces, facts, reference::RULES, card)
                 else {
                     return Ok(());
                 };
-                let outcome = reference.grade(&mut player, card);
+                let outcome = reference.grade(&mut player, &self.means, card);
                 (player, outcome)
             }
             AssignmentKind::Board(spec) => {
                 self.read_source(facts, &BTreeMap::new(), card);
-                let Some(mut player) = whole_run::start(runner, board::trials(), facts, board::RULES, card) else {
+                let Some(mut player) =
+                    whole_run::start(runner, board::trials(), Detail::Lines, facts, board::RULES, card)
+                else {
                     return Ok(());
                 };
-                let outcome = board::grade(spec, self.spec.tolerances.odds, &mut player, card);
+                let outcome = board::grade(spec, &self.means, self.spec.tolerances.odds, &mut player, card);
                 (player, outcome)
             }
         };

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::core::Urgency;
-use crate::engine::probe::{End, FaultKind, MOST_DRAWS};
+use crate::engine::probe::{Detail, End, FaultKind, MOST_DRAWS};
 use crate::engine::runner::{Finish, LaterDice, Player, Result, Runner, Transcript, Trial, seeds};
 use crate::engine::source::Facts;
 use crate::engine::verdict::{Claim, Rule, Scorecard};
@@ -21,7 +21,7 @@ pub static NOT_RANDOM: Rule = Rule {
     id: "not-random",
     urgency: Urgency::Hides,
     about: "Every run prints the same. A program that draws no random number at all loses every item that needs a run.",
-    hint: "The result must depend on a random number. A cast binds tightly: `(int) Math.random() * 6` is always 0.",
+    hint: "The result must depend on a random number.",
 };
 
 pub static SAME_SEED: Rule = Rule {
@@ -43,11 +43,12 @@ pub enum Sequel {
 pub fn start<'a>(
     runner: Runner<'a>,
     trials: Vec<Trial>,
+    detail: Detail,
     facts: &Facts,
     rules: &[&Rule],
     card: &mut Scorecard,
 ) -> Option<Player<'a>> {
-    let player = Player::new(runner, trials);
+    let player = Player::new(runner, trials, detail);
     if player.is_none() {
         let claim = PROGRAM_FAILS.claim(facts.witness(), "The program has no main method, so it cannot be run");
         card.forfeit(

@@ -60,7 +60,7 @@ fn filled_with(text: &str) -> (Report, Vec<SourceFile>) {
             samples: None,
             replaced: some(),
             steps: vec![StepOdds { step: 1, label: None, expected: 0.5, measured: 0.0 }],
-            moves: vec![MoveRow { name: own(), chance: 0.5, step: own() }],
+            moves: vec![MoveRow { name: own(), chance: 0.5, step: own(), is_wrong: true }],
         }],
         ..Report::default()
     };

@@ -67,10 +67,14 @@ impl Ast {
         self.nodes().filter(move |node| node.is(kind))
     }
 
-    /// The nodes that start on a finding's line, the outermost first.
+    /// The nodes that start on the line where a finding's fault showed, the outermost first.
     pub fn at(&self, finding: &Finding) -> Vec<AstNode<'_>> {
         let here = |node: &AstNode| {
-            Some(node.line()) == finding.line && finding.file.as_ref() == Some(&self.files[node.file()].name)
+            finding
+                .values
+                .near
+                .as_ref()
+                .is_some_and(|near| node.line() == near.line && near.file == self.files[node.file()].name)
         };
         self.nodes().filter(here).filter(|node| node.parent().is_some() && !node.is_comment()).collect()
     }

@@ -66,7 +66,7 @@ impl<'a> FindingInCode<'a> {
     /// The slips that may be behind the finding, the nearest to its line first.
     pub fn slips(&self) -> Vec<ClassicSlip<'a>> {
         let mut found = self.topic().map(|topic| slips::find(&self.scope(), topic)).unwrap_or_default();
-        found.sort_by_key(|slip| self.finding.line.map(|line| slip.node.line().abs_diff(line)));
+        found.sort_by_key(|slip| self.finding.values.near.as_ref().map(|near| slip.node.line().abs_diff(near.line)));
         found
     }
 

@@ -20,13 +20,19 @@ pub fn name_causes(spec: &Spec, files: &[SourceFile], report: &mut Report) {
     for finding in report.items.iter_mut().flat_map(|item| &mut item.findings).filter(|finding| finding.price > 0) {
         let fault = FindingInCode::new(&code, spec, &original, finding);
         let slip = fault.slips().into_iter().find(|slip| explains(slip, &fault));
-        let place = slip.as_ref().map(|slip| slip.node).or_else(|| wrong_die(&fault)).map(AstNode::place);
+        let place = slip.as_ref().map(|slip| slip.node).or_else(|| remedies::evident(&fault)).map(AstNode::place);
+        let routine =
+            code.routine_at(fault.finding).filter(|_| code.routines().count() > 1).map(|routine| routine.word("name"));
         // An instructor's own hint stands.
         if let Some(words) = slip.map(|slip| slip.words).filter(|_| !spec.hints.contains_key(&finding.rule)) {
             finding.hint = words;
         }
         if let Some(place) = place {
-            (finding.file, finding.line) = (Some(place.file), Some(place.line));
+            (finding.file, finding.line) = (Some(place.file.clone()), Some(place.line));
+            finding.values.near = Some(place);
+        } else if let Some(name) = routine.filter(|_| finding.line.is_none() && !spec.hints.contains_key(&finding.rule))
+        {
+            finding.hint += &format!(" Start with `{name}`.");
         }
     }
 }
@@ -36,8 +42,9 @@ fn explains(slip: &ClassicSlip, fault: &FindingInCode) -> bool {
     let rule = fault.finding.rule.as_str();
     let is_about_a_loop =
         rule.starts_with("race") || matches!(rule, "ends-early" | "tick-limit" | "wrong-length" | "program-fails");
+    let near = fault.finding.values.near.as_ref().map(|near| near.line);
     let is_near = slip.node.routine() == fault.code.routine_at(fault.finding)
-        && fault.finding.line.is_some_and(|line| slip.node.line().abs_diff(line) <= NEAR_LINES);
+        && [fault.finding.line, near].iter().flatten().any(|line| slip.node.line().abs_diff(*line) <= NEAR_LINES);
     match fault.topic() {
         Some(Topic::Any) if slip.topics == [Topic::Drawing] => rule == "fact-missing",
         Some(Topic::Any) if matches!(rule, "not-random" | "fact-odds") => slip.topics.contains(&Topic::Dice),
@@ -45,13 +52,4 @@ fn explains(slip: &ClassicSlip, fault: &FindingInCode) -> bool {
         Some(Topic::Flow | Topic::Any) => is_near,
         _ => true,
     }
-}
-
-/// The draw of a faulty random helper, or the one step of a move that is in no row of its table.
-fn wrong_die<'a>(fault: &FindingInCode<'a>) -> Option<AstNode<'a>> {
-    let routine = fault.code.routine_at(fault.finding).filter(|_| fault.topic().is_some())?;
-    if routine.is_random_helper() {
-        return routine.downwards().find(|node| node.is_draw());
-    }
-    remedies::only_wrong_step(fault)
 }

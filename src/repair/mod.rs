@@ -104,7 +104,7 @@ pub fn add_fixes(grader: &Grader, submission: &Submission, report: &mut Report) 
         }
         return Ok(());
     }
-    let mut search = FixSearch::new(grader);
+    let mut search = FixSearch::new(grader, submission);
     let mut found: Vec<Revision> = Vec::new();
     for target in most_pressing_first(&before) {
         let goal = FixGoal { spec: grader.spec(), before: &before, target };
@@ -151,7 +151,7 @@ pub fn repair(grader: &Grader, submission: &Submission) -> Result<Repaired> {
     if let Some(mended) = mended(grader, submission, &repaired.before)? {
         repaired.apply(mended);
     }
-    let mut search = FixSearch::new(grader);
+    let mut search = FixSearch::new(grader, submission);
     let mut given_up = Vec::new();
     // This ends, because each fix removes a fault and adds none.
     loop {

@@ -42,6 +42,7 @@ pub struct Verified {
 /// The searches of one program. They share a budget, and what they have graded.
 pub struct FixSearch<'a> {
     grader: &'a Grader<'a>,
+    resources: &'a [(String, Vec<u8>)],
     /// By the texts of the files. `None` for a program that does not compile.
     graded: HashMap<Vec<String>, Option<Rc<Report>>>,
     regrades: usize,
@@ -86,8 +87,8 @@ impl RemainingFaults {
 }
 
 impl<'a> FixSearch<'a> {
-    pub fn new(grader: &'a Grader<'a>) -> Self {
-        FixSearch { grader, graded: HashMap::new(), regrades: 0 }
+    pub fn new(grader: &'a Grader<'a>, submission: &'a Submission) -> Self {
+        FixSearch { grader, resources: &submission.resources, graded: HashMap::new(), regrades: 0 }
     }
 
     /// `files` is the program that `goal.before` grades.
@@ -156,7 +157,11 @@ impl<'a> FixSearch<'a> {
             Compiled::Errors(_) => None,
             Compiled::Classes(_) => {
                 self.regrades += 1;
-                Some(Rc::new(self.grader.grade(&Submission { files: revision.files.clone(), notes: Vec::new() })?))
+                Some(Rc::new(self.grader.grade(&Submission {
+                    files: revision.files.clone(),
+                    notes: Vec::new(),
+                    resources: self.resources.to_vec(),
+                })?))
             }
         };
         self.graded.insert(texts(revision), report.clone());

@@ -1,6 +1,6 @@
 //! `racecheck check --watch`
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -10,6 +10,7 @@ use super::CheckArguments;
 use crate::cli::{ExitReason, complain, print};
 use crate::core::error::{Error, Result};
 use crate::core::report::Report;
+use crate::engine::source::FileFacts;
 use crate::engine::submission::Submission;
 use crate::kinds::{Grader, Spec};
 use crate::render::{Feedback, Save, cited};
@@ -31,20 +32,25 @@ pub fn run(arguments: &CheckArguments, path: &Path, spec: &Spec) -> Result<ExitR
         }
     })
     .map_err(cannot_watch)?;
-    // A file is watched through its folder, since many editors save by putting a new file in its place.
     Submission::open(path, &spec.sought())
         .map(drop)
         .or_else(|error| if path.exists() { Ok(()) } else { Err(error) })?;
     let real = path.canonicalize()?;
-    match real.parent().filter(|_| !real.is_dir()) {
-        Some(folder) => watcher.watch(folder, RecursiveMode::NonRecursive),
-        None => watcher.watch(&real, RecursiveMode::Recursive),
-    }
-    .map_err(cannot_watch)?;
 
     let grader = Grader::new(spec)?;
-    let (mut seen, mut last) = (None, None);
+    let (mut seen, mut last, mut watched) = (None, None, Vec::<PathBuf>::new());
     loop {
+        // A folder that was replaced is a new one to the system, so the watches are set anew before each reading.
+        for folder in watched.drain(..) {
+            let _ = watcher.unwatch(&folder);
+        }
+        for (nth, (folder, mode)) in folders(&real)?.into_iter().enumerate() {
+            match watcher.watch(&folder, mode) {
+                Ok(()) => watched.push(folder),
+                Err(error) if nth == 0 && seen.is_none() => return Err(cannot_watch(error)),
+                Err(_) => {}
+            }
+        }
         let opened = Submission::open(path, &spec.sought()).map_err(|error| error.to_string());
         if seen.as_ref() != Some(&opened) {
             match &opened {
@@ -58,6 +64,23 @@ pub fn run(arguments: &CheckArguments, path: &Path, spec: &Spec) -> Result<ExitR
         events.recv().map_err(|_| Error::Machine("the watch of the files ended".into()))?;
         std::iter::from_fn(|| events.recv_timeout(QUIET).ok()).take(MOST_EVENTS).for_each(drop);
     }
+}
+
+/// Those that hold the program, and those above them, where a new one may come. A file is watched through its folder,
+/// since many editors save by putting a new file in its place.
+fn folders(path: &Path) -> Result<Vec<(PathBuf, RecursiveMode)>> {
+    let root = if path.is_dir() { path.to_owned() } else { Submission::source_root(path)? };
+    // A file without imports of its own packages may lie in a home folder, which is too large to watch whole.
+    let has_packages = path.is_dir() || path.parent() != Some(&root) || imports_from(path, &root);
+    let mode = if has_packages { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
+    let above = root.ancestors().skip(1).filter(|folder| folder.is_dir()).take(1);
+    let above = Vec::from_iter(above.map(|folder| (folder.to_owned(), RecursiveMode::NonRecursive)));
+    Ok([(root, mode)].into_iter().chain(above).collect())
+}
+
+fn imports_from(path: &Path, root: &Path) -> bool {
+    let facts = FileFacts::read("", &String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()));
+    facts.imports.iter().filter_map(|import| import.split('.').next()).any(|package| root.join(package).is_dir())
 }
 
 fn check(

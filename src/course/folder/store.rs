@@ -38,6 +38,8 @@ struct Sources {
     /// Each file's name, where it was saved and its text.
     files: Vec<[String; 3]>,
     notes: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    resources: Vec<(String, Vec<u8>)>,
 }
 
 impl StoredReport {
@@ -130,14 +132,19 @@ impl Store {
     }
 
     pub fn submission(&self, key: &str) -> Result<Submission> {
-        let Sources { files, notes } = serde_json::from_slice(&self.bytes(key)?).map_err(std::io::Error::from)?;
+        let Sources { files, notes, resources } =
+            serde_json::from_slice(&self.bytes(key)?).map_err(std::io::Error::from)?;
         let files = files.into_iter().map(|[name, saved_as, text]| SourceFile { name, saved_as, text }).collect();
-        Ok(Submission { files, notes })
+        Ok(Submission { files, notes, resources })
     }
 
     pub fn put_submission(output: &ResultsFolder, submission: &Submission) -> Result<String> {
         let files = submission.files.iter().map(|file| [&file.name, &file.saved_as, &file.text].map(String::clone));
-        let sources = Sources { files: files.collect(), notes: submission.notes.clone() };
+        let sources = Sources {
+            files: files.collect(),
+            notes: submission.notes.clone(),
+            resources: submission.resources.clone(),
+        };
         Self::put_bytes(output, &serde_json::to_vec(&sources).map_err(std::io::Error::from)?)
     }
 

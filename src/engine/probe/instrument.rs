@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use ristretto_classfile::attributes::{Attribute, ExceptionTableEntry, Instruction, StackFrame, VerificationType};
 use ristretto_classfile::{ClassFile, ConstantPool, FieldAccessFlags};
 
-use super::{Method, PointId, Program, Unreadable, code, delays};
+use super::{Detail, Method, PointId, Program, Setup, SpotKind, Unreadable, code, delays, spots};
 
 /// The most that a hook puts on the operand stack.
 const HOOK_OPERANDS: u16 = 3;
@@ -17,7 +17,7 @@ pub fn add_hooks<'p>(
     class: &mut ClassFile<'static>,
     program: &'p Program,
     methods: &mut impl Iterator<Item = &'p Method>,
-    tick: Option<PointId>,
+    setup: &'p Setup,
     cut: &'p BTreeSet<PointId>,
 ) -> Result<(), Unreadable> {
     // The probe may have to set a position that a record or other immutable object holds.
@@ -25,7 +25,7 @@ pub fn add_hooks<'p>(
         field.access_flags.remove(FieldAccessFlags::FINAL);
     }
     let mut editor =
-        Editor { pool: &mut class.constant_pool, hooks: HashMap::new(), code: Vec::new(), program, tick, cut };
+        Editor { pool: &mut class.constant_pool, hooks: HashMap::new(), code: Vec::new(), program, setup, cut };
     let bodies = class
         .methods
         .iter_mut()
@@ -39,7 +39,7 @@ struct Editor<'a> {
     /// The method being written.
     code: Vec<Instruction>,
     program: &'a Program,
-    tick: Option<PointId>,
+    setup: &'a Setup,
     /// The delay loops.
     cut: &'a BTreeSet<PointId>,
 }
@@ -144,6 +144,7 @@ impl Editor<'_> {
 
         let mut loops = (method.point + 1..program.end_of(method.point)).peekable();
         let mut sites = method.sites.clone().peekable();
+        let mut spots = method.spots.clone().filter(|_| self.setup.detail == Detail::Trace).peekable();
         let mut unconstructed = 0_usize;
         let mut moves = Relocations::default();
         for (index, instruction) in code.iter().enumerate() {
@@ -155,6 +156,13 @@ impl Editor<'_> {
             if let Some(point) = loops.next_if(|&point| program.points[point].instructions.0 == index) {
                 self.numbered_hook(point, "loop", "(I)V")?;
                 self.tick_if(point, attributes, offsets[index])?;
+            }
+            while let Some(spot) = spots.next_if(|&spot| program.spots[spot].instruction == index) {
+                let is_a_store = program.spots[spot].kind == SpotKind::Store;
+                let copy = spots::copy_of_stored(instruction, self.pool).filter(|_| is_a_store);
+                let descriptor = if copy.is_some() { "(DI)V" } else { "(I)V" };
+                self.code.extend(copy.into_iter().flatten());
+                self.numbered_hook(spot, "pass", descriptor)?;
             }
             if let Some(site) = sites.next_if(|&site| program.sites[site].instruction == index) {
                 self.numbered_hook(site, "site", "(I)V")?;
@@ -184,7 +192,7 @@ impl Editor<'_> {
     /// At the head of the race loop, lends the probe the locals that are in scope there.
     fn tick_if(&mut self, point: PointId, attributes: &[Attribute], offset: u64) -> Result<(), Unreadable> {
         use Instruction::*;
-        if self.tick != Some(point) {
+        if self.setup.tick != Some(point) {
             return Ok(());
         }
         let locals = attributes.iter().flat_map(|attribute| match attribute {

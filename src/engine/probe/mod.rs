@@ -12,6 +12,7 @@ mod program;
 mod redirect;
 mod run;
 mod script;
+mod spots;
 mod stand_ins;
 #[cfg(test)]
 mod tests;
@@ -23,7 +24,8 @@ use std::io::{Read, Write};
 pub use powers::{Power, PowerUse};
 pub use program::{Method, PointId, Program, SiteId, Unreadable};
 pub use run::{Draw, Effect, End, Fault, FaultKind, Run, Stack, Tick};
-pub use script::{Address, Dice, Faces, LimitOrder, MOST_DRAWS, Rest, Script, Setup, TickScript, Watch};
+pub use script::{Address, Detail, Dice, Faces, LimitOrder, MOST_DRAWS, Rest, Script, Setup, TickScript, Watch};
+pub use spots::{CodeSpot, Passage, SpotKind};
 
 use crate::core::error::Result;
 use crate::engine::java::Jdk;
@@ -57,8 +59,8 @@ pub enum Halt {
 pub struct Probe {
     jvm: Child,
     limits: crate::core::Limits,
-    /// The race loop and the number of delays for which the classes in the JVM were rewritten, once there are any.
-    loaded: Option<(Option<PointId>, usize)>,
+    /// The race loop, the detail and the number of delays for which the classes in the JVM were rewritten, once there are any.
+    loaded: Option<(Option<PointId>, Detail, usize)>,
     delays: Delays,
 }
 
@@ -115,10 +117,11 @@ impl Probe {
             return Err(Halt::NeverStarted(self.jvm.finish()));
         }
         let mut request = WireWriter::default();
-        if self.loaded != Some((script.setup.tick, cut.len())) {
+        let wanted = Some((script.setup.tick, script.setup.detail, cut.len()));
+        if self.loaded != wanted {
             request.byte(LOAD);
-            program.write(script.setup.tick, cut, &mut request).map_err(Halt::Unreadable)?;
-            self.loaded = Some((script.setup.tick, cut.len()));
+            program.write(&script.setup, cut, &mut request).map_err(Halt::Unreadable)?;
+            self.loaded = wanted;
         }
         let token: i64 = rand::random();
         request.byte(RUN).long(token);

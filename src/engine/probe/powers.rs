@@ -33,6 +33,7 @@ fn power_of(callee: &Callee) -> Option<Power> {
         && descriptor.starts_with("(Ljava/lang/String;");
     match (owner.as_str(), name.as_str()) {
         ("java/lang/System" | "java/lang/Runtime", "load" | "loadLibrary") => Some(Power::NativeCode),
+        ("java/lang/Class" | "java/lang/ClassLoader", "getResourceAsStream" | "getClassLoader") => None,
         ("java/lang/Runtime", "exec") => Some(Power::Processes),
         ("java/lang/Class", name) if !harmless_on_class.contains(&name) => Some(Power::Reflection),
         // What javac emits for lambdas and string concatenation.

@@ -9,7 +9,7 @@ use ristretto_classfile::{ClassFile, MethodAccessFlags};
 use super::code::{self, Callee};
 use super::delays::Idle;
 use super::wire::WireWriter;
-use super::{Fault, PowerUse, counting, instrument, powers, redirect, stand_ins};
+use super::{CodeSpot, Detail, Fault, PowerUse, Setup, counting, instrument, powers, redirect, spots, stand_ins};
 use crate::core::Place;
 use crate::engine::java::ClassBytes;
 
@@ -35,6 +35,9 @@ pub struct Program {
     pub methods: Vec<Method>,
     pub points: Vec<Point>,
     pub sites: Vec<Site>,
+    pub spots: Vec<CodeSpot>,
+    /// The other files on its class path, each with its name there.
+    pub resources: Vec<(String, Vec<u8>)>,
     pub powers: Vec<PowerUse>,
     /// It asks for something that differs between processes or machines, and that the probe does not control.
     pub reads_surroundings: bool,
@@ -62,6 +65,7 @@ pub struct Method {
     /// Whether the program's code calls it anywhere.
     pub called: bool,
     pub(super) sites: std::ops::Range<SiteId>,
+    pub(super) spots: std::ops::Range<usize>,
 }
 
 #[derive(Debug)]
@@ -72,7 +76,7 @@ pub struct Point {
     pub(super) instructions: (usize, usize),
     pub(super) idle: Option<Idle>,
     /// Whether it is a loop that ends by its counter, whatever the methods that it calls do.
-    pub(super) counted: bool,
+    pub counted: bool,
 }
 
 #[derive(Debug)]
@@ -116,6 +120,8 @@ impl Program {
             methods: Vec::new(),
             points: Vec::new(),
             sites: Vec::new(),
+            spots: Vec::new(),
+            resources: Vec::new(),
             powers: Vec::new(),
             reads_real_clock: false,
             texts: Vec::new(),
@@ -222,6 +228,8 @@ impl Program {
                     counted: parent.is_some() && counting::ends_despite_its_calls(code, pool, instructions),
                 });
             }
+            let first_spot = self.spots.len();
+            self.spots.extend(spots::find(code, pool, place));
             let mut hashed = false;
             for (index, instruction) in code.iter().enumerate() {
                 let callee = code::called(instruction).and_then(|index| code::callee(pool, index));
@@ -250,22 +258,19 @@ impl Program {
                     .any(|each| matches!(each, Instruction::Putfield(_) | Instruction::Putstatic(_))),
                 called: false,
                 sites: first_site..self.sites.len(),
+                spots: first_spot..self.spots.len(),
             });
         }
         Ok(())
     }
 
-    /// The classes with their hooks in place, and their names. `tick` is the head of the race loop; `cut` are delays.
-    pub(super) fn rewrite(
-        &self,
-        tick: Option<PointId>,
-        cut: &BTreeSet<PointId>,
-    ) -> Result<Vec<(String, Vec<u8>)>, Unreadable> {
+    /// The classes with their hooks in place, and their names. `cut` are delays.
+    pub(super) fn rewrite(&self, setup: &Setup, cut: &BTreeSet<PointId>) -> Result<Vec<(String, Vec<u8>)>, Unreadable> {
         let mut methods = self.methods.iter();
         let rewrite = |class: &ClassFile<'static>| {
             let mut class = class.clone();
-            instrument::add_hooks(&mut class, self, &mut methods, tick, cut)?;
-            redirect::to_stand_ins(&mut class, self)?;
+            instrument::add_hooks(&mut class, self, &mut methods, setup, cut)?;
+            redirect::to_stand_ins(&mut class, self, setup.detail)?;
             let mut bytes = Vec::new();
             class.to_bytes(&mut bytes)?;
             Ok((class.class_name()?.to_rust_string().replace('/', "."), bytes))
@@ -273,16 +278,14 @@ impl Program {
         self.classes.iter().map(rewrite).collect()
     }
 
-    pub(super) fn write(
-        &self,
-        tick: Option<PointId>,
-        cut: &BTreeSet<PointId>,
-        out: &mut WireWriter,
-    ) -> Result<(), Unreadable> {
+    pub(super) fn write(&self, setup: &Setup, cut: &BTreeSet<PointId>, out: &mut WireWriter) -> Result<(), Unreadable> {
         let ends: Vec<PointId> = (0..self.points.len()).map(|point| self.end_of(point)).collect();
-        out.list(&self.rewrite(tick, cut)?, |out, (name, bytes)| out.bytes(name).bytes(bytes));
+        out.list(&self.rewrite(setup, cut)?, |out, (name, bytes)| out.bytes(name).bytes(bytes));
         out.list(&self.points, |out, point| out.maybe(point.parent)).list(&ends, |out, &end| out.count(end));
         out.list(&self.sites, |out, site| out.count(site.point)).int(self.uses_pools.into());
+        out.int((setup.detail >= Detail::Pieces).into());
+        out.count(if setup.detail == Detail::Trace { self.spots.len() } else { 0 });
+        out.list(&self.resources, |out, (name, bytes)| out.bytes(name).bytes(bytes));
         Ok(())
     }
 }

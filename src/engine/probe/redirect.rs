@@ -4,7 +4,7 @@ use ristretto_classfile::attributes::{Attribute, Instruction};
 use ristretto_classfile::{ClassFile, Constant, ConstantPool, JavaString};
 
 use super::stand_ins::{self, DICE, StandIn};
-use super::{Program, Unreadable, code};
+use super::{Detail, Program, Unreadable, code};
 
 const JAVA_17: u16 = 61;
 
@@ -12,7 +12,7 @@ pub fn superclass(class: &ClassFile) -> String {
     class.constant_pool.try_get_class(class.super_class).map(|name| name.to_rust_string()).unwrap_or_default()
 }
 
-pub fn to_stand_ins(class: &mut ClassFile<'static>, program: &Program) -> Result<(), Unreadable> {
+pub fn to_stand_ins(class: &mut ClassFile<'static>, program: &Program, detail: Detail) -> Result<(), Unreadable> {
     let mut superclass = superclass(class);
     let pool = &mut class.constant_pool;
     if superclass == "java/util/Random" {
@@ -28,7 +28,10 @@ pub fn to_stand_ins(class: &mut ClassFile<'static>, program: &Program) -> Result
             constructors.push((index, subclass));
             continue;
         }
-        let Some(StandIn { class, name, descriptor, takes_object }) = stand_ins::method(&callee, program) else {
+        let for_pieces = || stand_ins::for_pieces(&callee).filter(|_| detail >= Detail::Pieces);
+        let Some(StandIn { class, name, descriptor, takes_object }) =
+            stand_ins::method(&callee, program).or_else(for_pieces)
+        else {
             continue;
         };
         let (_, method) = add_method(pool, class, &name, &descriptor)?;

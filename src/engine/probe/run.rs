@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::script::NO_VALUE;
 use super::wire::WireReader;
-use super::{Address, PointId, Program, SiteId, stand_ins};
+use super::{Address, Passage, PointId, Program, SiteId, stand_ins};
 use crate::core::Place;
 use crate::engine::verdict::{Grounds, Guess, Sighted, Witness};
 
@@ -15,7 +15,7 @@ pub type Stack = Rc<[SiteId]>;
 pub struct Run {
     pub end: End,
     pub steps: u64,
-    /// Whether threads took turns at the dice. Handing the race to another thread is no turn-taking.
+    /// Whether threads that last took turns at the dice. Handing the race or a move to another thread is not that.
     pub several_threads_drew: bool,
     /// Whether any of the program's code ran beside the main thread.
     pub started_threads: bool,
@@ -28,8 +28,11 @@ pub struct Run {
     /// From each arrival at the head of the race loop to the next. The last may hold only the loop's test.
     pub ticks: Vec<Tick>,
     pub output: String,
-    /// The call that began each line, by the line's offset.
+    /// The call that began each line, by its offset. With [`super::Detail::Pieces`], every call that printed.
     pub line_starts: Vec<(usize, Stack)>,
+    /// The offset of each text or number that was printed, and the number as it is shown.
+    pub pieces: Vec<(usize, Option<f64>)>,
+    pub trace: Vec<Passage>,
     /// The seeds of the generators that were used, and where each was given.
     pub seeds: Vec<(i64, Stack)>,
     /// The different arguments that the random helper got.
@@ -51,6 +54,8 @@ pub struct InputRequest {
     /// How many dice had been rolled.
     pub draws: usize,
     pub stack: Stack,
+    /// Whether it got one of the script's own lines.
+    pub is_typed: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -66,6 +71,8 @@ pub enum End {
     WaitsForATimer,
     /// It asked for a line that the script does not have.
     AwaitsInput,
+    /// Several threads roll dice, and nothing in the program decides their order.
+    RunsFreely,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -221,7 +228,7 @@ impl Run {
     pub(super) fn read(bytes: &[u8], program: &Program) -> Option<Run> {
         use End::*;
         let input = &mut WireReader(bytes);
-        let end = *[Returned, CutShort, Faulted, Restarted, AskedToReplay, WaitsForATimer, AwaitsInput]
+        let end = *[Returned, CutShort, Faulted, Restarted, AskedToReplay, WaitsForATimer, AwaitsInput, RunsFreely]
             .get(input.count()?)?;
         let (steps, several_threads_drew) = (input.long()?.max(0) as u64, input.int()? != 0);
         let (started_threads, outlasted_trial) = (input.int()? != 0, input.int()? != 0);
@@ -260,10 +267,18 @@ impl Run {
                 offset: input.count()?,
                 draws: input.count()?,
                 stack: stack(input)?,
+                is_typed: input.int()? != 0,
             })
         })?;
         input.list(|input| ticks.get_mut(input.count()?).map(|tick| tick.exit = stack(input)))?;
         let spins = input.list(|input| Some((input.count()?, input.count()?)))?;
+        let number =
+            |input: &mut WireReader| Some(Some(f64::from_bits(input.long()? as u64)).filter(|n| n.is_finite()));
+        let pieces = input.list(|input| Some((input.count()?, number(input)?)))?;
+        let trace = input.list(|input| {
+            let (spot, value) = (input.below(program.spots.len())?, number(input)?);
+            Some(Passage { spot, value, ticks: input.count()?, dice: input.count()?, offset: input.count()? })
+        })?;
         if ticks.iter().flat_map(|tick| &tick.draws).any(|draw| draw.generator >= Some(seeds.len())) {
             return None;
         }
@@ -280,6 +295,8 @@ impl Run {
             ticks,
             output,
             line_starts,
+            pieces,
+            trace,
             seeds,
             limits,
             prompts,

@@ -38,11 +38,27 @@ pub struct Setup {
     pub ideal: Option<LimitOrder>,
     /// Whether the race goes on when its loop is entered again: in a new tick, if the last one has rolled dice.
     pub resumes: bool,
-    /// The line to type at each prompt, once the script's own lines are used up. Any other prompt ends the run, and so
-    /// does one that keeps coming back before a die is rolled.
+    /// The line to type at each prompt. Any other prompt takes the next of the script's own lines, or else ends the run.
+    /// So does one that keeps coming back before a die is rolled.
     pub answers: BTreeMap<Address, String>,
     /// Whether a long loop that only passes the time is cut to one round, for this and all later runs.
     pub skips_delays: bool,
+    /// Whether a prompt has another address once a die has been rolled. "Shall we play?" is then not answered twice.
+    pub asks_anew_after_dice: bool,
+    /// Whether a round of the race loop that rolls nothing, after one that has rolled, is a part of the next tick.
+    pub joins_idle_rounds: bool,
+    pub detail: Detail,
+}
+
+/// How much a run tells of itself. Each step costs time.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    #[default]
+    Lines,
+    /// The texts and numbers that each line was put together from.
+    Pieces,
+    /// Those, and the tests, branches and assignments that it passes.
+    Trace,
 }
 
 /// The order in which the random helper takes its limits.
@@ -179,6 +195,7 @@ impl Script {
         out.long(self.max_steps as i64).count((limits.output_mb << 20) as usize).count(limits.threads as usize / 2);
         out.list(&self.arguments, |out, text| out.bytes(text)).list(&self.faces, |out, &face| out.long(face as i64));
         out.list(&self.typed, |out, line| out.bytes(line)).int(setup.resumes.into());
+        out.int(setup.asks_anew_after_dice.into()).int(setup.joins_idle_rounds.into());
         out.list(&Vec::from_iter(&setup.answers), |out, (address, line)| out.long(**address).bytes(line));
         out.count(trial.loops.start).count(trial.loops.end).count(trial.long).count(trial.most_rounds);
         out.count(trial.most_steps);

@@ -82,7 +82,7 @@ pub fn method(callee: &Callee, program: &Program) -> Option<StandIn> {
         | ("java/util/concurrent/CountDownLatch", "await", "JLjava/util/concurrent/TimeUnit;")
         | ("java/util/concurrent/ForkJoinTask", "join" | "get", "")
         | ("java/util/concurrent/Future", "get", "")
-        | ("java/lang/Runtime", "exit" | "halt", _)
+        | ("java/lang/Runtime", "exit" | "halt" | "addShutdownHook" | "removeShutdownHook", _)
         | ("java/lang/StringBuilder", "toString", _)
         | ("java/lang/String", "concat", _) => taking(CALLS, owner, result),
 
@@ -113,6 +113,25 @@ pub fn method(callee: &Callee, program: &Program) -> Option<StandIn> {
         }
         _ => return None,
     })
+}
+
+/// For the ways to put a string together.
+pub fn for_pieces(callee: &Callee) -> Option<StandIn> {
+    let Callee { owner, name, descriptor } = callee;
+    let after_bracket = descriptor.strip_prefix('(')?;
+    let object = match (owner.as_str(), name.as_str(), after_bracket.split_once(')')?.0) {
+        ("java/lang/String", "format", _) => None,
+        ("java/lang/String", "formatted", _)
+        | (
+            "java/lang/StringBuilder",
+            "append",
+            "I" | "J" | "F" | "D" | "C" | "Ljava/lang/String;" | "Ljava/lang/Object;",
+        ) => Some(owner.as_str()),
+        ("java/text/NumberFormat" | "java/text/DecimalFormat", "format", "J" | "D") => Some("java/text/NumberFormat"),
+        _ => return None,
+    };
+    let descriptor = object.map_or(descriptor.clone(), |object| format!("(L{object};{after_bracket}"));
+    Some(StandIn { class: "racecheck/Pieces", name: name.clone(), descriptor, takes_object: object.is_some() })
 }
 
 /// The calendars of other cultures have no stand-ins.

@@ -15,6 +15,7 @@ const ENOUGH_DICE: usize = 24;
 /// These bound the runs that are spent on one prompt, and on one program.
 const MOST_ANSWERS: usize = 60;
 const MOST_TRIES: usize = 300;
+const MOST_EARLY_ANSWERS: usize = 12;
 /// A longer literal is a sentence that the program prints, and not one that it waits for.
 const LONGEST_ANSWER: usize = 16;
 /// Scanner reads Enter, a number or a boolean with no literal of the program's.
@@ -38,6 +39,10 @@ pub trait Listener {
     /// An answer that the assignment suggests, such as the length of its track.
     fn likely_answer(&self) -> Option<String> {
         None
+    }
+    /// Whether it cannot tell a result, and so asks for an answer to each prompt that comes too soon.
+    fn asks_for_each_prompt(&self) -> bool {
+        false
     }
 }
 
@@ -92,7 +97,10 @@ impl Runner<'_> {
             self.keyboard = Keyboard { tries, ..before.clone() };
             self.keyboard.answers.insert(prompt.address, answer.clone());
             let mut run = self.run(&script)?;
-            while self.learn_answer(&script, &run, listener)? {
+            let has_rolled = |run: &Run| run.draws().count() > prompt.draws;
+            while !(listener.asks_for_each_prompt() && has_rolled(&run))
+                && self.learn_answer(&script, &run, listener)?
+            {
                 run = self.run(&script)?;
             }
             let (rolled, has_result) = (run.draws().count().saturating_sub(prompt.draws), listener.has_result(&run));
@@ -102,7 +110,8 @@ impl Runner<'_> {
                 (rolled, run.end).hash(&mut game);
                 listener.hash_game(&run, &mut game);
                 accepted.push(Accepted { rolled, has_result, game: game.finish(), keyboard: self.keyboard.clone() });
-                if answer.is_empty() && (is_over || rolled == ENOUGH_DICE) {
+                let lets_it_go_on = rolled == ENOUGH_DICE || rolled > 0 && listener.asks_for_each_prompt();
+                if answer.is_empty() && (is_over || lets_it_go_on) {
                     break;
                 }
             }
@@ -120,6 +129,34 @@ impl Runner<'_> {
             games.len()
         );
         Ok(is_found)
+    }
+
+    /// Looks for answers to prompts such as "Your name?", which come before the one that a script's own lines are for.
+    /// The two scripts differ only in those lines. Returns whether there are any.
+    pub fn learn_early_answers(
+        &mut self,
+        scripts: &[Script; 2],
+        listener: &impl Listener,
+        most: usize,
+    ) -> Result<bool> {
+        let run = self.run(&scripts[0])?;
+        let Some(prompt) = run.prompts.iter().find(|prompt| prompt.is_typed).filter(|_| most > 0) else {
+            return Ok(false);
+        };
+        // The prompt that the lines are for would take a number too.
+        let words = answers(self.program, listener).into_iter().filter(|answer| answer.parse::<i64>().is_err());
+        for (nth, answer) in words.take(MOST_EARLY_ANSWERS).enumerate() {
+            self.keyboard.answers.insert(prompt.address, answer);
+            let [one, other] = [self.run(&scripts[0])?, self.run(&scripts[1])?];
+            let takes_its_lines = one.prompts.iter().filter(|prompt| prompt.is_typed).count() == scripts[0].typed.len();
+            let plays = one.fatal().is_none() && one.draws().next().is_some() && one.output != other.output;
+            let is_usual = nth < 2;
+            if takes_its_lines && (plays || is_usual && self.learn_early_answers(scripts, listener, most - 1)?) {
+                return Ok(true);
+            }
+        }
+        self.keyboard.answers.remove(&prompt.address);
+        Ok(false)
     }
 }
 

@@ -7,10 +7,10 @@ pub mod seeds;
 mod transcript;
 
 pub use keyboard::{Keyboard, Listener};
-pub use player::{LaterDice, Player, RunPlan, TAPE_LENGTH, Trial};
-pub use transcript::{Finish, PrintedLine, Transcript};
+pub use player::{EXCERPT_LINES, LaterDice, Player, RunPlan, TAPE_LENGTH, Trial};
+pub use transcript::{Finish, LinePiece, PrintedLine, Transcript};
 
-use super::probe::{Halt, PointId, Probe, Program, Run, Script, Setup};
+use super::probe::{Detail, Halt, PointId, Probe, Program, Run, Script, Setup};
 use crate::core::Limits;
 
 pub type Result<T> = std::result::Result<T, Halt>;
@@ -33,6 +33,7 @@ pub struct WorkDone {
     pub steps: u64,
     pub dice: u64,
     pub bytes: u64,
+    pub prompts: u64,
 }
 
 impl<'a> Runner<'a> {
@@ -48,7 +49,17 @@ impl<'a> Runner<'a> {
         self.work.steps += run.steps;
         self.work.dice += run.draws().count() as u64;
         self.work.bytes += run.output.len() as u64;
+        self.work.prompts += run.prompts.iter().filter(|prompt| !prompt.is_typed).count() as u64;
         Ok(run)
+    }
+
+    /// The run with the code that it passes. `None` if the code is too long to be traced.
+    pub fn trace(&mut self, script: &Script) -> Result<Option<Run>> {
+        let setup = Setup { detail: Detail::Trace, ..script.setup.clone() };
+        match self.run(&Script { setup, ..script.clone() }) {
+            Err(Halt::Unreadable(_)) => Ok(None),
+            run => run.map(Some),
+        }
     }
 }
 

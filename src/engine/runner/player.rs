@@ -1,6 +1,7 @@
 //! Plays a program from its `main`, unaltered, with dice that are chosen in the order in which it rolls them.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
@@ -9,20 +10,23 @@ use super::transcript::Transcriber;
 use super::{Listener, Result, Runner, Transcript, main_methods};
 use crate::core::Place;
 use crate::engine::dice::Stream;
-use crate::engine::probe::{FaultKind, Halt, Run, Script, Setup};
-use crate::engine::verdict::{Claim, Grounds, Guess};
+use crate::engine::probe::{Detail, FaultKind, Halt, Run, Script, Setup};
+use crate::engine::verdict::{Claim, Grounds};
 
 /// How many dice a tape holds.
 pub const TAPE_LENGTH: usize = 64;
 /// A random run is stopped after so many dice.
 const MOST_DICE: usize = 3000;
-/// So many steps, or bytes of output, take about as long as starting a run.
+/// So many steps, bytes of output or prompts take about as long as starting a run.
 const STEPS_PER_RUN: u64 = 40_000;
 const BYTES_PER_RUN: u64 = 20_000;
+const PROMPTS_PER_RUN: u64 = 10;
+/// The most prompts that may come before the one for which a trial has its lines.
+const EARLY_PROMPTS: usize = 3;
 /// A loop that has run out of steps gets this many times more, once, in case it is only slow.
 const PATIENCE: u64 = 30;
 /// The lines of a run that a finding shows.
-const EXCERPT_LINES: usize = 6;
+pub const EXCERPT_LINES: usize = 6;
 
 /// One way to start the program.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -87,9 +91,10 @@ impl RunPlan {
 
 impl<'a> Player<'a> {
     /// `None` for a program without `main`.
-    pub fn new(runner: Runner<'a>, trials: Vec<Trial>) -> Option<Self> {
+    pub fn new(runner: Runner<'a>, trials: Vec<Trial>, detail: Detail) -> Option<Self> {
         let launch = vec![*main_methods(runner.program).first()?];
-        let script = Script::new(Setup { launch, ..Setup::default() }, runner.limits);
+        let script =
+            Script::new(Setup { launch, detail, asks_anew_after_dice: true, ..Setup::default() }, runner.limits);
         let (scenarios, transcripts, transcriber) = Default::default();
         Some(Player { runner, scenarios, trials, script, transcripts, transcriber, was_patient: false })
     }
@@ -107,7 +112,7 @@ impl<'a> Player<'a> {
     /// The work so far, counted in short runs.
     pub fn spent(&self) -> usize {
         let work = self.runner.work;
-        (work.runs + work.steps / STEPS_PER_RUN + work.bytes / BYTES_PER_RUN) as usize
+        (work.runs + work.steps / STEPS_PER_RUN + work.bytes / BYTES_PER_RUN + work.prompts / PROMPTS_PER_RUN) as usize
     }
 
     /// Where a line was printed, or a die rolled.
@@ -169,12 +174,27 @@ impl<'a> Player<'a> {
         Ok(is_new)
     }
 
-    /// For a claim. Any answer but Enter may have been taken for a part of the game, or as a wish for another.
-    pub fn qualify(&self, grounds: Grounds) -> Grounds {
-        match self.runner.keyboard.answers.values().all(String::is_empty) {
-            true => self.runner.keyboard.qualify(grounds),
-            false => Err(Guess::new("The program asks for input that the assignment does not give it.")),
+    /// Looks for answers to prompts that take the lines which are meant for a later one. All runs then start over.
+    pub fn learn_early_answers(&mut self, listener: &impl Listener) -> Result<bool> {
+        let is_alike = |trial: &Trial| trial.arguments == self.trials[0].arguments;
+        let other = self.trials.iter().position(|trial| is_alike(trial) && trial.typed != self.trials[0].typed);
+        let Some(other) = other.filter(|_| !self.runner.keyboard.has_answers()) else { return Ok(false) };
+        let scripts = [0, other].map(|trial| self.script(&RunPlan::taped(trial, &[], 0)));
+        let is_new = self.runner.learn_early_answers(&scripts, listener, EARLY_PROMPTS)?;
+        if is_new {
+            self.transcripts.clear();
         }
+        Ok(is_new)
+    }
+
+    /// For a claim.
+    pub fn qualify(&self, grounds: Grounds) -> Grounds {
+        self.runner.keyboard.qualify(grounds)
+    }
+
+    /// The run once more, with the code that it passes. `None` if the code is too long to be traced.
+    pub fn trace(&mut self, plan: &RunPlan) -> Result<Option<Run>> {
+        self.runner.trace(&self.script(plan))
     }
 
     /// Lets a run that was stopped go on for as long as the probe allows any, without its output.
@@ -191,13 +211,16 @@ impl<'a> Player<'a> {
         Ok(())
     }
 
-    /// Rests the claim on a run, with that run's lines up to `line`.
+    /// Rests the claim on a run, with that run's last lines up to `line`.
     pub fn show(&mut self, claim: Claim, name: &str, transcript: &Transcript, line: usize) -> Result<Claim> {
-        self.keep(name, &transcript.plan)?;
         let end = transcript.lines.len().min(line + 1);
-        let lines = transcript.lines[end.saturating_sub(EXCERPT_LINES)..end].iter();
-        let excerpt = lines.map(|line| line.text.trim_end().to_owned()).collect();
-        Ok(claim.given(self.qualify(transcript.grounds.clone())).scenario(name).excerpt(excerpt))
+        self.show_lines(claim, name, transcript, end.saturating_sub(EXCERPT_LINES)..end)
+    }
+
+    pub fn show_lines(&mut self, claim: Claim, name: &str, run: &Transcript, lines: Range<usize>) -> Result<Claim> {
+        self.keep(name, &run.plan)?;
+        let excerpt = run.lines[lines].iter().map(|line| line.text.trim_end().to_owned()).collect();
+        Ok(claim.given(self.qualify(run.grounds.clone())).scenario(name).excerpt(excerpt))
     }
 }
 

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::{RunPlan, output};
 use crate::engine::dice::tree::Die;
-use crate::engine::probe::{End, Fault, Run, SiteId, Stack};
+use crate::engine::probe::{Address, End, Fault, Run, SiteId, Stack};
 use crate::engine::verdict::Grounds;
 
 /// A run is read no further. No first-year program has so many facts to tell.
@@ -21,6 +21,10 @@ pub struct Transcript {
     pub finish: Finish,
     /// How often it asked for a line.
     pub prompts: usize,
+    /// How often it did so before it took the first of the trial's own lines.
+    pub early_prompts: usize,
+    /// The prompt that it ended at.
+    pub waits_at: Option<Address>,
     pub grounds: Grounds,
 }
 
@@ -29,12 +33,48 @@ pub struct PrintedLine {
     /// Equal texts share their memory, and their `id`.
     pub text: Rc<str>,
     pub id: usize,
-    /// Equal for lines that the same calls print.
+    /// At least one. Lines with the same text and the same pieces have the same `form`.
+    pub pieces: Rc<[LinePiece]>,
+    pub form: usize,
+    /// Equal for lines that the same calls begin.
     pub site: usize,
+    /// Its end in the run's output.
+    pub end: usize,
     /// How many dice had been rolled by its end.
     pub dice: usize,
     /// How many lines had been asked for before it began.
     pub asked: usize,
+}
+
+/// A text or a number, as the program had it before it was printed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct LinePiece {
+    /// In bytes. It reaches to the next piece.
+    pub start: usize,
+    /// The bits of the number, so that pieces can be compared.
+    bits: Option<u64>,
+    /// The calls that printed it.
+    pub site: usize,
+}
+
+impl LinePiece {
+    /// All of a line whose pieces are not known.
+    pub const WHOLE: LinePiece = LinePiece { start: 0, bits: None, site: 0 };
+
+    pub fn new(start: usize, number: Option<f64>, site: usize) -> Self {
+        LinePiece { start, bits: number.map(f64::to_bits), site }
+    }
+
+    pub fn number(&self) -> Option<f64> {
+        self.bits.map(f64::from_bits)
+    }
+}
+
+impl PrintedLine {
+    /// The calls that printed this byte of it.
+    pub fn site_at(&self, offset: usize) -> usize {
+        self.pieces.iter().rfind(|piece| piece.start <= offset).map_or(self.site, |piece| piece.site)
+    }
 }
 
 /// How a run came to its end.
@@ -70,6 +110,7 @@ impl Transcript {
 #[derive(Default)]
 pub(super) struct Transcriber {
     texts: IndexSet<Rc<str>>,
+    forms: IndexSet<(usize, Rc<[LinePiece]>)>,
     pub sites: IndexSet<Stack>,
 }
 
@@ -85,11 +126,27 @@ impl Transcriber {
             run.draws().map(|draw| (Die { faces: draw.faces, site: self.site(&draw.stack) }, draw.face)).collect();
         let lines = self.lines(run, finish == Finish::Stopped);
         let finish = if lines.len() == MOST_LINES && run.fatal().is_none() { Finish::Stopped } else { finish };
-        Transcript { plan, lines, dice, finish, prompts: run.prompts.len(), grounds: run.grounds() }
+        let early_prompts = run.prompts.iter().position(|prompt| prompt.is_typed).unwrap_or_default();
+        let waits_at = run.prompts.last().filter(|_| finish == Finish::AwaitsInput).map(|prompt| prompt.address);
+        let (prompts, grounds) = (run.prompts.len(), run.grounds());
+        Transcript { plan, lines, dice, finish, prompts, early_prompts, waits_at, grounds }
     }
 
     fn site(&mut self, stack: &[SiteId]) -> usize {
         self.sites.get_index_of(stack).unwrap_or_else(|| self.sites.insert_full(stack.into()).0)
+    }
+
+    fn pieces(&mut self, run: &Run, start: usize, text: &str) -> Rc<[LinePiece]> {
+        let mut pieces = vec![LinePiece::new(0, None, self.site(run.printed_by(start)))];
+        let own = &run.pieces[run.pieces.partition_point(|(offset, _)| *offset < start)..];
+        for &(offset, number) in own.iter().take_while(|(offset, _)| (start..start + text.len()).contains(offset)) {
+            let piece = LinePiece::new(offset - start, number, self.site(run.printed_by(offset)));
+            pieces.pop_if(|last| last.start == piece.start);
+            if text.is_char_boundary(piece.start) && pieces.last().is_none_or(|last| last.start < piece.start) {
+                pieces.push(piece);
+            }
+        }
+        pieces.into()
     }
 
     /// The lines that are not blank. Typing an answer ends a line too, as it does on the screen.
@@ -103,12 +160,15 @@ impl Transcriber {
         ends.sort_unstable();
         let (mut lines, mut start) = (Vec::new(), 0);
         for (end, dice) in ends {
-            let text = run.output.get(start..end).unwrap_or_default().trim_start_matches(['\n', '\r']);
+            let text = run.output.get(start..end).unwrap_or_default().trim_start_matches(output::LINE_ENDS);
             if !text.trim().is_empty() && lines.len() < MOST_LINES {
                 let id = self.texts.get_index_of(text).unwrap_or_else(|| self.texts.insert_full(text.into()).0);
-                let site = self.site(run.printed_by(end - text.len()));
+                let pieces = self.pieces(run, end - text.len(), text);
+                let form = self.forms.insert_full((id, pieces)).0;
+                let pieces = self.forms[form].1.clone();
+                let site = pieces[0].site;
                 let asked = run.prompts.partition_point(|prompt| prompt.offset <= end - text.len());
-                lines.push(PrintedLine { text: self.texts[id].clone(), id, site, dice, asked });
+                lines.push(PrintedLine { text: self.texts[id].clone(), id, pieces, form, site, end, dice, asked });
             }
             start = end;
         }

@@ -176,7 +176,7 @@ mod tests {
     fn value_in(members: &str) -> Option<i64> {
         let text = format!("class Race {{ {members} }} interface Rules {{ int N = 7; }}");
         let files = vec![SourceFile { name: "Race.java".into(), saved_as: String::new(), text }];
-        Facts::read(&Submission { files, notes: Vec::new() }, &Spec::load("csc221").unwrap().sought())
+        Facts::read(&Submission { files, ..Submission::default() }, &Spec::load("csc221").unwrap().sought())
             .constant_value("N")
     }
 

@@ -108,7 +108,7 @@ mod tests {
 
     fn of(text: &str) -> String {
         let files = vec![SourceFile { name: "A.java".into(), saved_as: String::new(), text: text.into() }];
-        fingerprint(&Submission { files, notes: Vec::new() })
+        fingerprint(&Submission { files, ..Submission::default() })
     }
 
     #[test]

@@ -27,6 +27,8 @@ pub struct Sought {
     pub class: Option<Class>,
     /// What the assignment is about: for each thing, its names.
     pub subjects: Vec<Vec<String>>,
+    /// Words that its program is likely to have. With any, each likely program is tried, and the runs decide.
+    pub topic: Vec<String>,
 }
 
 /// The facts of all the files of one program.
@@ -66,6 +68,10 @@ impl FileFacts {
         let names: Vec<String> = names.iter().map(|name| name.to_lowercase()).collect();
         let texts = self.mentions.iter().chain(self.strings.iter().map(|(text, _)| text));
         texts.map(|text| text.to_lowercase()).any(|text| names.iter().any(|name| text.contains(name)))
+    }
+
+    pub fn draws(&self) -> bool {
+        self.mentions.iter().any(|name| name.to_lowercase().contains("random") || name == "shuffle")
     }
 
     pub fn has_main(&self) -> bool {

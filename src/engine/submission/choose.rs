@@ -5,6 +5,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::candidate::CandidateFile;
 use super::{Submission, kind, listed};
+use crate::core::SourceFile;
+use crate::engine::source::Sought;
 
 /// A class of such a name in another folder is some other exercise, and the race means the JDK's.
 const JDK_NAMES: [&str; 12] = [
@@ -22,6 +24,9 @@ const JDK_NAMES: [&str; 12] = [
     "Timer",
 ];
 
+/// The most programs of one submission that are tried.
+const MOST_STARTS: usize = 4;
+
 /// The files, and for each the others that it refers to.
 struct Project<'a> {
     files: &'a [CandidateFile],
@@ -29,9 +34,9 @@ struct Project<'a> {
 }
 
 /// The program whose file looks most like the race. `None` without candidates.
-pub fn among(files: &[CandidateFile]) -> Option<Submission> {
+pub fn among(files: &[CandidateFile], sought: &Sought) -> Option<Submission> {
     let project = Project::new(files);
-    let claims: Vec<_> = (0..files.len()).map(|index| project.claim(index)).collect();
+    let claims: Vec<_> = (0..files.len()).map(|index| project.claim(index, sought)).collect();
     let root = (0..files.len()).min_by_key(|index| Reverse((&claims[*index], files[*index].tidiness())))?;
     let best = &files[root].file.saved_as;
     tracing::debug!(java_files = files.len(), "starting from {best}, which looks most like the assignment");
@@ -45,6 +50,17 @@ pub fn among(files: &[CandidateFile]) -> Option<Submission> {
         };
         let starter = (0..files.len()).filter(starts).min_by_key(|index| Reverse(files[*index].tidiness()));
         chosen = project.reach(chosen.iter().copied().chain(starter).collect());
+    }
+    if !sought.topic.is_empty() {
+        let mut others =
+            Vec::from_iter((0..files.len()).filter(|index| project.may_start(*index) && !chosen.contains(index)));
+        others.sort_by_key(|index| Reverse((&claims[*index], files[*index].tidiness())));
+        for other in others.into_iter().take(MOST_STARTS - 1) {
+            let new = Vec::from_iter(project.reach(vec![other]).into_iter().filter(|index| !chosen.contains(index)));
+            if !new.iter().any(|index| project.clashes(*index, &chosen)) {
+                chosen.extend(new);
+            }
+        }
     }
     let differs = |index: &usize| chosen.iter().all(|taken| files[*taken].file.text != files[*index].file.text);
     let rivals = (0..files.len())
@@ -60,6 +76,19 @@ pub fn among(files: &[CandidateFile]) -> Option<Submission> {
             .push(format!("There is more than one version of the program. Graded: {graded}. Left out: {rivals}."));
     }
     Some(submission)
+}
+
+/// Each class with a `main` that may be the assignment's, the likeliest first, and the files that it needs.
+pub fn starts(files: &[CandidateFile]) -> Vec<(String, Vec<SourceFile>)> {
+    let project = Project::new(files);
+    let own = (0..files.len()).filter(|index| project.may_start(*index)).flat_map(|index| {
+        let needed = Vec::from_iter(project.reach(vec![index]).into_iter().map(|part| files[part].file.clone()));
+        let mut classes =
+            Vec::from_iter(files[index].facts.classes.iter().filter(|class| class.method("main").is_some()));
+        classes.sort_by_key(|class| !class.modifiers.is_public);
+        classes.into_iter().map(move |class| (class.name.clone(), needed.clone()))
+    });
+    own.take(MOST_STARTS).collect()
 }
 
 /// The program that the first file starts.
@@ -86,8 +115,15 @@ impl<'a> Project<'a> {
         Project { files, uses: uses.collect() }
     }
 
+    fn may_start(&self, index: usize) -> bool {
+        let file = &self.files[index];
+        file.facts.has_main()
+            && !file.is_test()
+            && self.reach(vec![index]).iter().any(|part| self.files[*part].facts.draws())
+    }
+
     /// How strongly a file claims to be the race, whatever its path.
-    fn claim(&self, index: usize) -> impl Ord + use<> {
+    fn claim(&self, index: usize, sought: &Sought) -> impl Ord + use<> {
         let file = &self.files[index];
         let likeness = file.likeness;
         let has_main = file.facts.has_main();
@@ -95,8 +131,19 @@ impl<'a> Project<'a> {
         let names_racers =
             (0..file.speaks_of.len()).all(|racer| program.iter().any(|part| self.files[*part].speaks_of[racer]));
         let about_race = likeness.near_name || likeness.required_methods > 0 || names_racers;
+        let speaks_of =
+            |word: &&String| program.iter().any(|part| self.files[*part].facts.speaks_of(std::slice::from_ref(word)));
+        let topic = sought.topic.iter().filter(speaks_of).count();
         let plausible = (!file.is_test(), about_race, file.has_statements(), kind::named_java(&file.file.saved_as));
-        (plausible, likeness.exact_name, likeness.near_name, likeness.required_methods > 0, has_main)
+        (
+            plausible,
+            likeness.exact_name,
+            likeness.near_name,
+            likeness.required_methods > 0,
+            has_main,
+            self.may_start(index),
+            topic,
+        )
     }
 
     /// Adds all that the chosen files refer to, in order of first use.
@@ -126,7 +173,7 @@ impl<'a> Project<'a> {
         }
         let files = Vec::from_iter(chosen.into_iter().map(|index| self.files[index].file.clone()));
         tracing::debug!("the program is {}", Vec::from_iter(files.iter().map(|file| &*file.saved_as)).join(", "));
-        Submission { files, notes: Vec::new() }
+        Submission { files, ..Submission::default() }
     }
 }
 

@@ -56,17 +56,24 @@ pub fn read_folder(folder: &Path) -> Result<Vec<SubmittedFile>> {
     Ok(entries)
 }
 
+/// The folder above those that the file's package names, if it lies in them, or else its own.
+pub fn source_root(path: &Path, package: &str) -> Result<PathBuf> {
+    let folder = std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default();
+    let parts: PathBuf = package.split('.').collect();
+    let root = folder.ancestors().nth(parts.components().count()).filter(|_| folder.ends_with(&parts));
+    Ok(root.unwrap_or(&folder).to_owned())
+}
+
 /// `given` first, then the files that javac would look for: `Name.java` for each class that is referred to.
 pub fn with_siblings(given: CandidateFile, path: &Path, sought: &Sought) -> Result<Vec<CandidateFile>> {
     let folder = std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default();
     let own_package = given.package().to_owned();
     // Other packages can be found only if the file lies in the folder that its package names.
-    let parts: PathBuf = own_package.split('.').collect();
-    let root = folder.ancestors().nth(parts.components().count()).filter(|_| folder.ends_with(&parts));
+    let root = Some(source_root(path, &own_package)?).filter(|root| own_package.is_empty() || *root != folder);
     let read_sibling = |package: &str, name: &str| {
         let (base, relative) = match package == own_package {
             true => (folder.as_path(), format!("{name}.java")),
-            false => (root?, kind::tidy_path(&format!("{}/{name}.java", package.replace('.', "/")))),
+            false => (root.as_deref()?, kind::tidy_path(&format!("{}/{name}.java", package.replace('.', "/")))),
         };
         let is_link = |step: &Path| !step.as_os_str().is_empty() && base.join(step).is_symlink();
         let plain = base.join(&relative).is_file() && !Path::new(&relative).ancestors().any(is_link);

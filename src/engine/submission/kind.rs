@@ -70,18 +70,24 @@ impl FileKind {
 }
 
 impl SubmittedFile {
-    /// Reads all of a zip, one byte past the limit of what may be source, and only the start of anything else.
+    /// Reads all of a zip, one byte past the limit of what may be source or data, and only the start of anything else.
     pub(super) fn read(path: String, mut reader: impl Read) -> io::Result<SubmittedFile> {
         let mut entry = SubmittedFile { path, bytes: Vec::new() };
         reader.by_ref().take(HEAD_BYTES).read_to_end(&mut entry.bytes)?;
         let wanted = match FileKind::of(&entry) {
             FileKind::Zip => MAX_BYTES + 1,
             FileKind::Java | FileKind::Text => MAX_SOURCE_BYTES + 1,
+            FileKind::Other(_) if is_data(&entry.path) => MAX_SOURCE_BYTES + 1,
             FileKind::Other(_) => HEAD_BYTES,
         };
         reader.take(wanted - HEAD_BYTES).read_to_end(&mut entry.bytes)?;
         Ok(entry)
     }
+}
+
+/// Whether a program may read it from its class path.
+pub fn is_data(path: &str) -> bool {
+    ["properties", "txt", "text", "csv", "tsv", "json", "xml", "dat", "ini"].contains(&extension(path).as_str())
 }
 
 /// Whether the file is worth parsing. Saved output and notes lack Java's punctuation.

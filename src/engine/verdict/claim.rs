@@ -71,16 +71,24 @@ impl Claim {
         self
     }
 
+    /// The line that is wrong.
     pub fn at(mut self, place: impl Into<Option<Place>>) -> Self {
         if let Some(place) = place.into() {
-            (self.finding.file, self.finding.line) = (Some(place.file), Some(place.line));
+            (self.finding.file, self.finding.line) = (Some(place.file.clone()), Some(place.line));
+            self.finding.values.near = Some(place);
         }
         self
     }
 
-    /// The place to show if there is no better one yet.
-    pub fn or_at(self, place: impl Into<Option<Place>>) -> Self {
-        if self.finding.line.is_some() { self } else { self.at(place) }
+    /// Where the fault showed. That line may be right, so it is not marked, but the search for the cause starts there.
+    pub fn near(mut self, place: impl Into<Option<Place>>) -> Self {
+        self.finding.values.near = place.into().or(self.finding.values.near);
+        self
+    }
+
+    /// The same, if no place is known yet.
+    pub fn or_near(self, place: impl Into<Option<Place>>) -> Self {
+        if self.finding.values.near.is_some() { self } else { self.near(place) }
     }
 
     /// The program crashes, hangs or exits there. Whatever the rule, that is the first thing to fix.

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use tracing::debug;
 
 use super::{Claim, Grounds, Rule, Witness};
-use crate::core::report::{Finding, ItemReport, RacerOdds, Report};
+use crate::core::report::{Finding, ItemReport, RacerOdds, Report, WordsInQuestion};
 use crate::core::{Item, Points, Rubric};
 
 const MANUAL: &str = "Your instructor grades this part.";
@@ -22,6 +22,7 @@ pub struct Scorecard<'a> {
     review: Vec<String>,
     notes: Vec<String>,
     odds: Vec<RacerOdds>,
+    questions: Vec<WordsInQuestion>,
 }
 
 /// What is known of one item.
@@ -52,7 +53,8 @@ impl<'a> Scorecard<'a> {
             (id.as_str(), Account { item, verdicts, charges: Vec::new(), doubt: None })
         };
         let accounts = rubric.items.iter().map(account).collect();
-        Self { rubric, accounts, broken: Vec::new(), review: Vec::new(), notes: Vec::new(), odds: Vec::new() }
+        let (broken, review, notes, odds, questions) = Default::default();
+        Self { rubric, accounts, broken, review, notes, odds, questions }
     }
 
     /// The ids of the items that list any of `rules`.
@@ -190,6 +192,13 @@ impl<'a> Scorecard<'a> {
         push_new(&mut self.notes, note.into());
     }
 
+    /// It stays in the report if its item has undecided points.
+    pub fn ask(&mut self, question: WordsInQuestion) {
+        if !question.words.is_empty() && self.questions.iter().all(|asked| asked.words != question.words) {
+            self.questions.push(question);
+        }
+    }
+
     pub fn odds(&mut self, odds: RacerOdds) {
         self.odds.push(odds);
     }
@@ -198,7 +207,10 @@ impl<'a> Scorecard<'a> {
         let items: Vec<ItemReport> =
             self.accounts.into_iter().map(|(id, account)| account.report(id, self.rubric)).collect();
         items.iter().filter_map(|item| item.undecided_reason.clone()).for_each(|why| push_new(&mut self.review, why));
+        let waits = |id: &str| items.iter().any(|item| item.id == id && item.undecided > 0 && !item.manual);
+        self.questions.retain(|question| waits(&question.item));
         let mut report = Report {
+            questions: self.questions,
             spec: self.rubric.name.to_owned(),
             needs_review: !self.review.is_empty(),
             review: self.review,

@@ -1,64 +1,113 @@
-//! The words that change what a sentence about a result means.
+//! What the words in phrases.toml make of a sentence about a result.
 
-use super::pattern;
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
 
-// A sentence with one of these tells what may happen, or how things stand so far. It announces no result.
-pattern!(HEDGE = " (?:if|when|whether|unless|until|otherwise|else|in case|will|would|could|might|may|maybe|perhaps|can"
-    "|should|must|next time|who|whoever|guess|bet|predict|hope|lets|almost|nearly|currently|yet|still|so far|for now"
-    "|right now|at the moment|usually|always|first to|first one|to win|means) ");
-pattern!(NEGATION = " (?:not|never|no|nothing|nobody|neither|false|didnt|dont|doesnt|cant|cannot|wont|isnt|hasnt) ");
+use regex::Regex;
+use serde::Deserialize;
 
-const WINS: [&str; 7] = ["win", "wins", "won", "winner", "victory", "victorious", "champion"];
-const LOSSES: [&str; 7] = ["lose", "loses", "lost", "loser", "loss", "defeat", "defeated"];
-const DRAWS: [&str; 5] = ["draw", "drawn", "tie", "tied", "stalemate"];
+pub static PHRASES: LazyLock<Phrases> =
+    LazyLock::new(|| toml::from_str(include_str!("phrases.toml")).expect("the built-in phrases are valid"));
 
-/// Beside a phrase, these make it a part of a rule or of a count: "to win", "you win or lose", "you won two times".
-pub const LIMITING: [&str; 6] = ["or", "to", "next", "did", "had", "times"];
-/// These may stand beside a result of one word.
-pub const FILLERS: [&str; 6] = ["result", "outcome", "verdict", "status", "game", "round"];
+/// phrases.toml explains each list.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Phrases {
+    hedges: HashSet<String>,
+    negations: HashSet<String>,
+    pub limiting: HashSet<String>,
+    pub fillers: HashSet<String>,
+    pub openers: HashSet<String>,
+    links: HashSet<String>,
+    players: HashSet<String>,
+    opponents: HashSet<String>,
+    likely_opponents: HashSet<String>,
+    outcomes: HashMap<String, Vec<String>>,
+    tenses: HashMap<String, Vec<String>>,
+    patterns: HashMap<String, Vec<String>>,
+}
 
-/// Only these may stand before a phrase that is to be held against a program. "Quit before you lose" is no result.
-pub const OPENERS: [&str; 12] =
-    ["the", "it", "its", "is", "was", "this", "that", "oh", "sorry", "yay", "congratulations", "congrats"];
-/// Who a result may be about, in a game of one player.
-const PLAYERS: [&str; 8] = ["you", "youve", "youre", "player", "user", "human", "shooter", "u"];
-const OPPONENTS: [&str; 9] = ["i", "computer", "cpu", "house", "dealer", "casino", "bank", "opponent", "machine"];
-/// These may stand between who it is about and the result.
-const LINKS: [&str; 9] = ["a", "the", "is", "are", "has", "have", "just", "big", "sorry"];
+impl Phrases {
+    pub fn pattern(&self, name: &str) -> Regex {
+        Regex::new(&self.patterns[name].concat()).expect("the built-in patterns are valid")
+    }
+
+    fn may_be_an_opponent(&self, word: &str) -> bool {
+        self.opponents.contains(word) || self.likely_opponents.contains(word)
+    }
+}
+
+fn has_any(spaced: &str, phrases: &HashSet<String>) -> bool {
+    let is_whole =
+        |(at, found): (usize, &str)| spaced[..at].ends_with(' ') && spaced[at + found.len()..].starts_with(' ');
+    phrases.iter().any(|phrase| spaced.match_indices(phrase.as_str()).any(is_whole))
+}
+
+fn heading(lists: &'static HashMap<String, Vec<String>>, word: &str) -> Option<&'static str> {
+    lists.iter().find(|(_, words)| words.iter().any(|own| own == word)).map(|(heading, _)| heading.as_str())
+}
 
 pub fn is_hedged(spaced: &str) -> bool {
-    HEDGE.is_match(spaced)
+    has_any(spaced, &PHRASES.hedges)
 }
 
 pub fn is_negated(spaced: &str) -> bool {
-    NEGATION.is_match(spaced)
+    has_any(spaced, &PHRASES.negations)
 }
 
 /// Winning and losing in one tense.
 pub fn plain_tense(word: &str) -> &str {
-    match word {
-        "wins" | "won" => "win",
-        "loses" | "lost" => "lose",
-        other => other,
-    }
+    heading(&PHRASES.tenses, word).unwrap_or(word)
 }
 
 /// `win`, `lose` or `draw`, for a word that says so when it stands alone.
 pub fn plain_outcome(word: &str) -> Option<&'static str> {
-    [&WINS[..], &LOSSES, &DRAWS].into_iter().find(|words| words.contains(&word)).map(|words| words[0])
+    heading(&PHRASES.outcomes, word)
+}
+
+/// `win`, `lose` or `draw`, for a clause that says so of the player beyond doubt. The caller passes over one that is
+/// hedged, negated or limited.
+pub fn stated_outcome(clause: &[&str]) -> Option<&'static str> {
+    let Phrases { fillers, openers, links, players, opponents, .. } = &*PHRASES;
+    let at = clause.iter().position(|word| plain_outcome(word).is_some())?;
+    let (outcome, before, after) = (plain_outcome(clause[at])?, &clause[..at], &clause[at + 1..]);
+    let is_last = after.iter().all(|word| fillers.contains(*word));
+    let is_in = |lists: &[&HashSet<String>]| before.iter().all(|word| lists.iter().any(|list| list.contains(*word)));
+    if is_last && is_in(&[fillers])
+        || outcome == "draw" && before.last() == Some(&"a") && is_in(&[fillers, openers, links])
+    {
+        return Some(outcome);
+    }
+    // To "win a goat" may be to lose, to "draw rock" is no result, and to have "defeated" somebody is to win.
+    let is_a_verb = ["win", "lose", "winner", "loser"].contains(&plain_tense(clause[at]));
+    let is_plain = if is_a_verb { !matches!(after.first(), Some(&"a" | &"an")) } else { outcome == "draw" && is_last };
+    let side = |list: &HashSet<String>| before.iter().rposition(|word| list.contains(*word));
+    match (side(players), side(opponents)) {
+        _ if !is_plain || !is_in(&[fillers, openers, links, players, opponents]) => None,
+        (Some(_), None) => Some(outcome),
+        (player, Some(opponent)) if player.is_none_or(|player| player == opponent + 1) => Some(opposite(outcome)),
+        _ => None,
+    }
+}
+
+fn opposite(outcome: &'static str) -> &'static str {
+    match outcome {
+        "win" => "lose",
+        "lose" => "win",
+        draw => draw,
+    }
 }
 
 /// `win`, `lose` or `draw`, for a clause that seems to say so of the player. That may clear a program, not accuse it.
 pub fn likely_outcome(clause: &[&str]) -> Option<&'static str> {
     let at = clause.iter().position(|word| plain_outcome(word).is_some())?;
     let outcome = plain_outcome(clause[at])?;
-    let is_telling = |word: &&&str| !LINKS.contains(word) && !FILLERS.contains(word);
+    let is_telling = |word: &&&str| !PHRASES.links.contains(**word) && !PHRASES.fillers.contains(**word);
     let (before, after) = (clause[..at].iter().rfind(is_telling), clause[at + 1..].iter().find(is_telling));
     // To "win a goat" may be to lose.
     if clause.get(at + 1).is_some_and(|next| ["a", "an"].contains(next)) {
         return None;
     }
-    let opposite = if outcome == "win" { "lose" } else { "win" };
     // "A win for the house" and "Loser: computer" name the one whom they are about afterwards.
     let owner = owner_after(&clause[at + 1..]).filter(|_| outcome != "draw");
     if clause[at].starts_with("defeat") && before.is_some() && owner.is_some() {
@@ -69,16 +118,16 @@ pub fn likely_outcome(clause: &[&str]) -> Option<&'static str> {
         _ if is_negated(&super::spaced(clause.iter().copied())) => None,
         _ if outcome == "draw" => Some(outcome),
         None => Some(outcome),
-        Some(who) if PLAYERS.contains(&who) => Some(outcome),
-        Some(who) => OPPONENTS.contains(&who).then_some(opposite),
+        Some(who) if PHRASES.players.contains(who) => Some(outcome),
+        Some(who) => PHRASES.may_be_an_opponent(who).then_some(opposite(outcome)),
     }
 }
 
 /// The side that the words after a result give it to, as in "for the house".
 pub fn owner_after<'w>(words: &[&'w str]) -> Option<&'w str> {
     let words = words.strip_prefix(&["goes", "to"]).unwrap_or(words);
-    let first = words.iter().find(|word| !LINKS.contains(word) && **word != "for")?;
-    (OPPONENTS.contains(first) || PLAYERS.contains(first)).then_some(first)
+    let first = words.iter().find(|word| !PHRASES.links.contains(**word) && **word != "for")?;
+    (PHRASES.may_be_an_opponent(first) || PHRASES.players.contains(*first)).then_some(first)
 }
 
 #[cfg(test)]
@@ -104,6 +153,20 @@ mod tests {
             ),
         ] {
             clauses.split('|').for_each(|clause| assert_eq!(likely(clause), outcome, "{clause}"));
+        }
+    }
+
+    #[test]
+    fn an_outcome_is_stated_only_in_words_that_can_mean_nothing_else() {
+        for (outcome, clauses) in [
+            (Some("win"), "victory|you have won the game|the house loses|computer player lost|you are the winner"),
+            (Some("lose"), "the pc won|sorry you loose|result loss|the dealer is the winner"),
+            (Some("draw"), "tie game|its a tie|you tied"),
+            (None, "i win|you win a goat|you draw rock|you defeated the house|quit before you lose|you computer win"),
+        ] {
+            for clause in clauses.split('|') {
+                assert_eq!(stated_outcome(&Vec::from_iter(clause.split(' '))), outcome, "{clause}");
+            }
         }
     }
 

@@ -1,12 +1,14 @@
 //! The English that every kind of assignment reads its results by.
 
 mod lists;
+mod meanings;
 mod split;
 mod winners;
 
 pub use lists::{
-    FILLERS, LIMITING, OPENERS, is_hedged, is_negated, likely_outcome, owner_after, plain_outcome, plain_tense,
+    PHRASES, is_hedged, is_negated, likely_outcome, owner_after, plain_outcome, plain_tense, stated_outcome,
 };
+pub use meanings::{Meanings, NOTHING, gist, sentences};
 pub use split::{Word, letters, plain_apostrophes, resembles, spelling, unsigned, words};
 pub use winners::{Verdict, implied_verdict, stated_verdicts};
 
@@ -15,11 +17,11 @@ pub fn spaced<'w>(words: impl IntoIterator<Item = &'w str>) -> String {
     words.into_iter().fold(String::from(" "), |text, word| text + word + " ")
 }
 
-/// Declares a regular expression over [`spaced`] words.
+/// Declares the regular expression over [`spaced`] words that has this name in phrases.toml.
 macro_rules! pattern {
-    ($name:ident = $($part:literal)+) => {
+    ($name:ident) => {
         static $name: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new(concat!($($part),+)).expect("a valid pattern"));
+            std::sync::LazyLock::new(|| $crate::engine::words::PHRASES.pattern(stringify!($name)));
     };
 }
 pub(crate) use pattern;

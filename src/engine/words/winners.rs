@@ -1,7 +1,4 @@
 //! Recognises who is said to have won a race of two.
-//!
-//! The patterns see one sentence as [`spaced`](super::spaced) words. `R0` and `R1` stand for the racers' names, and
-//! `WINS0`, `WINS1` and `TIE` for an assignment's own messages.
 
 use super::pattern;
 
@@ -12,20 +9,14 @@ pub enum Verdict {
     Tie,
 }
 
-pattern!(WINNER = " WINS([01]) "
-    "| R([01]) (?:(?:has|have|is|was|the|our|your|a|just|finally|again|actually|easily|barely|declared|race) )*"
-    "(?:wins?|won|winner|victory|victorious|champion|triumphs|prevails|(?:beats?|defeats|defeated)(?: the)?(?: R[01])?) "
-    "| (?:winner|champion|victory|win|won)(?: (?:of|the|this|race|is|was|goes|to|for|by|time|default))* R([01]) ");
-// What stands before "No victory for the hare", or before the name in "Loser: hare  Winner: tortoise".
-pattern!(DENIAL = " (?:no|not a|not the|loser(?: is)?(?: the)?)$");
-pattern!(PASSIVE = " (?:is|was) (?:[a-z]+ )?(?:beat|defeated) ");
-pattern!(TIE = " (?:TIE|tie|(?:a|in|is|result) draw|dead heat|stalemate|both (?:[a-z]+ )?(?:win|won)) |^ draw $");
-pattern!(NOT_A_RESULT = "^[0-9]+ (?:$|R[01] |ties? |times |races |games |of |out )|^(?:breaker|break) ");
-pattern!(LOSER = " R([01]) (?:has |is the )?(?:loses|lost|loser) (?:$|the race |to |again )");
-pattern!(FINISHER = " R([01]) (?:has |is )?(?:finishe[sd]|(?:c[ao]mes? |g[eo]ts? |made it )?(?:first|home|to the (?:end|finish))"
-    "|(?:crosse[sd]|reache[sd]) the (?:finish|end|line))"
-    "| congrat[a-z]* (?:to )?(?:the )?R([01]) ");
-pattern!(LEVEL = " (?:tied|drew|drawn|no winners?|(?:nobody|no one|neither(?: [a-z]+)?) (?:wins|won)) ");
+pattern!(WINNER);
+pattern!(DENIAL);
+pattern!(PASSIVE);
+pattern!(TIE);
+pattern!(NOT_A_RESULT);
+pattern!(LOSER);
+pattern!(FINISHER);
+pattern!(LEVEL);
 
 /// The results that a sentence announces. The caller passes over one that is hedged or asks a question.
 pub fn stated_verdicts(sentence: &str) -> Vec<Verdict> {

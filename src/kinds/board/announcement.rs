@@ -3,7 +3,7 @@
 use super::spec::Board;
 use crate::engine::runner::output::without_escapes;
 use crate::engine::words::{
-    Verdict, Word, implied_verdict, is_hedged, is_negated, plain_outcome, spaced, stated_verdicts, words,
+    Meanings, Verdict, Word, implied_verdict, is_hedged, is_negated, plain_outcome, spaced, stated_verdicts, words,
 };
 
 /// While a line is cut into words, these stand for the racers' names. The patterns know them by the second form.
@@ -19,9 +19,15 @@ pub struct Announcement {
 }
 
 impl Announcement {
-    pub fn read<'t>(spec: &Board, lines: impl Iterator<Item = (usize, &'t str)>) -> Announcement {
+    pub fn read<'t>(spec: &Board, means: &Meanings, lines: impl Iterator<Item = (usize, &'t str)>) -> Announcement {
         let (mut heard, mut lead_in, mut is_unclear) = (Announcement::default(), "", false);
         for (line, text) in lines {
+            let meant = if means.is_empty() { Vec::new() } else { means.in_line(&without_escapes(text)) };
+            let is_called = |id: &String| meant.contains(&Some(&id.to_lowercase()));
+            if let Some(racer) = spec.racers.keys().position(is_called) {
+                heard.winners.push((line, racer));
+                continue;
+            }
             let words = words_with_stand_ins(spec, text);
             for sentence in words.split_inclusive(|word| word.stop.is_some()) {
                 let text = lead_in.to_owned() + &spaced(sentence.iter().map(|word| word.text.as_str()));
@@ -79,7 +85,11 @@ mod tests {
 
     /// Who is called the winner, and who only seems to be.
     fn heard(text: &str) -> (Vec<usize>, Option<Verdict>) {
-        let heard = Announcement::read(&Spec::load("obstacle-race").unwrap().board.unwrap(), text.lines().enumerate());
+        let heard = Announcement::read(
+            &Spec::load("obstacle-race").unwrap().board.unwrap(),
+            &Meanings::default(),
+            text.lines().enumerate(),
+        );
         (heard.winners.into_iter().map(|(_, racer)| racer).collect(), heard.likely)
     }
 

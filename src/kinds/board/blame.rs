@@ -1,17 +1,31 @@
 //! Charges each kind of special square once, for the simplest round in which it went wrong.
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use super::BoardGrader;
 use super::effects::{WrongRound, WrongRoundKind};
+use super::game::BoardGame;
+use super::model::RacerState;
 use super::rules::{BOARD_ROLL, SQUARE_EFFECT};
+use super::trail::{Departure, FollowedGame};
+use crate::core::Place;
 use crate::core::prose::{listed, percents};
+use crate::engine::contrast::Contrast;
+use crate::engine::probe::Passage;
 use crate::engine::runner::Result;
 use crate::engine::verdict::Rule;
 
+const TRACED_GAMES: usize = 12;
+
 impl BoardGrader<'_, '_, '_> {
     /// A round that a square already charged may explain is an echo. So is any odd step of a racer with a wrong die.
-    pub fn blame(&mut self, mut slips: Vec<WrongRound>, has_wrong_die: [bool; 2]) -> Result<()> {
+    pub fn blame(
+        &mut self,
+        mut slips: Vec<WrongRound>,
+        followed: &[(Rc<BoardGame>, FollowedGame)],
+        has_wrong_die: [bool; 2],
+    ) -> Result<()> {
         let rank = |slip: &WrongRound| match slip.kind {
             WrongRoundKind::Lands(_) | WrongRoundKind::Rests | WrongRoundKind::DoesNotRest => 0,
             WrongRoundKind::Odds { .. } => 1,
@@ -22,10 +36,9 @@ impl BoardGrader<'_, '_, '_> {
         for simplest in &slips {
             let alike = slips.iter().filter(|slip| slip.suspect() == simplest.suspect());
             let slip = alike.min_by_key(|slip| rank(slip)).unwrap_or(simplest);
-            let name = &self.spec.racers[slip.racer].name;
             let line = slip.game.frames.get(slip.frame).map_or(slip.game.length, |frame| frame.lines[1]);
-            let charge =
-                |rule: &'static Rule| rule.claim(slip.game.transcript.grounds.clone(), self.tell(slip)).racer(name);
+            let message = self.tell(slip);
+            let charge = |rule: &'static Rule| rule.claim(slip.game.transcript.grounds.clone(), &message);
             match slip.suspect() {
                 None if has_wrong_die[slip.racer] || !charged.is_empty() => {}
                 None => return self.file(charge(&BOARD_ROLL), "wrong-step", &slip.game, line),
@@ -37,12 +50,47 @@ impl BoardGrader<'_, '_, '_> {
                     // The line that tells of the square is most likely next to the one that acts on it.
                     let round = slip.game.frames[slip.frame - 1].lines[1] + 1..line;
                     let tells = round.rev().find(|&at| slip.game.transcript.lines[at].text.to_lowercase().contains(id));
-                    let claim = claim.at(tells.and_then(|at| self.printer(&slip.game, at)));
+                    let near = tells.and_then(|at| self.printer(&slip.game, at));
+                    let claim = claim.at(self.never_right(slip, followed)?).near(near);
                     self.file(claim, &format!("{}-on-{id}", self.racer_id(slip.racer)), &slip.game, line)?;
                 }
             }
         }
         Ok(())
+    }
+
+    /// The code that the wrong round passes, and no round that is known to be right.
+    fn never_right(&mut self, slip: &WrongRound, followed: &[(Rc<BoardGame>, FollowedGame)]) -> Result<Option<Place>> {
+        let mut contrast = Contrast::new(self.lab.player.runner.program);
+        let mut before = |game: &BoardGame, frames: [usize; 2]| -> Result<Vec<Passage>> {
+            let end =
+                |frame: usize| game.frames.get(frame).map_or(usize::MAX, |own| game.transcript.lines[own.lines[1]].end);
+            let mut passages = self.lab.player.trace(&game.transcript.plan)?.map(|run| run.trace).unwrap_or_default();
+            passages.retain(|passage| (end(frames[0])..end(frames[1])).contains(&passage.offset));
+            Ok(passages)
+        };
+        for (game, trail) in followed.iter().take(TRACED_GAMES).filter(|(_, trail)| !trail.states.is_empty()) {
+            // A wrong move may pass for another roll, so a game counts only until the racer stands near such a square.
+            let is_near = |states: &[Vec<RacerState>; 2]| {
+                let reach = self.spec.racers[slip.racer].top_speed;
+                let mut ahead =
+                    states[slip.racer].iter().flat_map(|state| game.board.iter().skip(state.square).take(reach + 1));
+                ahead.any(|special| *special == slip.suspect())
+            };
+            let first_stray = trail.strays.iter().find_map(|stray| match stray {
+                Departure::Move { frame, .. } => Some(*frame),
+                _ => None,
+            });
+            let rounds = trail.states.len().min(first_stray.unwrap_or(usize::MAX)).min(game.frames.len()) - 1;
+            let passages = before(game, [0, rounds])?;
+            let end = |frame: usize| game.transcript.lines[game.frames[frame].lines[1]].end;
+            for round in (0..rounds).filter(|&round| !is_near(&trail.states[round])) {
+                let [from, to] =
+                    [round, round + 1].map(|frame| passages.partition_point(|own| own.offset < end(frame)));
+                contrast.add_sound(&passages[from..to]);
+            }
+        }
+        Ok(contrast.never_right(&before(&slip.game, [slip.frame - 1, slip.frame])?))
     }
 
     fn tell(&self, slip: &WrongRound) -> String {

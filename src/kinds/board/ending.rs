@@ -9,8 +9,10 @@ use super::game::BoardGame;
 use super::rules::{BOARD_FINISH, BOARD_WINNER};
 use super::trail::{Departure, FollowedGame};
 use crate::core::prose::quoted;
+use crate::core::report::WordsInQuestion;
+use crate::engine::runner::output::without_escapes;
 use crate::engine::runner::{PrintedLine, Result};
-use crate::engine::words::Verdict;
+use crate::engine::words::{NOTHING, Verdict, gist};
 
 /// No race is played in so few lines, so more results than this among them are one result that repeats.
 const LAST_LINES: usize = 40;
@@ -56,7 +58,7 @@ impl BoardGrader<'_, '_, '_> {
                 }
                 _ => continue,
             };
-            let claim = BOARD_FINISH.claim(game.transcript.grounds.clone(), message).at(self.printer(game, line));
+            let claim = BOARD_FINISH.claim(game.transcript.grounds.clone(), message).near(self.printer(game, line));
             return self.file(claim, "wrong-finish", game, line);
         }
         if let Some((game, _)) = followed.iter().find(|(_, trail)| !trail.winners.is_empty()) {
@@ -68,7 +70,8 @@ impl BoardGrader<'_, '_, '_> {
     /// Whether the last presses of Enter brought results and no new race.
     fn keeps_announcing(&self, game: &BoardGame) -> bool {
         let last = game.transcript.lines.iter().rev().take(LAST_LINES).map(|line| &*line.text);
-        !game.transcript.is_over() && Announcement::read(self.spec, last.enumerate()).winners.len() > MOST_RESULTS
+        !game.transcript.is_over()
+            && Announcement::read(self.spec, self.means, last.enumerate()).winners.len() > MOST_RESULTS
     }
 
     pub fn check_winner(&mut self, followed: &[(Rc<BoardGame>, FollowedGame)]) -> Result<()> {
@@ -84,12 +87,14 @@ impl BoardGrader<'_, '_, '_> {
             ended.iter().flat_map(|(game, _)| shapes(game, 0..game.last_round())).collect();
         let either: HashSet<LineShape> = &won_by(0) & &won_by(1);
         let name = |racer: usize| &self.spec.racers[racer].name;
-        let (mut rightly_called, mut unclear) = ([false; 2], None);
+        let (mut rightly_called, mut unclear) = ([false; 2], Vec::new());
         for (game, trail) in &ended {
             let lines = &game.transcript.lines;
             let last: Vec<usize> =
                 (game.last_round()..game.length).filter(|&at| !earlier.contains(&shape(&lines[at]))).collect();
-            let heard = Announcement::read(self.spec, last.iter().map(|&at| (at, &*lines[at].text)));
+            let is_idle = |at: &usize| self.means.in_line(&lines[*at].text).iter().all(|own| *own == Some(NOTHING));
+            let last = Vec::from_iter(last.into_iter().filter(|at| !is_idle(at)));
+            let heard = Announcement::read(self.spec, self.means, last.iter().map(|&at| (at, &*lines[at].text)));
             let is_home = |racer: usize| trail.winners.contains(&racer);
             let telling = last.iter().rfind(|&&at| !either.contains(&shape(&lines[at])));
             let (message, line) =
@@ -114,19 +119,22 @@ impl BoardGrader<'_, '_, '_> {
                             Some(Verdict::Winner(racer)) if is_home(racer) => rightly_called[racer] = true,
                             // Either may win a double finish, so any one thing may be said of it.
                             _ if trail.winners.len() == 2 => {}
-                            _ => {
-                                unclear =
-                                    unclear.or(telling.or(last.last()).map(|&at| (&lines[at].text, trail.winners[0])))
-                            }
+                            _ => unclear.extend(telling.or(last.last()).map(|&at| (&lines[at].text, trail.winners[0]))),
                         }
                         continue;
                     }
                 };
             let line = line.min(game.length - 1);
-            let claim = BOARD_WINNER.claim(game.transcript.grounds.clone(), message).at(self.printer(game, line));
+            let claim = BOARD_WINNER.claim(game.transcript.grounds.clone(), message).near(self.printer(game, line));
             return self.file(claim, "wrong-winner", game, line);
         }
-        if let Some((line, winner)) = unclear {
+        let answers = Vec::from_iter(self.spec.racers.keys().map(|id| id.to_lowercase()).chain([NOTHING.to_owned()]));
+        let item = self.card.items_of(&[&BOARD_WINNER]).first().map_or("", |item| item).to_owned();
+        for line in unclear.iter().map(|(line, _)| without_escapes(line)) {
+            let (words, line) = (gist(&line), line.trim().to_owned());
+            self.card.ask(WordsInQuestion { words, line, answers: answers.clone(), item: item.clone() });
+        }
+        if let Some(&(line, winner)) = unclear.first() {
             let reason = format!(
                 "It is not clear whom the line {} calls the winner. Words such as \"The {} wins\" would do.",
                 quoted(line),

@@ -12,10 +12,12 @@ use super::spec::Board;
 use super::steering::BoardLab;
 use super::trail::{Departure, FollowedGame, follow, vanishes};
 use crate::core::Place;
-use crate::engine::runner::{Result, RunPlan, Transcript};
+use crate::engine::runner::{EXCERPT_LINES, Result, RunPlan, Transcript};
 use crate::engine::verdict::{Claim, Scorecard};
+use crate::engine::words::Meanings;
 use crate::kinds::whole_run;
 
+const LONGEST_EXCERPT: usize = 50;
 const CLOSE_FINISHES: usize = 2;
 /// More games are played, up to so many, until both racers have such a chance to come home in one round.
 const MOST_GAMES: usize = 400;
@@ -23,6 +25,7 @@ const LIKELY_ENOUGH: f64 = 0.02;
 
 pub struct BoardGrader<'t, 'a, 's> {
     pub spec: &'t Board,
+    pub means: &'t Meanings,
     pub tolerance: f64,
     pub lab: BoardLab<'t, 'a>,
     pub card: &'t mut Scorecard<'s>,
@@ -92,7 +95,7 @@ impl BoardGrader<'_, '_, '_> {
         if !has_slips && self.has_met_all(&followed, &models, &steered.met) {
             self.card.holds(&[&SQUARE_EFFECT], games[0].transcript.grounds.clone());
         }
-        self.blame(steered.slips, found.each_ref().map(|die| matches!(die, DieVerdict::Wrong(_))))?;
+        self.blame(steered.slips, &followed, found.each_ref().map(|die| matches!(die, DieVerdict::Wrong(_))))?;
         // With no last board, a wrong move cannot be told from a wrong ending.
         followed.retain(|(game, _)| {
             !has_slips || game.frames.last().is_some_and(|last| last.dice == game.transcript.dice.len())
@@ -171,9 +174,13 @@ impl BoardGrader<'_, '_, '_> {
         Ok(())
     }
 
-    /// Rests the claim on a game, with that game's lines up to `line`.
+    /// Rests the claim on a game, with that game's lines up to `line`, and its last two boards whole.
     pub fn file(&mut self, claim: Claim, scenario: &str, game: &BoardGame, line: usize) -> Result<()> {
-        self.card.file(self.lab.player.show(claim, scenario, &game.transcript, line)?);
+        let end = game.transcript.lines.len().min(line + 1);
+        let boards = game.frames.iter().rev().filter(|frame| frame.lines[0] < end).take(2);
+        let first = boards.map(|frame| frame.lines[0]).filter(|first| end - first <= LONGEST_EXCERPT).min();
+        let start = end.saturating_sub(EXCERPT_LINES).min(first.unwrap_or(end));
+        self.card.file(self.lab.player.show_lines(claim, scenario, &game.transcript, start..end)?);
         Ok(())
     }
 

@@ -29,7 +29,7 @@ impl BoardGrader<'_, '_, '_> {
                 let (name, count) = (&spec.specials[special].name, count(special));
                 let held = if count == 0 { format!("no {name}") } else { format!("{count} of the {name}") };
                 let message = format!("Squares {start} to {} hold {held}; expected one", start + spec.block - 1);
-                let claim = BOARD_LAYOUT.claim(game.transcript.grounds.clone(), message).at(self.first_die(game));
+                let claim = BOARD_LAYOUT.claim(game.transcript.grounds.clone(), message).near(self.first_die(game));
                 return self.file(claim, "wrong-board", game, game.frames[0].lines[1]);
             }
         }
@@ -84,7 +84,7 @@ impl BoardGrader<'_, '_, '_> {
                 (format!("The {} is drawn in two places at once", self.spec.racers[racer].name), line)
             }
         };
-        let claim = BOARD_DRAWING.claim(game.transcript.grounds.clone(), message).at(self.printer(game, line));
+        let claim = BOARD_DRAWING.claim(game.transcript.grounds.clone(), message).near(self.printer(game, line));
         self.file(claim, "wrong-picture", game, line)?;
         Ok(false)
     }
@@ -106,7 +106,7 @@ impl BoardGrader<'_, '_, '_> {
                 _ => continue,
             };
             let line = game.frames[frame.min(game.frames.len() - 1)].lines[1];
-            let claim = BOARD_DRAWING.claim(game.transcript.grounds.clone(), message).at(self.printer(game, line));
+            let claim = BOARD_DRAWING.claim(game.transcript.grounds.clone(), message).near(self.printer(game, line));
             return self.file(claim, "missing-picture", game, line);
         }
         if let Some((game, _)) = followed.iter().find(|(game, _)| game.frames.len() > 1) {

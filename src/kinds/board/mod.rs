@@ -28,6 +28,7 @@ use steering::BoardLab;
 use super::whole_run::{self, PROGRAM_FAILS, Sequel};
 use crate::engine::runner::{Player, Result, RunPlan, Trial};
 use crate::engine::verdict::Scorecard;
+use crate::engine::words::Meanings;
 
 const GAMES: u64 = 40;
 /// Games that take this much work are sampled no further, once there are the fewest that will do.
@@ -45,7 +46,7 @@ pub fn trials() -> Vec<Trial> {
     (0..=PRESSES).map(|presses| Trial { arguments: Vec::new(), typed: vec![String::new(); presses] }).collect()
 }
 
-pub fn grade(spec: &Board, tolerance: f64, player: &mut Player, card: &mut Scorecard) -> Result<()> {
+pub fn grade(spec: &Board, means: &Meanings, tolerance: f64, player: &mut Player, card: &mut Scorecard) -> Result<()> {
     let mut samples = Vec::new();
     for seed in 0..GAMES {
         samples.push(player.play(RunPlan::seeded(PRESSES, seed))?);
@@ -63,7 +64,8 @@ pub fn grade(spec: &Board, tolerance: f64, player: &mut Player, card: &mut Score
     }
     let scanner = Scanner::fit(spec, &samples);
     let lanes = has_lanes(&scanner, &samples);
-    let steered = BoardGrader { spec, tolerance, lab: BoardLab::new(player, scanner, lanes), card }.judge(&samples)?;
+    let steered =
+        BoardGrader { spec, means, tolerance, lab: BoardLab::new(player, scanner, lanes), card }.judge(&samples)?;
     let failure = whole_run::judge_failures(player, samples.iter().chain(&steered), card)?;
     if let Some(claim) = failure.filter(|_| samples.iter().all(|run| run.lines.len() < 2 || run.dice.is_empty())) {
         card.forfeit(RULES, claim);

@@ -11,7 +11,8 @@ use crate::engine::runner::{PrintedLine, Transcript};
 
 /// These frame, pad and number the cells.
 const FILLERS: &str = "[](){}<>|,.:;+-_/'\"\u{fe0f}";
-const NARROWEST: usize = 5;
+const NARROWEST: usize = 4;
+const RACERS: usize = 2;
 const OPENING: usize = 50;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -100,15 +101,17 @@ impl<'a> Scanner<'a> {
             Vec::from_iter(transcript.lines.iter().take(OPENING).map(|line| (line.id, line.site)))
         };
         let openings: Vec<_> = transcripts.iter().map(|transcript| opening(transcript)).collect();
-        let rules =
-            transcripts[0].lines.iter().take(OPENING).filter(|line| is_rule(line)).map(|line| (line.id, line.site));
+        let rules = transcripts[0].lines.iter().take(OPENING).enumerate().filter(|(_, line)| is_rule(line));
+        let rules = rules.map(|(index, line)| (index, (line.id, line.site)));
+        // A narrow row that is all plain may be in every opening, but not in the same place.
+        let is_fixed = |(index, key): &(usize, (usize, usize))| openings.iter().all(|all| all.get(*index) == Some(key));
         let mut calls: HashMap<usize, bool> = HashMap::new();
         for line in transcripts.iter().take(8).flat_map(|transcript| &transcript.lines) {
             let only_rules = calls.entry(line.site).or_insert(true);
             *only_rules = *only_rules && is_rule(line);
         }
         Decor {
-            lines: rules.filter(|key| openings.iter().all(|all| all.contains(key))).collect(),
+            lines: rules.filter(is_fixed).map(|(_, key)| key).collect(),
             calls: calls.into_iter().filter(|(_, only_rules)| *only_rules).map(|(site, _)| site).collect(),
         }
     }
@@ -150,7 +153,14 @@ impl<'a> Scanner<'a> {
     fn row(&self, line: &PrintedLine, width: usize) -> BoardRow {
         let read = || {
             let (symbols, gaps) = self.split(&line.text, self.layout.fenced);
-            if !symbols.contains(&BoardCell::Plain) {
+            // A narrow row may have no plain square, and is then known by having no words.
+            let is_bare = || {
+                gaps.iter()
+                    .flat_map(|gap| gap.split(is_filler))
+                    .all(|word| word.is_empty() || self.racer(word).is_some())
+            };
+            let is_narrow = width <= self.spec.specials.len() + RACERS;
+            if !(symbols.contains(&BoardCell::Plain) || is_narrow && is_bare()) {
                 return BoardRow::Text;
             }
             let is_wide = symbols.len() > self.spec.specials.len() + 1 && symbols.len() + 3 >= width;
@@ -162,7 +172,7 @@ impl<'a> Scanner<'a> {
 
     /// The least far-fetched reading that has just so many cells.
     fn read_row(&self, symbols: &[BoardCell], gaps: &[String], width: usize) -> Option<Vec<BoardCell>> {
-        let spare = width.checked_sub(symbols.len()).filter(|spare| *spare < width / 2)?;
+        let spare = width.checked_sub(symbols.len()).filter(|spare| *spare < width / 2 || *spare <= RACERS)?;
         // By the number of cells that are no symbols.
         let mut best: Vec<Option<GapReading>> = vec![None; spare + 1];
         best[0] = Some((Vec::new(), 0));

@@ -63,6 +63,8 @@ pub struct Inside {
     /// With the program's own faulty random helper, where the odds with a correct one do not fit the table.
     pub as_written: Option<[Odds; 2]>,
     pub elsewhere: [Option<Elsewhere>; 2],
+    /// The branches of each move whose odds are wrong, in the order in which they are tested.
+    pub arms: [Vec<Arm>; 2],
     /// Whether a racer's move also moves the other.
     pub trespasses: [bool; 2],
     /// Where a die is rolled that both racers feel.
@@ -78,6 +80,17 @@ pub struct Inside {
     pub lacks_a_move: bool,
     /// Whether a letter was seen to follow a position.
     pub is_drawn: bool,
+}
+
+/// One way through a move's code.
+#[derive(Debug, Clone, Default)]
+pub struct Arm {
+    /// Of each step. They add up to the chance of the arm.
+    pub chances: BTreeMap<i64, f64>,
+    /// Its first statement, the comparison that leads to it, and the roll that chooses among the arms.
+    pub statement: Option<Place>,
+    pub test: Option<Place>,
+    pub selector: Option<Place>,
 }
 
 /// Squares from which a racer has other odds than in the middle of the track.
@@ -149,6 +162,8 @@ pub enum RaceEnd {
     Finished,
     /// It went straight on to another race.
     Repeated,
+    /// The racers were put back on the start before it had a result.
+    BegunAgain,
     Failed,
     /// By the checker, so it has no ending.
     Stopped,
@@ -207,6 +222,13 @@ pub enum RacePart {
     Drawing,
     Move(usize),
     Race,
+}
+
+impl Source {
+    /// For a claim about a text, which is in the program whatever was typed to make it print that.
+    pub fn grounds(&self, otherwise: &Grounds) -> Grounds {
+        if let Source::Probe(run) = self { run.grounds() } else { otherwise.clone() }
+    }
 }
 
 impl Span {
@@ -288,7 +310,7 @@ impl Race {
 
     /// Whether the program's own loop ran it, as far as the program chose to.
     pub fn is_over(&self) -> bool {
-        self.end != RaceEnd::Stopped && self.origin != Origin::Apart
+        !matches!(self.end, RaceEnd::Stopped | RaceEnd::BegunAgain) && self.origin != Origin::Apart
     }
 }
 

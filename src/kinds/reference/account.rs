@@ -8,6 +8,8 @@ use super::reading::Lexicon;
 use super::spec::Reference;
 use super::wording::Wording;
 use crate::core::prose::{capitalised, percents};
+use crate::engine::runner::LinePiece;
+use crate::engine::words::Meanings;
 
 const MOST_VALUES: usize = 16;
 const MOST_LINES: usize = 14;
@@ -25,10 +27,10 @@ impl Reference {
 
     /// Each line of the sample, with the facts that are read from it.
     pub fn sample_as_read(&self) -> Vec<(&str, String)> {
-        let lexicon = Lexicon::new(self);
+        let lexicon = Lexicon::new(self, Meanings::default());
         let read = |line| {
             let told = |(_, said): &(usize, Said)| format!("{} = {}", said.fact(), Wording(self).value(said));
-            (line, lexicon.parse_text(line).exact.iter().map(told).collect::<Vec<_>>().join(", "))
+            (line, lexicon.parse_text(line, &[LinePiece::WHOLE]).exact.iter().map(told).collect::<Vec<_>>().join(", "))
         };
         let mut lines: Vec<(&str, String)> = self.sample().1.lines().map(read).collect();
         if lines.len() > MOST_LINES {

@@ -2,15 +2,18 @@
 
 use std::collections::HashSet;
 
+use super::blame;
 use super::experiments::FactLab;
+use super::guide::Guide;
 use super::interpret::Interpretation;
 use super::machine::Said;
 use super::mismatch::{Mismatch, MismatchKind};
 use super::odds::Gap;
-use super::rules::{FACT_MISSING, FACT_ODDS, FACT_WORDING, WRONG_LENGTH};
+use super::rules::{FACT_MISSING, FACT_ODDS, FACT_WORDING, OF_A_FACT, RULES, WRONG_LENGTH};
 use super::spec::Reference;
 use super::wording::Wording;
 use crate::core::Value;
+use crate::core::prose::quoted;
 use crate::engine::runner::{Result, Transcript};
 use crate::engine::verdict::Scorecard;
 
@@ -20,6 +23,7 @@ const OPENING_LINES: usize = 2;
 pub struct Claims<'c, 'l, 'a, 's> {
     spec: &'c Reference,
     repeats: &'c HashSet<String>,
+    guide: &'c Guide<'c>,
     lab: &'c mut FactLab<'l, 'a>,
     card: &'c mut Scorecard<'s>,
 }
@@ -28,20 +32,37 @@ impl<'c, 'l, 'a, 's> Claims<'c, 'l, 'a, 's> {
     pub fn new(
         spec: &'c Reference,
         repeats: &'c HashSet<String>,
+        guide: &'c Guide<'c>,
         lab: &'c mut FactLab<'l, 'a>,
         card: &'c mut Scorecard<'s>,
     ) -> Self {
-        Claims { spec, repeats, lab, card }
+        Claims { spec, repeats, guide, lab, card }
     }
 
-    /// Holds each fact that is marked `exact` to its words.
+    /// Holds each fact that is marked `exact` to its words. Elsewhere a slip of the keyboard is only noted.
     pub fn wording(&mut self, found: &Interpretation) {
+        let mut noted = HashSet::new();
+        for reading in &found.all_readings {
+            let misspelt =
+                reading.facts.iter().filter(|seen| seen.source.as_ref().is_some_and(|own| own.offer.is_misspelt));
+            for seen in misspelt.filter(|seen| !self.spec.facts[seen.said.fact()].exact) {
+                let (line, phrases) = (&reading.transcript.lines[seen.line], &self.spec.facts[seen.said.fact()].says);
+                if noted.insert(seen.said.clone()) {
+                    let phrase = phrases[seen.said.value()].first().map_or("", String::as_str);
+                    self.card.note(format!(
+                        "The line {} was read as {}. Check its spelling.",
+                        quoted(&line.text),
+                        quoted(phrase)
+                    ));
+                }
+            }
+        }
         let lexicon = &self.lab.lexicon;
         let facts = self.spec.facts.iter().enumerate();
         for (index, (id, fact)) in facts.filter(|(_, (id, fact))| fact.exact && !lexicon.set_aside.contains(*id)) {
             let is_worded = |line| lexicon.parse(line).exact.iter().any(|(fact, _)| *fact == index);
             let runs = || found.readings.iter().map(|reading| &reading.transcript);
-            let mut read = found.readings.iter().flat_map(|reading| {
+            let mut read = found.all_readings.iter().flat_map(|reading| {
                 let own = reading.facts.iter().filter(|seen| seen.said.fact() == id);
                 own.map(|seen| &reading.transcript.lines[seen.line])
             });
@@ -68,24 +89,32 @@ impl<'c, 'l, 'a, 's> Claims<'c, 'l, 'a, 's> {
         let (fact, value) = (opening.fact(), Wording(self.spec).value(opening));
         let message = format!("The first {} should be {value}; yours leaves it out", self.spec.name_of(fact));
         let place = run.lines.first().and_then(|line| self.lab.player.place(line.site));
-        let claim = FACT_MISSING.claim(run.grounds.clone(), message).paid_by(&self.spec.facts[fact].item).at(place);
+        let claim = FACT_MISSING.claim(run.grounds.clone(), message).paid_by(&self.spec.facts[fact].item).near(place);
         self.card.file(self.lab.player.show(claim, "no-start", run, OPENING_LINES)?);
         Ok(())
     }
 
-    /// Files the claim that a fact is never printed, if there is one whose absence `hides_nothing`, and returns the fact.
-    pub fn never_printed(
-        &mut self,
-        found: &Interpretation,
-        hides_nothing: impl Fn(&str) -> bool,
-    ) -> Result<Option<String>> {
-        let Some(mismatch) = found.mismatches.first() else { return Ok(None) };
-        match mismatch.kind(self.repeats) {
-            MismatchKind::Missing(fact) if !found.facts_read.contains(&fact) && hides_nothing(&fact) => {
-                self.mismatch(found, mismatch, &MismatchKind::Missing(fact.clone()), false).map(|()| Some(fact))
-            }
-            _ => Ok(None),
-        }
+    /// Files the simplest difference and returns its fact, if that is one whose fault `hides_nothing` once it is set aside.
+    pub fn apart(&mut self, found: &Interpretation, hides_nothing: impl Fn(&str) -> bool) -> Result<Option<String>> {
+        let own = found.mismatches.iter().map(|mismatch| (mismatch, mismatch.kind(self.repeats)));
+        let Some((mismatch, kind)) = own.take(1).find(|(_, kind)| hides_nothing(kind.fact())) else { return Ok(None) };
+        self.mismatch(found, mismatch, &kind, false)?;
+        self.card.hidden_in(&self.spec.facts[kind.fact()].item, RULES, &[OF_A_FACT, &[&FACT_WORDING]].concat());
+        Ok(Some(kind.fact().to_owned()))
+    }
+
+    /// For a fact that no line tells.
+    pub fn never_shown(&mut self, id: &str, run: &Transcript, message: &str) -> Result<()> {
+        let item = &self.spec.facts[id].item;
+        let place = run.lines.last().and_then(|line| self.lab.player.place(line.site));
+        let claim = FACT_MISSING.claim(run.grounds.clone(), message).paid_by(item).near(place);
+        let claim = claim.hint(format!(
+            "Check that you print the {} itself, and that each of its values can come.",
+            self.spec.name_of(id)
+        ));
+        self.card.file(self.lab.player.show(claim, &format!("no-{id}"), run, run.lines.len())?);
+        self.card.hidden_in(item, RULES, &[OF_A_FACT, &[&FACT_WORDING]].concat());
+        Ok(())
     }
 
     /// Files the simplest difference in each fact, and charts the odds. Returns whether the program goes on where it
@@ -124,12 +153,14 @@ impl<'c, 'l, 'a, 's> Claims<'c, 'l, 'a, 's> {
         };
         let (message, expected, actual) = Wording(self.spec).mismatch(mismatch, kind);
         let (run, line) = (&mismatch.reading.transcript, mismatch.got().line);
-        let place = run.lines.get(line).or(run.lines.last()).and_then(|line| self.lab.player.place(line.site));
+        let at = mismatch.got().source.as_ref().map_or(usize::MAX, |source| source.offer.at);
+        let printed = run.lines.get(line).or(run.lines.last()).and_then(|line| self.lab.player.place(line.site_at(at)));
+        let place = blame::of_mismatch(self.lab, self.guide, found, mismatch, kind)?;
         let never_ends = is_endless && matches!(kind, MismatchKind::GoesOn(_));
         let message = if never_ends { message + ", and the program never ends" } else { message };
         let claim = kind.rule().claim(run.grounds.clone(), message).compare(expected, actual);
         let claim = claim.after(self.numbers_before(run.plan.trial, &mismatch.history()));
-        let claim = if never_ends { claim.fails_at(place) } else { claim.at(place) };
+        let claim = if never_ends { claim.fails_at(place) } else { claim.at(place) }.near(printed);
         let claim =
             self.lab.player.show(claim, &scenario, run, if self.spec.any_order { run.lines.len() } else { line })?;
         let item = self.spec.facts.get(kind.fact()).map_or("", |fact| &fact.item);
@@ -155,7 +186,11 @@ impl<'c, 'l, 'a, 's> Claims<'c, 'l, 'a, 's> {
             let [before, own] = [gap.history.len().wrapping_sub(1), gap.history.len()].map(|at| reading.facts.get(at));
             let last_die = own.map_or(0, |seen| seen.dice).saturating_sub(1);
             let die = reading.transcript.dice.get(before.map_or(0, |seen| seen.dice).min(last_die));
-            claim = claim.at(die.and_then(|(die, _)| self.lab.player.place(die.site)));
+            let (place, hint) = blame::of_gap(self.lab, gap, &reading)?;
+            claim = claim
+                .at(place)
+                .near(die.and_then(|(die, _)| self.lab.player.place(die.site)))
+                .hint(hint.unwrap_or_default());
             let line = own.map_or(0, |seen| seen.line);
             claim = self.lab.player.show(claim, &format!("odds-of-{}", gap.fact()), &reading.transcript, line)?;
         }

@@ -8,6 +8,7 @@ use super::machine::Said;
 use super::reading::Lexicon;
 use super::rules::{FACT_ODDS, FACT_WORDING, OF_A_FACT, RULES, WRONG_LENGTH};
 use super::spec::Fact;
+use super::unread;
 use crate::core::prose::{listed, quoted};
 use crate::engine::dice::Stream;
 use crate::engine::verdict::{Claim, Grounds, Rule, Scorecard};
@@ -107,6 +108,7 @@ impl<'a> Coverage<'a> {
             let differs = differences.iter().any(|(cause, _)| cause == id);
             if let Some((said, line)) = self.unknown_words.get(id.as_str()) {
                 card.unknown_in(&fact.item, &unknown_words(&spec.name_of(id), fact, said, line));
+                unread::ask_about_statement(self.lexicon, self.found, id, None, card);
             } else if self.is_reached(id) {
                 let is_right = |rule: &&Rule| !differences.contains(&(id.clone(), rule.id));
                 let is_compared = |rule: &&Rule| rule.id != FACT_ODDS.id || !differs && self.are_odds_known(id);

@@ -12,14 +12,18 @@ use super::coverage::Coverage;
 use super::experiments::FactLab;
 use super::guide::Guide;
 use super::interpret::{self, Interpretation, Interpreter};
-use super::machine::Machine;
+use super::machine::{Machine, Said};
 use super::mismatch::Mismatch;
 use super::reading::{FactReader, Lexicon};
 use super::rules::{FACT_WORDING, OF_A_FACT, RULES, WRONG_LENGTH};
 use super::spec::Reference;
+use super::unread;
+use super::wording::Wording;
+use crate::core::prose::listed;
 use crate::engine::probe::Run;
 use crate::engine::runner::{Finish, Listener, Player, Result, RunPlan, TAPE_LENGTH, Transcript, Trial};
 use crate::engine::verdict::{Claim, Scorecard};
+use crate::engine::words::Meanings;
 use crate::kinds::whole_run::{self, NOT_RANDOM, PROGRAM_FAILS, Sequel};
 
 /// A right program may roll many dice for each fact, as for an animation, but is not taken to roll more than this.
@@ -27,7 +31,7 @@ const MOST_DICE_FOR_A_FACT: usize = 1000;
 /// A program whose samples are all alike, which the solution's would be by less than this chance, is not random.
 const ALIKE_BY_CHANCE: f64 = 1e-7;
 /// The most prompts of its own that are answered for a program. Each means grading it anew.
-const MOST_PROMPTS: usize = 4;
+const MOST_PROMPTS: usize = 6;
 
 /// Grades the Java programs of one assignment.
 pub struct ReferenceGrader<'a> {
@@ -39,7 +43,10 @@ pub struct ReferenceGrader<'a> {
 }
 
 /// Only a prompt that comes too soon is answered, so no run has had its result by then.
-struct BeforeTheResult;
+struct BeforeTheResult {
+    /// Whether the assignment has input. An answer may then be taken for a part of it, and show in any word.
+    has_input: bool,
+}
 
 impl Listener for BeforeTheResult {
     fn has_result(&self, _: &Run) -> bool {
@@ -47,7 +54,16 @@ impl Listener for BeforeTheResult {
     }
 
     fn hash_game(&self, run: &Run, hasher: &mut DefaultHasher) {
-        run.output.hash(hasher);
+        if self.has_input {
+            return run.output.hash(hasher);
+        }
+        // A name or a stake changes the words of a game, but not which calls print them.
+        let start = run.draws().next().map_or(0, |draw| draw.offset);
+        run.line_starts.iter().filter(|(at, _)| *at >= start).for_each(|(_, stack)| stack.last().hash(hasher));
+    }
+
+    fn asks_for_each_prompt(&self) -> bool {
+        true
     }
 }
 
@@ -64,7 +80,7 @@ impl<'a> ReferenceGrader<'a> {
         self.spec.trials.clone()
     }
 
-    pub fn grade(&self, player: &mut Player, card: &mut Scorecard) -> Result<()> {
+    pub fn grade(&self, player: &mut Player, means: &Meanings, card: &mut Scorecard) -> Result<()> {
         let items = |exact_only: bool| {
             Vec::from_iter(self.spec.facts.values().filter(|fact| fact.exact || !exact_only).map(|fact| &*fact.item))
         };
@@ -74,6 +90,7 @@ impl<'a> ReferenceGrader<'a> {
             card.leave_out(&[&WRONG_LENGTH]);
         }
         let blank = card.clone();
+        let listener = BeforeTheResult { has_input: self.spec.trials.iter().any(|trial| !trial.typed.is_empty()) };
         for _ in 0..=MOST_PROMPTS {
             *card = blank.clone();
             if player.runner.keyboard.has_answers() {
@@ -81,15 +98,15 @@ impl<'a> ReferenceGrader<'a> {
                     "The program waits for input that the assignment does not give it, so the checker typed some.",
                 );
             }
-            match self.judge(&mut FactLab::new(player, Lexicon::new(self.spec)), card)? {
-                Some(waiting) if player.learn_answer(&waiting, &BeforeTheResult)? => {}
+            match self.judge(&mut FactLab::new(player, Lexicon::new(self.spec, means.clone())), card)? {
+                Some(run) if player.learn_early_answers(&listener)? || player.learn_answer(&run, &listener)? => {}
                 _ => break,
             }
         }
         Ok(())
     }
 
-    /// Returns a run that waits for input before it has told all its facts, if there is one.
+    /// Returns a run that may only need other input to tell all its facts, if there is one.
     fn judge(&self, lab: &mut FactLab, card: &mut Scorecard) -> Result<Option<RunPlan>> {
         let samples = interpret::samples(lab)?;
         let last_trial = samples.iter().find(|run| run.plan.trial + 1 == self.spec.trials.len());
@@ -97,10 +114,11 @@ impl<'a> ReferenceGrader<'a> {
         lab.player.keep("ordinary", &ordinary.plan)?;
         whole_run::judge_samples(lab.player, &samples, card)?;
         if self.never_varies(&samples) {
-            return whole_run::never_varies(lab.player, &ordinary, RULES, card).map(|()| None);
+            return whole_run::never_varies(lab.player, &ordinary, RULES, card).map(|()| Some(ordinary.plan.clone()));
         }
         let mut endless = self.endless(lab, samples.iter().find(|run| whole_run::was_cut_off(run)))?;
-        let is_endless = endless.as_ref().is_some_and(Claim::has_witness);
+        let is_endless =
+            endless.as_ref().is_some_and(|claim| claim.has_witness() || lab.player.runner.keyboard.has_answers());
 
         // A fact that cannot be read, or is never printed, is set aside. The rest are then judged without it.
         let mut runs = samples.clone();
@@ -108,7 +126,7 @@ impl<'a> ReferenceGrader<'a> {
             let machines: Vec<Machine> = self.machines.iter().map(|own| own.without(&lab.lexicon.set_aside)).collect();
             let found = self.interpret(lab, &machines, &samples, is_endless, &ordinary, card)?;
             runs.extend(found.all_readings.iter().map(|reading| reading.transcript.clone()));
-            let aside = self.facts_to_set_aside(lab, &found, card)?;
+            let aside = self.facts_to_set_aside(lab, &found.guide(&machines), &found, &samples, card)?;
             if aside.is_empty() {
                 break (machines, found);
             }
@@ -128,7 +146,8 @@ impl<'a> ReferenceGrader<'a> {
         if endless.is_none() {
             endless = self.endless(lab, longest_silence(&found))?;
         }
-        let goes_on = Claims::new(self.spec, &self.repeats, lab, card)
+        let guide = found.guide(&machines);
+        let goes_on = Claims::new(self.spec, &self.repeats, &guide, lab, card)
             .differences(&found, endless.as_ref().is_some_and(Claim::has_witness))?;
         let is_sound = found.is_clean() && failure.is_none() && endless.is_none();
         match endless {
@@ -144,8 +163,6 @@ impl<'a> ReferenceGrader<'a> {
             Some(claim) => card.file(claim),
             None => runs.iter().take(1).for_each(|run| card.holds(&[&PROGRAM_FAILS], run.grounds.clone())),
         }
-        let guide = Guide::new(machines.iter().collect());
-        let guide = if found.skips_opening { guide.past_opening() } else { guide };
         Coverage::of(&lab.lexicon, &guide, &found, &self.repeats, is_sound).judge(failure.as_ref(), card);
         if is_sound && runs.iter().all(|run| run.dice.is_empty()) {
             // Its odds would be those of the checker's own clock.
@@ -162,14 +179,16 @@ impl<'a> ReferenceGrader<'a> {
     fn facts_to_set_aside(
         &self,
         lab: &mut FactLab,
+        guide: &Guide,
         found: &Interpretation,
+        samples: &[Rc<Transcript>],
         card: &mut Scorecard,
     ) -> Result<Vec<String>> {
         let is_last = lab.lexicon.set_aside.len() + 1 == self.spec.facts.len();
-        let mut claims = Claims::new(self.spec, &self.repeats, lab, card);
+        let mut claims = Claims::new(self.spec, &self.repeats, guide, lab, card);
         claims.wording(found);
         let Some(doubt) = &found.doubt else {
-            return Ok(Vec::from_iter(claims.never_printed(found, |fact| !is_last && self.is_settled(fact))?));
+            return Ok(Vec::from_iter(claims.apart(found, |fact| !is_last && self.is_settled(fact))?));
         };
         let waits = found.mismatches.iter().any(Mismatch::waits_for_input);
         let fact = doubt.fact.as_deref().filter(|fact| !waits && !lab.lexicon.set_aside.contains(*fact));
@@ -178,11 +197,54 @@ impl<'a> ReferenceGrader<'a> {
                 other == fact || !self.is_settled(fact) && self.machines.iter().any(|own| own.may_follow(fact, other))
             })
         };
-        let unread = self.spec.facts.iter().filter(|(id, _)| follows(id) && !lab.lexicon.set_aside.contains(*id));
-        unread.clone().for_each(|(_, fact)| card.unknown_in(&fact.item, doubt.guess.reason()));
-        let unread: Vec<String> = unread.map(|(id, _)| id.clone()).collect();
+        let unread = self.spec.facts.keys().filter(|id| follows(id) && !lab.lexicon.set_aside.contains(*id));
+        let unread: Vec<String> = unread.cloned().collect();
+        let absent = fact.and_then(|fact| Some((fact, self.proof_of_absence(lab, guide, samples, fact)?)));
+        if let Some((fact, evidence)) = &absent {
+            Claims::new(self.spec, &self.repeats, guide, lab, card).never_shown(fact, &samples[0], evidence)?;
+        }
+        for id in &unread {
+            let own = &self.spec.facts[id];
+            match &absent {
+                Some((fact, _)) if own.item == self.spec.facts[*fact].item => {}
+                Some((fact, _)) => {
+                    let [own_name, name] = [id.as_str(), fact].map(|id| self.spec.name_of(id));
+                    card.unknown_in(
+                        &own.item,
+                        &format!("The {own_name} cannot be checked until the {name} is printed."),
+                    );
+                }
+                None => card.unknown_in(&own.item, doubt.guess.reason()),
+            }
+        }
+        match fact.filter(|_| absent.is_none()) {
+            Some(fact) if !self.spec.facts[fact].says.is_empty() => {
+                unread::ask_about_statement(&lab.lexicon, found, fact, doubt.line.as_deref(), card);
+            }
+            Some(fact) if !self.spec.facts[fact].words.is_empty() => {
+                unread::ask_about_words(&lab.lexicon, samples, fact, card)
+            }
+            _ => {}
+        }
         debug!("setting aside {unread:?}: {}", doubt.guess.reason());
         Ok(unread)
+    }
+
+    /// Why no line of these runs can be telling the fact, whatever its words, if that is so.
+    fn proof_of_absence(&self, lab: &FactLab, guide: &Guide, samples: &[Rc<Transcript>], id: &str) -> Option<String> {
+        let name = self.spec.name_of(id);
+        let values = HashSet::<&Said>::from_iter(
+            self.machines.iter().flat_map(|own| own.said()).filter(|said| said.fact() == id),
+        );
+        if !self.spec.facts[id].words.is_empty() && self.is_settled(id) && values.len() > 1 {
+            let is_proof = samples.iter().all(|run| run.came_to_an_end())
+                && unread::words_of_a_trial(&lab.lexicon, samples).is_empty();
+            return is_proof.then(|| format!("The {name} is not printed: no word of the output goes with it"));
+        }
+        let absent = unread::values_never_shown(&lab.lexicon, guide, samples, id);
+        let absent = Vec::from_iter(absent.iter().map(|said| Wording(self.spec).value(said)));
+        (self.spec.facts[id].numbers() == 1 && !absent.is_empty())
+            .then(|| format!("In {} runs, no line shows the {name} {}", samples.len(), listed(&absent, "or")))
     }
 
     fn interpret(
@@ -203,7 +265,7 @@ impl<'a> ReferenceGrader<'a> {
         // With that fault set aside, all that follows can still be judged.
         let rest = under(lab, &guide.past_opening())?;
         if rest.doubt.is_none() && rest.facts_read.contains(opening.fact()) {
-            Claims::new(self.spec, &self.repeats, lab, card).no_opening(ordinary, &opening)?;
+            Claims::new(self.spec, &self.repeats, &guide, lab, card).no_opening(ordinary, &opening)?;
             return Ok(Interpretation { skips_opening: true, ..rest });
         }
         lab.read_with(found.reader.clone().unwrap_or(FactReader::Exact));
@@ -226,7 +288,7 @@ impl<'a> ReferenceGrader<'a> {
 
     /// Whether each trial leaves the fact only one value, as when it echoes the input. No other fact depends on it then.
     fn is_settled(&self, fact: &str) -> bool {
-        self.spec.any_order && self.machines.iter().all(|machine| machine.values_of(fact) <= 1)
+        self.spec.any_order && !fact.is_empty() && self.machines.iter().all(|machine| machine.values_of(fact) <= 1)
     }
 
     /// Whether each trial always printed the same, which the solution would hardly ever do.

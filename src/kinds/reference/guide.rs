@@ -64,6 +64,11 @@ impl<'a> Guide<'a> {
         Guide { skips_opening: true, ..Guide::new(self.machines.clone()) }
     }
 
+    /// Whether a run of this trial prints the fact once at most, with a value that is not always the same.
+    pub fn is_one_of_several(&self, trial: usize, fact: &str) -> bool {
+        self.machines[trial].values_of(fact) > 1 && !self.machines[trial].repeats(fact)
+    }
+
     /// In their natural order.
     pub fn choices(&self, node: Node) -> Rc<[Choice]> {
         if let Some(choices) = &self.nodes.borrow().all[node.0].1 {

@@ -1,15 +1,15 @@
 //! Looks for a reading of the output under which the program equals the solution, and accuses only if there is none.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::compare::{Comparison, compare};
 use super::experiments::FactLab;
 use super::guide::Guide;
-use super::machine::Said;
+use super::machine::{Machine, Said};
 use super::mismatch::{Doubt, Mismatch, Trust};
 use super::odds::{self, CountedOdds, Gap};
-use super::reading::{FactReader, FactReading, Learnt, ReadingStyle, learn};
+use super::reading::{Basis, FactReader, FactReading, Key, Learnt, ReadingStyle, candidates, learn};
 use crate::engine::runner::{Result, RunPlan, Transcript};
 use crate::engine::verdict::{Grounds, Guess};
 
@@ -43,6 +43,12 @@ pub struct Interpretation {
 }
 
 impl Interpretation {
+    /// The guide that it was found with.
+    pub fn guide<'m>(&self, machines: &'m [Machine]) -> Guide<'m> {
+        let guide = Guide::new(machines.iter().collect());
+        if self.skips_opening { guide.past_opening() } else { guide }
+    }
+
     pub fn never_opens(&self, opening: &Said) -> bool {
         !self.is_clean() && self.readings.iter().all(|reading| reading.said().next() != Some(opening))
     }
@@ -124,9 +130,10 @@ impl Interpreter<'_, '_, '_> {
         }
         if !best.is_clean() && self.learn(ReadingStyle::Call).failing <= best.failing / 2.0 {
             let by_call = self.in_style(ReadingStyle::Call)?;
-            if by_call.is_clean() {
+            let is_sound = !self.passes_over_a_turn(&by_call);
+            if is_sound && by_call.is_clean() {
                 return Ok(by_call);
-            } else if best.failing > 0.5 && by_call.doubt.is_none() {
+            } else if is_sound && best.failing > 0.5 && by_call.doubt.is_none() {
                 best = by_call;
             }
         }
@@ -153,6 +160,31 @@ impl Interpreter<'_, '_, '_> {
         (0..self.lab.lexicon.spec.facts.len()).filter(is_swapped).count() > 1
     }
 
+    /// Whether a call is left unread that prints a fact's own line, on dice of its own, and only with values that the
+    /// fact has elsewhere. A roll that the program shows and then ignores is still a roll.
+    fn passes_over_a_turn(&self, found: &Interpretation) -> bool {
+        let lexicon = &self.lab.lexicon;
+        let sources =
+            || found.all_readings.iter().flat_map(|reading| &reading.facts).filter_map(|seen| seen.source.as_ref());
+        let values: HashSet<&Said> = sources().map(|source| &source.offer.said).collect();
+        let read: HashSet<Key> = sources().map(|source| source.key).collect();
+        let wordings: HashSet<Key> = read.iter().map(Key::at_any_call).collect();
+        let mut is_a_turn: HashMap<Key, bool> = HashMap::new();
+        for reading in found.readings.iter().filter(|reading| reading.transcript.came_to_an_end()) {
+            for own in candidates(lexicon, &reading.transcript, ReadingStyle::Call) {
+                if own.offer.basis == Basis::Value
+                    && !read.contains(&own.key)
+                    && wordings.contains(&own.key.at_any_call())
+                {
+                    let dice = reading.transcript.lines[own.line].dice;
+                    let has_own_dice = dice > 0 && reading.facts.iter().all(|seen| seen.dice != dice);
+                    *is_a_turn.entry(own.key).or_insert(true) &= has_own_dice && values.contains(&own.offer.said);
+                }
+            }
+        }
+        !lexicon.spec.any_order && is_a_turn.into_values().any(|is_a_turn| is_a_turn)
+    }
+
     fn learn(&self, style: ReadingStyle) -> Learnt {
         learn(&self.lab.lexicon, self.guide, &self.transcripts, style, self.is_endless)
     }
@@ -168,6 +200,7 @@ impl Interpreter<'_, '_, '_> {
                 found.doubt = Some(Doubt {
                     fact: None,
                     guess: Guess::new("The program words its lines in too many ways to read them all."),
+                    line: None,
                 });
                 break;
             }
@@ -230,6 +263,10 @@ impl Interpreter<'_, '_, '_> {
     fn weigh(&self, found: &mut Interpretation) {
         found.mismatches.sort_by_key(|mismatch| (mismatch.at, mismatch.reading.transcript.lines.len()));
         let trust = Trust::new(&self.lab.lexicon, self.guide, &found.readings);
+        for mismatch in &mut found.mismatches {
+            let prompt = mismatch.reading.transcript.waits_at;
+            mismatch.offers_another_game = prompt.is_some_and(|prompt| trust.last_prompts.contains(&prompt));
+        }
         found.doubt = found.mismatches.iter().find_map(|mismatch| trust.doubt(mismatch));
         found.facts_read = trust.facts_read;
         found.all_readings = self.lab.readings();

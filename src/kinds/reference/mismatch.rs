@@ -8,6 +8,7 @@ use super::machine::Said;
 use super::reading::{Basis, FactReading, Key, Lexicon, Offer, Seen};
 use super::rules::{FACT_EXTRA, FACT_MISSING, FACT_WRONG, WRONG_LENGTH};
 use crate::core::prose::quoted;
+use crate::engine::probe::Address;
 use crate::engine::runner::Finish;
 use crate::engine::verdict::{Guess, Rule};
 
@@ -20,6 +21,8 @@ pub struct Mismatch {
     /// The index of the first fact that is wrong.
     pub at: usize,
     pub expected: Rc<[Choice]>,
+    /// Whether it ends at a prompt at which right runs end too, and which so offers another game.
+    pub offers_another_game: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,6 +40,8 @@ pub enum MismatchKind {
 pub struct Doubt {
     pub fact: Option<String>,
     pub guess: Guess,
+    /// The line that may hold it.
+    pub line: Option<Rc<str>>,
 }
 
 impl MismatchKind {
@@ -68,7 +73,7 @@ impl Mismatch {
     pub fn find(guide: &Guide, reading: Rc<FactReading>) -> Option<Mismatch> {
         let (at, node) = guide.follow(reading.transcript.plan.trial, reading.said());
         let expected = guide.choices(node.filter(|_| at < reading.facts.len())?);
-        Some(Mismatch { reading, at, expected })
+        Some(Mismatch { reading, at, expected, offers_another_game: false })
     }
 
     pub fn got(&self) -> &Seen {
@@ -77,7 +82,16 @@ impl Mismatch {
 
     /// Whether the program asks for input where a fact is due.
     pub fn waits_for_input(&self) -> bool {
-        self.got().said.is_end() && self.reading.transcript.finish == Finish::AwaitsInput
+        // A prompt before each roll may come before each game too.
+        let needs_no_die = self.expected.len() == 1 && !self.reading.transcript.dice.is_empty();
+        self.got().said.is_end()
+            && self.reading.transcript.finish == Finish::AwaitsInput
+            && !(self.offers_another_game && needs_no_die)
+    }
+
+    /// How many dice were rolled between the last right fact and the wrong one.
+    pub fn dice_between(&self) -> usize {
+        self.reading.dice_for(self.at)
     }
 
     pub fn history(&self) -> Vec<Said> {
@@ -95,6 +109,8 @@ impl Mismatch {
             _ if wanted.contains(&got.as_str()) => MismatchKind::Wrong(got),
             Some(fact) if loops(&fact) && loops(&got) => MismatchKind::Missing(fact),
             _ if loops(&got) => MismatchKind::GoesOn(got),
+            // A program that has rolled on has not stopped, but has left that unsaid.
+            Some(fact) if loops(&fact) && self.dice_between() > 0 => MismatchKind::Missing(fact),
             Some(fact) if loops(&fact) => MismatchKind::StopsEarly(fact),
             Some(fact) if !came_before(&got) => MismatchKind::Missing(fact),
             _ => MismatchKind::Extra(got),
@@ -119,13 +135,17 @@ pub struct Trust<'a> {
     harmless: HashSet<usize>,
     /// The kinds of line that were read, by what was read from them.
     wordings: HashMap<Vec<String>, HashSet<usize>>,
+    /// By fact and its index in a run, how many dice it took in the runs where it fitted.
+    dice_taken: HashMap<(String, usize), Vec<usize>>,
     pub facts_read: HashSet<String>,
+    /// The prompts at which right runs end.
+    pub last_prompts: HashSet<Address>,
 }
 
 impl<'a> Trust<'a> {
     pub fn new(lexicon: &'a Lexicon<'a>, guide: &Guide, readings: &[Rc<FactReading>]) -> Self {
-        let (record, harmless, wordings, facts_read) = Default::default();
-        let mut trust = Trust { lexicon, record, harmless, wordings, facts_read };
+        let (record, harmless, wordings, dice_taken, facts_read, last_prompts) = Default::default();
+        let mut trust = Trust { lexicon, record, harmless, wordings, dice_taken, facts_read, last_prompts };
         let mut runs_with: HashMap<(usize, usize), (usize, usize)> = HashMap::new();
         let mut runs: HashMap<usize, usize> = HashMap::new();
         for reading in readings {
@@ -135,11 +155,13 @@ impl<'a> Trust<'a> {
                 let Some(source) = &seen.source else { continue };
                 trust.record.entry(source.key).or_default()[usize::from(index == fitted)] += 1;
                 trust.facts_read.extend((index < fitted).then(|| seen.said.fact().to_owned()));
+                trust.dice_taken.entry((seen.said.fact().to_owned(), index)).or_default().push(reading.dice_for(index));
             }
             let lines: HashMap<usize, usize> =
                 transcript.lines.iter().map(|line| (line.id, lexicon.parse(line).template)).collect();
             if fitted == reading.facts.len() && transcript.came_to_an_end() {
                 trust.harmless.extend(lines.values());
+                trust.last_prompts.extend(transcript.waits_at);
             }
             for line in reading.facts.iter().filter(|seen| seen.source.is_some()).map(|seen| seen.line) {
                 let template = lexicon.parse(&transcript.lines[line]).template;
@@ -166,18 +188,28 @@ impl<'a> Trust<'a> {
         let wanted = mismatch.expected.iter().map(|choice| choice.said.fact()).find(|fact| !fact.is_empty());
         let name = |fact: &str| self.lexicon.spec.name_of(fact);
         let quote = |line: usize| quoted(&transcript.lines[line].text);
-        let about = |fact: &str, reason: String| Some(Doubt { fact: Some(fact.to_owned()), guess: Guess::new(reason) });
-        if mismatch.waits_for_input() {
+        let about = |fact: &str, line: usize, reason: String| {
+            let line = Some(transcript.lines[line].text.clone());
+            Some(Doubt { fact: Some(fact.to_owned()), guess: Guess::new(reason), line })
+        };
+        if mismatch.waits_for_input() || self.begins_another_game(mismatch) {
             let guess = Guess::new("The program asks for input that the assignment does not give it.");
-            return Some(Doubt { fact: None, guess });
+            return Some(Doubt { fact: None, guess, line: None });
         }
         if !self.is_plain(got) {
             let (fact, line) = (got.said.fact(), quote(got.line));
-            return about(fact, format!("It is not clear what the {} is in the line {line}.", name(fact)));
+            return about(fact, got.line, format!("It is not clear what the {} is in the line {line}.", name(fact)));
         }
-        if let Some(seen) = mismatch.reading.facts[..mismatch.at].iter().find(|seen| !self.is_sound(seen)) {
+        let is_unsound = |index: &usize| {
+            !self.is_sound(&mismatch.reading.facts[*index]) || self.skips_a_turn(&mismatch.reading, *index)
+        };
+        if let Some(seen) = (0..mismatch.at).find(is_unsound).map(|index| &mismatch.reading.facts[index]) {
             let (fact, line) = (seen.said.fact(), quote(seen.line));
-            return about(fact, format!("It is not clear whether the line {line} gives the {}.", name(fact)));
+            return about(
+                fact,
+                seen.line,
+                format!("It is not clear whether the line {line} gives the {}.", name(fact)),
+            );
         }
         // Even a wrong value may be the right one for a later place, if a line before it was not understood.
         let could_skip = !self.lexicon.spec.any_order && !got.said.numbers().is_empty() && self.fits(got)[0] > 0;
@@ -193,7 +225,8 @@ impl<'a> Trust<'a> {
         };
         let is_read = |line: usize| mismatch.reading.facts.iter().any(|seen| seen.line == line);
         let unread = between.find(|&line| {
-            !is_read(line) && !self.harmless.contains(&self.lexicon.parse(&transcript.lines[line]).template)
+            let parsed = self.lexicon.parse(&transcript.lines[line]);
+            !is_read(line) && !parsed.is_idle && !self.harmless.contains(&parsed.template)
         });
         // A fact that was never read may also hide in a line that was read for another.
         let crowded = || {
@@ -206,8 +239,33 @@ impl<'a> Trust<'a> {
             let read = mismatch.reading.facts.iter().filter(|seen| seen.source.is_some()).map(|seen| seen.line);
             read.filter(|_| !self.facts_read.contains(wanted)).find(varies)
         };
-        let line = quote(unread.or_else(crowded).or_else(varied)?);
-        about(wanted, format!("The {} could not be read from the output; it may be in {line}.", name(wanted)))
+        let line = unread.or_else(crowded).or_else(varied)?;
+        about(
+            wanted,
+            line,
+            format!("The {} could not be read from the output; it may be in {}.", name(wanted), quote(line)),
+        )
+    }
+
+    /// Whether the game was rightly over, and went on only after an answer that the checker made up.
+    fn begins_another_game(&self, mismatch: &Mismatch) -> bool {
+        let (reading, transcript) = (&mismatch.reading, &mismatch.reading.transcript);
+        let asked = |index: usize| Some(transcript.lines.get(reading.facts.get(index)?.line)?.asked);
+        let typed = transcript.early_prompts + self.lexicon.spec.trials[transcript.plan.trial].typed.len();
+        mismatch.expected.iter().all(|choice| choice.said.is_end())
+            && asked(mismatch.at) > asked(mismatch.at.wrapping_sub(1)).max(Some(typed))
+    }
+
+    /// Whether it took just twice the dice that it takes there in other runs, so that one before it may be unread.
+    fn skips_a_turn(&self, reading: &FactReading, index: usize) -> bool {
+        let is_ordered = !self.lexicon.spec.any_order;
+        let (own, taken) =
+            (reading.dice_for(index), self.dice_taken.get(&(reading.facts[index].said.fact().into(), index)));
+        taken.is_some_and(|taken| {
+            is_ordered
+                && taken.iter().any(|dice| *dice < own)
+                && taken.iter().all(|dice| *dice == own || 2 * dice == own)
+        })
     }
 
     fn fits(&self, seen: &Seen) -> [u32; 2] {

@@ -1,6 +1,7 @@
 //! Grades any program that rolls dice, by comparing the odds of the facts that it prints with a solution's.
 
 mod account;
+mod blame;
 mod claims;
 mod compare;
 mod coverage;
@@ -17,6 +18,7 @@ mod reading;
 mod rules;
 mod solution;
 mod spec;
+mod unread;
 mod wording;
 
 pub use draft::draft;

@@ -18,8 +18,7 @@ pub static FACT_ODDS: Rule = Rule {
     id: "fact-odds",
     urgency: Urgency::Behaviour,
     about: "The values of a fact are all possible, but their chances are not the solution's.",
-    hint: "Count how many of the random values lead to each result. Rounding favours the middle values, and a \
-        number drawn anew for each test has other odds than one number tested several times.",
+    hint: "Count how many of the random values lead to each result.",
 };
 
 pub static FACT_MISSING: Rule = Rule {
@@ -33,7 +32,7 @@ pub static FACT_EXTRA: Rule = Rule {
     id: "fact-extra",
     urgency: Urgency::Behaviour,
     about: "A fact is printed where none belongs. Saying the same thing again in other words is free.",
-    hint: "Two branches run where only one should. Look for a missing `else` or `break`.",
+    hint: "Two branches run where only one should. Follow this case through your code, and see where it should leave off.",
 };
 
 pub static FACT_WORDING: Rule = Rule {

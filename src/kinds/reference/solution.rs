@@ -13,10 +13,11 @@ use super::spec::{MEASURED_VERSION, Measured, MeasuredTrial, Reference};
 use crate::core::Limits;
 use crate::core::error::{Error, Result};
 use crate::engine::java::{Compiled, Compiler, Jdk, cache_folder};
-use crate::engine::probe::{Probe, Program};
+use crate::engine::probe::{Detail, Probe, Program};
 use crate::engine::runner::{Player, RunPlan, Runner, Trial};
 use crate::engine::source::{Facts, Sought};
 use crate::engine::submission::Submission;
+use crate::engine::words::Meanings;
 
 /// For all trials together.
 const RUNS: usize = 40_000;
@@ -47,15 +48,20 @@ impl Solution {
             }
         };
         let facts = Facts::read(source, &Sought::default());
-        let program = Program::read(&classes, facts.race_class().map_or("", |class| &class.name))
+        let mut program = Program::read(&classes, facts.race_class().map_or("", |class| &class.name))
             .map_err(|why| refuse(format!("cannot be prepared for testing: {}", why.0)))?;
+        program.resources = source.resources.clone();
         let [cpu_seconds, wall_seconds] = [limits.cpu_seconds, limits.wall_seconds].map(|limit| limit * MORE_TIME);
         Ok(Solution { name, program, jdk, limits: Limits { cpu_seconds, wall_seconds, ..limits.clone() } })
     }
 
     pub(super) fn player(&self, trials: &[Trial]) -> Result<Player<'_>> {
-        Player::new(Runner::new(&self.program, &self.limits, Probe::start(&self.jdk, &self.limits)?), trials.to_vec())
-            .ok_or_else(|| Error::Input(format!("the solution {} has no main method", self.name)))
+        Player::new(
+            Runner::new(&self.program, &self.limits, Probe::start(&self.jdk, &self.limits)?),
+            trials.to_vec(),
+            Detail::Pieces,
+        )
+        .ok_or_else(|| Error::Input(format!("the solution {} has no main method", self.name)))
     }
 
     pub(super) fn refusal(&self, trial: &Trial, flaw: &Flaw) -> Error {
@@ -65,7 +71,7 @@ impl Solution {
 
     pub fn measure(&self, spec: &Reference) -> Result<Measured> {
         let mut player = self.player(&spec.trials)?;
-        let mut lab = FactLab::new(&mut player, Lexicon::new(spec));
+        let mut lab = FactLab::new(&mut player, Lexicon::new(spec, Meanings::default()));
         let mut trials = Vec::new();
         for (index, trial) in spec.trials.iter().enumerate() {
             let runs = RUNS.saturating_sub(lab.player.spent()).max(RUNS / 10) / (spec.trials.len() - index);
@@ -139,8 +145,16 @@ pub fn measured(source: &Submission, spec: &Reference, limits: &Limits) -> Resul
 fn store(source: &Submission, spec: &Reference, limits: &Limits) -> Option<PathBuf> {
     let texts: Vec<&String> = source.files.iter().map(|file| &file.text).collect();
     // The measuring itself is part of the key, so that no other build's results are taken for this one's.
-    let method = [include_str!("measure.rs"), include_str!("reading/offers.rs"), env!("CARGO_PKG_VERSION")];
-    let key = serde_json::to_vec(&(method, texts, &spec.facts, &spec.trials, spec.any_order, limits)).ok()?;
+    let method = [
+        include_str!("measure.rs"),
+        include_str!("reading/offers.rs"),
+        include_str!("reading/statements.rs"),
+        include_str!("reading/tokens.rs"),
+        env!("CARGO_PKG_VERSION"),
+    ];
+    let key =
+        serde_json::to_vec(&(method, texts, &source.resources, &spec.facts, &spec.trials, spec.any_order, limits))
+            .ok()?;
     let name: String = Sha256::digest(key).iter().take(16).map(|byte| format!("{byte:02x}")).collect();
     Some(cache_folder()?.join("measured").join(name).with_extension("json"))
 }

@@ -173,6 +173,10 @@ fn build(chain: &[Layer]) -> Result<Spec> {
     }
     check_rubric::check(&spec, &mut mistakes);
     check_members::check(&spec, &mut mistakes);
+    let meanings = spec.meanings();
+    for (words, meaning) in spec.means.iter() {
+        mistakes.one_of(meaning, meanings.iter(), "meaning", keys!["means", words]);
+    }
     for mistake in &mut mistakes.0 {
         mistake.spans = mistake.paths.iter().filter_map(|path| layers::span_of(&table, path, mistake.in_key)).collect();
     }

@@ -19,6 +19,7 @@ use crate::core::error::{Error, Result};
 use crate::core::{Class, Item, Late, Limits, Points, Price, Rubric, Tolerances};
 use crate::engine::source::Sought;
 use crate::engine::submission::Submission;
+use crate::engine::words::{Meanings, NOTHING};
 use crate::kinds::board::Board;
 use crate::kinds::race::{Bounds, RaceSpec, Racer, Wordings};
 use crate::kinds::reference::Reference;
@@ -55,6 +56,9 @@ pub struct Spec {
     /// Replaces a rule's own hint, by rule id.
     #[serde(default)]
     pub hints: BTreeMap<String, String>,
+    /// What students' own words for a result mean: the answers to a report's questions.
+    #[serde(default, skip_serializing_if = "Meanings::is_empty")]
+    pub means: Meanings,
     /// For any other program that rolls dice. It comes last, since what was measured is long.
     pub reference: Option<Reference>,
     /// The sources that `reference` was measured from, if the spec names them.
@@ -70,7 +74,22 @@ impl Spec {
     /// How to tell the assignment's program from a student's other files.
     pub fn sought(&self) -> Sought {
         let names = |racer: &Racer| racer.aliases.iter().chain([&racer.name]).cloned().collect();
-        Sought { class: self.class.clone(), subjects: self.racers.values().map(names).collect() }
+        let facts = self.reference.iter().flat_map(|reference| reference.facts.keys());
+        let topic = self.name.split(['-', '_']).map(String::from).chain(facts.cloned()).filter(|_| self.race.is_none());
+        Sought {
+            class: self.class.clone(),
+            subjects: self.racers.values().map(names).collect(),
+            topic: topic.collect(),
+        }
+    }
+
+    /// All that words may be said to mean in this assignment.
+    pub fn meanings(&self) -> Vec<String> {
+        let facts = self.reference.iter().flat_map(|reference| reference.facts.values());
+        let values = facts.flat_map(|fact| fact.says.keys().chain(fact.words.keys()));
+        let racers = self.board.iter().flat_map(|board| board.racers.keys());
+        let all = values.chain(racers).map(|value| value.to_lowercase()).chain([NOTHING.to_owned()]);
+        all.collect::<indexmap::IndexSet<_>>().into_iter().collect()
     }
 
     /// An error for any other kind of assignment.

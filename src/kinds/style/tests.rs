@@ -22,7 +22,7 @@ fn submission(texts: &[&str]) -> Submission {
         saved_as: String::new(),
         text: (*text).into(),
     };
-    Submission { files: texts.iter().enumerate().map(file).collect(), notes: Vec::new() }
+    Submission { files: texts.iter().enumerate().map(file).collect(), ..Submission::default() }
 }
 
 fn findings(texts: &[&str], renamed: &BTreeMap<String, String>) -> Vec<Finding> {

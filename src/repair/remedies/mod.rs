@@ -3,13 +3,14 @@
 mod dice;
 mod drawing;
 mod endings;
+mod evident;
 mod members;
 mod moves;
 mod ticks;
 mod track;
 mod words;
 
-pub use moves::only_wrong_step;
+pub use evident::evident;
 
 use super::finding::FindingInCode;
 use super::revision::Patch;

@@ -84,6 +84,15 @@ fn limit_tests<'a>(race: &RaceCode<'a>) -> Vec<ConstantTest<'a>> {
     race.code.nodes().filter_map(ConstantTest::read).filter(is_on_counter).collect()
 }
 
+/// The one number that stops the race at the wrong tick.
+pub fn wrong_limit<'a>(race: &RaceCode<'a>) -> Option<AstNode<'a>> {
+    let is_allowed = |value: i64| race.spec.race.tick_limits.iter().any(|limit| value.abs_diff(*limit as i64) <= 1);
+    let mut wrong = limit_tests(race).into_iter().filter(|test| !is_allowed(test.value));
+    let first = wrong.next()?;
+    let has_own_constant = first.value != race.spec.race.squares && !race.spec.race.tick_limits.is_empty();
+    first.bound.definition().filter(|_| has_own_constant).or(wrong.next().is_none().then_some(first.node))
+}
+
 fn limit_value(race: &RaceCode) -> Option<Patch> {
     let limits = &race.spec.race.tick_limits;
     let limit = *limits.first()? as i64;

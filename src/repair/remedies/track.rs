@@ -184,3 +184,44 @@ fn moved_finish(race: &RaceCode, by: i64) -> Vec<Patch> {
     patches.insert(if by.abs() > 1 && !has_right_constant { 0 } else { patches.len() }, everywhere);
     patches
 }
+
+/// The position of the first square, as most of the code has it.
+pub fn first_position(race: &RaceCode) -> i64 {
+    let walls = clamps(race, ClampedEnd::Start).into_iter().filter_map(|clamp| clamp.value.number());
+    let starts = race.starts().into_iter().filter_map(AstNode::number);
+    let finishes = race.finish_tests().into_iter().map(|test| test.threshold() - race.spec.race.squares + 1);
+    let votes = Vec::from_iter(walls.chain(starts).chain(finishes));
+    [0, 1].into_iter().max_by_key(|first| votes.iter().filter(|vote| *vote == first).count()).unwrap_or(1)
+}
+
+fn wrong_clamps<'a>(race: &RaceCode<'a>, end: ClampedEnd, square: i64) -> Vec<AstNode<'a>> {
+    let wrong = |clamp: Clamp<'a>| {
+        let is_turned = clamp
+            .value
+            .upwards()
+            .nth(2)
+            .is_some_and(|call| call.word("name") == if end == ClampedEnd::Start { "min" } else { "max" });
+        match clamp.test {
+            _ if is_turned || clamp.value.number() != Some(square) => Some(clamp.value),
+            test => test.filter(|_| !clamp.moved_to(race, end, square).is_empty()).map(|test| test.node),
+        }
+    };
+    clamps(race, end).into_iter().filter_map(wrong).collect()
+}
+
+/// The limits that do not stop a racer on the first square.
+pub fn wrong_at_the_start<'a>(race: &RaceCode<'a>) -> Vec<AstNode<'a>> {
+    wrong_clamps(race, ClampedEnd::Start, first_position(race))
+}
+
+/// The limits and tests that take another square for the last.
+pub fn wrong_at_the_finish<'a>(race: &RaceCode<'a>) -> Vec<AstNode<'a>> {
+    let last = first_position(race) + race.spec.race.squares - 1;
+    let is_kept_on_the_track = clamps(race, ClampedEnd::Finish).len() > 1;
+    let is_wrong = |test: &ConstantTest| {
+        test.is_true_for(last) == test.is_true_for(last - 1)
+            || !is_kept_on_the_track && test.is_true_for(last) != test.is_true_for(last + 1)
+    };
+    let tests = race.finish_tests().into_iter().filter(|test| race.is_position(test.subject.bare()) && is_wrong(test));
+    tests.map(|test| test.node).chain(wrong_clamps(race, ClampedEnd::Finish, last)).collect()
+}

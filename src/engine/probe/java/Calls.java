@@ -122,7 +122,7 @@ public final class Calls {
     /** Growing a string in an endless loop takes ever longer, so long strings count as many steps. */
     public static String toString(StringBuilder text) {
         Run.frames().stepsLeft -= text.length() / CHARS_PER_STEP;
-        return text.toString();
+        return Run.frames().run.program.hasPieces ? Pieces.carry(text, text.toString()) : text.toString();
     }
 
     public static String concat(String start, String end) {
@@ -134,12 +134,18 @@ public final class Calls {
     public static void yield() {}
 
     public static void exit(int status) {
+        Run.frames().run.runShutdownHooks();
+        halt(null, status);
+    }
+
+    public static void halt(Runtime runtime, int status) {
         Frames frames = Run.frames();
         throw frames.run.exit(frames);
     }
 
     public static void exit(Runtime runtime, int status) { exit(status); }
-    public static void halt(Runtime runtime, int status) { exit(status); }
+    public static void addShutdownHook(Runtime runtime, Thread hook) { Run.frames().run.shutdownHooks.add(hook); }
+    public static boolean removeShutdownHook(Runtime runtime, Thread hook) { return Run.frames().run.shutdownHooks.remove(hook); }
 
     public static Console console() {
         Run run = Run.frames().run;

@@ -1,6 +1,7 @@
 package racecheck;
 
 import java.util.Arrays;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -21,8 +22,12 @@ final class Frames {
     final long number;
     /** Those of the race loop, around a tick. */
     final Map<String, Object> locals = new LinkedHashMap<>();
+    /** Of the strings and builders that this thread has put together. */
+    final Map<Object, Pieces> pieces = new IdentityHashMap<>();
     volatile long wakesAt = Threads.AWAKE;
-    boolean hasRolled;
+    volatile boolean hasRolled;
+    /** Whether it is about to roll, and is letting the other threads come as far as they can. */
+    volatile boolean waitsToRoll;
     /** The index of the running method in the arrays below; entry 0 stands for the probe. */
     int depth;
     int[] site = new int[64];
@@ -60,6 +65,28 @@ final class Frames {
             // Until it rolls a die, a second thread is most likely one that spins in the background of every run.
             allow(CONTAINED_STEPS);
         }
+    }
+
+    /** For a thread that is made inside a loop: it does a part of that round, as a method would. Null for any other. */
+    Frames forErrand() {
+        for (int level = 1; level <= depth; level++) {
+            if (run.program.parent[pointAt(level)] >= 0) {
+                Frames birth = new Frames(run, thread);
+                birth.standAt(this);
+                return birth;
+            }
+        }
+        return null;
+    }
+
+    void standAt(Frames other) {
+        depth = other.depth;
+        raceDepth = other.raceDepth;
+        site = other.site.clone();
+        method = other.method.clone();
+        repeats = other.repeats.clone();
+        hashBelow = other.hashBelow.clone();
+        System.arraycopy(other.rounds, 0, rounds, 0, rounds.length);
     }
 
     /** A tick has passed, so the program is not stuck. */

@@ -42,6 +42,17 @@ public final class Hooks {
         frames.repeats[frames.depth] = 0;
     }
 
+    public static void pass(int spot) {
+        pass(Double.NaN, spot);
+    }
+
+    public static void pass(double stored, int spot) {
+        Run run = Run.frames().run;
+        synchronized (run.log) {
+            run.trace.note(run.log, spot, stored);
+        }
+    }
+
     /** A constructor has called its superclass's. */
     public static void born(Object object) {
         Run.frames().run.objects.put(object.getClass(), object);

@@ -6,7 +6,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Map;
 
-/** System.in: it types the script's own lines, and then the script's answer to each question. */
+/** System.in: it types the script's answer to a question, or else the next of the script's own lines. */
 final class Keyboard extends InputStream {
     static final Keyboard ONLY = new Keyboard();
 
@@ -14,6 +14,10 @@ final class Keyboard extends InputStream {
     private static final int MOST_IN_A_ROW = 5;
     /** For questions that take turns, as a menu and its help page do. */
     private static final int MOST_BETWEEN_DICE = 50;
+    /** A game with more questions than this has most likely been started again and again. */
+    private static final int MOST_IN_A_GAME = 400;
+    /** A program that looks for input this often, and neither reads nor rolls, is waiting for it. */
+    private static final int LOOKS_OF_A_WAIT = 5;
 
     private final Map<Long, Integer> askedSinceRoll = new HashMap<>();
     private long lastQuestion;
@@ -22,20 +26,45 @@ final class Keyboard extends InputStream {
     private byte[] typed = {};
     private int used;
     private int drawsSeen;
+    private int linesTyped;
+    private int looks;
+    private int drawsAtLook;
 
     @Override
     public synchronized int read() {
+        follow();
+        if (used == typed.length) {
+            type();
+        }
+        looks = 0;
+        return typed[used++] & 0xff;
+    }
+
+    @Override
+    public synchronized int available() {
+        follow();
+        looks = drawsAtLook == run.log.draws.records ? looks + 1 : 1;
+        drawsAtLook = run.log.draws.records;
+        if (used == typed.length && looks >= LOOKS_OF_A_WAIT) {
+            type();
+        }
+        return typed.length - used;
+    }
+
+    private void follow() {
         Run asking = Run.frames().run;
         if (asking != run) {
             run = asking;
             used = typed.length;
             drawsSeen = -1;
+            linesTyped = 0;
+            looks = 0;
         }
-        if (used == typed.length) {
-            typed = (answer() + "\n").getBytes(StandardCharsets.UTF_8);
-            used = 0;
-        }
-        return typed[used++] & 0xff;
+    }
+
+    private void type() {
+        typed = (answer() + "\n").getBytes(StandardCharsets.UTF_8);
+        used = 0;
     }
 
     /** One line at a time, as a terminal gives it. */
@@ -59,16 +88,19 @@ final class Keyboard extends InputStream {
 
     private String answer() {
         Log log = run.log;
-        int read = log.reads.records;
         Frames frames = Run.frames();
-        long question = frames.question();
+        long question = frames.question() + (run.script.asksAnewAfterDice && log.draws.records > 0 ? 1 : 0);
+        boolean isTyped = linesTyped < run.script.typed.length && !run.script.answers.containsKey(question);
         synchronized (log) {
             if (run.stopped) {
                 throw Stop.RUN;
+            } else if (run.script.asksAnewAfterDice && log.reads.records - linesTyped > MOST_IN_A_GAME) {
+                throw run.end(Log.CUT_SHORT);
             }
             log.reads.record().putLong(question).putInt(log.output.length).putInt(log.draws.records).putInt(log.stack(frames));
+            log.reads.putInt(isTyped ? 1 : 0);
         }
-        return read < run.script.typed.length ? run.script.typed[read] : scripted(question);
+        return isTyped ? run.script.typed[linesTyped++] : scripted(question);
     }
 
     private String scripted(long question) {

@@ -16,6 +16,7 @@ final class Log {
     static final int ASKED_TO_REPLAY = 4;
     static final int WAITS_FOR_A_TIMER = 5;
     static final int AWAITS_INPUT = 6;
+    static final int RUNS_FREELY = 7;
 
     static final int UNSEEDED = -1;
 
@@ -29,6 +30,9 @@ final class Log {
     final Wire reads = new Wire();
     final Wire results = new Wire();
     final Wire lines = new Wire();
+    /** Where each printed text or number begins. */
+    final Wire pieces = new Wire();
+    final Wire trace = new Wire();
     final Wire exits = new Wire();
     /** The loops that were blamed for a hang, and how often each had gone round. */
     final Wire spins = new Wire();
@@ -75,9 +79,15 @@ final class Log {
     /** Keeps only a sample of what endless printing wrote from {@code start} on. */
     synchronized void cutOutput(int start) {
         output.length = Math.min(output.length, start + 600);
-        while (lines.records > 0 && java.nio.ByteBuffer.wrap(lines.bytes).getInt(lines.length - 8) >= output.length) {
-            lines.records--;
-            lines.length -= 8;
+        dropFrom(lines, 8, output.length);
+        dropFrom(pieces, 12, output.length);
+    }
+
+    /** Each record has {@code size} bytes, and begins with its offset in the output. */
+    private static void dropFrom(Wire list, int size, int offset) {
+        while (list.records > 0 && java.nio.ByteBuffer.wrap(list.bytes).getInt(list.length - size) >= offset) {
+            list.records--;
+            list.length -= size;
         }
     }
 
@@ -89,6 +99,10 @@ final class Log {
 
     synchronized void fault(Fault fault, int effect) {
         fault.write(faults.record().putInt(ticks.records).putInt(effect), program);
+    }
+
+    synchronized int faults() {
+        return faults.records;
     }
 
     /** A loop whose every round fails before it rolls a die would fill the heap. */
@@ -116,7 +130,7 @@ final class Log {
         for (int count : visits) {
             reply.putInt(count);
         }
-        for (Wire list : new Wire[] {stacks, variables, ticks, draws, results, lines, faults, seeds, limits, reads, exits, spins}) {
+        for (Wire list : new Wire[] {stacks, variables, ticks, draws, results, lines, faults, seeds, limits, reads, exits, spins, pieces, trace}) {
             reply.putList(list);
         }
         reply.putInt(output.length);

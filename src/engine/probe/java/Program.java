@@ -2,6 +2,7 @@ package racecheck;
 
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.net.URL;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -13,6 +14,8 @@ import java.util.Map;
  */
 final class Program {
     final Map<String, byte[]> classes = new HashMap<>();
+    /** The other files on its class path, by name. */
+    final Map<String, byte[]> resources = new HashMap<>();
     /** The point around each point, or -1 for a method. */
     final int[] parent;
     /** The first point that is not inside each point. */
@@ -21,6 +24,10 @@ final class Program {
     final int[] pointOfSite;
     /** Whether it can hand work to the JDK's shared pool of threads. */
     final boolean usesPools;
+    /** Whether its strings are followed as they are put together. */
+    final boolean hasPieces;
+    /** How many of its tests, branches and assignments are traced. */
+    final int spots;
 
     Program(DataInputStream in) throws IOException {
         for (int left = in.readInt(); left > 0; left--) {
@@ -30,6 +37,11 @@ final class Program {
         end = Wire.ints(in);
         pointOfSite = Wire.ints(in);
         usesPools = in.readInt() != 0;
+        hasPieces = in.readInt() != 0;
+        spots = in.readInt();
+        for (int left = in.readInt(); left > 0; left--) {
+            resources.put(Wire.text(in), Wire.bytes(in));
+        }
     }
 
     /** Each run has a loader of its own, so static fields start afresh. */
@@ -41,10 +53,17 @@ final class Program {
 
         final List<Class<?>> loaded = new ArrayList<>();
         private final Map<String, byte[]> classes;
+        private final Map<String, byte[]> resources;
 
         Loader(Program program) {
             super(Program.class.getClassLoader());
             classes = program.classes;
+            resources = program.resources;
+        }
+
+        @Override
+        protected URL findResource(String name) {
+            return resources.containsKey(name) ? Resource.url(name, resources.get(name)) : null;
         }
 
         @Override

@@ -22,7 +22,7 @@ final class Rehearsal {
         Supervisor.supervise(run);
         run.log.send(new DataOutputStream(OutputStream.nullOutputStream()));
         try {
-            for (String name : "Dice SecureDice LocalDice Hooks Calls Variable Variables Fault Stop Script$Tick".split(" ")) {
+            for (String name : "Dice SecureDice LocalDice Hooks Calls Pieces Variable Variables Fault Stop Script$Tick".split(" ")) {
                 Class.forName("racecheck." + name);
             }
             Field field = Rehearsal.class.getDeclaredField("field");

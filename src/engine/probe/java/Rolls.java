@@ -6,7 +6,9 @@ final class Rolls {
     static final long FLOAT_FACES = 1L << 24;
 
     private static final int MOST_IN_A_TICK = 3000;
-    private static final int MOST_HANDOVERS = 3;
+    private static final int MOST_HANDOVERS = 1;
+    /** Threads that run freely show it within so many rolls. */
+    private static final int WATCHED_ROLLS = 12;
     private static final double GOLDEN_SECTION = 0.6180339887498949;
 
     private final Run run;
@@ -30,6 +32,9 @@ final class Rolls {
     /** A number from 0 up to, but not including, {@code faces}. */
     static long roll(long faces, int generator) {
         Frames frames = Run.frames();
+        if (frames.run.threads.several && frames.run.log.draws.records < WATCHED_ROLLS) {
+            frames.run.threads.awaitTurn(frames);
+        }
         synchronized (frames.run.log) {
             return frames.run.rolls.roll(frames, faces, generator);
         }
@@ -54,7 +59,7 @@ final class Rolls {
             inThisTick = 0;
             throw frames.spinning(Fault.HANG, frames.pointAt(frames.depth));
         }
-        log.severalThreadsDrew |= roller != null && roller != frames && ++handovers > MOST_HANDOVERS;
+        log.severalThreadsDrew |= roller != frames && frames != run.main && frames.hasRolled && ++handovers > MOST_HANDOVERS;
         roller = frames;
         frames.hasRolled = true;
         run.looksSinceRoll = 0;

@@ -1,8 +1,11 @@
 package racecheck;
 
 import java.lang.reflect.InvocationTargetException;
+import java.util.Arrays;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ForkJoinWorkerThread;
 
 /** One run of the student's program, from a fresh class loader. */
@@ -14,6 +17,12 @@ final class Run implements Runnable {
         @Override
         protected Run childValue(Run run) {
             return run == null ? null : run.admitThread();
+        }
+    };
+    private static final ThreadLocal<Frames> BIRTH = new InheritableThreadLocal<>() {
+        @Override
+        protected Frames childValue(Frames parents) {
+            return OWNER.get() == null ? null : frames().forErrand();
         }
     };
     private static Run current;
@@ -30,6 +39,8 @@ final class Run implements Runnable {
     final Variables variables = new Variables(this);
     /** The newest object of each class. */
     final Map<Class<?>, Object> objects = new ConcurrentHashMap<>();
+    final Queue<Thread> shutdownHooks = new ConcurrentLinkedQueue<>();
+    final Trace trace;
     Frames main;
     volatile boolean stopped;
     Console console;
@@ -43,6 +54,11 @@ final class Run implements Runnable {
     private int outputAtTick;
     private int scriptIndex;
     private int scriptRepeats;
+    private long[] valuesAtStart;
+    private long[] valuesAtTick;
+    private int faultsAtTick;
+    /** Whether the last round rolled dice, so that one round without any is still a part of the next tick. */
+    private boolean mayIdle;
 
     Run(Program program, Script script) {
         this.program = program;
@@ -51,6 +67,7 @@ final class Run implements Runnable {
         log = new Log(program);
         capture = new Capture(this);
         threads = new Threads(this);
+        trace = new Trace(program.spots);
     }
 
     void begin(Thread thread) {
@@ -76,6 +93,10 @@ final class Run implements Runnable {
         Frames frames = OTHER_THREADS.get();
         if (frames == null || frames.run != run) {
             frames = new Frames(run, Thread.currentThread());
+            Frames birth = Thread.currentThread() instanceof ForkJoinWorkerThread ? null : BIRTH.get();
+            if (birth != null && birth.run == run) {
+                frames.standAt(birth);
+            }
             OTHER_THREADS.set(frames);
             run.log.startedThreads = true;
             run.threads.meet(frames);
@@ -99,6 +120,7 @@ final class Run implements Runnable {
     @Override
     public void run() {
         OWNER.set(this);
+        BIRTH.set(null);
         launching = script.apart.length > 0;
         for (Member member : script.launch) {
             attempt(member, true, new long[0]);
@@ -106,8 +128,22 @@ final class Run implements Runnable {
         if (launching) {
             threads.awaitOthers(main);
             callApart();
+        } else if (!shutdownHooks.isEmpty()) {
+            threads.goLast(main);
+            runShutdownHooks();
         }
         main.progress();
+    }
+
+    /** One after the other, on this thread, so that their order is always the same. */
+    void runShutdownHooks() {
+        for (Thread hook = shutdownHooks.poll(); hook != null && !stopped; hook = shutdownHooks.poll()) {
+            try {
+                hook.run();
+            } catch (RuntimeException | Error thrown) {
+                crashed(frames(), thrown);
+            }
+        }
     }
 
     /** Stands in for the race loop, once the program has set itself up. */
@@ -229,15 +265,27 @@ final class Run implements Runnable {
                 throw end(Log.ASKED_TO_REPLAY);
             } else if (!script.resumes && (rolls.rolledInThisTick() || log.output.length > outputAtTick)) {
                 throw end(Log.RESTARTED);
+            } else if (script.resumes && isBackAtTheStart()) {
+                throw end(Log.RESTARTED);
             } else if (!rolls.rolledInThisTick()) {
                 // An outer loop has only sent it round again, so the tick that its last test began goes on.
                 frames.raceDepth = frames.depth;
                 return;
             }
         }
-        if (ticking() || frames.rounds(script.tickPoint) > script.idleRounds) {
+        boolean isIdle = mayIdle && !rolls.rolledInThisTick() && log.faults() == faultsAtTick;
+        mayIdle = script.joinsIdleRounds && rolls.rolledInThisTick();
+        if (isIdle) {
+            frames.tickStarts();
+        } else if (ticking() || frames.rounds(script.tickPoint) > script.idleRounds) {
             tick(frames);
         }
+    }
+
+    /** Whether both positions were set back between leaving the loop and entering it again. */
+    private boolean isBackAtTheStart() {
+        return script.watched.length == 2 && !rolls.rolledInThisTick()
+                && !Arrays.equals(valuesAtTick, valuesAtStart) && Arrays.equals(variables.read(), valuesAtStart);
     }
 
     private Script.Tick tick(Frames frames) {
@@ -248,6 +296,9 @@ final class Run implements Runnable {
         }
         long[] values = variables.read();
         outputAtTick = log.output.length;
+        faultsAtTick = log.faults();
+        valuesAtStart = valuesAtStart == null ? values : valuesAtStart;
+        valuesAtTick = values;
         synchronized (log) {
             log.ticks.record().putInt(log.output.length).putInt(values.length);
             for (long value : values) {

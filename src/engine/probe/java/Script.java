@@ -33,6 +33,8 @@ final class Script {
     final long[] faces;
     final String[] typed;
     final boolean resumes;
+    final boolean asksAnewAfterDice;
+    final boolean joinsIdleRounds;
     final Map<Long, String> answers = new HashMap<>();
     final DelayTrial trial;
     final Tick[] ticks;
@@ -62,6 +64,8 @@ final class Script {
         faces = Wire.longs(in);
         typed = Wire.texts(in);
         resumes = in.readInt() != 0;
+        asksAnewAfterDice = in.readInt() != 0;
+        joinsIdleRounds = in.readInt() != 0;
         for (int left = in.readInt(); left > 0; left--) {
             answers.put(in.readLong(), Wire.text(in));
         }

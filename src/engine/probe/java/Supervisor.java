@@ -23,6 +23,7 @@ final class Supervisor extends ThreadGroup {
     }
 
     static void supervise(Run run) throws InterruptedException {
+        Settings.restore();
         Supervisor group = new Supervisor();
         // Virtual threads and the JDK's pool are in groups of their own.
         Thread.setDefaultUncaughtExceptionHandler(group);

@@ -22,6 +22,8 @@ final class Threads {
     private static final long LAST = Long.MAX_VALUE / 2;
     /** How many looks a virtual thread has to show itself. It may never be started. */
     private static final int PATIENCE = 200;
+    /** More than one move takes. */
+    private static final int ROLLS_OF_A_TURN = 5;
 
     /** Whether there may be a second thread. */
     volatile boolean several;
@@ -33,6 +35,8 @@ final class Threads {
     private final AtomicInteger holdUps = new AtomicInteger();
     private final AtomicInteger turns = new AtomicInteger();
     private volatile int patience;
+    private Frames roller;
+    private int rollsPastALockedOutThread;
     private ThreadGroup group;
 
     /** What the threads are doing at one moment. */
@@ -160,6 +164,27 @@ final class Threads {
         } finally {
             frames.wakesAt = AWAKE;
         }
+    }
+
+    /**
+     * Lets a thread roll once all others are at rest. If another could have rolled in its place, nothing in the program
+     * decides their order, and the run is ended.
+     */
+    void awaitTurn(Frames frames) {
+        frames.waitsToRoll = true;
+        sleepUntil(frames, run.nanosPassed);
+        frames.waitsToRoll = false;
+        boolean isBack = frames.hasRolled && roller != frames;
+        rollsPastALockedOutThread = roller == frames ? rollsPastALockedOutThread : 0;
+        for (Frames other : met.values()) {
+            boolean isLockedOut = other.thread.getState() == Thread.State.BLOCKED;
+            boolean onlySleeps = other == roller && other.wakesAt != AWAKE;
+            if (other != frames && (other.waitsToRoll || isBack && onlySleeps
+                    || isLockedOut && ++rollsPastALockedOutThread > ROLLS_OF_A_TURN)) {
+                throw run.end(Log.RUNS_FREELY);
+            }
+        }
+        roller = frames;
     }
 
     /** Lets the other threads do all that they can. */

@@ -45,7 +45,7 @@ fn rewritten(bytes: Vec<u8>, tick: usize) -> std::result::Result<Vec<u8>, Unread
     let program = Program::read(&[ClassBytes { name: "Race".into(), bytes }], "Race")?;
     Ok(program
         .rewrite(
-            tick.checked_rem(program.points.len()),
+            &Setup { tick: tick.checked_rem(program.points.len()), detail: Detail::Trace, ..Setup::default() },
             &(0..program.points.len()).filter(|&point| program.points[point].idle.is_some()).collect(),
         )?
         .remove(0)

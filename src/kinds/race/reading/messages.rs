@@ -30,20 +30,12 @@ pub(super) struct Messages {
     header: Option<(String, String)>,
 }
 
-// `TIMEOUT` stands for the spec's own message.
-pattern!(TIMEOUT = " (?:TIMEOUT|time ?outs?|time[sd] ?out|times? (?:is |was )?(?:up|over|out)|out of (?:time|moves"
-    "|iterations|turns)|time (?:has )?(?:ran out|run out|expired|exceeded)|too (?:long|many (?:iterations|moves|turns))"
-    "|max(?:imum)? (?:number of )?(?:iterations?|time|ticks|turns|rounds|seconds)"
-    "|(?:time|iterations?|tick|move|turn) limit) ");
-pattern!(LIMIT_STATED = " (?:times out (?:after|at)|(?:limit|iterations?|time|ticks|turns|rounds|seconds|timeout)"
-    "(?: is| of| allowed)?) [0-9]+ (?:[a-z]+ )?$");
-pattern!(LIMIT_MET = " (?:TIMEOUT|reached|exceeded|hit|expired|timed|up|time out) ");
-pattern!(ELAPSED = " (?:elapsed|took|lasted|duration|total (?:race )?(?:time|seconds|ticks|iterations)|time taken"
-    "|(?:race|final|finish|finishing|winning) time)(?: [a-z]+){0,4} ([0-9]+) "
-    "| ([0-9]+) (?:clock )?(?:seconds?|secs?|s|ticks?|iterations?) ");
-pattern!(TIMED = " (?:elapsed|took|time|total|needed|race) ");
-pattern!(COUNTER = "^ (?:[a-z]+ )?(?:iterations?|time|ticks?|seconds?|steps?|round|turn|moves?|clock|frame|timer|t)"
-    "(?: number| no| is| count)? ([0-9]+) (?:of [0-9]+ )?$|^ ([0-9]+) $");
+pattern!(TIMEOUT);
+pattern!(LIMIT_STATED);
+pattern!(LIMIT_MET);
+pattern!(ELAPSED);
+pattern!(TIMED);
+pattern!(COUNTER);
 
 impl Messages {
     pub fn new(spec: &RaceSpec) -> Self {
@@ -143,10 +135,8 @@ fn number_between(words: &[Word], template: Option<&(String, String)>) -> Option
 
 /// Whether the last line of `output` offers another race, so that it should be answered "no" rather than Enter.
 pub fn asks_to_play_again(output: &str) -> bool {
-    pattern!(
-        AGAIN = " (?:again|another|replay|rematch|restart|one more|new (?:race|game)|(?:to|or) (?:quit|exit|stop)) "
-    );
-    pattern!(ASKS = " (?:y n|yes no|y or n|yes or no|press|enter|type|would you|do you|want) ");
+    pattern!(AGAIN);
+    pattern!(ASKS);
     let last = output.lines().rev().map(without_escapes).filter(|line| !line.trim().is_empty()).take(2);
     let mut last: Vec<_> = last.collect();
     // The choices may stand on a line of their own, below the question.

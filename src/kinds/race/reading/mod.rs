@@ -12,7 +12,8 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::spec::RaceSpec;
-use crate::engine::runner::output::{self, without_escapes};
+use crate::engine::probe::Run;
+use crate::engine::runner::output::{self, LINE_ENDS, without_escapes};
 pub use crate::engine::words::Verdict;
 pub use layout::{Layout, commonest, fit_columns};
 use marks::{Marks, Sighting};
@@ -42,6 +43,8 @@ pub struct Line {
     pub header: Option<i64>,
     /// Whether it is a row of punctuation. A track with visible filler and nobody on it is one too.
     pub ruler: bool,
+    /// Whether the next line follows it on the screen, with no line end between.
+    pub runs_on: bool,
 }
 
 /// A racer's letter, or the mark for a shared square.
@@ -76,6 +79,28 @@ impl RaceReader {
 
     /// Give it all that a program printed: what a track looks like is learnt from the lines that move.
     pub fn read(&self, outputs: &[&str]) -> Vec<Vec<Line>> {
+        self.read_cut(&Vec::from_iter(outputs.iter().map(|text| (*text, Vec::new()))))
+    }
+
+    /// A frame is what a tick printed, so where the ticks leave their lines open, each tick begins a new one.
+    pub fn read_runs(&self, runs: &[&Run]) -> Vec<Vec<Line>> {
+        let open_heads = |run: &Run| {
+            let mut heads = Vec::from_iter(run.ticks.iter().map(|tick| tick.offset));
+            heads.dedup();
+            heads.retain(|&at| {
+                run.output.get(..at).is_some_and(|before| !before.is_empty() && !before.ends_with(LINE_ENDS))
+            });
+            heads
+        };
+        let heads = Vec::from_iter(runs.iter().map(|run| open_heads(run)));
+        let ticks: usize = runs.iter().map(|run| run.ticks.len().saturating_sub(1)).sum();
+        let is_usual = heads.iter().map(Vec::len).sum::<usize>() * 5 >= ticks.max(2) * 4;
+        let cut = runs.iter().zip(heads).map(|(run, heads)| (&*run.output, if is_usual { heads } else { Vec::new() }));
+        self.read_cut(&Vec::from_iter(cut))
+    }
+
+    /// Each output comes with the offsets at which a line is to begin, besides those after its line ends.
+    fn read_cut(&self, outputs: &[(&str, Vec<usize>)]) -> Vec<Vec<Line>> {
         let mut sightings: Vec<Sighting> = Vec::new();
         let mut known: HashMap<&str, usize> = HashMap::new();
         let mut look = |raw| {
@@ -88,7 +113,11 @@ impl RaceReader {
         };
         let split: Vec<Vec<_>> = outputs
             .iter()
-            .map(|text| output::lines(text).map(|(offset, number, raw)| (offset, number, look(raw))).collect())
+            .map(|(text, cuts)| {
+                cut_lines(text, cuts)
+                    .map(|(offset, number, raw, is_open)| (offset, number, look(raw), is_open))
+                    .collect()
+            })
             .collect();
         self.marks.find_beside_borders(&mut sightings);
         let tracks = tracks::among(&sightings);
@@ -112,14 +141,14 @@ impl RaceReader {
             (Line { text: sighting.text, marks, shape: sighting.shape, ruler, ..Line::default() }, said)
         };
         let read: Vec<(Line, LineMeaning)> = sightings.into_iter().zip(tracks).map(read).collect();
-        let settle = |places: Vec<(usize, u32, usize)>| {
+        let settle = |places: Vec<(usize, u32, usize, bool)>| {
             let mut lines: Vec<(Line, LineMeaning)> = Vec::with_capacity(places.len());
-            for (offset, number, at) in places {
+            for (offset, number, at, runs_on) in places {
                 let (line, mut said) = read[at].clone();
                 if lines.last().is_some_and(|(_, last)| last.winner_follows) && !line.is_track() {
                     said = self.messages.read(&format!("winner {}", line.text));
                 }
-                lines.push((Line { offset, number, ..line }, said));
+                lines.push((Line { offset, number, runs_on, ..line }, said));
             }
             context::settle(lines)
         };
@@ -150,6 +179,17 @@ impl Line {
     pub fn is_prose(&self) -> bool {
         !self.is_track() && !self.ruler && self.header.is_none() && self.text.contains(char::is_alphabetic)
     }
+}
+
+/// With the offset and number of each, and whether it was cut off from the next.
+fn cut_lines<'t>(text: &'t str, cuts: &'t [usize]) -> impl Iterator<Item = (usize, u32, &'t str, bool)> {
+    output::lines(text).flat_map(move |(start, number, line)| {
+        let end = start + line.len();
+        let inside = &cuts[cuts.partition_point(|cut| *cut <= start)..];
+        let inside = &inside[..inside.partition_point(|cut| *cut < end)];
+        let pieces = [start].into_iter().chain(inside.iter().copied()).zip(inside.iter().copied().chain([end]));
+        pieces.map(move |(from, to)| (from, number, &text[from..to], to < end))
+    })
 }
 
 fn is_ruler(text: &str) -> bool {

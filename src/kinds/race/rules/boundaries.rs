@@ -122,7 +122,7 @@ impl<'a> MissedAim<'a> {
             "A step of {step} from square {from} leaves {who} {landed}; expected square {aim}{}",
             case.numbering()
         );
-        case.seen(rule, message, self.race, Some(self.turn)).at(case.move_place(racer))
+        case.seen(rule, message, self.race, Some(self.turn)).near(case.move_place(racer))
     }
 }
 

@@ -77,7 +77,7 @@ fn fault(java: &Java) -> Option<Claim> {
             None => (format!("main never creates a {}", class.name), None),
         };
         let claim = java.seen_in_ordinary_run(&NO_INSTANCE, message + ", so running the program starts no race");
-        return Some(claim.at(place).or_at(Some(java.method_place(main))));
+        return Some(claim.at(java.method_place(main)).at(place));
     }
     let lines = ordinary.before_the_race();
     let is_its_own =

@@ -8,7 +8,7 @@ use crate::core::prose::on_square;
 use crate::engine::probe::FaultKind;
 use crate::engine::verdict::Claim;
 use crate::kinds::race::evidence::{Failure, Frame, Origin, Race, RacePart, Span, exactly};
-use crate::kinds::race::reading::{Who, commonest};
+use crate::kinds::race::reading::{Line, Who, commonest};
 
 pub static RULES: &[&Rule] = &[
     &DRAWING_BROKEN,
@@ -92,7 +92,7 @@ pub fn judge(case: &RaceCase, card: &mut Scorecard) -> bool {
         return false;
     };
     let is_sound = claims.is_empty();
-    card.extend(claims.into_iter().map(|claim| claim.or_at(case.drawing_place())));
+    card.extend(claims.into_iter().map(|claim| claim.or_near(case.drawing_place())));
     is_sound
 }
 
@@ -149,6 +149,9 @@ pub fn fails(case: &RaceCase) -> bool {
 fn claims(case: &RaceCase, card: &mut Scorecard) -> Vec<Claim> {
     let frames = whole_frames(case);
     let shown = frames.iter().filter(|(_, frame)| !frame.marks.is_empty()).count();
+    if let Some(claim) = wrong_line_ends(case) {
+        return vec![claim];
+    }
     let is_its_own = |(race, failure): &(&Race, &Failure)| is_its_own(case, race, failure);
     let mut claims = Vec::new();
     if let Some((race, failure)) =
@@ -175,7 +178,9 @@ fn claims(case: &RaceCase, card: &mut Scorecard) -> Vec<Claim> {
     let clearest = |(.., frame): &&(&Rule, &Race, &Frame)| exactly(frame.state.at).is_none();
     if let Some((rule, race, frame)) = symptoms.iter().filter(|(rule, ..)| Some(rule.id) == usual).min_by_key(clearest)
     {
-        let message = format!("When {}, you draw {}", case.standing(&frame.state), described(case, race, frame));
+        let message = other_letter(case, race, frame).unwrap_or_else(|| {
+            format!("When {}, you draw {}", case.standing(&frame.state), described(case, race, frame))
+        });
         claims.push(case.seen_in(rule, message, race, frame));
     }
     let shared = || wrong().filter(|(_, frame)| is_shared(frame));
@@ -202,6 +207,37 @@ fn claims(case: &RaceCase, card: &mut Scorecard) -> Vec<Claim> {
     }
     note_margin(case, &frames, card);
     claims
+}
+
+/// A line end too many or too few spoils every frame, and is one mistake.
+fn wrong_line_ends(case: &RaceCase) -> Option<Claim> {
+    let race = case.evidence.real_races().find(|race| race.turns.len() > 3 && race.origin != Origin::Apart)?;
+    let usually = |holds: &dyn Fn(&[Line]) -> bool| {
+        race.turns.iter().filter(|turn| holds(&race.lines[turn.lines.clone()])).count() * 2 > race.turns.len()
+    };
+    let is_a_column = |lines: &[Line]| {
+        let squares = lines.iter().filter(|line| line.text.chars().count() <= 2).count() as i64;
+        squares + 2 >= case.spec.race.squares && lines.iter().any(|line| line.text.contains(case.spec.racer(0).letter))
+    };
+    let (message, hint) = if usually(&is_a_column) {
+        ("Each square is printed on a line of its own", "Use print for the squares, and println once after the last.")
+    } else if usually(&|lines| matches!(lines, [only] if only.is_track() && only.runs_on)) {
+        ("The track has no line end, so all frames run on in one line", "Call println once after the last square.")
+    } else {
+        return None;
+    };
+    Some(case.seen(&LETTER_MISPLACED, message, race, Some(1)).hint(hint))
+}
+
+/// For a frame with one racer, and one letter that is nobody's.
+fn other_letter(case: &RaceCase, race: &Race, frame: &Frame) -> Option<String> {
+    let [(Who::Racer(drawn), _)] = frame.marks[..] else { return None };
+    let letters = race.lines.get(frame.line)?.text.chars().filter(|letter| letter.is_alphabetic());
+    let [other] = Vec::from_iter(letters.filter(|letter| *letter != case.spec.racer(drawn).letter))[..] else {
+        return None;
+    };
+    let wanted = case.spec.racer(1 - drawn).letter;
+    (other != wanted).then(|| format!("{} is drawn as {other}; expected {wanted}", case.titled(1 - drawn)))
 }
 
 fn never_drawn(case: &RaceCase, card: &mut Scorecard) -> Option<Claim> {

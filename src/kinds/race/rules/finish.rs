@@ -20,7 +20,7 @@ pub fn square(ends: &Ends) -> Option<Claim> {
         let ends_there = |race: &&Race| race.is_over() && race.last().at[racer].holds(own);
         let shows_it = case.looped().filter(|race| furthest(race) >= own.min(course.last));
         let race = shows_it.min_by_key(|race| (race.grounds.is_err(), !ends_there(race)))?;
-        let claim = compared(case.seen_at_end(&FINISH_SQUARE, message, race), own).at(case.loop_place());
+        let claim = compared(case.seen_at_end(&FINISH_SQUARE, message, race), own).near(case.loop_place());
         return Some(course.tested.into_iter().fold(claim, Claim::given));
     }
     if let Some(stray) = stuck(case).filter(|stray| ends.sound[stray.racer]) {
@@ -33,7 +33,7 @@ pub fn square(ends: &Ends) -> Option<Claim> {
         );
         return Some(
             compared(case.seen(&FINISH_SQUARE, message, stray.race, Some(stray.turn)), stray.landed)
-                .at(case.move_place(stray.racer)),
+                .near(case.move_place(stray.racer)),
         );
     }
     Some(ends.stray_near(TrackEnd::Finish)?.claim(case, &FINISH_SQUARE))
@@ -82,7 +82,7 @@ pub fn overshoot(ends: &Ends) -> Option<Claim> {
         };
         if let Some(racer) = (0..2).find(|&racer| ends.sound[racer] && course.wins_alone[racer] && falls_short(racer)) {
             let outcome = format!("it ends {}", on_square(turn.after[racer].high));
-            return Some(case.seen(&OVERSHOOT, claim(racer, outcome), race, Some(index)).at(case.move_place(racer)));
+            return Some(case.seen(&OVERSHOOT, claim(racer, outcome), race, Some(index)).near(case.move_place(racer)));
         }
     }
     // A racer that cannot end the race is seen past the finish only because the race goes on.
@@ -96,6 +96,6 @@ pub fn overshoot(ends: &Ends) -> Option<Claim> {
     Some(
         claim
             .compare(Value::Described(format!("drawn on square {}", course.last)), Value::Described(actual))
-            .at(case.move_place(racer)),
+            .near(case.move_place(racer)),
     )
 }

@@ -47,6 +47,11 @@ impl Java<'_> {
         self.study.roles.draw.filter(|method| !self.study.drivers.contains(method))
     }
 
+    /// Whether nothing but its counter ends the race loop.
+    pub fn loop_only_counts(&self) -> bool {
+        self.study.race_loop.is_some_and(|point| self.program.points[point].counted)
+    }
+
     /// Where a run called `System.exit`, if it did.
     pub fn exit_place(&self, run: &Run) -> Option<Place> {
         self.program.place_of(run.all_ticks().find_map(|tick| tick.exit.as_ref())?)

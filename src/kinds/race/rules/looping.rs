@@ -18,12 +18,30 @@ pub fn claims(case: &RaceCase, ends: &Charged, sound: [bool; 2], count_is_lost: 
     let races_on = races_on(case, ends);
     // A loop that joins its tests wrongly goes on past the finish and past the limit alike.
     let limit = limit(case).filter(|_| case.course.limit.is_some() || !count_is_lost && races_on.is_none());
+    // A loop that only counts has one wrong condition, in which the count stands for the finish.
+    let only_counts = case.spec.race.tick_limits.is_empty() || case.java.is_some_and(|java| java.loop_only_counts());
+    let begun_again = begun_again(case);
+    let limit = limit.filter(|_| !(races_on.is_some() && only_counts) && begun_again.is_none());
     let is_endless = races_on.is_some() || limit.is_some() || sound != [true; 2];
     let not_moved = not_moved(case).or_else(|| {
         (0..2).filter(|&racer| sound[racer] && races_on.is_none()).find_map(|racer| left_out_at_the_end(case, racer))
     });
-    let claims = [repeats(case), shared_draw(case), not_moved, stops_too_soon(case, is_endless).or(races_on), limit];
-    claims.into_iter().flatten().map(|claim| claim.or_at(case.loop_place())).collect()
+    let claims = [
+        begun_again.or_else(|| repeats(case)),
+        shared_draw(case),
+        not_moved,
+        stops_too_soon(case, is_endless).or(races_on),
+        limit,
+    ];
+    claims.into_iter().flatten().map(|claim| claim.or_near(case.loop_place())).collect()
+}
+
+fn begun_again(case: &RaceCase) -> Option<Claim> {
+    let race =
+        case.looped().find(|race| race.end == RaceEnd::BegunAgain && case.course.deciding_turn(race).is_none())?;
+    let message = format!("After {} ticks with nobody home, the race starts all over again", race.ticks.low);
+    let hint = "The positions are set to the start inside a loop. Set them once, and go on until a racer finishes.";
+    Some(case.seen_at_end(&RACE_REPEATS, message, race).hint(hint))
 }
 
 fn repeats(case: &RaceCase) -> Option<Claim> {
@@ -173,5 +191,7 @@ fn limit(case: &RaceCase) -> Option<Claim> {
         Value::Numbers(allowed.iter().map(|&limit| limit as i64).collect())
     };
     let found = course.limit.map_or(Value::described("no limit"), |limit| Value::Number(limit.low));
-    Some(case.seen_at_end(&TICK_LIMIT, message, race).compare(due, found))
+    let hint =
+        if allowed.is_empty() { "This race has no limit. Only a racer at the finish may end the loop." } else { "" };
+    Some(case.seen_at_end(&TICK_LIMIT, message, race).compare(due, found).hint(hint))
 }

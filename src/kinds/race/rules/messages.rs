@@ -8,6 +8,7 @@ use super::ending::RaceEnding;
 use super::output::{self, FRAME_MISSING, LINE_MISSING, Message, WRONG_TIME, is_exact};
 use crate::engine::verdict::Claim;
 use crate::kinds::race::evidence::{Race, Source, Span};
+use crate::kinds::race::reading::{Mark, Who};
 
 /// A program whose source is known has its banner read from an ordinary run instead.
 pub fn banner(case: &RaceCase) -> Vec<Claim> {
@@ -22,17 +23,28 @@ pub fn banner(case: &RaceCase) -> Vec<Claim> {
 /// One claim for each message that is ever worded wrongly.
 pub fn wording(case: &RaceCase, endings: &[RaceEnding]) -> Vec<Claim> {
     let mut claims = BTreeMap::new();
-    for RaceEnding { race, said, .. } in endings {
+    let said = endings.iter().map(|RaceEnding { race, said, .. }| {
         let verdicts = said.verdicts.iter().map(|&(verdict, line)| (Message::Verdict(verdict), Some(line)));
-        for (message, line) in verdicts.chain([(Message::Timeout, said.timeout), (Message::Elapsed, said.elapsed)]) {
+        (*race, Vec::from_iter(verdicts.chain([(Message::Timeout, said.timeout), (Message::Elapsed, said.elapsed)])))
+    });
+    // A loop that never stops where it should has no endings, but still words its results.
+    let misplaced = case.looped().filter(|race| endings.is_empty() && race.finished()).filter_map(|race| {
+        let heard = (race.closing..race.lines.len())
+            .flat_map(|line| race.lines[line].verdicts.iter().map(move |own| (*own, line)));
+        let [(verdict, line)] = Vec::from_iter(heard)[..] else { return None };
+        Some((race, vec![(Message::Verdict(verdict), Some(line))]))
+    });
+    for (race, messages) in said.chain(misplaced) {
+        for (message, line) in messages {
             let Some(line) =
                 line.filter(|&line| !claims.contains_key(&message) && !is_exact(case.spec, message, &race.lines, line))
             else {
                 continue;
             };
             // The text is in the program, however it was made to print it.
-            let claim = output::wording(case.spec, &case.evidence.grounds, message, &race.lines[line])
-                .at(case.printed_at(race, line));
+            let claim =
+                output::wording(case.spec, &race.source.grounds(&case.evidence.grounds), message, &race.lines[line])
+                    .at(case.printed_at(race, line));
             claims.insert(
                 message,
                 if matches!(race.source, Source::Probe(_)) && race.grounds.is_ok() {
@@ -43,7 +55,25 @@ pub fn wording(case: &RaceCase, endings: &[RaceEnding]) -> Vec<Claim> {
             );
         }
     }
-    claims.into_values().collect()
+    claims.into_values().chain(shared_mark(case)).collect()
+}
+
+/// A mark of several letters that is known for what it is, but never has its own capitals and punctuation.
+fn shared_mark(case: &RaceCase) -> Option<Claim> {
+    let wanted = case.spec.output.shared.trim();
+    let (length, letters) = (wanted.chars().count(), wanted.chars().filter(|c| c.is_alphanumeric()).count());
+    let tracks = case.evidence.real_races().flat_map(|race| (0..race.lines.len()).map(move |line| (race, line)));
+    let mut marks = tracks.filter(|_| letters > 1).filter_map(|(race, line)| {
+        // Near the finish it may be cut short.
+        let is_whole = |mark: &&Mark| mark.who == Who::Both && mark.column + (length as i64) < case.spec.race.squares;
+        let column = race.lines[line].marks.iter().find(is_whole)?.column as usize;
+        let mut rest = race.lines[line].text.chars().skip(column);
+        let word = String::from_iter(rest.by_ref().take(letters));
+        Some((race, line, word + &String::from_iter(rest.take_while(|c| *c == '!' || wanted.ends_with(*c)))))
+    });
+    let (race, line, printed) = marks.clone().next().filter(|_| marks.all(|(.., printed)| printed != wanted))?;
+    let claim = output::misworded(&race.source.grounds(&case.evidence.grounds), wanted, wanted, &printed);
+    Some(case.printed_there(claim, case.printed_at(race, line)))
 }
 
 /// A counter that is already charged for a wrong limit also makes the time wrong.
@@ -55,11 +85,9 @@ pub fn time(case: &RaceCase, endings: &[RaceEnding], counter_is_charged: bool, i
     {
         let message = format!("The line \"{}\" is not printed after the result", Message::Elapsed.text(case.spec));
         let place = ending.said.verdicts.first().and_then(|(_, line)| case.printed_at(ending.race, *line));
-        return Some(
-            case.seen_at_end(&LINE_MISSING, message, ending.race)
-                .compare(Value::line(Message::Elapsed.text(case.spec)), Value::described("no such line"))
-                .at(place),
-        );
+        let claim = case.seen_at_end(&LINE_MISSING, message, ending.race);
+        let claim = claim.compare(Value::line(Message::Elapsed.text(case.spec)), Value::described("no such line"));
+        return Some(case.printed_there(claim, place));
     }
     let printed = |ending: &RaceEnding| ending.race.lines[ending.said.elapsed?].elapsed;
     let error = |ending: &RaceEnding| {
@@ -75,8 +103,9 @@ pub fn time(case: &RaceCase, endings: &[RaceEnding], counter_is_charged: bool, i
     let claim = case
         .claim(&WRONG_TIME, format!("After a race of {ticks} ticks you print a time of {time}"))
         .compare(Value::Number(ticks), Value::Number(time));
-    (is_the_time && (is_off_by_one || !counter_is_charged))
-        .then(|| case.shown(claim, race, line + 1, Some(race.turns.len())).at(case.printed_at(race, line)))
+    (is_the_time && (is_off_by_one || !counter_is_charged)).then(|| {
+        case.printed_there(case.shown(claim, race, line + 1, Some(race.turns.len())), case.printed_at(race, line))
+    })
 }
 
 pub fn missing_frame(case: &RaceCase, drawing_is_sound: bool) -> Option<Claim> {
@@ -102,7 +131,7 @@ pub fn missing_frame(case: &RaceCase, drawing_is_sound: bool) -> Option<Claim> {
         .filter(|race| race.grounds.is_ok())
         .find_map(undrawn)
         .or_else(|| missing_start(case, drawing_is_sound))?;
-    Some(claim.at(case.loop_place()))
+    Some(claim.near(case.loop_place()))
 }
 
 fn missing_start(case: &RaceCase, drawing_is_sound: bool) -> Option<Claim> {

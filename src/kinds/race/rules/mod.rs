@@ -14,6 +14,7 @@ mod liberties;
 mod looping;
 mod messages;
 pub mod methods;
+mod move_arms;
 mod move_rows;
 mod moves;
 pub mod output;
@@ -32,6 +33,7 @@ pub use java::Java;
 pub(super) use random::RANDOM_SEED;
 
 use super::steer::Testability;
+use crate::engine::probe::End;
 use crate::engine::verdict::{Rule, Scorecard};
 
 /// The rules, under their headings in docs/rules.md.
@@ -60,6 +62,10 @@ pub fn judge_java(java: Java, card: &mut Scorecard) {
             confirm::against_the_unaltered_program(&case, card);
         }
         (None, Testability::Untestable(reason)) => {
+            // The banner comes before anything that could not be tested.
+            let run = &java.study.sample.run;
+            let has_begun = run.end == End::RunsFreely || run.draws().next().is_some();
+            card.extend(running::banner(&java).into_iter().filter(|_| has_begun && !run.output.is_empty()));
             card.unknown(&behaviour::racing_rules(), reason);
             constructor::judge(&java, card);
             return card.stop(reason);

@@ -4,24 +4,28 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::case::signed;
+use super::move_arms;
+use crate::core::Place;
 use crate::core::report::{MoveRow, RacerOdds, StepOdds};
 use crate::kinds::race::counting::ENOUGH_MOVES;
-use crate::kinds::race::evidence::Odds;
+use crate::kinds::race::evidence::{Arm, Odds};
 use crate::kinds::race::spec::{Move, Racer};
 
 pub struct WrongRows<'a> {
     /// The fewest changes that would give the measured odds.
     pub causes: usize,
     /// Every row that may be among them.
-    rows: Vec<&'a str>,
+    pub rows: Vec<&'a str>,
     /// Whether the selector seems to have a value too many or too few.
     spare_face: bool,
+    /// The line that is wrong, if the branches of the code show it.
+    pub place: Option<Place>,
 }
 
 impl<'a> WrongRows<'a> {
     pub fn of(racer: &'a Racer, odds: &Odds, tolerance: f64) -> WrongRows<'a> {
         if odds.samples.is_some_and(|samples| samples < ENOUGH_MOVES) {
-            return WrongRows { causes: 1, rows: Vec::new(), spare_face: false };
+            return WrongRows { causes: 1, rows: Vec::new(), spare_face: false, place: None };
         }
         let expected = racer.step_odds();
         let wanted = |step: i64| expected.get(&step).copied().unwrap_or(0.0);
@@ -74,7 +78,7 @@ impl<'a> WrongRows<'a> {
         let rescaled = scales.iter().filter(|&&scale| (0.8..1.25).contains(&scale) && is_shared(scale));
         let fewest = rescaled.map(|&scale| (wrong_rows(scale).len() + usize::from(scale < 1.0)).max(1)).min();
         if let Some(causes) = fewest.filter(|&causes| causes < wrong.len()) {
-            return WrongRows { causes, rows: Vec::new(), spare_face: true };
+            return WrongRows { causes, rows: Vec::new(), spare_face: true, place: None };
         }
         let would_do = |at: usize| wrong.len() == 1 && shortfall(&[at], 1.0) == 0.0 && misfit(at) > 0.0;
         let has_gained = |at: usize| rows[at].steps().all(|step| error(step).is_some_and(|error| error > 0.0));
@@ -83,6 +87,16 @@ impl<'a> WrongRows<'a> {
             causes: wrong.len().max(1),
             rows: named.map(|at| rows[at].name.as_str()).collect(),
             spare_face: false,
+            place: None,
+        }
+    }
+
+    /// Where the branches of the code are known, they tell better than the odds alone which rows are wrong.
+    pub fn by_arms(self, racer: &'a Racer, arms: &[Arm]) -> WrongRows<'a> {
+        match move_arms::blame(racer, arms) {
+            Some(blame) if self.spare_face => WrongRows { place: arms[0].selector.clone().or(blame.place), ..self },
+            Some(blame) => WrongRows { rows: blame.rows, place: blame.place, ..self },
+            None => self,
         }
     }
 
@@ -96,7 +110,7 @@ impl<'a> WrongRows<'a> {
 }
 
 /// Measured beside expected odds, for the report.
-pub fn odds_table(racer: &Racer, odds: &Odds) -> RacerOdds {
+pub fn odds_table(racer: &Racer, odds: &Odds, wrong_rows: &[&str]) -> RacerOdds {
     let expected = racer.step_odds();
     let rounded = |chance: f64| (chance * 1e7).round() / 1e7;
     let steps: BTreeSet<i64> = expected.keys().chain(odds.chances.keys()).copied().collect();
@@ -109,7 +123,12 @@ pub fn odds_table(racer: &Racer, odds: &Odds) -> RacerOdds {
     let row = |row: &Move| {
         let step =
             if row.from == row.to { signed(row.from) } else { format!("{} to {}", signed(row.from), signed(row.to)) };
-        MoveRow { name: row.name.clone(), chance: rounded(row.percent / 100.0), step }
+        MoveRow {
+            name: row.name.clone(),
+            chance: rounded(row.percent / 100.0),
+            step,
+            is_wrong: wrong_rows.contains(&&*row.name),
+        }
     };
     RacerOdds {
         racer: racer.name.clone(),

@@ -28,8 +28,7 @@ pub static MOVE_ODDS: Rule = Rule {
     urgency: Urgency::Behaviour,
     about: "The chances of the steps differ from the table, both as written and with a correct random helper in \
         place. Each wrong row is charged.",
-    hint: "List the random numbers that lead to each move, and the distances that each can give. Watch for a \
-        missing break.",
+    hint: "List the random numbers that lead to each move, and the distances that each can give.",
 };
 
 /// Returns whether nothing is wrong with the racer's move in the middle of the track.
@@ -47,7 +46,8 @@ pub fn judge(case: &RaceCase, racer: usize, drawing_is_sound: bool, card: &mut S
         let is_as_written = as_written.is_some_and(|own| std::ptr::eq(odds, &own[racer]));
         let helper = case.java.filter(|java| java.study.replaces_helper && !is_as_written);
         let replaced = helper.and_then(|java| Some(java.name(java.study.roles.random?).to_owned()));
-        card.odds(RacerOdds { replaced, ..odds_table(table, odds) });
+        let wrong = if right.is_some() { Vec::new() } else { wrong_rows(case, racer, odds).rows };
+        card.odds(RacerOdds { replaced, ..odds_table(table, odds, &wrong) });
     }
     let claim = if right.is_some() {
         never_leaves(case, racer).or_else(|| out_of_place(case, racer))
@@ -70,7 +70,7 @@ pub fn judge(case: &RaceCase, racer: usize, drawing_is_sound: bool, card: &mut S
         card.holds_in(&table.item, RULES, witness);
     }
     let Some(claim) = claim else { return true };
-    card.file(claim.paid_by(&table.item).or_at(case.move_place(racer)));
+    card.file(claim.paid_by(&table.item).or_near(case.move_place(racer)));
     false
 }
 
@@ -190,6 +190,11 @@ fn illegal_step(case: &RaceCase, racer: usize) -> Option<Claim> {
     Some(case.seen(&MOVE_ODDS, message, race, Some(index)).racer(&case.spec.racer(racer).name))
 }
 
+fn wrong_rows<'a>(case: &RaceCase<'a>, racer: usize, odds: &Odds) -> WrongRows<'a> {
+    let (table, arms) = (case.spec.racer(racer), case.inside().map_or(&[][..], |inside| &inside.arms[racer]));
+    WrongRows::of(table, odds, case.spec.tolerances.odds).by_arms(table, arms)
+}
+
 fn wrong_odds(case: &RaceCase, racer: usize, odds: &Odds, when: &str) -> Claim {
     if let Some(claim) = illegal_step(case, racer).filter(|_| case.inside().is_none()) {
         return claim;
@@ -210,10 +215,15 @@ fn wrong_odds(case: &RaceCase, racer: usize, odds: &Odds, when: &str) -> Claim {
             format!("a step of {step} happens in {} of ticks; expected {due}", percent(odds.chance(*worst)))
         }
     };
-    let advice = WrongRows::of(table, odds, case.spec.tolerances.odds).advice();
+    let rows = wrong_rows(case, racer, odds);
+    let advice = rows.advice();
     let claim = case
         .claim(&MOVE_ODDS, format!("The odds of {} do not fit the table{when}{advice}: {symptom}", case.the(racer)));
-    let claim =
-        odds.failure.iter().fold(claim.racer(&table.name), |claim, failure| claim.fails_at(failure.place.clone()));
+    let claim = odds
+        .failure
+        .iter()
+        .fold(claim.racer(&table.name).at(rows.place).near(case.move_place(racer)), |claim, failure| {
+            claim.fails_at(failure.place.clone())
+        });
     fit(case, racer, odds, false).1.into_iter().fold(claim, Claim::given)
 }

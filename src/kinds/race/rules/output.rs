@@ -14,7 +14,7 @@ pub const RULES: &[&Rule] = &[&WORDING, &LINE_MISSING, &WRONG_TIME, &FRAME_MISSI
 pub static WORDING: Rule = Rule {
     id: "wording",
     urgency: Urgency::Wording,
-    about: "A line of the banner, a result, the timeout or the time line differs in its words, case or punctuation. \
+    about: "The shared mark, or a line of the banner, a result, the timeout or the time, differs in its words, case or punctuation. \
             Any apostrophe, spacing, line breaks and extra lines are free, as is `=`, `:` or nothing in the time line.",
     hint: "Compare your text with the assignment's, character by character: capitals and punctuation count.",
 };
@@ -163,7 +163,7 @@ pub fn frame_notes(spec: &RaceSpec, grounds: &Grounds, lines: &[Line]) -> Vec<Cl
     notes
 }
 
-fn misworded(grounds: &Grounds, template: &str, expected: &str, printed: &str) -> Claim {
+pub fn misworded(grounds: &Grounds, template: &str, expected: &str, printed: &str) -> Claim {
     let timed = template.contains("{ticks}");
     let (wanted, got) = (squeeze(expected, timed), squeeze(printed, timed));
     let bare = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>();

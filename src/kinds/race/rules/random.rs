@@ -75,7 +75,7 @@ pub fn judge(java: &Java, card: &mut Scorecard) {
         let in_order = [&RANDOM_UNUSED, &RANDOM_BROKEN, &RANDOM_RANGE, &RANDOM_UNEVEN].into_iter();
         let held = Vec::from_iter(in_order.take_while(|rule| claim.as_ref().is_none_or(|claim| !claim.is(rule))));
         card.holds(&held, helper.calls[0].odds.witness.map_or_else(|| java.study.sample.run.grounds(), Ok));
-        card.extend(claim.map(|claim| claim.or_at(place)));
+        card.extend(claim.map(|claim| claim.or_near(place)));
     }
 }
 

@@ -76,9 +76,11 @@ pub fn banner(java: &Java) -> Vec<Claim> {
     let printed_at = |line: usize| java.program.place_of(sample.run.printed_by(sample.lines[line].offset));
     let placed = |(claim, line): (Claim, Option<usize>)| {
         let place = line.or_else(|| first_line(sample)).and_then(printed_at).or_else(|| java.loop_place());
-        claim.at(place).scenario(ORDINARY)
+        // Another answer may lead to a line that is missing, but cannot change the words of one that is there.
+        let claim = if line.is_some() { claim.at(place) } else { claim.near(place).given(java.study.grounds.clone()) };
+        claim.scenario(ORDINARY)
     };
-    output::banner(java.spec, &java.study.grounds, sample.before_the_race()).into_iter().map(placed).collect()
+    output::banner(java.spec, &sample.run.grounds(), sample.before_the_race()).into_iter().map(placed).collect()
 }
 
 /// For a program whose members work on their own, but whose loop runs no race. `sound` tells whose move is right.

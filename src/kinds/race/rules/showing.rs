@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Rule;
 use super::case::RaceCase;
+use crate::core::Place;
 use crate::core::report::{Replay, ReplayTick};
 use crate::engine::verdict::Claim;
 use crate::kinds::race::evidence::{Frame, Race, Source};
@@ -16,6 +17,11 @@ const REPLAY_TICKS: usize = 300;
 impl RaceCase<'_> {
     pub fn claim(&self, rule: &'static Rule, message: impl Into<String>) -> Claim {
         rule.claim(self.evidence.grounds.clone(), message)
+    }
+
+    /// A line of a transcript is marked. A statement that prints is only near the one that decided to.
+    pub fn printed_there(&self, claim: Claim, place: Option<Place>) -> Claim {
+        if self.java.is_some() { claim.near(place) } else { claim.at(place) }
     }
 
     /// Shows a race up to the end of a turn, or up to its start.

@@ -36,7 +36,7 @@ pub fn square(ends: &Ends) -> Option<Claim> {
     Some(
         case.seen(&START_SQUARE, message, race, None)
             .compare(Value::Square(1), Value::Square(square))
-            .at(case.position_place(racer)),
+            .near(case.position_place(racer)),
     )
 }
 
@@ -105,7 +105,7 @@ pub fn wall(ends: &Ends) -> Option<Claim> {
         return Some(
             case.seen(&START_WALL, message, slip.race, Some(slip.turn))
                 .compare(Value::Square(1), slip.landed.exact().map_or(Value::Described(actual), Value::Square))
-                .at(case.move_place(slip.racer)),
+                .near(case.move_place(slip.racer)),
         );
     }
     let drawn_too_soon = || {
@@ -113,7 +113,7 @@ pub fn wall(ends: &Ends) -> Option<Claim> {
         let (race, frame, racer) = ends.hidden_letter(is_behind, 1..=1)?;
         let message =
             format!("When {} slips behind the start, the track is drawn before it is put back", case.the(racer));
-        Some(case.seen_in(&START_WALL, message, race, frame).at(case.move_place(racer)))
+        Some(case.seen_in(&START_WALL, message, race, frame).near(case.move_place(racer)))
     };
     let strays = || Some(ends.stray_near(TrackEnd::Start)?.claim(case, &START_WALL));
     let by_counting = || {
@@ -144,6 +144,7 @@ fn counted_slips(ends: &Ends, racer: usize) -> Option<Claim> {
     let witness = test.refutation(OTHER_ALARMS)?;
     let message =
         format!("{} {event} {} times where about {:.0} are due: {cause}", case.titled(racer), test.seen, test.expected);
-    example
-        .map(|(race, turn)| case.seen(&START_WALL, message, race, Some(turn)).given(witness).at(case.move_place(racer)))
+    example.map(|(race, turn)| {
+        case.seen(&START_WALL, message, race, Some(turn)).given(witness).near(case.move_place(racer))
+    })
 }

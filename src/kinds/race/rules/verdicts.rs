@@ -59,7 +59,7 @@ pub fn judge(case: &RaceCase, endings: &[RaceEnding], ends: &Charged, card: &mut
     let claims = verdicts
         .chain(silent.map(|ending| not_announced(case, ending)))
         .chain(needless.map(|ending| announced_needlessly(case, ending)));
-    card.extend(claims.map(|claim| claim.or_at(result_place(case, endings))));
+    card.extend(claims.map(|claim| claim.or_near(result_place(case, endings))));
     if !ends.finish
         && endings.iter().any(|ending| is_cut_off(ending) && !ending.overshot(case) && ending.said.verdicts.is_empty())
     {
@@ -145,7 +145,7 @@ fn wrong_result(case: &RaceCase, rule: &'static Rule, ending: &RaceEnding) -> Cl
         Value::line(expected),
         if quoted.is_empty() { Value::Described(actual) } else { Value::Lines(printed) },
     );
-    let claim = if failure.is_some() { claim.fails_at(place) } else { claim.at(place) };
+    let claim = if failure.is_some() { claim.fails_at(place) } else { case.printed_there(claim, place) };
     if verdicts.is_empty() && failure.is_none() { unless_unread(claim, ending) } else { claim }
 }
 
@@ -157,7 +157,7 @@ fn not_announced(case: &RaceCase, ending: &RaceEnding) -> Claim {
     let literal =
         case.java.and_then(|java| java.facts.string_literals().iter().find(|(text, _)| text.contains(&expected)));
     unless_unread(
-        case.seen_at_end(&TIMEOUT_NOT_ANNOUNCED, message, ending.race).at(literal.map(|(_, place)| place.clone())),
+        case.seen_at_end(&TIMEOUT_NOT_ANNOUNCED, message, ending.race).near(literal.map(|(_, place)| place.clone())),
         ending,
     )
 }
@@ -170,5 +170,5 @@ fn announced_needlessly(case: &RaceCase, ending: &RaceEnding) -> Claim {
         race.ticks.low,
         race.lines[line].words()
     );
-    case.seen_at_end(&TIMEOUT_AFTER_FINISH, message, race).at(case.printed_at(race, line))
+    case.printed_there(case.seen_at_end(&TIMEOUT_AFTER_FINISH, message, race), case.printed_at(race, line))
 }

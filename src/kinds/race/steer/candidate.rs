@@ -143,7 +143,7 @@ impl PositionCandidate {
         let (kept, pairs) = (steps.chunks_exact(2).filter(|pair| pair[0] == pair[1]).count(), steps.len() / 2);
         let keeps_values = pairs > 0 && kept * 10 >= pairs * USUALLY;
 
-        let lines = lab.reader.lines(&run.output);
+        let lines = lab.reader.read_runs(&[&run]).remove(0);
         // Writing to a position leaves stale letters in a track array, so the unsteered run has its say too.
         let followed = [0, 1].map(|racer| {
             [&placed, &reached].iter().any(|squares| letter_follows(&run, &lines, racer, squares))

@@ -8,7 +8,7 @@ use super::Roles;
 use crate::engine::runner::{Listener, Runner};
 
 use crate::engine::probe::{
-    Draw, Effect, End, Fault, FaultKind, Halt, PointId, Program, Run, Script, Setup, Stack, TickScript,
+    Detail, Draw, Effect, End, Fault, FaultKind, Halt, PointId, Program, Run, Script, Setup, Stack, TickScript,
 };
 use crate::kinds::race::evidence::{Failure, RacePart};
 use crate::kinds::race::reading::RaceReader;
@@ -163,6 +163,15 @@ impl<'a> RaceLab<'a> {
                 }
                 _ => return Ok(run),
             }
+        }
+    }
+
+    /// With the code that it passes, unless that is too long to be traced.
+    pub fn trace(&mut self, mut script: Script) -> Result<Option<Run>> {
+        script.setup.detail = Detail::Trace;
+        match self.run(Script { keep_output: false, ..script }) {
+            Err(Halt::Unreadable(_)) => Ok(None),
+            run => run.map(Some),
         }
     }
 

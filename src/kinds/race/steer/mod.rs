@@ -1,5 +1,6 @@
 //! Experiments on a compiled program. They yield evidence; the rules decide what it is worth.
 
+mod arms;
 mod blind;
 mod candidate;
 mod frames;
@@ -129,7 +130,7 @@ impl Study<'_> {
 
 impl UnsteeredRun {
     fn new(lab: &RaceLab, run: Run) -> UnsteeredRun {
-        UnsteeredRun { lines: lab.reader.lines(&run.output), failure: None, run }
+        UnsteeredRun { lines: lab.reader.read_runs(&[&run]).remove(0), failure: None, run }
     }
 
     /// What is printed up to the first roll, or up to the first drawing if that comes later.
@@ -168,7 +169,9 @@ fn study_by<'a>(
     {
         survey = survey::survey(lab, Some(faulty.order))?;
     }
-    let main = survey::main_method(lab.program);
+    // Of several, the one that runs the race.
+    let launched = survey.setup.launch.first().copied().filter(|&point| survey::is_main(lab.program.method(point)));
+    let main = launched.filter(|_| lab.spec.class.is_none()).or_else(|| survey::main_method(lab.program));
     let watched = Setup { watch: Watch::Everything, ..survey.setup.clone() };
     let from_main =
         Setup { launch: main.map_or(watched.launch.clone(), |main| vec![main]), ideal: None, ..watched.clone() };
@@ -267,7 +270,7 @@ fn shape(lab: &mut RaceLab, survey: &RaceLoop, sample: &UnsteeredRun) -> Result<
 }
 
 fn obstacle(run: &Run) -> Option<&'static str> {
-    if run.several_threads_drew {
+    if run.end == End::RunsFreely {
         Some("Several threads roll the dice, so the order of the moves is not the program's to decide.")
     } else if run.end == End::WaitsForATimer {
         Some("The program waits for a timer, which cannot be sped up.")

@@ -55,6 +55,8 @@ pub struct Measure {
     pub rolls_dice: bool,
     /// One for each result of each branch of the code.
     pub paths: Vec<KnownDice>,
+    /// With their chances, if the dice were listed.
+    pub leaves: Vec<(f64, KnownDice)>,
 }
 
 impl Measure {
@@ -71,6 +73,8 @@ impl Measure {
         };
         *self.odds.chances.entry(value).or_default() += chance;
         let other = trial.results[1 - slot];
+        self.leaves
+            .extend(self.odds.samples.is_none().then(|| (chance, KnownDice { value, other, faces: faces.clone() })));
         let mut alike = self.paths.iter().filter(|path| path.value == value && path.other == other);
         if self.paths.len() < 200 && alike.clone().count() < 6 && !alike.any(|path| path.faces.keys().eq(faces.keys()))
         {
@@ -99,12 +103,6 @@ impl TickPlayer<'_> {
             // A loop may go round again to print the result.
             let last_roll = run.ticks.iter().rposition(|tick| !tick.draws.is_empty()).filter(|_| run.finished());
             let played = run.ticks.windows(2).take(last_roll.map_or(usize::MAX, |last| last + 1));
-            // It may also be left and entered again, with a round in which nothing is rolled.
-            let pause = run
-                .ticks
-                .windows(2)
-                .position(|pair| !pair[0].draws.is_empty() && pair[1].draws.is_empty() && pair[1].faults.is_empty());
-            let played = played.take(pause.map_or(usize::MAX, |last| last + 1));
             trials.extend(next.iter().zip(played).map(|(script, pair)| (self.read)(script, &pair[0], Some(&pair[1]))));
             // A later tick that fails is played again first, since its number may be to blame and not its dice.
             if run.ticks.len() < 2 {

@@ -33,7 +33,7 @@ pub fn find(lab: &mut RaceLab, setup: &Setup, sample: &Run) -> Result<Option<Pla
     let (has_loop, lasted) = (setup.tick.is_some(), sample.ticks.len() >= SHORTEST_RACE);
     let (mut always_failing, mut in_loop) = (Vec::new(), None);
     if has_loop && !takes_several_rounds(sample) {
-        let setup = without_failing(lab, setup, sample, &mut always_failing);
+        let setup = Setup { joins_idle_rounds: true, ..without_failing(lab, setup, sample, &mut always_failing) };
         // A race that ends at once shows its variables better through its move methods, if it has them.
         if (lasted || lab.roles.moves.contains(&None))
             && let Some(placement) = located(lab, setup, sample)?
@@ -49,7 +49,12 @@ pub fn find(lab: &mut RaceLab, setup: &Setup, sample: &Run) -> Result<Option<Pla
     let Some(found) = found else { return Ok(None) };
     // A race that ends at once may still go on when the racers are held in the middle of the track.
     let looped = in_loop.or_else(|| {
-        let setup = Setup { watch: found.setup.watch.clone(), muted: found.setup.muted.clone(), ..setup.clone() };
+        let setup = Setup {
+            joins_idle_rounds: true,
+            watch: found.setup.watch.clone(),
+            muted: found.setup.muted.clone(),
+            ..setup.clone()
+        };
         has_loop.then(|| Placement { setup, ..found.clone() })
     });
     Ok(Some(match looped {

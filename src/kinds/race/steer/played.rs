@@ -32,21 +32,7 @@ impl Played {
             values: put.map_or(Vec::new(), |squares| placement.values(squares)),
             dice: Dice::showing(throw.faces.clone()),
         };
-        let mut ticks: Vec<TickScript> = plan.ticks.iter().map(script).collect();
-        let mut run = lab.run(lab.script(&placement.setup, ticks.clone()))?;
-        let mut plan = plan.clone();
-        if !pauses(&run).is_empty() {
-            // The round in which a loop is left, to be entered again, is no tick, so it gets a spare script and is then forgotten.
-            for pause in pauses(&run) {
-                ticks.insert(pause, ticks[pause].clone());
-                plan.ticks.insert(pause, plan.ticks[pause]);
-            }
-            run = lab.run(lab.script(&placement.setup, ticks))?;
-            for pause in pauses(&run).into_iter().rev() {
-                run.ticks.remove(pause);
-                plan.ticks.remove(pause);
-            }
-        }
+        let run = lab.run(lab.script(&placement.setup, plan.ticks.iter().map(script).collect()))?;
         let origin = if placement.setup.apart.is_empty() { Origin::Steered } else { Origin::Apart };
         let is_racing = |tick: &probe::Tick| tick.draws.iter().any(|draw| lab.is_racing(&placement.setup, &run, draw));
         let mut count = match origin {
@@ -142,6 +128,9 @@ impl Played {
             frames: Vec::new(),
             failures: faults.map(|(turn, fault)| lab.failure(fault, turn)).collect(),
             end: match run.end {
+                probe::End::Restarted if !lines.iter().any(Line::announces) && self.setup.joins_idle_rounds => {
+                    RaceEnd::BegunAgain
+                }
                 _ if run.finished() => RaceEnd::Finished,
                 probe::End::Faulted => RaceEnd::Failed,
                 _ => RaceEnd::Stopped,
@@ -151,14 +140,4 @@ impl Played {
             source: Source::Probe(Rc::new(self.run)),
         }
     }
-}
-
-/// The rounds in which nothing is rolled or changed, between two that roll dice.
-fn pauses(run: &Run) -> Vec<usize> {
-    let is_pause = |ticks: &[probe::Tick]| {
-        ticks.iter().map(|tick| tick.draws.is_empty()).eq([false, true, false])
-            && ticks[1].faults.is_empty()
-            && ticks[1].values == ticks[2].values
-    };
-    (1..).zip(run.ticks.windows(3)).filter(|(_, ticks)| is_pause(ticks)).map(|(at, _)| at).collect()
 }

@@ -9,7 +9,7 @@ use super::positions::PositionVariable;
 use super::roles::common_method;
 use super::scenarios::Scenarios;
 use super::trials::ScenarioPlayer;
-use super::{UnsteeredRun, isolate};
+use super::{UnsteeredRun, arms, isolate};
 use crate::core::Place;
 use crate::engine::probe::{PointId, Run, Setup, SiteId};
 use crate::engine::verdict::Grounds;
@@ -83,6 +83,7 @@ pub fn examine(lab: &mut RaceLab, setup: &Setup, sample: &UnsteeredRun) -> Resul
     for racer in 0..2 {
         lab.roles.moves[racer] = lab.roles.moves[racer].or(moves.methods[racer]);
     }
+    let arms = [arms::of(lab, &graded, &moves, 0)?, arms::of(lab, &graded, &moves, 1)?];
     // Callers may make up for a faulty helper, so odds that are wrong with a correct one are measured without it too.
     let is_measured_as_written =
         graded.setup.ideal.take().is_some() && !(0..2).all(|racer| moves.fits(lab.spec, racer));
@@ -109,10 +110,11 @@ pub fn examine(lab: &mut RaceLab, setup: &Setup, sample: &UnsteeredRun) -> Resul
             .then(|| moves::measure(lab, &graded))
             .transpose()?
             .map(|moves| moves.measures.map(|each| each.odds)),
+        arms,
         elsewhere,
         calls_per_tick,
     };
-    let lines = lab.reader.read(&played.iter().map(|each| each.run.output.as_str()).collect::<Vec<_>>());
+    let lines = lab.reader.read_runs(&Vec::from_iter(played.iter().map(|each| &each.run)));
     let mut races: Vec<Race> =
         played.into_iter().zip(lines).map(|(played, lines)| played.into_race(lab, lines)).collect();
     let drawn = Drawn::learn(lab.program, &mut races);

@@ -1,5 +1,7 @@
 //! Finds out how the program is started and where its race loop is.
 
+use std::collections::BTreeSet;
+
 use crate::engine::runner::main_methods;
 use indexmap::IndexMap;
 
@@ -25,7 +27,7 @@ pub fn main_method(program: &Program) -> Option<PointId> {
     main_methods(program).into_iter().find(|&point| is_main(program.method(point)))
 }
 
-fn is_main(method: &Method) -> bool {
+pub fn is_main(method: &Method) -> bool {
     method.name == "main" && method.is_static && method.descriptor == "([Ljava/lang/String;)V"
 }
 
@@ -67,7 +69,9 @@ pub fn survey(lab: &mut RaceLab, ideal: Option<LimitOrder>) -> Result<RaceLoop> 
             if run.end == End::CutShort && run.line_starts.len() < FEW_LINES {
                 run = lab.run(Script { max_draws: 20 * DRAWS, ..script })?;
             }
-            let (tick, drew) = (race_loop(lab, &run), run.draws().next().is_some());
+            // Threads that take turns have no one loop whose rounds are the ticks.
+            let (tick, drew) =
+                (race_loop(lab, &run).filter(|_| !run.several_threads_drew), run.draws().next().is_some());
             let convincing = tick.is_some_and(|tick| run.visits[tick] >= ROUNDS_OF_A_RACE);
             if convincing || fallback.as_ref().is_none_or(|kept| kept.setup.tick.is_none() && tick.is_some()) {
                 fallback = Some(RaceLoop { setup: Setup { tick, ..setup.clone() }, run });
@@ -118,7 +122,11 @@ fn race_loop(lab: &RaceLab, run: &Run) -> Option<PointId> {
     let prints = |point: PointId| {
         let lines = run.line_starts.iter().filter(|(_, stack)| program.points_on(stack).contains(&point));
         let lines = lines.count();
-        lines * 2 > run.line_starts.len() && lines * 8 > run.visits[point]
+        // It may print without ending its lines. Beside scenery, the moves would have dice outside it.
+        let has_all_dice = run.draws().all(|draw| program.points_on(&draw.stack).contains(&point));
+        let prints_between_dice =
+            || BTreeSet::from_iter(run.draws().map(|draw| draw.offset)).len() * 2 > run.visits[point];
+        lines * 2 > run.line_starts.len() && (lines * 8 > run.visits[point] || has_all_dice && prints_between_dice())
     };
     let mut points: Vec<PointId> = draws_in.into_keys().collect();
     // The start may be drawn by code that later runs inside the loop, so the last die tells the nesting.

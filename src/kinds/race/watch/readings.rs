@@ -37,7 +37,7 @@ impl Watched {
             layout: layouts[0].clone(),
             pushes: [false; 2],
             adds_up: false,
-            mark_elsewhere: false,
+            mark_elsewhere: self.has_a_place_for_the_mark(),
             blanks,
             thinned: false,
         };
@@ -73,6 +73,18 @@ impl Watched {
             }
         }
         best.2
+    }
+
+    /// Whether the shared mark always stands in one column past the start, as when it follows the track.
+    fn has_a_place_for_the_mark(&self) -> bool {
+        let marks =
+            self.sheets.iter().flat_map(|sheet| sheet.drawings.iter().skip(1)).flat_map(|drawing| &drawing.marks);
+        let columns = Vec::from_iter(marks.filter(|mark| mark.who == Who::Both).map(|mark| mark.column));
+        let is_its_place = |column: i64| {
+            columns.iter().all(|own| *own == column)
+                && self.letters().filter(|mark| mark.column <= column).count() * 10 >= self.letters().count() * 9
+        };
+        !self.lanes && columns.first().is_some_and(|&column| is_its_place(column)) && columns.len() > 2
     }
 
     fn letters(&self) -> impl Iterator<Item = &Mark> + Clone {

@@ -1,12 +1,13 @@
 //! Finds what varies in a solution's output, and makes facts of it.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::engine::runner::Transcript;
+use crate::engine::runner::output::without_escapes;
+use crate::engine::runner::{PrintedLine, Transcript};
 use crate::kinds::reference::reading::tokens::{LineToken, spanned};
 use crate::kinds::reference::spec::Fact;
 
@@ -59,11 +60,11 @@ impl LineKind {
 
     /// With `{}` for the slots that are `own`.
     fn pattern(&self, own: &[usize]) -> String {
-        let mut text: Vec<char> = self.example.replace(['*', '{', '}'], " ").chars().collect();
+        let mut text = self.example.replace(['*', '{', '}'], " ");
         for slot in self.slots().collect::<Vec<_>>().into_iter().rev() {
-            text.splice(self.tokens[slot].1.clone(), if own.contains(&slot) { "{}" } else { "{*}" }.chars());
+            text.replace_range(self.tokens[slot].1.clone(), if own.contains(&slot) { "{}" } else { "{*}" });
         }
-        String::from_iter(text).split_whitespace().collect::<Vec<_>>().join(" ")
+        without_escapes(&text).split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
     /// The last telling word before the slot, or else the first after it.
@@ -76,7 +77,7 @@ impl LineKind {
     /// Whether only a comma or a space lies between a number and the one before it, as in `(3, 4)`.
     fn continues(&self, slot: usize) -> bool {
         let [before, own] = [&self.tokens[slot - 1], &self.tokens[slot]];
-        let mut between = self.example.chars().take(own.1.start).skip(before.1.end);
+        let mut between = self.example[before.1.end..own.1.start].chars();
         before.0.number().is_some() && own.0.number().is_some() && between.all(|mark| ", ".contains(mark))
     }
 }
@@ -113,7 +114,9 @@ pub fn find(transcripts: &[Rc<Transcript>]) -> Found {
 }
 
 fn shapes(transcripts: &[Rc<Transcript>]) -> Vec<LineKind> {
-    let words = |text: &str| Vec::from_iter(spanned(text).into_iter().filter(|(token, _)| !token.is_mark()));
+    let words = |line: &PrintedLine| {
+        Vec::from_iter(spanned(&line.text, &line.pieces).into_iter().filter(|(token, _)| !token.is_mark()))
+    };
     let kinds =
         |tokens: &[(LineToken, Range<usize>)]| Vec::from_iter(tokens.iter().map(|(token, _)| token.word().is_some()));
     let wording = |tokens: &[(LineToken, Range<usize>)]| {
@@ -127,20 +130,26 @@ fn shapes(transcripts: &[Rc<Transcript>]) -> Vec<LineKind> {
     };
     // A call that fills in words gives one shape, unless it only picks one of two sentences, or ends the run with one.
     let mut by_call: HashMap<(usize, Vec<bool>), (IndexSet<String>, bool)> = HashMap::new();
+    // A call that is handed whole sentences, as from a list of answers, fills in no words.
+    let mut sentences: HashMap<usize, HashSet<Vec<String>>> = HashMap::new();
     for (run, (index, line)) in lines() {
-        let tokens = words(&line.text);
+        let tokens = words(line);
+        let piece_of =
+            |(_, at): &(LineToken, Range<usize>)| line.pieces.partition_point(|piece| piece.start <= at.start);
+        let phrases = tokens.chunk_by(|a, b| piece_of(a) == piece_of(b)).filter(|piece| piece.len() > 1);
+        sentences.entry(line.site).or_default().insert(phrases.map(wording).collect());
         let (wordings, goes_on) = by_call.entry((line.site, kinds(&tokens))).or_default();
         wordings.insert(wording(&tokens));
         *goes_on |= index + 1 < transcripts[run].lines.len();
     }
     let mut shapes: IndexMap<String, LineKind> = IndexMap::new();
     for (run, (index, line)) in lines() {
-        let tokens = words(&line.text);
+        let tokens = words(line);
         let (wordings, goes_on) = &by_call[&(line.site, kinds(&tokens))];
-        let fills_in = wordings.len() > if *goes_on { 2 } else { 4 };
+        let fills_in = wordings.len() > if *goes_on { 2 } else { 4 } && sentences[&line.site].len() == 1;
         let key = if fills_in { format!("{} {:?}", line.site, kinds(&tokens)) } else { wording(&tokens) };
         let own = tokens.iter().map(|(token, _)| token.clone()).collect();
-        let example = || anstream::adapter::strip_str(&line.text).to_string();
+        let example = || line.text.to_string();
         let shape = shapes.entry(key).or_insert_with(|| LineKind { example: example(), tokens, ..LineKind::default() });
         shape.lines.push((run, own));
         shape.lateness += (index + 1) as f64 / transcripts[run].lines.len() as f64;

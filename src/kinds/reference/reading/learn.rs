@@ -21,6 +21,8 @@ const HOPELESS: usize = 12;
 const WRONG_GUESS: usize = 5;
 /// An offer that never varies is not a fact that would be so steady by less than this chance.
 const TOO_STEADY: f64 = 1e-6;
+/// A number that is the same in fewer runs may be so by chance.
+const STEADY_RUNS: i32 = 12;
 const ALTERNATIVES: usize = 3;
 
 pub struct Learnt {
@@ -66,7 +68,7 @@ pub fn learn(
     let samples: Vec<SampleRun> = transcripts.iter().map(Rc::as_ref).map(sample).collect();
     let steady = steady_keys(&samples);
     let mut chosen = beyond_doubt(&samples, &steady, keys.len());
-    prompts(&samples, guide).for_each(|key| chosen[key] = Some(false));
+    prompts(&samples, guide).chain(echoes(&samples, &steady, guide)).for_each(|key| chosen[key] = Some(false));
     let mut beam = vec![PartialReading { chosen, failures: 0, progress: 0, strain: 0, node: None, last: None }];
     for sample in &samples {
         let start = guide.start(sample.transcript.plan.trial);
@@ -75,7 +77,8 @@ pub fn learn(
             let runs = steady.get(&(sample.transcript.plan.trial, sample.keys[index])).copied();
             advance(&mut beam, guide, sample, index, runs);
         }
-        for attempt in beam.iter_mut().filter(|_| sample.transcript.came_to_an_end()) {
+        // A run that waits for input may have more to tell, so no reading fails by it.
+        for attempt in beam.iter_mut().filter(|_| sample.transcript.is_over()) {
             let may_end = |node| guide.choices(node).iter().any(|choice| choice.said.is_end());
             attempt.failures += usize::from(!attempt.node.is_none_or(may_end));
         }
@@ -186,14 +189,35 @@ fn prompts<'s>(samples: &'s [SampleRun<'s>], guide: &Guide) -> impl Iterator<Ite
     let opening = guide.opening();
     let prompted = |sample: &'s SampleRun<'s>| {
         let all = sample.keys.iter().zip(&sample.candidates);
-        let early =
-            all.filter(|(_, own)| sample.transcript.prompts > 0 && sample.transcript.lines[own.line].asked == 0);
+        let early = all.filter(|(_, own)| {
+            sample.transcript.prompts > 0 && sample.transcript.lines[own.line].asked <= sample.transcript.early_prompts
+        });
         early.map(|(key, own)| (*key, &own.offer.said))
     };
     let is_everywhere = move |offer: &(usize, &Said)| {
         Some(offer.1) != opening.as_ref() && samples.iter().all(|sample| prompted(sample).any(|own| own == *offer))
     };
     samples.iter().take(1).flat_map(prompted).filter(is_everywhere).map(|(key, _)| key)
+}
+
+/// The numbers that the dice never change, such as a count of steps, where nothing says that they are a fact that they do.
+fn echoes(samples: &[SampleRun], steady: &HashMap<(usize, usize), i32>, guide: &Guide) -> Vec<usize> {
+    let mut is_left_to_chance: HashMap<(usize, &str), bool> = HashMap::new();
+    // By key: whether it was steady wherever the fact is not, if it came there.
+    let mut is_an_echo: HashMap<usize, bool> = HashMap::new();
+    for sample in samples {
+        let trial = sample.transcript.plan.trial;
+        for (&key, PlacedOffer { offer, .. }) in sample.keys.iter().zip(&sample.candidates) {
+            let fact = offer.said.fact();
+            let varies =
+                *is_left_to_chance.entry((trial, fact)).or_insert_with(|| guide.is_one_of_several(trial, fact));
+            if varies && !offer.cued && !offer.said.numbers().is_empty() {
+                *is_an_echo.entry(key).or_insert(true) &=
+                    steady.get(&(trial, key)).is_some_and(|runs| *runs >= STEADY_RUNS);
+            }
+        }
+    }
+    is_an_echo.into_iter().filter(|(_, is_an_echo)| *is_an_echo).map(|(key, _)| key).collect()
 }
 
 /// One of the spec's phrases is a fact if it comes only in some runs, and is always the last word on its subject.

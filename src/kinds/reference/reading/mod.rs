@@ -2,6 +2,7 @@
 
 mod learn;
 mod offers;
+mod statements;
 pub mod tokens;
 
 use std::collections::HashMap;
@@ -31,6 +32,12 @@ pub struct Key {
     site: Option<usize>,
     fact: usize,
     slot: usize,
+}
+
+impl Key {
+    pub fn at_any_call(&self) -> Key {
+        Key { site: None, ..*self }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -69,6 +76,11 @@ pub struct FactReading {
 impl FactReading {
     pub fn said(&self) -> impl Iterator<Item = &Said> {
         self.facts.iter().map(|seen| &seen.said)
+    }
+
+    /// How many dice were rolled between this fact and the one before it.
+    pub fn dice_for(&self, index: usize) -> usize {
+        self.facts[index].dice - index.checked_sub(1).map_or(0, |before| self.facts[before].dice)
     }
 
     /// How many of the facts are settled by so many dice.

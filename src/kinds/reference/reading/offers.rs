@@ -6,11 +6,11 @@ use std::rc::Rc;
 
 use indexmap::IndexSet;
 
-use super::tokens::{LineToken, Pattern, tokens};
-use crate::engine::runner::PrintedLine;
-use crate::engine::words::{
-    FILLERS, LIMITING, OPENERS, is_hedged, is_negated, likely_outcome, owner_after, plain_outcome, plain_tense, spaced,
-};
+use super::statements::Statements;
+use super::tokens::{LineToken, Pattern, spanned, tokens};
+use crate::engine::runner::output::without_escapes;
+use crate::engine::runner::{LinePiece, PrintedLine};
+use crate::engine::words::{Meanings, NOTHING, plain_outcome};
 use crate::kinds::reference::machine::Said;
 use crate::kinds::reference::spec::{Fact, Reference};
 
@@ -18,7 +18,7 @@ use crate::kinds::reference::spec::{Fact, Reference};
 pub enum Basis {
     /// A number, or one of the spec's words.
     Value,
-    /// One of the spec's phrases.
+    /// A phrase of the spec's or of the shared list, or one whose meaning the instructor has given.
     Phrase,
     /// Nothing in the line: any line might be the program's way of saying this.
     Guess,
@@ -41,9 +41,18 @@ pub struct Offer {
     pub closes: bool,
     /// For a guess: the line seems to say this among other things, and to give no other value.
     pub hinted: bool,
+    /// For a phrase: it has a slip of the keyboard.
+    pub is_misspelt: bool,
+    /// The byte of the line at which it stands.
+    pub at: usize,
 }
 
 impl Offer {
+    fn new(fact: usize, slot: usize, said: Said, basis: Basis, at: usize) -> Offer {
+        let (cued, sole, contested, closes, hinted, is_misspelt) = Default::default();
+        Offer { fact, slot, said, basis, cued, sole, contested, closes, hinted, is_misspelt, at }
+    }
+
     /// Whether nothing in the line says that it means this. "Victory!" for each loss would fit just as well.
     pub fn is_taken_on_trust(&self) -> bool {
         self.basis == Basis::Guess && !self.hinted
@@ -59,6 +68,8 @@ pub struct Parsed {
     pub offers: Vec<Offer>,
     /// What it tells if it is worded as the solution's lines are.
     pub exact: Vec<(usize, Said)>,
+    /// Whether the instructor has said that it tells no result.
+    pub is_idle: bool,
 }
 
 /// The spec's facts, ready for matching.
@@ -66,6 +77,7 @@ pub struct Lexicon<'a> {
     pub spec: &'a Reference,
     /// The facts that could not be read, and that no line offers any more.
     pub set_aside: HashSet<String>,
+    pub means: Meanings,
     entries: Vec<Entry<'a>>,
     parsed: RefCell<HashMap<usize, Rc<Parsed>>>,
     templates: RefCell<IndexSet<String>>,
@@ -78,22 +90,27 @@ struct Entry<'a> {
     cues: Vec<Vec<LineToken>>,
     /// Each spelling, with its value.
     words: HashMap<String, &'a str>,
-    phrases: Vec<(&'a str, Pattern, Vec<LineToken>)>,
+    statements: Statements<'a>,
 }
 
 impl<'a> Lexicon<'a> {
-    pub fn new(spec: &'a Reference) -> Self {
-        let entries = spec.facts.iter().map(|(id, fact)| Entry::new(id, fact)).collect();
-        Lexicon { spec, set_aside: HashSet::new(), entries, parsed: RefCell::default(), templates: RefCell::default() }
+    pub fn new(spec: &'a Reference, means: Meanings) -> Self {
+        let entries = spec.facts.iter().map(|(id, fact)| Entry::new(id, fact, &means)).collect();
+        let (set_aside, parsed, templates) = Default::default();
+        Lexicon { spec, set_aside, means, entries, parsed, templates }
     }
 
     /// The lines must all be from one program.
     pub fn parse(&self, line: &PrintedLine) -> Rc<Parsed> {
-        self.parsed.borrow_mut().entry(line.id).or_insert_with(|| Rc::new(self.parse_text(&line.text))).clone()
+        let parse = || Rc::new(self.parse_text(&line.text, &line.pieces));
+        self.parsed.borrow_mut().entry(line.form).or_insert_with(parse).clone()
     }
 
-    pub fn parse_text(&self, text: &str) -> Parsed {
-        let tokens = tokens(text);
+    pub fn parse_text(&self, text: &str, pieces: &[LinePiece]) -> Parsed {
+        let (tokens, starts): (Vec<_>, Vec<_>) =
+            spanned(text, pieces).into_iter().map(|(token, at)| (token, at.start)).unzip();
+        let meant = if self.means.is_empty() { vec![None] } else { self.means.in_line(&without_escapes(text)) };
+        let is_idle = meant.iter().all(|meaning| *meaning == Some(NOTHING));
         let shape = tokens.iter().map(|token| match token {
             LineToken::Number(_) => "# ".to_owned(),
             LineToken::Word(_) if self.is_value(token) => "_ ".to_owned(),
@@ -103,8 +120,11 @@ impl<'a> Lexicon<'a> {
         let template = self.templates.borrow_mut().insert_full(shape.collect()).0;
         let (mut offers, mut exact) = (Vec::new(), Vec::new());
         for (index, entry) in self.entries.iter().enumerate() {
-            let own =
-                if entry.phrases.is_empty() { self.values(index, &tokens) } else { entry.statements(index, &tokens) };
+            let own = match entry.fact.says.is_empty() {
+                true => self.values(index, &tokens, &starts),
+                false if is_idle => Vec::new(),
+                false => entry.statements(index, &tokens, &starts, &meant),
+            };
             exact.extend(entry.exact(&tokens, &own).map(|said| (index, said)));
             offers.extend(own);
         }
@@ -112,15 +132,15 @@ impl<'a> Lexicon<'a> {
         for offer in offers.iter_mut().filter(|offer| offer.basis == Basis::Value && !offer.cued) {
             offer.contested = cued.iter().any(|&(fact, slot)| fact == offer.fact || slot == offer.slot);
         }
-        Parsed { template, tokens, offers, exact }
+        Parsed { template, tokens, offers, exact, is_idle }
     }
 
-    fn is_value(&self, token: &LineToken) -> bool {
+    pub fn is_value(&self, token: &LineToken) -> bool {
         token.number().is_some() || self.entries.iter().any(|entry| entry.value_of(token).is_some())
     }
 
     /// The slot of a value is its place among the tokens.
-    fn values(&self, fact: usize, tokens: &[LineToken]) -> Vec<Offer> {
+    fn values(&self, fact: usize, tokens: &[LineToken], starts: &[usize]) -> Vec<Offer> {
         let entry = &self.entries[fact];
         let mut offers = Vec::new();
         for slot in 0..tokens.len() {
@@ -130,17 +150,7 @@ impl<'a> Lexicon<'a> {
             let closes = tokens[slot].word().is_some()
                 && tokens.get(slot + 1).is_none_or(|next| next.is_mark() || self.is_value(next));
             let said = Said::new(entry.id, &value);
-            offers.push(Offer {
-                fact,
-                slot,
-                said,
-                basis: Basis::Value,
-                cued,
-                sole: false,
-                contested: false,
-                closes,
-                hinted: false,
-            });
+            offers.push(Offer { cued, closes, ..Offer::new(fact, slot, said, Basis::Value, starts[slot]) });
         }
         if let [only] = &mut offers[..] {
             only.sole = true;
@@ -150,14 +160,12 @@ impl<'a> Lexicon<'a> {
 }
 
 impl<'a> Entry<'a> {
-    fn new(id: &'a str, fact: &'a Fact) -> Self {
+    fn new(id: &'a str, fact: &'a Fact, means: &Meanings) -> Self {
         let spellings = fact.words.iter().flat_map(|(value, spellings)| {
-            let words =
-                spellings.iter().chain([value]).filter_map(|word| Some(tokens(word).first()?.word()?.to_owned()));
+            let given = means.iter().filter(|(_, meaning)| **meaning == value.to_lowercase()).map(|(word, _)| word);
+            let all = Vec::from_iter(spellings.iter().chain([value]).chain(given));
+            let words = all.into_iter().filter_map(|word| Some(tokens(word).first()?.word()?.to_owned()));
             words.map(move |word| (word, value.as_str()))
-        });
-        let phrases = fact.says.iter().flat_map(|(value, phrases)| {
-            phrases.iter().map(move |phrase| (value.as_str(), Pattern::new(phrase), plain_words(&tokens(phrase))))
         });
         let (lines, cues) = (fact.lines.iter().map(|line| Pattern::new(line)), fact.cues.iter().map(|cue| tokens(cue)));
         Entry {
@@ -166,7 +174,7 @@ impl<'a> Entry<'a> {
             lines: lines.collect(),
             cues: cues.collect(),
             words: spellings.collect(),
-            phrases: phrases.collect(),
+            statements: Statements::new(fact),
         }
     }
 
@@ -186,95 +194,41 @@ impl<'a> Entry<'a> {
         (parts.len() == wanted).then(|| parts.join(","))
     }
 
-    /// The slot of a statement is its value.
-    fn statements(&self, fact: usize, tokens: &[LineToken]) -> Vec<Offer> {
-        let ends_clause = |token: &LineToken| match token {
-            LineToken::Mark(mark) => ".,!;|-?".contains(*mark),
-            token => token.word().is_some_and(|word| ["and", "so", "but"].contains(&word)),
+    /// The slot of a statement is its value. `meant` is what the instructor has said of the line's sentences.
+    fn statements(&self, fact: usize, tokens: &[LineToken], starts: &[usize], meant: &[Option<&str>]) -> Vec<Offer> {
+        let is_a_result = |token: &LineToken| token.word().and_then(plain_outcome).is_some();
+        let last_word = || tokens.iter().rposition(|token| token.word().is_some());
+        let at = tokens.iter().rposition(is_a_result).or_else(last_word).map_or(0, |slot| starts[slot]);
+        let offer = |value: &str, basis: Basis| {
+            Offer::new(
+                fact,
+                self.fact.says.get_index_of(value).unwrap_or_default(),
+                Said::new(self.id, value),
+                basis,
+                at,
+            )
         };
-        let joined = with_owners_joined(tokens, ends_clause);
-        let hints: IndexSet<&str> = joined.split(ends_clause).flat_map(|clause| self.hints(clause)).collect();
-        let offer = |value: &str, basis: Basis| Offer {
-            hinted: hints.iter().eq([&value]),
-            fact,
-            slot: self.fact.says.get_index_of(value).unwrap_or_default(),
-            said: Said::new(self.id, value),
-            basis,
-            cued: false,
-            sole: false,
-            contested: false,
-            closes: false,
-        };
-        let whole = self.phrases.iter().find(|(_, pattern, _)| pattern.matches(tokens)).map(|(value, ..)| *value);
-        let mut values: Vec<&str> = whole.into_iter().collect();
-        if whole.is_none() {
-            // A condition reaches over the commas of its sentence.
-            let sentences = joined.split_inclusive(|token| matches!(token, LineToken::Mark('.' | '!' | '?')));
-            let stated = sentences.filter(|sentence| {
-                !sentence.iter().any(|token| *token == LineToken::Mark('?') || token.word() == Some("if"))
-            });
-            values.extend(stated.flat_map(|sentence| sentence.split(ends_clause)).filter_map(|c| self.meaning(c)));
-            values.dedup();
+        let values = || self.fact.says.keys().map(String::as_str);
+        let given =
+            meant.iter().flatten().filter_map(|meaning| values().find(|value| value.to_lowercase() == *meaning));
+        let stated = IndexSet::<&str>::from_iter(given.chain(self.statements.stated(tokens)));
+        if !stated.is_empty() {
+            return stated.iter().map(|value| offer(value, Basis::Phrase)).collect();
         }
-        match values[..] {
-            [] => self.fact.says.keys().map(|value| offer(value, Basis::Guess)).collect(),
-            _ => values.iter().map(|value| offer(value, Basis::Phrase)).collect(),
-        }
-    }
-
-    /// What a clause says beyond doubt.
-    fn meaning(&self, clause: &[LineToken]) -> Option<&'a str> {
-        let words = plain_words(clause);
-        let is_in = |list: &[&str], token: &LineToken| token.word().is_some_and(|word| list.contains(&word));
-        let sentence = spaced(words.iter().filter_map(LineToken::word));
-        let is_limited = words.iter().any(|token| token.number().is_some() || is_in(&LIMITING, token));
-        let is_plain = !is_limited && !is_hedged(&sentence) && !is_negated(&sentence);
-        let bare: Vec<LineToken> = words.iter().filter(|token| !is_in(&FILLERS, token)).cloned().collect();
-        let outcome = |words: &[LineToken]| if let [only] = words { plain_outcome(only.word()?) } else { None };
-        let opens_the_clause = |phrase: &[LineToken]| {
-            let start = words.windows(phrase.len()).position(|part| part == phrase);
-            // To "win a goat" may be to lose.
-            start.is_some_and(|start| {
-                words[..start].iter().all(|token| is_in(&OPENERS, token) || is_in(&FILLERS, token))
-                    && !words.get(start + phrase.len()).is_some_and(|next| is_in(&["a", "an"], next))
-            })
-        };
-        let says = |phrase: &[LineToken]| {
-            words == phrase
-                || bare == phrase
-                || outcome(&bare).is_some_and(|own| outcome(phrase) == Some(own))
-                || (phrase.len() > 1 && is_plain && opens_the_clause(phrase))
-        };
-        let mut meanings =
-            self.phrases.iter().filter(|(.., phrase)| !phrase.is_empty() && says(phrase)).map(|(value, ..)| *value);
-        let first = meanings.next()?;
-        meanings.all(|other| other == first).then_some(first)
-    }
-
-    /// The values that a clause seems to give, whatever else it says. That may clear a program, and not accuse it.
-    fn hints(&self, clause: &[LineToken]) -> Vec<&'a str> {
-        let words = plain_words(clause);
-        fn spelt(tokens: &[LineToken]) -> Vec<&str> {
-            tokens.iter().filter_map(LineToken::word).collect()
-        }
-        let (outcome, is_denied) = (likely_outcome(&spelt(&words)), is_negated(&spaced(spelt(&words))));
-        // A value about winning or losing is compared by its meaning, and any other by its words.
-        let is_meant = |value: &&str| {
-            let mut phrases = self.phrases.iter().filter(|(own, ..)| own == value).map(|(.., phrase)| phrase);
-            match phrases.clone().find_map(|phrase| likely_outcome(&spelt(phrase))) {
-                Some(own) => outcome == Some(own),
-                None => !is_denied && phrases.any(|phrase| holds(&words, phrase)),
+        match (self.statements.misspelt(tokens), self.statements.hinted(tokens)) {
+            (Some(value), _) => vec![Offer { is_misspelt: true, ..offer(value, Basis::Phrase) }],
+            (_, hint) => {
+                values().map(|value| Offer { hinted: hint == Some(value), ..offer(value, Basis::Guess) }).collect()
             }
-        };
-        self.fact.says.keys().map(String::as_str).filter(is_meant).collect()
+        }
     }
 
     fn exact(&self, tokens: &[LineToken], offers: &[Offer]) -> Option<Said> {
-        if !self.phrases.is_empty() {
+        if !self.fact.says.is_empty() {
             let is_worded = self.lines.is_empty() || self.lines.iter().any(|line| line.matches(tokens));
             return offers
                 .iter()
-                .find(|offer| is_worded && offer.basis == Basis::Phrase)
+                .find(|offer| is_worded && offer.basis == Basis::Phrase && !offer.is_misspelt)
                 .map(|offer| offer.said.clone());
         }
         let values = self.lines.iter().find_map(|line| line.values(tokens, &|token| self.value_of(token).is_some()))?;
@@ -283,25 +237,6 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// Without the pause in "Winner - computer" or "The winner is... you", after which comes only whose result it is.
-fn with_owners_joined(tokens: &[LineToken], ends_clause: impl Fn(&LineToken) -> bool) -> Vec<LineToken> {
-    let joins = |at: usize| {
-        let before = tokens[..at].iter().rfind(|token| !token.is_mark()).and_then(LineToken::word);
-        let after = tokens[at..].iter().skip_while(|token| token.is_mark()).take_while(|token| !ends_clause(token));
-        let after = Vec::from_iter(after.map(|token| token.word().unwrap_or_default()));
-        before.is_some_and(|word| word == "is" || plain_outcome(word).is_some())
-            && owner_after(&after).is_some_and(|owner| after.last() == Some(&owner))
-    };
-    (0..tokens.len()).filter(|at| !(tokens[*at].is_mark() && joins(*at))).map(|at| tokens[at].clone()).collect()
-}
-
-/// Without punctuation, and with winning and losing in one tense.
-fn plain_words(clause: &[LineToken]) -> Vec<LineToken> {
-    let plain =
-        |token: &LineToken| token.word().map_or(token.clone(), |word| LineToken::Word(plain_tense(word).into()));
-    clause.iter().filter(|token| !token.is_mark()).map(plain).collect()
-}
-
-fn holds(tokens: &[LineToken], part: &[LineToken]) -> bool {
+pub(super) fn holds(tokens: &[LineToken], part: &[LineToken]) -> bool {
     !part.is_empty() && tokens.windows(part.len()).any(|window| window == part)
 }

@@ -31,6 +31,15 @@ pub fn remedies(fault: &FindingInCode, race: &RaceCode) -> Vec<Patch> {
     patches.into_iter().flatten().collect()
 }
 
+/// The patches that edit only code which is wrong as it stands.
+pub fn evident(race: &RaceCode) -> Vec<Patch> {
+    let drawing = DrawingCode::of(race);
+    [drawing.own_letters(), drawing.lacking_letter(), drawing.own_mark(), drawing.exact_tests()]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
 struct DrawingCode<'a, 'b> {
     race: &'b RaceCode<'a>,
     nodes: Vec<AstNode<'a>>,
