@@ -325,6 +325,6 @@ fn threads_that_share_the_race_loop_are_left_to_a_person() {
         }
     }"#;
     let report = Workspace::new().check(source, &["--spec", "deitel"]);
-    assert_names(&report, "several threads roll the dice");
-    assert!(findings(&report).is_empty(), "{report:#}");
+    assert_names(&report, "starts threads, and no race could be followed");
+    assert!(findings(&report).iter().all(|found| found["rule"] == "line-missing"), "{report:#}");
 }

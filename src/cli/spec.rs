@@ -1,6 +1,7 @@
 //! `racecheck spec`
 
 mod kit;
+mod learn;
 mod new;
 mod verify;
 
@@ -17,6 +18,7 @@ Examples:
   racecheck spec new pig --from Pig.java
   racecheck spec pack pig/spec.toml --out pig.toml
   racecheck spec kit pig/spec.toml --out handout
+  racecheck spec learn results --into ours.toml
 
 A spec may also extend another and hold only what differs:
   extends = \"csc221\"
@@ -70,6 +72,15 @@ enum Action {
         #[arg(long, value_name = "DIR")]
         out: PathBuf,
     },
+    /// Save into a spec what you said that students' words mean
+    Learn {
+        /// The results of `racecheck grade`
+        #[arg(value_name = "DIR")]
+        results: PathBuf,
+        /// The spec's file, which is made if it is not there [default: the one that the class was graded on]
+        #[arg(long, value_name = "FILE")]
+        into: Option<PathBuf>,
+    },
 }
 
 pub fn run(arguments: &SpecArguments) -> Result<ExitReason> {
@@ -80,6 +91,7 @@ pub fn run(arguments: &SpecArguments) -> Result<ExitReason> {
         Action::New(arguments) => new::run(arguments)?,
         Action::Pack { spec, out, force } => pack(spec, out, *force)?,
         Action::Kit { spec, out } => kit::run(spec, out)?,
+        Action::Learn { results, into } => learn::run(results, into.as_deref())?,
     }
     Ok(ExitReason::Success)
 }

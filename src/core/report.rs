@@ -82,6 +82,12 @@ pub struct WordsInQuestion {
     pub item: String,
 }
 
+impl WordsInQuestion {
+    pub fn text(&self) -> String {
+        format!("What does \"{}\" mean in the line \"{}\"?", self.words, self.line)
+    }
+}
+
 /// A copy of the program, changed so that it compiles.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Mended {
@@ -141,8 +147,11 @@ pub struct Finding {
     pub message: String,
     pub hint: String,
     pub file: Option<String>,
-    /// Counted from 1.
+    /// The line that is wrong, counted from 1.
     pub line: Option<u32>,
+    /// Where to start looking, if no one line can be shown to be wrong. That line itself may be right.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub near_line: Option<u32>,
     /// The run that shows the fault, for `racecheck replay`.
     pub scenario: Option<String>,
     pub expected: Option<String>,
@@ -165,6 +174,13 @@ pub struct Finding {
     /// An instructor has given its points back.
     #[serde(skip)]
     pub waived: bool,
+}
+
+impl Finding {
+    /// The line to open the file at.
+    pub fn line_or_near(&self) -> Option<u32> {
+        self.line.or(self.near_line)
+    }
 }
 
 /// An edit that was verified by grading the program again.

@@ -1,8 +1,8 @@
 //! Takes one student from their files to the checker's reports.
 
+use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::folder::ResultsFolder;
 use super::folder::store::{self, Store, StoredReport};
@@ -12,6 +12,7 @@ use super::words::{capitalised, digest, sentence};
 use crate::core::error::{Error, Result};
 use crate::engine::source::fingerprint;
 use crate::engine::submission::{Submission, SubmittedFile};
+use crate::engine::words::Meanings;
 use crate::kinds::{Grader, Spec};
 use crate::repair;
 
@@ -30,7 +31,8 @@ pub struct AttemptChecker<'a> {
     checker_digest: String,
     /// Started by the first submission that has no stored report.
     grader: OnceLock<Result<Grader<'a>>>,
-    pub checked: AtomicUsize,
+    /// The sources that were graded in this run.
+    checked: Mutex<HashSet<Option<String>>>,
 }
 
 impl<'a> AttemptChecker<'a> {
@@ -43,7 +45,7 @@ impl<'a> AttemptChecker<'a> {
             starters,
             checker_digest,
             grader: OnceLock::new(),
-            checked: AtomicUsize::new(0),
+            checked: Mutex::default(),
         })
     }
 
@@ -53,11 +55,34 @@ impl<'a> AttemptChecker<'a> {
         for attempt in &mut student.attempts {
             let (mut work, submission) = self.unpack(attempt)?;
             if let Some(submission) = submission {
-                self.check(&submission, &mut work)?;
+                self.check(&submission, &mut work, &Meanings::default())?;
             }
             attempt.work = work;
         }
         Ok(student)
+    }
+
+    /// Checks again each attempt that `answers` bear on.
+    pub fn apply_answers(&self, student: &Student, answers: &Meanings) -> Result<Student> {
+        let mut student = student.clone();
+        for work in student.attempts.iter_mut().map(|attempt| &mut attempt.work).filter(|work| work.is_behind(answers))
+        {
+            if work.asking_reports.first().or(work.report.as_ref()) != Some(&self.key(work, &Meanings::default())) {
+                return Err(Error::Input(format!(
+                    "the spec or racecheck has changed since the class was graded; run `racecheck regrade {}`",
+                    self.output.root().display()
+                )));
+            }
+            let submission = Store::of(self.output).submission(work.sources.as_deref().unwrap_or_default())?;
+            *work = work.unread();
+            self.check(&submission, work, answers)?;
+        }
+        Ok(student)
+    }
+
+    /// How many submissions had no stored report.
+    pub fn checked(self) -> usize {
+        self.checked.into_inner().unwrap_or_else(PoisonError::into_inner).len()
     }
 
     /// From the download if that is open, and otherwise as it was kept.
@@ -65,7 +90,7 @@ impl<'a> AttemptChecker<'a> {
         if !attempt.handed.is_open() {
             let kept = attempt.work.sources.as_ref().map(|key| Store::of(self.output).submission(key)).transpose()?;
             let unchecked = attempt.work.unchecked.clone().filter(|_| kept.is_none());
-            return Ok((Work { unchecked, report: None, fingerprint: None, ..attempt.work.clone() }, kept));
+            return Ok((Work { unchecked, ..attempt.work.unread() }, kept));
         }
         let (entries, mut doubts) = attempt.handed.read();
         let mut attachments = self.keep(entries.iter().filter(|entry| entry.path.to_lowercase().ends_with(".pdf")))?;
@@ -105,36 +130,49 @@ impl<'a> AttemptChecker<'a> {
         files.take(MOST_ATTACHMENTS).map(stored).collect()
     }
 
-    fn check(&self, submission: &Submission, work: &mut Work) -> Result<()> {
+    /// Only answers to its own questions are used, so that one about another student's words changes nothing here.
+    fn check(&self, submission: &Submission, work: &mut Work, answers: &Meanings) -> Result<()> {
         if !self.starters.is_empty() && self.starters.contains(&fingerprint(submission)) {
             work.unchecked = Some((GradeStatus::NoFile, "It holds only the starter code.".into()));
             return Ok(());
         }
-        let key = digest([&self.checker_digest].into_iter().chain(&work.sources));
+        let key = self.key(work, &work.means);
         let stored = match Store::of(self.output).get(&key).filter(|_| !self.afresh) {
             Some(stored) => {
                 tracing::debug!("using the stored report, since the sources, the spec and the checker are unchanged");
                 stored
             }
             None => {
-                let grader = self.grader()?;
-                let stored = match unless_it_panics(|| {
-                    Ok(StoredReport::new(repair::grade(grader, submission)?, fingerprint(submission)))
-                }) {
-                    Ok(stored) => stored,
+                let grader = self.grader()?.knowing(&work.means);
+                let mut report = match unless_it_panics(|| repair::grade(&grader, submission)) {
+                    Ok(report) => report,
                     Err(error) => {
-                        work.unchecked = Some(unchecked(error));
+                        *work = Work { unchecked: Some(unchecked(error)), ..work.unread() };
                         return Ok(());
                     }
                 };
-                self.checked.fetch_add(1, Ordering::Relaxed);
+                // `replay` knows only the spec, and would not find a run that an answer has brought to light.
+                let findings = report.items.iter_mut().flat_map(|item| &mut item.findings);
+                findings.filter(|_| !work.means.is_empty()).for_each(|finding| finding.scenario = None);
+                self.checked.lock().unwrap_or_else(PoisonError::into_inner).insert(work.sources.clone());
+                let stored = StoredReport::new(report, fingerprint(submission));
                 Store::put(self.output, &key, &stored)?;
                 stored
             }
         };
-        (work.report, work.fingerprint) = (Some(key), Some(stored.fingerprint));
-        work.brief = Some(Arc::new(stored.report.brief()));
-        Ok(())
+        work.asking_reports.extend(work.report.replace(key));
+        (work.fingerprint, work.brief) = (Some(stored.fingerprint), Some(Arc::new(stored.report.brief())));
+        let further = work.answers_among(answers);
+        if further.is_empty() {
+            return Ok(());
+        }
+        work.means = work.means.and(&further);
+        self.check(submission, work, answers)
+    }
+
+    fn key(&self, work: &Work, means: &Meanings) -> String {
+        let answers = means.iter().flat_map(|(words, meaning)| [words, meaning]);
+        digest([&self.checker_digest].into_iter().chain(&work.sources).chain(answers))
     }
 
     fn grader(&self) -> Result<&Grader<'a>> {

@@ -110,7 +110,8 @@ impl ClassRecord {
         output.write(FILE, &serde_json::to_vec(self).map_err(|error| Error::Input(error.to_string()))?)?;
         let works = self.students().iter().flat_map(|student| &student.attempts).map(|attempt| &attempt.work);
         let keys = works.flat_map(|work| {
-            work.sources.iter().chain(&work.report).chain(work.attachments.iter().map(|(_, key)| key))
+            let reports = work.report.iter().chain(&work.asking_reports);
+            work.sources.iter().chain(reports).chain(work.attachments.iter().map(|(_, key)| key))
         });
         Store::keep_only(output, &keys.chain(self.book.iter().map(|book| &book.copy)).map(String::as_str).collect())
     }

@@ -8,6 +8,7 @@ use super::ledger::DecisionSubject;
 use super::student::{GradeStatus, Student};
 use super::words::{points, sentence};
 use crate::core::Points;
+use crate::core::report::WordsInQuestion;
 
 /// In a question's stamp, what follows this names the cell of the gradebook that it is about.
 pub const CELL_MARK: char = '~';
@@ -42,6 +43,8 @@ pub struct Grade {
     pub score: Option<f64>,
     /// What a person has yet to look at.
     pub concerns: BTreeMap<DecisionSubject, Vec<String>>,
+    /// Those of the concerns that one answer settles for the whole class.
+    pub questions: Vec<WordsInQuestion>,
     /// A person has signed this submission off.
     pub accepted: bool,
     /// Changes when the student hands in something else, or another attempt counts.
@@ -107,6 +110,22 @@ impl Grade {
     pub fn ask(&mut self, subject: DecisionSubject, why: impl Into<String>) {
         self.concerns.entry(subject).or_default().push(sentence(&why.into()));
     }
+
+    /// Without the questions about words.
+    pub fn own_concerns(&self) -> impl Iterator<Item = (&DecisionSubject, &Vec<String>)> {
+        self.concerns.iter().filter(|(subject, _)| !matches!(subject, DecisionSubject::Means(_)))
+    }
+}
+
+/// Each question about words once, with how many students wait for its answer, the commonest first.
+pub fn words_in_question<'a>(grades: impl IntoIterator<Item = &'a Grade>) -> Vec<(&'a WordsInQuestion, usize)> {
+    let mut asked = BTreeMap::new();
+    for question in grades.into_iter().flat_map(|grade| &grade.questions) {
+        asked.entry(&question.words).or_insert((question, 0)).1 += 1;
+    }
+    let mut asked = Vec::from_iter(asked.into_values());
+    asked.sort_by_key(|(_, students)| std::cmp::Reverse(*students));
+    asked
 }
 
 /// Students without a score come first, then the lowest scores, and those who handed in nothing last.

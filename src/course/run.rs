@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use indicatif::ProgressBar;
+use rayon::ThreadPool;
 use rayon::prelude::*;
 
 use super::checker::AttemptChecker;
@@ -16,11 +17,13 @@ use super::folder::{ResultsFolder, WrittenFiles};
 use super::gradebook::UploadedCells;
 use super::grading::GradedClass;
 use super::intake::{self, Additions, Intake};
-use super::ledger::Ledger;
+use super::ledger::{Decisions, Ledger};
 use super::released;
 use super::results::{Summary, publish};
 use super::settings::Settings;
+use super::student::Students;
 use crate::core::error::{Error, Result};
+use crate::engine::words::Meanings;
 use crate::kinds::Spec;
 
 /// The options that hold for one run only. Unlike [`Settings`], they are not stored with the results.
@@ -49,6 +52,13 @@ impl StoredClass {
 
     pub fn settings(&self) -> &Settings {
         &self.class.settings
+    }
+
+    /// What students' words have been said to mean, on the review page or in a review file.
+    pub fn meanings(&self, out: &Path) -> Result<Meanings> {
+        let (class, _alone) = (ClassRecord::load_for_grading(out)?, Ledger::lock(out)?);
+        let ledger = deciding::catch_up(out, &class, &mut class.review_files(out)?, &Occasion::default())?;
+        Ok(GradedClass::new(Arc::new(class), ledger).decisions.meanings())
     }
 }
 
@@ -121,7 +131,8 @@ fn check_and_publish(intake: Intake, spec: &Spec, run: &RunOptions, occasion: &O
     }
     let checker = AttemptChecker::new(spec, &output, run.afresh, starters.fingerprints.clone())?;
     run.progress.set_length(class.students().len() as u64);
-    class.download.students = for_each_student(&class, run, |index| {
+    let pool = threads(&class, run.jobs)?;
+    class.download.students = for_each_student(&class, &pool, |index| {
         let student = &class.students()[index];
         let _span = tracing::debug_span!("student", id = student.id).entered();
         checker.check_student(student).inspect(|_| run.progress.inc(1))
@@ -136,6 +147,7 @@ fn check_and_publish(intake: Intake, spec: &Spec, run: &RunOptions, occasion: &O
     let mut files = class.review_files(run.out)?;
     files.warnings.extend(enter_rows_as_written(&class, run.out, occasion)?);
     let ledger = deciding::catch_up(run.out, &class, &mut files, occasion)?;
+    apply_answers(&mut class, &ledger, &checker, &pool)?;
     let graded = GradedClass::new(Arc::new(class), ledger);
     let counting =
         Vec::from_iter(graded.students().map(|(student, grade)| grade.attempt.filter(|_| student.lender.is_none())));
@@ -148,10 +160,27 @@ fn check_and_publish(intake: Intake, spec: &Spec, run: &RunOptions, occasion: &O
 
     let graded = GradedClass::new(Arc::new(class), ledger);
     let gone = publish::folders(&graded, &mut written)?;
-    remarks.extend(for_each_student(&graded.class, run, |index| publish::student(&graded, index, &output))?.concat());
+    remarks.extend(for_each_student(&graded.class, &pool, |index| publish::student(&graded, index, &output))?.concat());
     let mut summary = publish::tables(&graded, &files, &output, written)?;
-    summary.add_checking(checker.checked.into_inner(), gone, remarks);
+    summary.add_checking(checker.checked(), gone, remarks);
     Ok(summary)
+}
+
+/// Grades again those whose questions have been answered since the class was saved.
+pub(super) fn follow_answers(output: &ResultsFolder, ledger: &Ledger) -> Result<()> {
+    let mut class = ClassRecord::load_for_grading(output.root())?;
+    class.settings.check_confinement()?;
+    let spec = Spec::load(&class.settings.spec)?;
+    let pool = threads(&class, std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN))?;
+    apply_answers(&mut class, ledger, &AttemptChecker::new(&spec, output, false, Vec::new())?, &pool)?;
+    let _alone = Ledger::lock(output.root())?;
+    class.save(output)
+}
+
+fn apply_answers(class: &mut ClassRecord, ledger: &Ledger, checker: &AttemptChecker, pool: &ThreadPool) -> Result<()> {
+    let answers = Decisions::in_force(ledger, &Students::new(class.students()), &class.scheme).meanings();
+    let answered = for_each_student(class, pool, |index| checker.apply_answers(&class.students()[index], &answers));
+    answered.map(|students| class.download.students = students)
 }
 
 /// New rows were written with the last results in view, so they are entered against those, unless one fits only the new
@@ -164,18 +193,20 @@ fn enter_rows_as_written(class: &ClassRecord, out: &Path, occasion: &Occasion) -
     deciding::catch_up(out, &last, &mut files, occasion).map(|_| files.warnings)
 }
 
-/// The results of `work`, in the students' order, with `run.jobs` students at a time. The first error stops the rest.
+/// On Linux a JVM dies with the thread that started it. These last until every student is done, so they can share the
+/// compiler's JVM.
+fn threads(class: &ClassRecord, jobs: NonZeroUsize) -> Result<ThreadPool> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.get().min(class.students().len()).max(1)).build();
+    pool.map_err(|error| Error::Machine(format!("cannot start the threads that grade: {error}")))
+}
+
+/// The results of `work`, in the students' order. The first error stops the rest.
 fn for_each_student<T: Send>(
     class: &ClassRecord,
-    run: &RunOptions,
+    pool: &ThreadPool,
     work: impl Fn(usize) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    let students = 0..class.students().len();
-    // On Linux a JVM dies with the thread that started it. The pool's threads last until every student is done, so
-    // they can share the compiler's JVM.
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(run.jobs.get().min(students.len()).max(1)).build();
-    let pool = pool.map_err(|error| Error::Machine(format!("cannot start the threads that grade: {error}")))?;
     // Students are handed out one at a time, so that a slow program holds up no others.
-    let one_by_one = students.into_par_iter().with_max_len(1);
+    let one_by_one = (0..class.students().len()).into_par_iter().with_max_len(1);
     pool.install(|| one_by_one.map(&work).collect())
 }

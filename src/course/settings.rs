@@ -62,6 +62,9 @@ pub struct Scheme {
     pub title: String,
     pub items: IndexMap<String, Item>,
     pub late: Late,
+    /// What a student's words may be said to mean.
+    #[serde(default)]
+    pub meanings: Vec<String>,
 }
 
 impl Scheme {
@@ -71,6 +74,7 @@ impl Scheme {
             title: spec.title.clone(),
             items: spec.items.clone(),
             late: spec.late.clone(),
+            meanings: spec.meanings(),
         }
     }
 

@@ -10,6 +10,7 @@ use super::files::AttemptFiles;
 use super::words::{digest, loose_id, squeezed};
 use super::{dates, names};
 use crate::core::report::Report;
+use crate::engine::words::Meanings;
 
 /// The stamp of a student who has no attempt.
 pub const NOTHING_HANDED_IN: &str = "none";
@@ -113,13 +114,40 @@ pub struct Work {
     pub fingerprint: Option<String>,
     /// The stored report, if it was checked.
     pub report: Option<String>,
-    /// Why there is none.
+    /// The answers to its questions that the report was made with.
+    #[serde(skip_serializing_if = "Meanings::is_empty")]
+    pub means: Meanings,
+    /// The stored reports that asked those questions, in order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub asking_reports: Vec<String>,
+    /// Why there is no report.
     pub unchecked: Option<(GradeStatus, String)>,
     /// What was left out or chosen on the way.
     pub doubts: Vec<String>,
     /// Enough of the report to work out the grade.
     #[serde(skip)]
     pub brief: Option<Arc<Report>>,
+}
+
+impl Work {
+    /// Without what the checker made of it.
+    pub fn unread(&self) -> Work {
+        let Work { sources, files, attachments, doubts, .. } = self.clone();
+        Work { sources, files, attachments, doubts, ..Work::default() }
+    }
+
+    /// Those of `answers` that its report still asks for.
+    pub fn answers_among(&self, answers: &Meanings) -> Meanings {
+        let reports = self.brief.iter().flat_map(|own| own.mended.iter().map(|copy| &copy.report).chain([&**own]));
+        let asked = reports.flat_map(|report| &report.questions).filter(|asked| self.means.of(&asked.words).is_none());
+        asked.filter_map(|asked| Some((asked.words.clone(), answers.of(&asked.words)?.to_owned()))).collect()
+    }
+
+    /// Whether one of its questions has been answered, or an answer changed, since it was checked.
+    pub fn is_behind(&self, answers: &Meanings) -> bool {
+        self.means.iter().any(|(words, meaning)| answers.of(words) != Some(meaning))
+            || !self.answers_among(answers).is_empty()
+    }
 }
 
 /// In the order in which they need a person.

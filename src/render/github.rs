@@ -13,7 +13,7 @@ impl Feedback<'_> {
             let mut properties = Vec::new();
             if let Some(path) = finding.file.as_deref().and_then(&locate) {
                 properties.push(("file", path));
-                properties.extend(finding.line.map(|line| ("line", line.to_string())));
+                properties.extend(finding.line_or_near().map(|line| ("line", line.to_string())));
             }
             properties.push(("title", title.to_owned()));
             command(level, &properties, &self.finding_text(finding))

@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 use super::feedback::ListedFinding;
 use super::layout::{diff_lines, narrowest, number, one_line, percent, printable, prose, share};
 use super::listing::{self, ListingLine};
+use super::parts::LONGEST_QUOTE;
 use super::{Feedback, Finding, ItemReport, RacerOdds, Replay, ReplayTick, Report};
 use crate::core::SourceFile;
 
@@ -71,10 +72,14 @@ impl ReportPage<'_> {
     }
 
     fn context(&self, finding: &Finding) -> Vec<ListingLine> {
-        let (Some(file), Some(line)) = (self.feedback.file(finding), finding.line) else { return Vec::new() };
+        let (Some(file), Some(line)) = (self.feedback.file(finding), finding.line_or_near()) else { return Vec::new() };
         let mut lines = listing::lines(file, (line as usize).saturating_sub(CONTEXT + 1)..line as usize + CONTEXT);
         listing::dedent(&mut lines);
         lines
+    }
+
+    fn shows_steps(&self) -> bool {
+        self.other_odds().iter().all(|odds| odds.noun() == "step")
     }
 
     /// The odds that no deduction shows.
@@ -141,8 +146,12 @@ impl Replay {
                 Some((from, 2..)) => format!("Ticks {from} to {} are skipped.", tick.tick - 1),
                 _ => String::new(),
             };
-            let drawn: Vec<String> =
-                tick.line.iter().flat_map(|rows| rows.lines()).map(|row| one_line(row.trim_end(), 240)).collect();
+            let rows = tick.line.iter().flat_map(|rows| rows.lines());
+            let mut drawn: Vec<String> = rows.map(|row| one_line(row.trim_end(), LONGEST_QUOTE)).collect();
+            if drawn.iter().all(String::is_empty) {
+                let why = if tick.line.is_some() { "(an empty line)" } else { "(no track at this tick)" };
+                drawn = vec![why.to_owned()];
+            }
             ReplayFrame {
                 places: [self.place(first), self.place(second)],
                 words: printable(&format!("Tick {}: {}, {}", tick.tick, racer(0, first), racer(1, second))),

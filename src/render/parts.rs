@@ -5,7 +5,7 @@ use super::{Finding, ItemReport, RacerOdds, Ruling, StepOdds};
 use crate::core::{Certainty, Points};
 
 /// Where a line of output is cut off.
-const LONGEST_QUOTE: usize = 240;
+pub(super) const LONGEST_QUOTE: usize = 400;
 
 impl ItemReport {
     /// Whether a finding would cost points, if the item had any left.
@@ -42,7 +42,11 @@ impl ItemReport {
 impl Finding {
     pub(super) fn place(&self) -> Option<String> {
         let file = self.file.as_ref()?;
-        Some(self.line.map_or_else(|| file.clone(), |line| format!("{file}:{line}")))
+        Some(match (self.line, self.near_line) {
+            (Some(line), _) => format!("{file}:{line}"),
+            (None, Some(line)) => format!("{file}: start looking at line {line}"),
+            (None, None) => file.clone(),
+        })
     }
 
     /// Expected and found, with their labels.

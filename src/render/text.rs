@@ -259,7 +259,8 @@ impl<'a> TextPage<'a> {
         }
         for row in &odds.moves {
             let (name, step) = (one_line(&row.name, 20), one_line(&row.step, 40));
-            self.line(&format!("{INDENT}{:>6}  {name:<12} {step}", share(row.chance)));
+            let shown = format!("{INDENT}{:>6}  {name:<12} {step}", share(row.chance));
+            self.line(&if row.is_wrong { paint(LOST, &format!("{shown}   <- yours differs")) } else { shown });
         }
     }
 

@@ -49,8 +49,11 @@ pub fn grade(grader: &Grader, submission: &Submission) -> Result<Report> {
     for finding in findings_mut(&mut after) {
         let mut files = submission.files.iter().zip(&revision.files);
         let file = files.find(|(_, new)| finding.file.as_ref() == Some(&new.name));
-        if let (Some((old, new)), Some(line)) = (file, finding.line) {
-            (finding.file, finding.line) = (Some(old.name.clone()), Some(line_before(&old.text, &new.text, line)));
+        if let Some((old, new)) = file {
+            finding.file = Some(old.name.clone());
+            for line in finding.line.iter_mut().chain(&mut finding.near_line) {
+                *line = line_before(&old.text, &new.text, *line);
+            }
         }
         // The student has no program yet whose runs could be replayed.
         finding.scenario = None;

@@ -19,6 +19,9 @@ struct Case {
     undecided: bool,
     loses: Option<f64>,
     says: String,
+    never_says: Option<String>,
+    asks: Option<BTreeSet<String>>,
+    marks: Option<String>,
     slow: bool,
 }
 
@@ -27,16 +30,25 @@ pub fn source(assignment: &str, base: &str, edits: &[(&str, &str)]) -> String {
 }
 
 impl Case {
-    fn mistake(&self, report: &Value) -> Option<String> {
+    fn mistake(&self, report: &Value, source: &str) -> Option<String> {
         let texts = |field: &str| Vec::from_iter(findings(report).iter().map(|found| found[field].as_str().unwrap()));
-        let (rules, messages) = (BTreeSet::from_iter(texts("rule").into_iter().map(String::from)), texts("message"));
+        let rules = BTreeSet::from_iter(texts("rule").into_iter().map(String::from));
         let lost = report["max"].as_f64().unwrap() - report["score"].as_f64().unwrap();
+        let questions = report["questions"].as_array().into_iter().flatten();
+        let asked = BTreeSet::from_iter(questions.map(|question| question["words"].as_str().unwrap().to_owned()));
+        let marked =
+            findings(report).first().and_then(|found| source.lines().nth(found["line"].as_u64()? as usize - 1));
+        let told = [texts("message"), texts("hint")].concat().join("\n");
         let is_right = rules == self.finds
             && rules.is_disjoint(&self.spares)
             && (report["undecided"] != 0) == self.undecided
             && self.loses.is_none_or(|points| points == lost)
-            && Regex::new(&self.says).unwrap().is_match(&messages.join("\n"));
-        (!is_right).then(|| format!("lost {lost} to {rules:?}: {messages:#?} {}", report["review"]))
+            && self.asks.as_ref().is_none_or(|words| *words == asked)
+            && self.marks.as_ref().is_none_or(|code| marked.is_some_and(|line| line.contains(code)))
+            && self.never_says.as_ref().is_none_or(|words| !Regex::new(words).unwrap().is_match(&told))
+            && Regex::new(&self.says).unwrap().is_match(&told);
+        (!is_right)
+            .then(|| format!("lost {lost} to {rules:?}: {told}\nat {marked:?}, asking {asked:?} {}", report["review"]))
     }
 }
 
@@ -44,12 +56,14 @@ pub fn assert_graded_as_labelled(assignment: &str, spec: &str, slow: bool) {
     let text = fs::read_to_string(in_package(&format!("fixtures/assignments/{assignment}/cases.toml"))).unwrap();
     let mut cases: BTreeMap<String, Case> = toml::from_str(&text).unwrap();
     cases.retain(|_, case| case.slow == slow);
-    let program = |(name, case): (&String, &Case)| {
+    let program = |case: &Case| {
         let edits: Vec<(&str, &str)> = case.edits.iter().map(|(old, new)| (&**old, &**new)).collect();
-        (name.clone(), vec![source(assignment, &case.base, &edits)])
+        source(assignment, &case.base, &edits)
     };
-    let reports = grade_all(Some(spec), cases.iter().map(program));
-    let wrong = reports.iter().filter_map(|(name, report)| Some(format!("{name} {}", cases[name].mistake(report)?)));
+    let reports = grade_all(Some(spec), cases.iter().map(|(name, case)| (name.clone(), vec![program(case)])));
+    let wrong = reports
+        .iter()
+        .filter_map(|(name, report)| Some(format!("{name} {}", cases[name].mistake(report, &program(&cases[name]))?)));
     let wrong: Vec<String> = wrong.collect();
     assert!(
         !cases.is_empty() && wrong.is_empty(),

@@ -84,7 +84,9 @@ pub fn digest(name: &str, report: &Value) -> String {
     for item in report["items"].as_array().unwrap() {
         for found in item["findings"].as_array().unwrap() {
             let [rule, message] = ["rule", "message"].map(|field| found[field].as_str().unwrap());
-            text += &format!("  -{} {rule}, line {}: {message}\n", found["points"], found["line"]);
+            let near = found.get("near_line").map(|line| format!("near {line}"));
+            let place = near.unwrap_or_else(|| format!("line {}", found["line"]));
+            text += &format!("  -{} {rule}, {place}: {message}\n", found["points"]);
         }
         if let Some(reason) = item["undecided_reason"].as_str() {
             text += &format!("  ?{} {}: {reason}\n", item["undecided"], item["id"].as_str().unwrap());

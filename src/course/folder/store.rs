@@ -73,6 +73,7 @@ impl Report {
             items,
             review,
             mended,
+            questions: self.questions.clone(),
             score: self.score,
             max: self.max,
             undecided: self.undecided,

@@ -44,6 +44,13 @@ impl GradedClass {
         Policy::new(&self.class, self.student(index), &self.decisions)
     }
 
+    /// How many students have a report that does not yet follow the answers to its questions.
+    pub fn behind(&self) -> usize {
+        let answers = self.decisions.meanings();
+        let is_behind = |student: &&Student| student.attempts.iter().any(|attempt| attempt.work.is_behind(&answers));
+        self.class.students().iter().filter(is_behind).count()
+    }
+
     /// Whose grade is another in `after`, which is of the same class.
     pub fn moves_to(&self, after: &GradedClass) -> Vec<GradeMove> {
         let both = self.grades.iter().zip(&after.grades);
@@ -57,6 +64,7 @@ impl GradedClass {
         let (mut grade, enrolment) = (policy.grade(), &policy.student.enrolment);
         if grade.status == GradeStatus::Excused {
             grade.concerns.retain(|subject, _| *subject == DecisionSubject::Excuse);
+            grade.questions.clear();
         }
         // A group's attempt is chosen once, for the student who handed it in.
         if let Some(lender) = &policy.student.lender {

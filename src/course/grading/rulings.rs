@@ -11,6 +11,7 @@ use crate::course::student::GradeStatus;
 use crate::course::student::StudentAttempt;
 use crate::course::words::points;
 use crate::engine::verdict::Scorecard;
+use crate::engine::words::NOTHING;
 
 impl Policy<'_> {
     /// The report as it stands after the decisions. Also sets the grade's items, raw score and status.
@@ -31,8 +32,9 @@ impl Policy<'_> {
         }
         let mut report =
             mended.map(|mended| &mended.report).or(checked).cloned().unwrap_or_else(|| self.blank(unchecked));
-        // A fix gives away more than a hint, so it is not handed back.
-        report.mended = None;
+        for (words, meaning) in attempt.iter().flat_map(|attempt| attempt.work.means.iter()) {
+            lines.extend((meaning != NOTHING).then(|| format!("Your instructor took \"{words}\" to mean {meaning}.")));
+        }
         let is_waived = |rule: &str| waives(self.all(), rule);
         let reasons = Vec::from_iter(report.items.iter().filter_map(|item| item.undecided_reason.clone()));
         report.items.iter_mut().for_each(|item| waive(item, &is_waived));
@@ -50,8 +52,14 @@ impl Policy<'_> {
         if raw_score.or(self.points(&DecisionSubject::Total)).is_some() {
             close_undecided(&mut report);
         }
-        for (index, item) in report.items.iter().enumerate().filter(|(_, item)| checked.is_some() && item.undecided > 0)
-        {
+        let waits = |id: &String| report.items.iter().any(|item| item.id == *id && item.undecided > 0);
+        report.questions.retain(|question| waits(&question.item));
+        for question in &report.questions {
+            grade.ask(DecisionSubject::Means(question.words.clone()), question.text());
+            grade.questions.push(question.clone());
+        }
+        let is_left = |item: &ItemReport| item.undecided > 0 && report.questions.iter().all(|one| one.item != item.id);
+        for (index, item) in report.items.iter().enumerate().filter(|(_, item)| checked.is_some() && is_left(item)) {
             let reason = item.undecided_reason.as_deref().unwrap_or_default();
             let why = if item.manual { "A person grades this item.".into() } else { format!("Undecided. {reason}") };
             grade.ask(DecisionSubject::Item(index), why);

@@ -35,7 +35,9 @@ impl Policy<'_> {
         let attempt = index.map(|index| &self.student.attempts[index]);
         let mut grade = Grade::new(self.student, index);
         let mut lines = Vec::new();
-        let told = self.all().filter(|decision| decision.subject != DecisionSubject::Note);
+        let told = self
+            .all()
+            .filter(|decision| !matches!(decision.subject, DecisionSubject::Note | DecisionSubject::Means(_)));
         grade.decisions = told.map(|decision| decision.describe(&self.class.scheme)).collect();
         grade.accepted = self.accepted_at(index).is_some();
         let mut late_lines = Vec::new();

@@ -105,6 +105,7 @@ impl Decision {
             (_, DecisionValue::Date(date)) => dates::show(*date),
             (_, DecisionValue::Change(amount) | DecisionValue::Unclear(amount)) => change(*amount),
             (_, DecisionValue::Students(ids)) => ids.join(" "),
+            (_, DecisionValue::Meaning(meaning)) => meaning.clone(),
         }
     }
 
@@ -119,6 +120,7 @@ impl Decision {
             (DecisionSubject::Note, _) => "private note".to_owned(),
             (DecisionSubject::Total, DecisionValue::Unset) => "comment".to_owned(),
             (_, DecisionValue::Unset) => format!("comment on {name}"),
+            (DecisionSubject::Means(words), _) => format!("\"{words}\" means {}", self.text()),
             (DecisionSubject::Copy(_), DecisionValue::Declined) => format!("no {name}"),
             (
                 DecisionSubject::Excuse | DecisionSubject::Reviewed | DecisionSubject::Mend | DecisionSubject::Copy(_),

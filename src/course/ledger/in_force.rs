@@ -7,6 +7,7 @@ use super::entries::{EntryState, Ledger, RecordedDecision};
 use super::subject::{DecisionSubject, DecisionValue};
 use crate::course::settings::Scheme;
 use crate::course::student::{Student, Students};
+use crate::engine::words::Meanings;
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Decisions {
@@ -51,6 +52,14 @@ impl Decisions {
 
     pub fn doubts_of(&self, id: &str) -> &[(usize, String)] {
         self.doubts.get(id).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn meanings(&self) -> Meanings {
+        let answer = |decision: &Decision| match (&decision.subject, &decision.value) {
+            (DecisionSubject::Means(words), DecisionValue::Meaning(meaning)) => Some((words.clone(), meaning.clone())),
+            _ => None,
+        };
+        self.of(EVERYONE).iter().filter_map(answer).collect()
     }
 
     /// Each with its student's id.

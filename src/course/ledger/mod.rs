@@ -14,5 +14,5 @@ pub use self::decision::{Decision, DecisionGrounds, DecisionText, EVERYONE, Scor
 pub use self::entries::{EntryAction, EntryState, FILE, GradeMove, Ledger, LedgerEntry, RecordedDecision, RowOrigin};
 pub use self::files::ReviewFiles;
 pub use self::in_force::Decisions;
-pub use self::subject::{DecisionSubject, DecisionValue, REFERENCE};
+pub use self::subject::{DecisionSubject, DecisionValue, MEANS, REFERENCE};
 pub use self::table::{COLUMNS, DecisionRow, FORMAT as TABLE_FORMAT};

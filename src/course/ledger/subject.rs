@@ -6,16 +6,18 @@ use jiff::civil::DateTime;
 use regex::Regex;
 
 use crate::core::Points;
+use crate::core::prose::listed;
 use crate::course::dates;
-
 use crate::course::settings::Scheme;
 use crate::course::student::{Student, StudentAttempt, Students, unknown_student};
 use crate::course::words::{number, signed, squeezed};
+use crate::engine::words::gist;
 
 const MAX_DAYS: u32 = 366;
 const YES: [&str; 7] = ["ok", "yes", "true", "x", "ex", "excused", "exempt"];
 
 const COPY: &str = "copy of ";
+pub const MEANS: &str = "means";
 static LINE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)^(?:(?<file>.+\.java)\s*[: ]\s*(?:line\s*)?|line\s*)(?<line>[1-9][0-9]{0,6})$").unwrap()
 });
@@ -50,6 +52,8 @@ pub enum DecisionSubject {
     Copy(String),
     /// A remark that only instructors see.
     Note,
+    /// What these words mean, in the program of everyone who prints them.
+    Means(String),
 }
 
 /// Stands for the public reference solution in the place of a student.
@@ -93,6 +97,7 @@ pub enum DecisionValue {
     /// A score with a sign, which may be meant as a change.
     Unclear(f64),
     Students(Vec<String>),
+    Meaning(String),
 }
 
 impl DecisionSubject {
@@ -113,8 +118,13 @@ impl DecisionSubject {
             let (start, other) = text.split_at_checked(COPY.len())?;
             start.eq_ignore_ascii_case(COPY).then(|| DecisionSubject::Copy(other.trim().to_owned()))
         };
-        item.map(DecisionSubject::Item).or_else(other).or_else(titled).or_else(line).or_else(copy).ok_or_else(|| {
-            let own = NAMES.into_iter().take(NAMES.len() - SYNONYMS).map(|(name, _)| name);
+        let means = || {
+            let (start, words) = text.split_once(' ').unwrap_or((text, ""));
+            (squeezed(start) == MEANS).then(|| DecisionSubject::Means(gist(words)))
+        };
+        let subject = item.map(DecisionSubject::Item).or_else(other).or_else(titled);
+        subject.or_else(line).or_else(copy).or_else(means).ok_or_else(|| {
+            let own = NAMES.into_iter().take(NAMES.len() - SYNONYMS).map(|(name, _)| name).chain([MEANS]);
             let known = Vec::from_iter(own.chain(scheme.items.keys().map(String::as_str))).join(", ");
             format!("there is no item \"{text}\"; the items are {known}, and a line such as Race.java:12")
         })
@@ -125,6 +135,7 @@ impl DecisionSubject {
             DecisionSubject::Item(index) => scheme.items.get_index(*index).map_or("", |(id, _)| id).to_owned(),
             DecisionSubject::Waive(_) => "waive".to_owned(),
             DecisionSubject::Copy(other) => format!("{COPY}{other}"),
+            DecisionSubject::Means(words) => format!("{MEANS} {words}"),
             DecisionSubject::Line(file, line) if file.is_empty() => format!("line {line}"),
             DecisionSubject::Line(file, line) => format!("{file}:{line}"),
             _ => {
@@ -156,7 +167,8 @@ impl DecisionSubject {
 
     /// Whether the student is told nothing of it.
     pub fn is_private(&self) -> bool {
-        matches!(self, DecisionSubject::Note | DecisionSubject::Copy(_) | DecisionSubject::Replace)
+        use DecisionSubject::{Copy, Means, Note, Replace};
+        matches!(self, Note | Copy(_) | Replace | Means(_))
     }
 
     /// Whether a column of this name must be a value in the wrong place, rather than a person's own notes.
@@ -204,7 +216,14 @@ impl DecisionSubject {
                 amount.map(DecisionValue::Change).ok_or(format!("points from -{max} to +{max}, such as +3"))
             }
             _ if text.is_empty() => Ok(DecisionValue::Unset),
-            (_, None) => return Err("only waive and adjust apply to the whole class".into()),
+            (DecisionSubject::Means(words), None) if !words.is_empty() => {
+                let meaning = scheme.meanings.iter().find(|meaning| squeezed(meaning) == squeezed(text));
+                meaning.cloned().map(DecisionValue::Meaning).ok_or(listed(&scheme.meanings, "or"))
+            }
+            (DecisionSubject::Means(_), _) => {
+                return Err(format!("{MEANS} is for the class: write * under student, and the words under name"));
+            }
+            (_, None) => return Err(format!("only waive, adjust and {MEANS} apply to the whole class")),
             (DecisionSubject::Total | DecisionSubject::RawScore, _) if says(&YES[4..]) => {
                 return Ok((DecisionSubject::Excuse, DecisionValue::Accepted));
             }

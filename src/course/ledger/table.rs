@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::decision::{Decision, DecisionText};
-use super::subject::DecisionSubject;
+use super::decision::{Decision, DecisionText, EVERYONE};
+use super::subject::{DecisionSubject, MEANS};
 use crate::core::error::{Error, Result};
 use crate::course::settings::Scheme;
 use crate::course::sheet::{self, SheetRow, Spreadsheet};
@@ -58,12 +58,14 @@ pub fn read(
             let cell = |name| table.cell(row, name);
             let error = |what: String| table.sheet.error(row, &what);
             table.check_format(row)?;
-            let written = DecisionText { item: cell("item"), value: cell("value"), comment: cell("comment") };
+            let mut written = DecisionText { item: cell("item"), value: cell("value"), comment: cell("comment") };
+            if written.subject(scheme) == Ok(DecisionSubject::Means(String::new())) {
+                written.item = format!("{MEANS} {}", cell("name").trim_start_matches('\''));
+            }
             let submission = cell("submission").to_lowercase();
-            if let (Some(student), Ok(subject), "") =
-                (students.find(&cell("student")), written.subject(scheme), &*written.value)
-            {
-                open.entry((student.id.clone(), subject, submission.clone())).or_default().push(cell("why"));
+            if let (Ok(subject), "") = (written.subject(scheme), &*written.value) {
+                let id = students.find(&cell("student")).map_or(EVERYONE, |student| &student.id);
+                open.entry((id.to_owned(), subject, submission.clone())).or_default().push(cell("why"));
             }
             if (written.value.is_empty() && written.comment.is_empty()) || squeezed(&written.value) == "value" {
                 continue;

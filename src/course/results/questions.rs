@@ -2,9 +2,10 @@
 
 use super::tables;
 use crate::core::error::Result;
+use crate::core::prose::listed;
 use crate::course::folder::WrittenFiles;
-use crate::course::grade::Grade;
-use crate::course::ledger::{COLUMNS, DecisionSubject, ReviewFiles, TABLE_FORMAT};
+use crate::course::grade::{Grade, words_in_question};
+use crate::course::ledger::{COLUMNS, DecisionSubject, EVERYONE, MEANS, ReviewFiles, TABLE_FORMAT};
 use crate::course::settings::Scheme;
 use crate::course::words::{count, points};
 
@@ -12,14 +13,22 @@ use crate::course::words::{count, points};
 pub fn write(files: &ReviewFiles, grades: &[&Grade], written: &mut WrittenFiles, scheme: &Scheme) -> Result<String> {
     files.edited.iter().for_each(|name| written.keep(name));
     let mut rows = Vec::new();
+    let format = TABLE_FORMAT.to_string();
+    for (question, students) in words_in_question(grades.iter().copied()) {
+        if !files.asks(EVERYONE, &DecisionSubject::Means(question.words.clone()), "", "") {
+            let (whose, answers) = (count(students, "student"), listed(&question.answers, "or"));
+            let why = format!("{} It is asked about {whose}. Write {answers}.", question.text());
+            rows.push([EVERYONE, &question.words, MEANS, "", "", &why, "", &format].map(str::to_owned));
+        }
+    }
     for grade in grades {
-        for (subject, reasons) in grade.concerns.iter() {
+        for (subject, reasons) in grade.own_concerns() {
             let stamp = grade.stamp_for(subject);
             if files.asks(&grade.id, subject, &stamp, &reasons.join(" ")) {
                 continue;
             }
             let why = [reasons.join(" "), advice(subject, grade, scheme)].join(" ");
-            let (item, format) = (subject.name(scheme), TABLE_FORMAT.to_string());
+            let item = subject.name(scheme);
             rows.push([&*grade.id, &grade.name, &item, "", "", &why, &stamp, &format].map(str::to_owned));
         }
     }

@@ -9,7 +9,7 @@ use super::view::ClassView;
 use crate::course::deciding::Recorder;
 use crate::course::grading::GradedClass;
 use crate::course::ledger::{
-    Decision, DecisionSubject, DecisionText, DecisionValue, EVERYONE, EntryAction, GradeMove, Ledger, REFERENCE,
+    Decision, DecisionSubject, DecisionText, DecisionValue, EVERYONE, EntryAction, GradeMove, Ledger, MEANS, REFERENCE,
     RecordedDecision,
 };
 use crate::course::words::{count, digest, some_of};
@@ -84,7 +84,7 @@ impl ServerState {
             let state = states.get(&undo.number).ok_or_else(|| Refusal::missing("decision"))?;
             let action = if undo.undone { EntryAction::Undo(undo.number) } else { EntryAction::Redo(undo.number) };
             let is_for_several = match state.decisions {
-                [only] => only.student == EVERYONE,
+                [only] => only.student == EVERYONE && !only.written.item.starts_with(MEANS),
                 several => !several
                     .iter()
                     .all(|one| matches!(one.written.subject(&view.class.scheme), Ok(DecisionSubject::Copy(_)))),
@@ -163,7 +163,9 @@ impl DecisionForm {
             }
             _ => view.grades[view.position(&decisions[0].student)?].label.clone(),
         };
-        let is_for_several = ["", EVERYONE].contains(&self.student.as_str());
+        // What an answer about words does to the grades is known only once the programs have run again.
+        let is_an_answer = named.or(last.as_ref()).is_some_and(|one| matches!(one.subject, DecisionSubject::Means(_)));
+        let is_for_several = ["", EVERYONE].contains(&self.student.as_str()) && !is_an_answer;
         let action = EntryAction::Decide { decisions, row: None };
         Ok(Some(PendingEntry { summary: format!("{whom}: {what}"), action, is_for_several }))
     }

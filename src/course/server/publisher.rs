@@ -9,6 +9,7 @@ use crate::core::error::Result;
 use crate::course::folder::{ResultsFolder, WrittenFiles};
 use crate::course::grading::GradedClass;
 use crate::course::results::publish;
+use crate::course::run;
 use crate::engine::sandbox::Unfinished;
 
 /// The wait after a failed write, such as while a spreadsheet or a regrade holds a file.
@@ -43,6 +44,10 @@ pub fn keep_up(state: &ServerState, changes: &Receiver<Unfinished>, warn: fn(&st
 pub fn publish(state: &ServerState, published: &mut Option<Arc<GradedClass>>, warn: fn(&str)) -> Result<()> {
     // Everything is read under the folder's lock, so that nothing older is written over a regrade.
     let output = ResultsFolder::open(&state.out)?;
+    let before = state.view()?;
+    if before.behind() > 0 {
+        run::follow_answers(&output, &before.ledger)?;
+    }
     let (view, mut written) = (state.view()?, WrittenFiles::open(&output)?);
     let last = published.take().filter(|last| Arc::ptr_eq(&last.class, &view.class));
     let is_current = |student: usize| {

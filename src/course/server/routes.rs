@@ -75,7 +75,7 @@ async fn decide(
     Form(form): Form<decide::DecisionForm>,
 ) -> Answer<Response> {
     blocking(move || {
-        let (proposal, view) = (state.decide(&form, &filter)?, state.view()?);
+        let (proposal, view) = (state.decide(&form, &filter)?, state.settled_view()?);
         if let Some(proposal) = proposal {
             return Ok(html(pages::preview(&state, &view, &filter, &proposal, "decide", &form)));
         }
@@ -95,7 +95,7 @@ async fn undo(State(state): SharedState, Form(undo): Form<decide::Undo>) -> Answ
             Some(proposal) => {
                 html(pages::preview(&state, &*state.view()?, &StudentFilter::default(), &proposal, "undo", &undo))
             }
-            None => state.redirect(&undo.back),
+            None => state.settled_view().map(|_| state.redirect(&undo.back))?,
         })
     })
     .await
@@ -159,7 +159,7 @@ async fn fixes(State(state): SharedState, Form(choice): Form<PageQuery>) -> Answ
         // Until the mends are accepted, they are the fix.
         let policy = view.policy(view.position(&choice.id)?).on(choice.attempt.map(|number| number.wrapping_sub(1)));
         let program = state.runnable(&view, &choice, policy.decision(&DecisionSubject::Mend).is_some())?;
-        Ok(html(Fixes::find(&view, &program)?.to_string()))
+        Ok(html(Fixes::find(&view, &view.attempt(&choice)?.work.means, &program)?.to_string()))
     })
     .await
 }

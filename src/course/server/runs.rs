@@ -14,6 +14,7 @@ use crate::core::report::{Finding, Fix, Report};
 use crate::course::folder::students::source_names;
 use crate::engine::sandbox::TempFolder;
 use crate::engine::submission::Submission;
+use crate::engine::words::Meanings;
 use crate::kinds::{Grader, Spec};
 use crate::repair;
 
@@ -26,9 +27,9 @@ pub struct Fixes(Report);
 
 impl Fixes {
     /// A spec that withholds fixes does so from students only.
-    pub fn find(view: &ClassView, submission: &Submission) -> Result<Fixes> {
+    pub fn find(view: &ClassView, means: &Meanings, submission: &Submission) -> Result<Fixes> {
         let spec = Spec::load(&view.class.settings.spec)?;
-        let grader = Grader::new(&spec)?;
+        let grader = Grader::new(&spec)?.knowing(means);
         let mut report = repair::grade(&grader, submission)?;
         repair::add_fixes(&grader, submission, &mut report).map(|()| Fixes(report))
     }
@@ -48,6 +49,10 @@ impl ServerState {
         let folder = TempFolder::new()?;
         for (name, file) in source_names(submission.files.iter().map(|file| &file.name)).iter().zip(&submission.files) {
             std::fs::write(folder.path().join(name), &file.text)?;
+        }
+        for (name, bytes) in &submission.resources {
+            let path = folder.path().join("resources").join(name);
+            std::fs::create_dir_all(path.parent().unwrap_or(&path)).and_then(|()| std::fs::write(&path, bytes))?;
         }
         let mut replay = Command::new(std::env::current_exe()?);
         replay

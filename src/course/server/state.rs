@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use indexmap::IndexSet;
 
@@ -10,6 +11,8 @@ use super::view::{CachedView, ClassView};
 use crate::core::error::Result;
 use crate::course::folder::store::Store;
 use crate::engine::sandbox::Unfinished;
+
+const LONGEST_WAIT: Duration = Duration::from_secs(15);
 
 pub struct ServerState {
     pub out: PathBuf,
@@ -44,6 +47,18 @@ impl ServerState {
             self.publish();
         }
         Ok(loaded.view.clone())
+    }
+
+    /// The class once the publisher has graded again those whom an answer bears on, unless that is slow or fails.
+    pub fn settled_view(&self) -> Result<Arc<ClassView>> {
+        let start = Instant::now();
+        loop {
+            let view = self.view()?;
+            if view.behind() == 0 || start.elapsed() > LONGEST_WAIT || locked(&self.notices).trouble.is_some() {
+                return Ok(view);
+            }
+            std::thread::sleep(LONGEST_WAIT / 200);
+        }
     }
 
     /// Asks the publisher to bring the folder's files up to date.

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash};
 use std::rc::Rc;
 
+use indexmap::IndexSet;
 use tracing::debug;
 
 use super::claims::Claims;
@@ -122,14 +123,22 @@ impl<'a> ReferenceGrader<'a> {
 
         // A fact that cannot be read, or is never printed, is set aside. The rest are then judged without it.
         let mut runs = samples.clone();
+        let mut renumbered: Option<Vec<&Machine>> = None;
         let (machines, found) = loop {
-            let machines: Vec<Machine> = self.machines.iter().map(|own| own.without(&lab.lexicon.set_aside)).collect();
-            let found = self.interpret(lab, &machines, &samples, is_endless, &ordinary, card)?;
+            let mut under = |lab: &mut FactLab, all: &[&Machine]| {
+                let machines = Vec::from_iter(all.iter().map(|own| own.without(&lab.lexicon.set_aside)));
+                self.interpret(lab, &machines, &samples, is_endless, &ordinary, card).map(|found| (machines, found))
+            };
+            // What follows rightly from a mixed-up input is no second fault.
+            let followed = renumbered.as_ref().map(|all| under(lab, all)).transpose()?;
+            let followed = followed.filter(|(_, found)| found.is_clean());
+            let (machines, found) = followed.map_or_else(|| under(lab, &self.machines), Ok)?;
             runs.extend(found.all_readings.iter().map(|reading| reading.transcript.clone()));
             let aside = self.facts_to_set_aside(lab, &found.guide(&machines), &found, &samples, card)?;
             if aside.is_empty() {
                 break (machines, found);
             }
+            renumbered = renumbered.or_else(|| self.as_renumbered(&found, &aside[0]));
             lab.lexicon.set_aside.extend(aside);
             if lab.lexicon.set_aside.len() == self.spec.facts.len() {
                 let waiting = found.mismatches.iter().find(|mismatch| mismatch.waits_for_input());
@@ -199,7 +208,7 @@ impl<'a> ReferenceGrader<'a> {
         };
         let unread = self.spec.facts.keys().filter(|id| follows(id) && !lab.lexicon.set_aside.contains(*id));
         let unread: Vec<String> = unread.cloned().collect();
-        let absent = fact.and_then(|fact| Some((fact, self.proof_of_absence(lab, guide, samples, fact)?)));
+        let absent = fact.and_then(|fact| Some((fact, self.proof_of_absence(lab, guide, found, samples, fact)?)));
         if let Some((fact, evidence)) = &absent {
             Claims::new(self.spec, &self.repeats, guide, lab, card).never_shown(fact, &samples[0], evidence)?;
         }
@@ -231,7 +240,14 @@ impl<'a> ReferenceGrader<'a> {
     }
 
     /// Why no line of these runs can be telling the fact, whatever its words, if that is so.
-    fn proof_of_absence(&self, lab: &FactLab, guide: &Guide, samples: &[Rc<Transcript>], id: &str) -> Option<String> {
+    fn proof_of_absence(
+        &self,
+        lab: &FactLab,
+        guide: &Guide,
+        found: &Interpretation,
+        samples: &[Rc<Transcript>],
+        id: &str,
+    ) -> Option<String> {
         let name = self.spec.name_of(id);
         let values = HashSet::<&Said>::from_iter(
             self.machines.iter().flat_map(|own| own.said()).filter(|said| said.fact() == id),
@@ -241,10 +257,31 @@ impl<'a> ReferenceGrader<'a> {
                 && unread::words_of_a_trial(&lab.lexicon, samples).is_empty();
             return is_proof.then(|| format!("The {name} is not printed: no word of the output goes with it"));
         }
-        let absent = unread::values_never_shown(&lab.lexicon, guide, samples, id);
-        let absent = Vec::from_iter(absent.iter().map(|said| Wording(self.spec).value(said)));
-        (self.spec.facts[id].numbers() == 1 && !absent.is_empty())
-            .then(|| format!("In {} runs, no line shows the {name} {}", samples.len(), listed(&absent, "or")))
+        if self.spec.facts[id].numbers() != 1 {
+            return None;
+        }
+        let named = |absent: Vec<Said>| {
+            let values = Vec::from_iter(absent.iter().map(|said| Wording(self.spec).value(said)));
+            (!values.is_empty()).then(|| listed(&values, "or"))
+        };
+        let never = named(unread::values_never_shown(&lab.lexicon, guide, samples, id));
+        never.map(|values| format!("In {} runs, no line shows the {name} {values}", samples.len())).or_else(|| {
+            let values = named(unread::values_left_out(&lab.lexicon, guide, &found.readings, id))?;
+            Some(format!("The {name} is not printed: where it is {values}, no line at the end shows that"))
+        })
+    }
+
+    /// For each trial, the solution's machine for the input that the program has taken it for, going by a fact that
+    /// echoes the input. `None` unless it has only mixed the inputs up.
+    fn as_renumbered(&self, found: &Interpretation, fact: &str) -> Option<Vec<&'a Machine>> {
+        let taken_for = |trial: usize| {
+            let own = found.readings.iter().find(|reading| reading.transcript.plan.trial == trial)?;
+            let said = own.said().find(|said| said.fact() == fact)?;
+            self.machines.iter().position(|machine| machine.said().any(|own| own == said))
+        };
+        let trials: IndexSet<usize> = (0..self.machines.len()).map(taken_for).collect::<Option<_>>()?;
+        (self.is_settled(fact) && trials.len() == self.machines.len())
+            .then(|| trials.iter().map(|trial| self.machines[*trial]).collect())
     }
 
     fn interpret(

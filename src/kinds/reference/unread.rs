@@ -7,7 +7,7 @@ use super::guide::Guide;
 use super::interpret::Interpretation;
 use super::machine::Said;
 use super::reading::tokens::{LineToken, tokens};
-use super::reading::{Basis, Lexicon};
+use super::reading::{Basis, FactReading, Lexicon};
 use crate::core::report::WordsInQuestion;
 use crate::engine::runner::output::without_escapes;
 use crate::engine::runner::{LaterDice, Transcript};
@@ -106,4 +106,23 @@ pub fn values_never_shown(lexicon: &Lexicon, guide: &Guide, runs: &[Rc<Transcrip
     let by_chance = (1.0 - absent.iter().map(|choice| choice.chance).sum::<f64>()).powi(runs.len() as i32);
     let is_proof = by_chance < BY_CHANCE && absent.len() >= FEWEST_ABSENT_VALUES && wordings.len() < choices.len();
     absent.into_iter().filter(|_| is_proof).map(|choice| choice.said.clone()).collect()
+}
+
+/// The values that were due once every other fact had been told, and that no line from there on shows, if the program
+/// cannot be spelling them out.
+pub fn values_left_out(lexicon: &Lexicon, guide: &Guide, readings: &[Rc<FactReading>], id: &str) -> Vec<Said> {
+    let (mut absent, mut wordings) = (BTreeSet::new(), BTreeSet::new());
+    for reading in readings.iter().filter(|reading| reading.transcript.is_over()) {
+        let others = Vec::from_iter(reading.facts.iter().filter(|seen| seen.said.fact() != id && !seen.said.is_end()));
+        let (fitted, node) = guide.follow(reading.transcript.plan.trial, others.iter().map(|seen| &seen.said));
+        let choices = node.filter(|_| fitted == others.len()).map(|node| guide.choices(node)).unwrap_or_default();
+        let ([due], Some(last)) = (&choices[..], others.last()) else { continue };
+        let rest = Vec::from_iter(reading.transcript.lines[last.line..].iter().map(|line| lexicon.parse(line)));
+        wordings.extend(rest.iter().skip(1).map(|line| line.template));
+        if due.said.fact() == id && rest.iter().flat_map(|line| &line.offers).all(|offer| offer.said != due.said) {
+            absent.insert(due.said.clone());
+        }
+    }
+    let is_proof = absent.len() >= FEWEST_ABSENT_VALUES && wordings.len() < absent.len();
+    absent.into_iter().filter(|_| is_proof).take(FEWEST_ABSENT_VALUES).collect()
 }

@@ -24,8 +24,10 @@ pub fn evident<'a>(fault: &FindingInCode<'a>) -> Option<AstNode<'a>> {
         "start-square" => {
             only(race.starts().into_iter().filter(|start| start.number() != Some(track::first_position(race))))
         }
-        "start-wall" => only(track::wrong_at_the_start(race).into_iter()),
-        "overshoot" | "finish-square" => only(track::wrong_at_the_finish(race).into_iter()),
+        // Each of these is wrong by itself, so the first will do.
+        "start-wall" => track::wrong_at_the_start(race).first().copied(),
+        "finish-square" => track::wrong_at_the_finish(race).first().copied(),
+        "overshoot" => only(track::wrong_at_the_finish(race).into_iter()),
         "races-on" | "ends-early" if is_open => {
             only(track::wrong_at_the_finish(race).into_iter()).or_else(|| stop_test(race))
         }

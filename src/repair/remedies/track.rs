@@ -223,5 +223,11 @@ pub fn wrong_at_the_finish<'a>(race: &RaceCode<'a>) -> Vec<AstNode<'a>> {
             || !is_kept_on_the_track && test.is_true_for(last) != test.is_true_for(last + 1)
     };
     let tests = race.finish_tests().into_iter().filter(|test| race.is_position(test.subject.bare()) && is_wrong(test));
-    tests.map(|test| test.node).chain(wrong_clamps(race, ClampedEnd::Finish, last)).collect()
+    // A constant that is not the track's length is wrong where it is declared.
+    let constant = |test: &ConstantTest<'a>| {
+        let declared = Some(test.bound.bare()).filter(|bound| bound.is("identifier"))?.declaration()?;
+        Some(declared).filter(|_| test.value != last && test.value != race.spec.race.squares)
+    };
+    let tests = tests.map(|test| constant(&test).unwrap_or(test.node));
+    tests.chain(wrong_clamps(race, ClampedEnd::Finish, last)).collect()
 }

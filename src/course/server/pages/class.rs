@@ -9,7 +9,8 @@ use indexmap::IndexSet;
 use super::frame::PageFrame;
 use super::pager::{Pager, ROWS_ON_A_PAGE};
 use crate::core::Points;
-use crate::course::grade::Grade;
+use crate::core::report::WordsInQuestion;
+use crate::course::grade::{Grade, words_in_question};
 use crate::course::ledger::{Decision, DecisionSubject, EVERYONE};
 use crate::course::results::{Summary, page};
 use crate::course::server::filter::{Show, StudentFilter, charged, listing_key, question_key};
@@ -41,6 +42,7 @@ struct FindingsTab<'a> {
     rules: Vec<(&'a str, RuleCharges<'a>)>,
     /// Each question that is asked about several students, and how many.
     questions: Vec<(&'a str, usize)>,
+    words: Vec<(&'a WordsInQuestion, usize)>,
     of_the_class: &'a [Decision],
 }
 
@@ -86,7 +88,7 @@ pub fn findings(state: &ServerState, view: &ClassView, filter: &StudentFilter, _
         {
             *rules.entry(rule).or_default().messages.entry(message).or_default() += 1;
         }
-        for why in BTreeSet::from_iter(grade.concerns.values().flatten()) {
+        for why in BTreeSet::from_iter(grade.own_concerns().flat_map(|(_, reasons)| reasons)) {
             *questions.entry(why).or_default() += 1;
         }
     }
@@ -95,7 +97,8 @@ pub fn findings(state: &ServerState, view: &ClassView, filter: &StudentFilter, _
     let questions =
         commonest(questions).into_iter().filter(|(_, students)| *students > 1).take(ROWS_ON_A_PAGE).collect();
     let frame = PageFrame::new(state, view, filter, "findings", "findings".into());
-    Ok(FindingsTab { frame, rules, questions, of_the_class: view.decisions.of(EVERYONE) }.to_string())
+    let words = words_in_question(&view.grades);
+    Ok(FindingsTab { frame, rules, questions, words, of_the_class: view.decisions.of(EVERYONE) }.to_string())
 }
 
 pub fn gradebook(state: &ServerState, view: &ClassView, filter: &StudentFilter, _: &PageQuery) -> Answer<String> {

@@ -111,7 +111,7 @@ impl StudentPage<'_> {
         let (scheme, mut questions) = (&self.frame.view.class.scheme, IndexMap::<_, Vec<_>>::new());
         // A typed number goes to the first field, and must not be taken for the total when an item is meant.
         let (items, others): (Vec<_>, Vec<_>) =
-            self.grade.concerns.iter().partition(|(subject, _)| matches!(subject, DecisionSubject::Item(_)));
+            self.grade.own_concerns().partition(|(subject, _)| matches!(subject, DecisionSubject::Item(_)));
         for (subject, reasons) in items.into_iter().chain(others) {
             // A doubt that only asks for a look is answered by the button.
             let fields = questions.entry(&reasons[..]).or_default();
@@ -203,7 +203,7 @@ impl StudentPage<'_> {
     /// The id of the line that a finding points at.
     fn anchor(&self, finding: &Finding) -> Option<String> {
         let file = self.files.iter().position(|file| Some(&file.name) == finding.file.as_ref())?;
-        Some(format!("L{file}-{}", finding.line?))
+        Some(format!("L{file}-{}", finding.line_or_near()?))
     }
 
     /// Each line, with whether it costs points and what the instructor wrote on it.

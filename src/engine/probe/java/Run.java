@@ -265,7 +265,7 @@ final class Run implements Runnable {
                 throw end(Log.ASKED_TO_REPLAY);
             } else if (!script.resumes && (rolls.rolledInThisTick() || log.output.length > outputAtTick)) {
                 throw end(Log.RESTARTED);
-            } else if (script.resumes && isBackAtTheStart()) {
+            } else if (isBackAtTheStart()) {
                 throw end(Log.RESTARTED);
             } else if (!rolls.rolledInThisTick()) {
                 // An outer loop has only sent it round again, so the tick that its last test began goes on.
@@ -298,7 +298,6 @@ final class Run implements Runnable {
         outputAtTick = log.output.length;
         faultsAtTick = log.faults();
         valuesAtStart = valuesAtStart == null ? values : valuesAtStart;
-        valuesAtTick = values;
         synchronized (log) {
             log.ticks.record().putInt(log.output.length).putInt(values.length);
             for (long value : values) {
@@ -311,6 +310,7 @@ final class Run implements Runnable {
         if (tick != null) {
             variables.write(tick.values);
         }
+        valuesAtTick = tick == null || tick.values.length == 0 ? values : variables.read();
         rolls.tickStarts(tick);
         frames.tickStarts();
         return tick;

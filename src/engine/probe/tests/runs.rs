@@ -78,8 +78,7 @@ fn ticks_see_every_kind_of_number_and_keep_their_addresses() {
         static void late() { for (int t = 0; t < 2; t++) Late.roll(); }
         static void hands(int times) throws Exception { for (int t = 0; t <= times; t++) {
             Thread other = new Thread(() -> Math.random()); other.start(); other.join(); } }
-        static void thrice() throws Exception { hands(3); }
-        static void often() throws Exception { hands(4); }"#,
+        static void inTurns() throws Exception { hands(9); }"#,
     );
     assert_eq!(programs.run(programs.racing("laps", 2)).end, End::Restarted);
     let run = programs.run(Setup { resumes: true, ..programs.racing("laps", 2) });
@@ -95,7 +94,7 @@ fn ticks_see_every_kind_of_number_and_keep_their_addresses() {
 
     let run = programs.run(programs.racing("late", 1));
     assert_eq!(run.ticks[0].draws[0].address, run.ticks[1].draws[0].address);
-    assert_eq!(["thrice", "often"].map(|name| programs.call(name).several_threads_drew), [false, true]);
+    assert!(!programs.call("inTurns").several_threads_drew);
 }
 
 #[test]

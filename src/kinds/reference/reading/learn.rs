@@ -32,7 +32,7 @@ pub struct Learnt {
     pub failing: f64,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct PartialReading {
     chosen: Vec<Option<bool>>,
     failures: usize,
@@ -43,6 +43,8 @@ struct PartialReading {
     /// `None` once there is no more to check in this run.
     node: Option<Node>,
     last: Option<usize>,
+    /// Whether it has taken something left to chance from a line before which no die was rolled, in a run that waits.
+    is_ahead_of_the_dice: bool,
 }
 
 struct SampleRun<'a> {
@@ -69,10 +71,12 @@ pub fn learn(
     let steady = steady_keys(&samples);
     let mut chosen = beyond_doubt(&samples, &steady, keys.len());
     prompts(&samples, guide).chain(echoes(&samples, &steady, guide)).for_each(|key| chosen[key] = Some(false));
-    let mut beam = vec![PartialReading { chosen, failures: 0, progress: 0, strain: 0, node: None, last: None }];
+    let mut beam = vec![PartialReading { chosen, ..PartialReading::default() }];
     for sample in &samples {
         let start = guide.start(sample.transcript.plan.trial);
-        beam.iter_mut().for_each(|attempt| (attempt.node, attempt.last) = (Some(start), None));
+        for attempt in &mut beam {
+            (attempt.node, attempt.last, attempt.is_ahead_of_the_dice) = (Some(start), None, false);
+        }
         for index in 0..sample.candidates.len() {
             let runs = steady.get(&(sample.transcript.plan.trial, sample.keys[index])).copied();
             advance(&mut beam, guide, sample, index, runs);
@@ -144,9 +148,16 @@ impl PartialReading {
             return;
         }
         let (choices, said) = (guide.choices(node), &candidate.offer.said);
+        let dice = |index: usize| sample.transcript.lines[sample.candidates[index].line].dice;
+        let is_same_throw =
+            |last: usize| sample.candidates[last].offer.fact == candidate.offer.fact && dice(last) == dice(index);
+        self.is_ahead_of_the_dice |=
+            choices.len() > 1 && !sample.transcript.is_over() && self.last.is_some_and(is_same_throw);
         self.last = Some(index);
         if let Some(choice) = choices.iter().find(|choice| choice.said == *said) {
-            (self.node, self.progress) = (choice.next, self.progress + 2);
+            // "Roll a 4 again and you win!" before a prompt is not the game's end.
+            let counts = !self.is_ahead_of_the_dice || candidate.offer.basis == Basis::Phrase;
+            (self.node, self.progress) = (choice.next, self.progress + 2 * usize::from(counts));
         } else {
             self.node = None;
             self.failures += if candidate.offer.basis == Basis::Guess { WRONG_GUESS } else { 1 };
