@@ -107,4 +107,4 @@ macro_rules! groups {
     };
 }
 
-groups!(guesses, shapes, causes, misses, running);
+groups!(guesses, shapes, frames, causes, misses, running);

@@ -21,6 +21,8 @@ pub fn name_causes(spec: &Spec, files: &[SourceFile], report: &mut Report) {
         let fault = FindingInCode::new(&code, spec, &original, finding);
         let slip = fault.slips().into_iter().find(|slip| explains(slip, &fault));
         let place = slip.as_ref().map(|slip| slip.node).or_else(|| remedies::evident(&fault)).map(AstNode::place);
+        // A racer that is off the track makes a right line crash.
+        let lacks_a_limit = matches!(finding.rule.as_str(), "start-wall" | "overshoot");
         // An instructor's own hint stands.
         if let Some(words) = slip.map(|slip| slip.words).filter(|_| !spec.hints.contains_key(&finding.rule)) {
             finding.hint = words;
@@ -28,8 +30,8 @@ pub fn name_causes(spec: &Spec, files: &[SourceFile], report: &mut Report) {
         if let Some(place) = place {
             (finding.file, finding.line) = (Some(place.file.clone()), Some(place.line));
             finding.values.near = Some(place);
-        } else if let Some(near) = finding.values.near.as_ref().filter(|_| finding.line.is_none()) {
-            (finding.file, finding.near_line) = (Some(near.file.clone()), Some(near.line));
+        } else if let Some(near) = finding.values.near.as_ref().filter(|_| finding.line.is_none() || lacks_a_limit) {
+            (finding.file, finding.line, finding.near_line) = (Some(near.file.clone()), None, Some(near.line));
         }
     }
 }

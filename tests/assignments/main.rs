@@ -6,3 +6,5 @@ mod common;
 mod labelled;
 mod material;
 mod no_game;
+mod starting;
+mod values;

@@ -17,6 +17,7 @@ mod gradebooks;
 #[cfg(unix)]
 mod keyboard;
 mod ledger;
+mod meanings;
 mod overrides;
 mod owners;
 #[cfg(unix)]

@@ -22,7 +22,7 @@ use serde_json::Value;
 const REFERENCE: &str = "fixtures/reference/TortoiseAndHare.java";
 
 /// Markup, a terminal escape and workflow commands, as a Java string would hold them.
-const AWKWARD: &str = r"Hare wins. </pre><img src=x onerror=alert(1)>]]>&\007\033[2J ##[error]x\n::error::forged";
+const AWKWARD: &str = r"Hare wins. </pre><img src=x onerror=alert(1)>]]>&\007 ##[error]x\033[2J\n::error::forged";
 
 /// Saves a program with a wrong tie, a wrong move table and [`AWKWARD`] for the hare's win.
 fn save_faulty(folder: &Path) -> PathBuf {

@@ -20,7 +20,8 @@ pub fn evident<'a>(fault: &FindingInCode<'a>) -> Option<AstNode<'a>> {
         return routine.filter(|_| is_open).and_then(|_| moves::only_wrong_step(fault));
     };
     match rule {
-        "move-odds" | "move-broken" if is_open => routine.and_then(|_| moves::only_wrong_step(fault)),
+        "move-odds" | "move-broken" => only(track::reversed_limits(race).into_iter())
+            .or_else(|| routine.filter(|_| is_open).and_then(|_| moves::only_wrong_step(fault))),
         "start-square" => {
             only(race.starts().into_iter().filter(|start| start.number() != Some(track::first_position(race))))
         }
@@ -33,7 +34,8 @@ pub fn evident<'a>(fault: &FindingInCode<'a>) -> Option<AstNode<'a>> {
         }
         "tick-limit" => ticks::wrong_limit(race),
         "wrong-winner" | "tie-not-announced" | "timeout-verdict" if is_open => {
-            only(track::wrong_at_the_finish(race).into_iter()).or_else(|| wrong_choice(fault, race))
+            let decides = |test: &AstNode| race.race_loop.is_none_or(|own| !own.contains(*test));
+            only(track::wrong_at_the_finish(race).into_iter().filter(decides)).or_else(|| wrong_choice(fault, race))
         }
         "timeout-not-announced" | "timeout-after-finish" => {
             plain_test(race, only(race.saying(ResultText::Timeout).into_iter())?)

@@ -231,3 +231,11 @@ pub fn wrong_at_the_finish<'a>(race: &RaceCode<'a>) -> Vec<AstNode<'a>> {
     let tests = tests.map(|test| constant(&test).unwrap_or(test.node));
     tests.chain(wrong_clamps(race, ClampedEnd::Finish, last)).collect()
 }
+
+/// The tests that put a racer back on an end of the track when it is not past that end, and so spoil every move.
+pub fn reversed_limits<'a>(race: &RaceCode<'a>) -> Vec<AstNode<'a>> {
+    let tests = |end: ClampedEnd, sign: char| {
+        clamps(race, end).into_iter().filter_map(|clamp| clamp.test).filter(move |test| test.operator.starts_with(sign))
+    };
+    tests(ClampedEnd::Start, '>').chain(tests(ClampedEnd::Finish, '<')).map(|test| test.node).collect()
+}

@@ -156,7 +156,12 @@ impl PartialReading {
         self.last = Some(index);
         if let Some(choice) = choices.iter().find(|choice| choice.said == *said) {
             // "Roll a 4 again and you win!" before a prompt is not the game's end.
-            let counts = !self.is_ahead_of_the_dice || candidate.offer.basis == Basis::Phrase;
+            let is_the_prompt = !sample.transcript.is_over() && candidate.line + 1 == sample.transcript.lines.len();
+            let counts = match candidate.offer.basis {
+                Basis::Phrase => true,
+                Basis::Value => !self.is_ahead_of_the_dice,
+                Basis::Guess => !self.is_ahead_of_the_dice && !is_the_prompt,
+            };
             (self.node, self.progress) = (choice.next, self.progress + 2 * usize::from(counts));
         } else {
             self.node = None;
