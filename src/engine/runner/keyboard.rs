@@ -131,6 +131,21 @@ impl Runner<'_> {
         Ok(is_found)
     }
 
+    /// Answers the prompt at which `stopped` ended with Enter, if the game then goes on: with a die, and not its first.
+    pub fn learn_pause(&mut self, script: &Script, stopped: &Run) -> Result<bool> {
+        let (Some(prompt), Some(first)) = (stopped.prompts.last(), stopped.draws().next()) else { return Ok(false) };
+        if self.keyboard.answers.contains_key(&prompt.address) {
+            return Ok(false);
+        }
+        self.keyboard.answers.insert(prompt.address, String::new());
+        let run = self.run(&Script { max_draws: prompt.draws + 1, ..script.clone() })?;
+        let goes_on = run.draws().nth(prompt.draws).is_some_and(|next| next.stack != first.stack);
+        if !goes_on {
+            self.keyboard.answers.remove(&prompt.address);
+        }
+        Ok(goes_on)
+    }
+
     /// Looks for answers to prompts such as "Your name?", which come before the one that a script's own lines are for.
     /// The two scripts differ only in those lines. Returns whether there are any.
     pub fn learn_early_answers(

@@ -1,6 +1,6 @@
 //! Plays a program from its `main`, unaltered, with dice that are chosen in the order in which it rolls them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -172,6 +172,21 @@ impl<'a> Player<'a> {
             self.transcripts.clear();
         }
         Ok(is_new)
+    }
+
+    /// Looks for a "Press Enter" in the middle of a game, among the prompts at which these runs wait. If there is one,
+    /// all runs start over.
+    pub fn learn_pause(&mut self, runs: &[Rc<Transcript>]) -> Result<bool> {
+        let mut tried = HashSet::new();
+        for run in runs.iter().filter(|run| run.waits_at.is_some_and(|prompt| tried.insert(prompt))) {
+            let script = self.script(&run.plan);
+            let stopped = self.run(script.clone())?;
+            if self.runner.learn_pause(&script, &stopped)? {
+                self.transcripts.clear();
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Looks for answers to prompts that take the lines which are meant for a later one. All runs then start over.

@@ -109,7 +109,10 @@ impl<'a> ReferenceGrader<'a> {
 
     /// Returns a run that may only need other input to tell all its facts, if there is one.
     fn judge(&self, lab: &mut FactLab, card: &mut Scorecard) -> Result<Option<RunPlan>> {
-        let samples = interpret::samples(lab)?;
+        let mut samples = interpret::samples(lab)?;
+        while lab.player.learn_pause(&samples)? {
+            samples = interpret::samples(lab)?;
+        }
         let last_trial = samples.iter().find(|run| run.plan.trial + 1 == self.spec.trials.len());
         let ordinary = last_trial.unwrap_or(&samples[0]).clone();
         lab.player.keep("ordinary", &ordinary.plan)?;

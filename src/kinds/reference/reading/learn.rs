@@ -43,8 +43,6 @@ struct PartialReading {
     /// `None` once there is no more to check in this run.
     node: Option<Node>,
     last: Option<usize>,
-    /// Whether it has taken something left to chance from a line before which no die was rolled, in a run that waits.
-    is_ahead_of_the_dice: bool,
 }
 
 struct SampleRun<'a> {
@@ -74,9 +72,7 @@ pub fn learn(
     let mut beam = vec![PartialReading { chosen, ..PartialReading::default() }];
     for sample in &samples {
         let start = guide.start(sample.transcript.plan.trial);
-        for attempt in &mut beam {
-            (attempt.node, attempt.last, attempt.is_ahead_of_the_dice) = (Some(start), None, false);
-        }
+        beam.iter_mut().for_each(|attempt| (attempt.node, attempt.last) = (Some(start), None));
         for index in 0..sample.candidates.len() {
             let runs = steady.get(&(sample.transcript.plan.trial, sample.keys[index])).copied();
             advance(&mut beam, guide, sample, index, runs);
@@ -148,21 +144,9 @@ impl PartialReading {
             return;
         }
         let (choices, said) = (guide.choices(node), &candidate.offer.said);
-        let dice = |index: usize| sample.transcript.lines[sample.candidates[index].line].dice;
-        let is_same_throw =
-            |last: usize| sample.candidates[last].offer.fact == candidate.offer.fact && dice(last) == dice(index);
-        self.is_ahead_of_the_dice |=
-            choices.len() > 1 && !sample.transcript.is_over() && self.last.is_some_and(is_same_throw);
         self.last = Some(index);
         if let Some(choice) = choices.iter().find(|choice| choice.said == *said) {
-            // "Roll a 4 again and you win!" before a prompt is not the game's end.
-            let is_the_prompt = !sample.transcript.is_over() && candidate.line + 1 == sample.transcript.lines.len();
-            let counts = match candidate.offer.basis {
-                Basis::Phrase => true,
-                Basis::Value => !self.is_ahead_of_the_dice,
-                Basis::Guess => !self.is_ahead_of_the_dice && !is_the_prompt,
-            };
-            (self.node, self.progress) = (choice.next, self.progress + 2 * usize::from(counts));
+            (self.node, self.progress) = (choice.next, self.progress + 2);
         } else {
             self.node = None;
             self.failures += if candidate.offer.basis == Basis::Guess { WRONG_GUESS } else { 1 };
