@@ -9,8 +9,9 @@ use jiff::civil::DateTime;
 
 use super::ExitReason;
 use crate::core::error::{Error, Result};
+use crate::core::report::Report;
 use crate::course::{self, CountedAttempt, RunOptions, Settings, Summary};
-use crate::kinds::Spec;
+use crate::kinds::{Grader, Spec};
 use crate::render::printable;
 
 const EXAMPLES: &str = "\
@@ -144,6 +145,15 @@ impl ClassOptions {
     ) -> Result<Summary> {
         let spec = Spec::load(&settings.spec)?;
         settings.check_confinement()?;
+        if let Some(solution) = spec.solution.as_ref() {
+            let report = Grader::new(&spec)?.grade(solution)?;
+            if !report.is_faultless() {
+                let (name, Report { score, max, .. }) = (&settings.spec, report);
+                return Err(Error::Input(format!(
+                    "the solution of {name} earns only {score} of {max} on it; see why with `racecheck spec verify {name}`"
+                )));
+            }
+        }
         let style =
             ProgressStyle::with_template("Grading {wide_bar} {pos}/{len}, {eta} left").expect("a valid template");
         // The bar would be drawn over the lines of --verbose.

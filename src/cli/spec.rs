@@ -16,6 +16,8 @@ Examples:
   racecheck spec show deitel > ours.toml
   racecheck spec verify ours.toml --solution Race.java
   racecheck spec new pig --from Pig.java
+  racecheck spec new die --from Die.java --driver Driver.java --arguments 6
+  racecheck spec new guess --from Guess.java --answers 1..100
   racecheck spec pack pig/spec.toml --out pig.toml
   racecheck spec kit pig/spec.toml --out handout
   racecheck spec learn results --into ours.toml
@@ -42,7 +44,7 @@ enum Action {
         #[arg(value_name = "NAME|FILE", default_value = Spec::DEFAULT)]
         spec: String,
     },
-    /// Draft a spec from your solution to any assignment that rolls dice
+    /// Draft a spec from your solution to any assignment
     New(new::NewSpecArguments),
     /// Underline the mistakes in a spec, and show what it reads and what it would miss
     Verify {
@@ -118,14 +120,14 @@ fn pack(name_or_path: &str, out: &Path, force: bool) -> Result<()> {
 }
 
 /// Leaves a file that says something else as it is.
-fn write_new(path: &Path, text: &str) -> Result<()> {
-    if std::fs::read(path).is_ok_and(|old| old != text.as_bytes()) {
+fn write_new(path: &Path, text: impl AsRef<[u8]>) -> Result<()> {
+    if std::fs::read(path).is_ok_and(|old| old != text.as_ref()) {
         return Err(Error::Input(format!("{} is there already; move it, or name another place", path.display())));
     }
     write(path, text)
 }
 
-fn write(path: &Path, text: &str) -> Result<()> {
+fn write(path: &Path, text: impl AsRef<[u8]>) -> Result<()> {
     let written = std::fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| std::fs::write(path, text));
     written.map_err(|error| Error::Input(format!("cannot write {}: {error}", path.display())))
 }

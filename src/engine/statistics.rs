@@ -3,6 +3,7 @@
 //! Each works out the logarithm of an e-value: a likelihood ratio whose mean is at most 1 for a correct program.
 //! By Ville's inequality it ever reaches 1/α with a chance of at most α.
 
+use statrs::function::factorial::ln_binomial;
 use statrs::function::gamma::ln_gamma;
 
 use super::verdict::{Sighted, Witness};
@@ -156,6 +157,50 @@ pub fn absence(chance: f64, trials: u64, false_alarms: f64) -> TestOutcome {
     TestOutcome::new(-(trials as f64) * (1.0 - chance).ln(), trials, false_alarms)
 }
 
+/// Tests that two samples of fixed sizes have one source, whatever its distribution is. At each of some thresholds it is
+/// Fisher's exact test, and one over its chance stands for the e-value. Values within `slack` may be equal but for rounding.
+pub fn same_source(samples: [&[f64]; 2], slack: f64, false_alarms: f64) -> TestOutcome {
+    const QUANTILES: usize = 16;
+    const EXTREMES: usize = 3;
+    let mut pooled = samples.concat();
+    pooled.sort_by(f64::total_cmp);
+    let (total, mut thresholds) =
+        (pooled.len(), Vec::from_iter(pooled.iter().step_by(pooled.len() / QUANTILES + 1).copied()));
+    pooled.dedup();
+    thresholds.extend(pooled.iter().take(EXTREMES).chain(pooled.iter().rev().take(EXTREMES + 1)));
+    thresholds.sort_by(f64::total_cmp);
+    thresholds.dedup();
+    let up_to = |sample: &[f64], limit: f64| sample.iter().filter(|value| **value <= limit).count();
+    let surprise = |limit: f64, [one, other]: [&[f64]; 2]| {
+        -ln_chance_of_so_many([up_to(one, limit), up_to(other, limit + slack)], [one.len(), other.len()])
+    };
+    let surprises =
+        thresholds.iter().flat_map(|limit| [samples, [samples[1], samples[0]]].map(|pair| surprise(*limit, pair)));
+    TestOutcome::new(
+        surprises.fold(0.0, f64::max) - (2.0 * thresholds.len().max(1) as f64).ln(),
+        total as u64,
+        false_alarms,
+    )
+}
+
+/// By about how many standard deviations two samples of this size must lie apart for [`same_source`] to tell.
+pub fn least_distance(size: usize, false_alarms: f64) -> f64 {
+    let z = (-2.0 * (false_alarms / 40.0).ln()).sqrt();
+    z * (std::f64::consts::PI / size as f64).sqrt()
+}
+
+/// That the first of two groups of these sizes gets at least its count of the hits, if they fall at random.
+fn ln_chance_of_so_many(hits: [usize; 2], sizes: [usize; 2]) -> f64 {
+    if hits[0] * sizes[1] <= hits[1] * sizes[0] {
+        return 0.0;
+    }
+    let (all, choose) = (hits[0] + hits[1], |from: usize, taken: usize| ln_binomial(from as u64, taken as u64));
+    let first = choose(sizes[0], hits[0]) + choose(sizes[1], hits[1]) - choose(sizes[0] + sizes[1], all);
+    // Each further term is at most this share of the one before, so a geometric series bounds the tail.
+    let ratio = ((sizes[0] - hits[0]) * hits[1]) as f64 / ((hits[0] + 1) * (sizes[1] - hits[1] + 1)) as f64;
+    (first - (1.0 - ratio).ln()).min(0.0)
+}
+
 /// The log likelihood of a sequence with these counts, averaged over a Dirichlet prior with these weights.
 fn dirichlet(cells: impl Iterator<Item = (f64, f64)>) -> f64 {
     let (mut log, mut counts, mut weights) = (0.0, 0.0, 0.0);
@@ -193,6 +238,23 @@ mod tests {
     fn a_fair_die_is_seldom_refuted_and_a_crooked_one_always() {
         assert!(alarms([1.0; 4]) <= 3);
         assert_eq!(alarms([0.37, 0.21, 0.21, 0.21]), 300);
+    }
+
+    #[test]
+    fn two_samples_differ_by_a_shift_and_not_by_chance_or_rounding() {
+        let sample = |seed: u64, change: fn(f64) -> f64| {
+            let mut random = Stream::new(seed);
+            Vec::from_iter((0..400).map(|_| change((random.below(4) + random.below(4)) as f64 / 3.0)))
+        };
+        let alarms = |change: fn(f64) -> f64, slack: f64| {
+            let differs =
+                |seed: &u64| same_source([&sample(*seed, |x| x), &sample(seed + 500, change)], slack, 1e-4).is_refuted;
+            (0..200).filter(differs).count()
+        };
+        assert_eq!(
+            [alarms(|x| x, 0.0), alarms(|x| (x * 10.0).round() / 10.0, 0.05), alarms(|x| x + 0.67, 0.0)],
+            [0, 0, 200]
+        );
     }
 
     #[test]

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::board::{self, Board};
+use super::members::{self, MissingMember};
 use super::race::{self, RaceGrader};
 use super::reference::{self, ReferenceGrader};
 use super::{Spec, running, style, whole_run};
@@ -13,7 +14,7 @@ use crate::core::SourceFile;
 use crate::core::error::{Error, Result};
 use crate::core::prose::listed;
 use crate::core::report::Report;
-use crate::engine::java::{Compiled, Compiler, Jdk};
+use crate::engine::java::{CompileError, Compiled, Compiler, Jdk};
 use crate::engine::probe::{Detail, Halt, Probe, Program, Run};
 use crate::engine::runner::{self, Runner};
 use crate::engine::sandbox::{Cause, Ending};
@@ -60,7 +61,7 @@ impl<'a> Grader<'a> {
             (Some(reference), _) => AssignmentKind::Reference(ReferenceGrader::new(reference, spec.tolerances.odds)),
             _ => AssignmentKind::Race(Box::new(RaceGrader::new(spec.race_spec()?))),
         };
-        let compiler = Arc::new(Compiler::new(&jdk, &spec.limits)?);
+        let compiler = Arc::new(Compiler::new(&jdk, &spec.limits)?.providing(&spec.provided_files));
         Ok(Self { spec, means: spec.means.clone(), compiler, jdk, kind: Arc::new(kind), spare: Mutex::default() })
     }
 
@@ -87,7 +88,9 @@ impl<'a> Grader<'a> {
 
     fn probe(&self) -> Result<Probe> {
         let spare = self.spare.lock().expect("no thread panics while it holds the spare").take();
-        spare.and_then(Probe::idling).map_or_else(|| Probe::start(&self.jdk, &self.spec.limits), Ok)
+        spare
+            .and_then(Probe::idling)
+            .map_or_else(|| Probe::start(&self.jdk, &self.spec.limits, &self.spec.provided_files), Ok)
     }
 
     pub fn grade(&self, submission: &Submission) -> Result<Report> {
@@ -140,9 +143,22 @@ impl<'a> Grader<'a> {
         let facts = Facts::read(submission, &self.spec.sought());
         let mut card = self.scorecard();
         submission.notes.iter().for_each(|note| card.note(note));
-        let compiled = self.compiler.compile(&submission.files)?;
-        let mut scenarios = Vec::new();
+        let missing = members::missing(&self.spec.members, &facts);
+        let mut compiled = self.compiler.compile(&submission.files)?;
+        let copies = self.spec.provided_files.copies();
+        let is_provided = |error: &CompileError| error.place.as_ref().is_some_and(|place| copies.contains(&place.file));
+        // An inherited member is in no source of the class, and the driver compiles with it all the same.
+        let needs_members =
+            !missing.is_empty() && matches!(&compiled, Compiled::Errors(errors) if errors.iter().all(is_provided));
+        if needs_members {
+            compiled = self.compiler.compile(&members::stubbed(&submission.files, &missing))?;
+        }
+        let (start, mut scenarios) = (self.spec.driver().or(start), Vec::new());
         match &compiled {
+            Compiled::Errors(_) if needs_members => {
+                self.read_source(&facts, &BTreeMap::new(), &mut card);
+                running::items(&card).into_iter().for_each(|item| card.forfeit_item(item, missing[0].claim.clone()));
+            }
             Compiled::Errors(errors) => {
                 self.read_source(&facts, &BTreeMap::new(), &mut card);
                 running::does_not_compile(errors, compiled.witness(), &mut card);
@@ -151,8 +167,8 @@ impl<'a> Grader<'a> {
                 card.holds(running::RULES, compiled.witness());
                 let outcome =
                     match Program::read(classes, start.unwrap_or(facts.race_class().map_or("", |class| &class.name))) {
-                        Ok(mut program) => {
-                            program.resources = submission.resources.clone();
+                        Ok(program) => {
+                            let program = program.of(submission, &self.spec.provided_files);
                             running::review_powers(&program, &mut card);
                             let runner = Runner::new(&program, &self.spec.limits, probe);
                             self.run(runner, &facts, &mut card, keeps_runs.then_some(&mut scenarios))
@@ -169,8 +185,20 @@ impl<'a> Grader<'a> {
                 }
             }
         }
+        if needs_members {
+            charge_to_members(&missing, &mut card);
+        } else if self.spec.driver().is_none() {
+            card.extend(missing.into_iter().map(|member| member.claim));
+        }
+        card.holds(members::RULES, facts.witness());
         card.log();
-        Ok((card.finish(), scenarios))
+        let mut report = card.finish();
+        for finding in report.items.iter_mut().flat_map(|item| &mut item.findings) {
+            if finding.values.near.take_if(|place| copies.contains(&place.file)).is_some() {
+                (finding.file, finding.line) = (None, None);
+            }
+        }
+        Ok((report, scenarios))
     }
 
     /// Without the rules of other kinds of assignment, which a spec may list to no effect.
@@ -180,7 +208,7 @@ impl<'a> Grader<'a> {
             AssignmentKind::Reference(_) => [whole_run::RULES, reference::RULES].concat(),
             AssignmentKind::Board(_) => [whole_run::RULES, board::RULES].concat(),
         };
-        let applying = [style::RULES, running::RULES, &own].concat();
+        let applying = [style::RULES, members::RULES, running::RULES, &own].concat();
         let applies = |rule: &&Rule| applying.iter().any(|own| own.id == rule.id);
         let mut card = Scorecard::new(self.spec.rubric());
         card.leave_out(&Vec::from_iter(super::rules().filter(|rule| !applies(rule))));
@@ -248,5 +276,15 @@ impl<'a> Grader<'a> {
             Halt::Unreadable(why) => format!("The compiled program cannot be prepared for testing: {}.", why.0),
             Halt::Exhausted => runner::TOO_MUCH_WORK.to_owned(),
         })
+    }
+}
+
+/// What went wrong with stubs in the members' places is put down to their absence.
+fn charge_to_members(missing: &[MissingMember], card: &mut Scorecard) {
+    let spoilt = Vec::from_iter(running::items(card).into_iter().filter(|item| card.is_charged(item)));
+    card.revise(|claim| style::RULES.iter().any(|rule| claim.is(rule)).then_some(claim));
+    for member in missing {
+        spoilt.iter().for_each(|item| card.forfeit_item(item, member.claim.clone()));
+        card.extend(spoilt.is_empty().then(|| member.claim.clone()));
     }
 }

@@ -1,9 +1,9 @@
 //! Course material from a spec: the handout and the starter file. Neither holds any part of a solution.
 
-use super::Spec;
 use super::board::Board;
 use super::race::{RaceSpec, Racer};
 use super::reference::{Fact, Reference};
+use super::{Signature, Spec};
 use crate::core::Points;
 
 const SAMPLE_LINES: usize = 16;
@@ -21,9 +21,17 @@ pub fn handout(spec: &Spec, sample: &str, class: &str, spec_argument: &str) -> S
     let mut parts = vec![format!("# {}", spec.title)];
     parts.extend(spec.handout.iter().map(|text| text.trim().to_owned()).filter(|text| !text.is_empty()));
     parts.extend(spec.race_spec().iter().flat_map(race));
-    parts.extend(spec.reference.iter().flat_map(facts));
+    parts.extend(spec.reference.iter().filter(|reference| reference.driver.is_none()).flat_map(facts));
     parts.extend(spec.board.iter().flat_map(board));
     parts.extend(members(spec));
+    for (class, signatures) in &spec.members {
+        parts.push(format!("## The class `{class}`\n\nIt needs:\n\n- {}", code(signatures.iter(), "\n- ")));
+    }
+    if !spec.provided_files.is_empty() {
+        let driver = spec.driver().map(|driver| format!(" Your code is run by `{driver}`, and needs no `main`."));
+        let files = code(spec.provided_files.files.keys(), ", ");
+        parts.push(format!("## What you are given\n\nThese are in `starter`: {files}.{}", driver.unwrap_or_default()));
+    }
     let mut lines: Vec<&str> = sample.lines().map(str::trim_end).collect();
     if lines.len() > SAMPLE_LINES {
         lines.splice(SAMPLE_LINES / 2..lines.len() - SAMPLE_LINES / 2, ["..."]);
@@ -34,7 +42,7 @@ pub fn handout(spec: &Spec, sample: &str, class: &str, spec_argument: &str) -> S
     let items = spec.items.values().filter(|item| item.points > Points::default());
     let rows: String = items.map(|item| format!("| {} | {} |\n", cell(&item.title), item.points)).collect();
     parts.push(format!("## Rubric\n\n| Item | Points |\n|---|---|\n{rows}| **Total** | **{}** |", spec.max_score()));
-    if spec.late.percent_per_day > 0.0 {
+    if spec.sets_late && spec.late.percent_per_day > 0.0 {
         parts.push(format!("Each day that has started since the deadline costs {}%.", spec.late.percent_per_day));
     }
     parts.push(format!(
@@ -126,15 +134,13 @@ fn board(spec: &Board) -> Vec<String> {
 
 fn facts(reference: &Reference) -> Vec<String> {
     let line = |(id, fact): (&String, &Fact)| {
-        let phrases = fact.says.values().filter_map(|phrases| phrases.first());
+        let phrases = || fact.says.values().filter_map(|phrases| Some(phrases.first()?.replace("{*}", "...")));
         let form = match fact.numbers() {
-            _ if fact.exact && fact.lines.is_empty() => format!("in just these words: {}", code(phrases, " or ")),
+            _ if fact.exact && fact.lines.is_empty() => format!("in just these words: {}", code(phrases(), " or ")),
             _ if fact.exact => format!("in just these words: {}", code(fact.lines.iter(), " or ")),
-            0 if fact.says.is_empty() => format!("as one of the words {}", code(fact.words.keys(), ", ")),
-            0 => format!(
-                "so that it is clear which it is: {}",
-                Vec::from_iter(fact.says.keys().map(|value| value.replace('-', " "))).join(", ")
-            ),
+            0 if !fact.words.is_empty() => format!("as one of {}", code(fact.words.keys(), ", ")),
+            0 if fact.says.is_empty() => "as it is".to_owned(),
+            0 => format!("in words such as {}", code(phrases(), " or ")),
             1 => "in digits".to_owned(),
             numbers => format!("as {numbers} numbers on one line"),
         };
@@ -142,12 +148,10 @@ fn facts(reference: &Reference) -> Vec<String> {
     };
     let order = if reference.any_order { "in any order" } else { "as they happen" };
     let facts: String = reference.facts.iter().map(line).collect();
-    let free = "Other wording and extra text are up to you. So are the way in which you draw your random numbers and \
-        the class that you draw them from, but give it no fixed seed.";
-    let trials: Vec<String> =
-        reference.trials.iter().map(|trial| trial.describe()).filter(|with| !with.is_empty()).collect();
-    let tried = (!trials.is_empty()).then(|| format!("Your program is run with {}.", trials.join("; ")));
-    [format!("## What to print\n\nPrint these, {order}:\n{facts}"), free.to_owned()].into_iter().chain(tried).collect()
+    let dice = " So are the way in which you draw your random numbers and the class that you draw them from, but give it \
+        no fixed seed.";
+    let free = format!("Other wording and extra text are up to you.{}", if reference.has_dice() { dice } else { "" });
+    vec![format!("## What to print\n\nPrint these, {order}:\n{facts}"), free]
 }
 
 /// The declaration of each required method, with what it is for.
@@ -185,6 +189,11 @@ fn members(spec: &Spec) -> Option<String> {
 
 /// The name of the class, and its source.
 pub fn starter(spec: &Spec) -> (String, String) {
+    if let Some((class, signatures)) = spec.members.first().filter(|_| spec.driver().is_some()) {
+        let stubs =
+            signatures.iter().filter_map(|text| Some(format!("    {}\n", Signature::parse(text)?.stub("/* TODO */ "))));
+        return (class.clone(), format!("public class {class} {{\n{}}}\n", Vec::from_iter(stubs).join("\n")));
+    }
     let words = spec.name.split(|letter: char| !letter.is_ascii_alphabetic()).filter(|word| !word.is_empty());
     let named: String = words.map(|word| word[..1].to_uppercase() + &word[1..]).collect();
     let class = spec

@@ -5,6 +5,7 @@ mod grader;
 pub mod kit;
 #[cfg(test)]
 mod manual;
+mod members;
 mod mutants;
 pub mod race;
 pub mod reference;
@@ -14,6 +15,7 @@ pub mod style;
 mod whole_run;
 
 pub use grader::{Grader, grade_command, grade_transcript};
+pub use members::{RequiredMembers, Signature};
 pub use mutants::{Mutant, grade_mutants};
 pub use spec::Spec;
 
@@ -21,7 +23,8 @@ use crate::engine::verdict::Rule;
 
 /// The rules, under their headings in docs/rules.md.
 fn groups() -> impl Iterator<Item = (&'static str, &'static [&'static Rule])> {
-    let general = [("The source", style::RULES), ("Running at all", running::RULES)];
+    let general =
+        [("The source", style::RULES), ("Required members", members::RULES), ("Running at all", running::RULES)];
     general.into_iter().chain(race::GROUPS.iter().copied()).chain([
         ("Any whole run", whole_run::RULES),
         ("Against a solution", reference::RULES),

@@ -19,8 +19,10 @@ pub static DOES_NOT_COMPILE: Rule = Rule {
 };
 
 /// The items that need a running program.
-fn items<'a>(card: &Scorecard<'a>) -> Vec<&'a str> {
-    let is_read = |rule: &&Rule| super::style::RULES.iter().chain(RULES).any(|read| read.id == rule.id);
+pub fn items<'a>(card: &Scorecard<'a>) -> Vec<&'a str> {
+    let is_read = |rule: &&Rule| {
+        [super::style::RULES, super::members::RULES, RULES].concat().iter().any(|read| read.id == rule.id)
+    };
     card.items_of(&super::rules().filter(|rule| !is_read(rule)).collect::<Vec<_>>())
 }
 

@@ -32,6 +32,9 @@ pub static SAME_SEED: Rule = Rule {
     hint: "The same seed always gives the same numbers. One generator without a seed is all that you need.",
 };
 
+pub const ENDLESS_HINT: &str =
+    "Check that the condition of this loop can become false, and that the loop changes what it tests.";
+
 /// What became of a run that the checker had stopped, when it was let go on.
 pub enum Sequel {
     Ends,
@@ -135,8 +138,7 @@ pub fn sequel(player: &mut Player, run: &Transcript, longest_game: Option<usize>
     let place = outermost_loop.map(|point| program.points[point].place.clone());
     let message = format!("{} never ends: it goes on drawing random numbers", subject(player, run));
     let mut claim = PROGRAM_FAILS.claim(prolonged.grounds(), message).fails_at(place);
-    claim =
-        claim.hint("Check that the condition of this loop can become false, and that the loop changes what it tests.");
+    claim = claim.hint(ENDLESS_HINT);
     // An answer that the checker made up may be what keeps it going.
     if longest_game.is_none_or(|dice| dice > MOST_DRAWS)
         || program.ends_by_counting(stack)

@@ -91,7 +91,7 @@ fn a_spec_may_fix_the_words_of_a_fact() {
 fn a_spec_that_cannot_work_is_refused() {
     let mistakes = [
         ("craps", "reference.trials = [{ arguments = ['3'] }]", "this trial has not been measured"),
-        ("craps", "reference.measured.version = 2", "packed in version 2"),
+        ("craps", "reference.measured.version = 3", "packed in version 3"),
         ("craps", "reference.facts.roll.lines = ['Rolled']", "needs `lines`"),
         ("craps", "race.squares = 70", "just one of"),
         ("obstacle-race", "board.block = 30", "a whole number of blocks"),

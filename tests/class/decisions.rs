@@ -132,7 +132,7 @@ fn new_rows_are_checked_like_the_others() {
     course.hand_in("ann", ON_TIME, PDF);
     for (rows, cause) in [
         ("ann,waive,races-onn,", "is races-on meant?"),
-        ("*,total,5,", "only waive and adjust"),
+        ("*,total,5,", "only waive, adjust and means"),
         ("ann,adjust,lots,", "such as +3"),
         ("ann,excuse,no,", "excuse takes ok"),
         ("ann,line 3,2,", "only a comment"),

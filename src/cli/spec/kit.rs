@@ -32,8 +32,9 @@ pub fn run(name_or_path: &str, out: &Path) -> Result<()> {
     if built_in.is_none() {
         files.push((spec_argument.to_owned(), Spec::standalone_text(name_or_path)?));
     }
-    let differs =
-        |(name, text): &&(String, String)| std::fs::read(out.join(name)).is_ok_and(|old| old != text.as_bytes());
+    let mut files = Vec::from_iter(files.into_iter().map(|(name, text)| (name, text.into_bytes())));
+    files.extend(spec.provided_files.files.iter().map(|(name, bytes)| (format!("starter/{name}"), bytes.clone())));
+    let differs = |(name, bytes): &&(String, Vec<u8>)| std::fs::read(out.join(name)).is_ok_and(|old| old != *bytes);
     if let Some((name, _)) = files.iter().find(differs) {
         return Err(Error::Input(format!("{} is there already; name another folder", out.join(name).display())));
     }

@@ -1,15 +1,18 @@
 //! `racecheck spec new`
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::verify::{reading, say};
 use super::write_new;
+use crate::core::SourceFile;
 use crate::core::error::{Error, Result};
+use crate::core::report::Report;
 use crate::engine::runner::Trial;
-use crate::engine::source::Sought;
-use crate::engine::submission::Submission;
-use crate::kinds::Spec;
-use crate::kinds::reference::draft;
+use crate::engine::source::{ClassFacts, Facts, FileFacts, Sought};
+use crate::engine::submission::{Provided, Submission};
+use crate::kinds::reference::{Draft, DraftOptions, draft, parse_answers};
+use crate::kinds::{Grader, RequiredMembers, Signature, Spec};
 
 #[derive(clap::Args)]
 pub struct NewSpecArguments {
@@ -24,6 +27,19 @@ pub struct NewSpecArguments {
     /// The lines to type in one trial, with commas between them; repeat it for more trials [default: guessed]
     #[arg(long, value_name = "LINES", allow_hyphen_values = true)]
     typed: Vec<String>,
+    /// What may be typed at any prompt of a game, such as 1..100,y,n [default: guessed]
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true, value_parser = answers)]
+    answers: Option<String>,
+    /// A class of yours whose main uses the student's class and prints its results
+    #[arg(long, value_name = "FILE.java")]
+    driver: Option<PathBuf>,
+    /// A .java file, jar, data file or folder that every submission gets; may be repeated
+    #[arg(long, value_name = "PATH")]
+    provided: Vec<PathBuf>,
+}
+
+fn answers(list: &str) -> std::result::Result<String, String> {
+    parse_answers(list).map(|_| list.to_owned())
 }
 
 pub fn run(arguments: &NewSpecArguments) -> Result<()> {
@@ -32,25 +48,79 @@ pub fn run(arguments: &NewSpecArguments) -> Result<()> {
     if path.exists() {
         return Err(Error::Input(format!("{} is there already; name another folder", path.display())));
     }
-    let source = Submission::open(from, &Sought::default())?;
-    let folder = std::path::absolute(dir)?;
-    let name = folder.file_name().map_or("assignment".into(), |name| name.to_string_lossy());
-    let several = source.files.len() > 1;
-    let solution = if several { "solution" } else { &source.files[0].name };
-    let text = draft(&name, solution, &source, arguments.trials())?;
-    for file in &source.files {
-        let copy = dir.join(if several { solution } else { "" }).join(&file.name);
-        if copy.canonicalize().ok() != from.canonicalize().ok() {
-            write_new(&copy, &file.text)?;
-        }
+    let (options, source) = arguments.options()?;
+    let Draft { text, uncovered } = draft(&source, &options)?;
+    let folder = dir.join(if source.files.len() > 1 { &options.solution } else { "" });
+    for file in
+        source.files.iter().filter(|file| folder.join(&file.name).canonicalize().ok() != from.canonicalize().ok())
+    {
+        write_new(&folder.join(&file.name), &file.text)?;
     }
+    options.provided.files.iter().try_for_each(|(name, bytes)| write_new(&dir.join(name), bytes))?;
     write_new(&path, &text)?;
     let path = path.to_string_lossy();
-    Spec::load(&path)?.reference.iter().try_for_each(|reference| say(reading(reference).trim_start()))?;
-    say(&format!("\nWrote {path}. Look over its facts and its rubric, and then run: racecheck spec verify {path}"))
+    let spec = Spec::load(&path)?;
+    spec.reference.iter().try_for_each(|reference| say(reading(reference).trim_start()))?;
+    if !uncovered.is_empty() {
+        say(&format!("\nThese lines vary too, and no fact covers them:\n  {}", uncovered.join("\n  ")))?;
+    }
+    let report = Grader::new(&spec)?.grade(&source)?;
+    if !report.is_faultless() {
+        let Report { score, max, .. } = report;
+        return Err(Error::Input(format!(
+            "{path} was written, but the solution earns only {score} of {max} on it; see why with `racecheck spec verify {path}`"
+        )));
+    }
+    say(&format!(
+        "\nWrote {path}, on which the solution earns full marks. Look over its facts and its rubric.\n\
+         To see which slips it would let pass, run: racecheck spec verify {path}"
+    ))
+}
+
+/// By class, the constructors and methods that the driver speaks of.
+fn members_used(driver: &SourceFile, solution: &Submission) -> RequiredMembers {
+    let (driver, facts) = (FileFacts::read(&driver.name, &driver.text), Facts::read(solution, &Sought::default()));
+    let used = |class: &ClassFacts| {
+        let all = class.constructors.iter().chain(&class.methods);
+        let own = all.filter(|member| {
+            !member.modifiers.is_private && member.name != "main" && driver.mentions.contains(&member.name)
+        });
+        (class.name.clone(), own.map(|member| Signature::of(member).text()).collect())
+    };
+    facts.classes().filter(|class| class.top_level && driver.mentions.contains(&class.name)).map(used).collect()
 }
 
 impl NewSpecArguments {
+    /// With the solution, less any copies of what is provided.
+    fn options(&self) -> Result<(DraftOptions, Submission)> {
+        let provided = Provided::default().with(&Vec::from_iter(self.driver.iter().chain(&self.provided)))?;
+        let driver = self.driver.as_ref().map(|path| {
+            let own = provided.sources.iter().find(|file| Some(file.saved_as.as_ref()) == path.file_name());
+            own.ok_or_else(|| Error::Input(format!("--driver takes a .java file, which {} is not", path.display())))
+        });
+        let driver = driver.transpose()?;
+        let used = driver.map(|file| FileFacts::read(&file.name, &file.text).type_mentions).unwrap_or_default();
+        let sought = Sought {
+            provided: provided.copies(),
+            has_a_driver: driver.is_some(),
+            required: Vec::from_iter(used),
+            ..Sought::default()
+        };
+        let (source, folder) = (Submission::open(&self.from, &sought)?, std::path::absolute(&self.dir)?);
+        let tops = provided.files.keys().map(|path| path.split('/').next().unwrap_or(path).to_owned());
+        let options = DraftOptions {
+            name: folder.file_name().map_or("assignment".into(), |name| name.display().to_string()),
+            solution: if source.files.len() > 1 { "solution".to_owned() } else { source.files[0].name.clone() },
+            provided_paths: Vec::from_iter(BTreeSet::from_iter(tops)),
+            driver: driver.map(|file| file.name.trim_end_matches(".java").to_owned()),
+            members: driver.map(|file| members_used(file, &source)).unwrap_or_default(),
+            trials: self.trials(),
+            answers: self.answers.clone(),
+            provided: provided.clone(),
+        };
+        Ok((options, source))
+    }
+
     /// Each set of arguments with each set of lines.
     fn trials(&self) -> Vec<Trial> {
         let or_none = |lists: Vec<Vec<String>>| if lists.is_empty() { vec![Vec::new()] } else { lists };

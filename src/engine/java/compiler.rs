@@ -9,6 +9,7 @@ use crate::core::Limits;
 use crate::core::error::{Error, Result};
 use crate::core::{Place, SourceFile};
 use crate::engine::sandbox::{Cause, Child, Isolated, Limit};
+use crate::engine::submission::Provided;
 use crate::engine::verdict::{Sighted, Witness};
 
 const SERVER: JavaHelper = JavaHelper {
@@ -66,6 +67,7 @@ pub struct Compiler {
     jdk: Jdk,
     /// With the compiler's CPU time and heap in place of the program's.
     limits: Limits,
+    provided: Provided,
     usual_jvms: usize,
     pool: Mutex<Pool>,
     returned: Condvar,
@@ -85,13 +87,20 @@ impl Compiler {
         Ok(Compiler {
             jdk: jdk.clone(),
             limits: Limits { cpu_seconds, heap_mb, ..limits.clone() },
+            provided: Provided::default(),
             usual_jvms: std::thread::available_parallelism().map_or(1, usize::from).div_ceil(CORES_PER_JVM),
             pool: Mutex::default(),
             returned: Condvar::new(),
         })
     }
 
+    pub fn providing(self, provided: &Provided) -> Compiler {
+        Compiler { provided: provided.clone(), ..self }
+    }
+
+    /// The classes include the provided ones that the program needs.
     pub fn compile(&self, files: &[SourceFile]) -> Result<Compiled> {
+        let files = &self.provided.beside(files);
         let mut jvm = self.take_turn();
         let was_warm = jvm.is_some();
         let mut compiled = self.compile_in(&mut jvm, files);
@@ -104,7 +113,24 @@ impl Compiler {
         pool.busy -= 1;
         pool.returns += 1;
         self.returned.notify_one();
+        drop(pool);
+        if let Ok(Compiled::Classes(classes)) = &mut compiled {
+            self.add_from_jars(classes);
+        }
         compiled
+    }
+
+    /// Only what is referred to, since every class is rewritten and sent to the probe.
+    fn add_from_jars(&self, classes: &mut Vec<ClassBytes>) {
+        let mut left = Vec::from_iter(&self.provided.classes);
+        left.retain(|(name, _)| classes.iter().all(|own| own.name != name.replace('/', ".")));
+        for index in 0.. {
+            let Some(user) = classes.get(index).map(|class| String::from_utf8_lossy(&class.bytes).into_owned()) else {
+                break;
+            };
+            let used = left.extract_if(.., |(name, _)| user.contains(name.as_str()));
+            classes.extend(used.map(|(name, bytes)| ClassBytes { name: name.replace('/', "."), bytes: bytes.clone() }));
+        }
     }
 
     fn pool(&self) -> MutexGuard<'_, Pool> {
@@ -153,6 +179,9 @@ impl Compiler {
 
     fn start(&self) -> Result<Child> {
         let command = self.jdk.command(&SERVER, &self.limits, &["-XX:+ExitOnOutOfMemoryError", "-Xss8m"])?;
+        for (number, jar) in self.provided.jars().enumerate() {
+            std::fs::write(command.folder.path().join(format!("{number}.jar")), jar)?;
+        }
         Isolated { renewable: true, ..command }.start(&self.limits)
     }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::{JavaHelper, Jdk, paths, tool};
 use crate::core::Limits;
 use crate::core::error::Result;
-use crate::engine::sandbox::{Child, Isolated, Protection, TempFolder};
+use crate::engine::sandbox::{Isolated, Protection, TempFolder};
 
 /// For every JVM: quick to start, silent on standard output, and the same on every machine.
 pub(super) const OPTIONS: &[&str] = &[
@@ -42,12 +42,7 @@ pub(super) const OPTIONS: &[&str] = &[
 pub(super) const COLLECTOR: &str = "-XX:+UseSerialGC";
 
 impl Jdk {
-    /// Runs the helper's main class, with no arguments, building it first if need be.
-    pub fn start(&self, helper: &JavaHelper, limits: &Limits) -> Result<Child> {
-        // A small nursery is used over and over, where a large one keeps touching fresh memory.
-        self.command(helper, limits, &["-XX:NewSize=4m"])?.start(limits)
-    }
-
+    /// For the helper's main class, with no arguments. It builds the helper first if need be.
     pub fn command(&self, helper: &JavaHelper, limits: &Limits, more_options: &[&str]) -> Result<Isolated> {
         let built = helper.built(self)?;
         let mut args: Vec<OsString> = OPTIONS.iter().chain(more_options).map(OsString::from).collect();

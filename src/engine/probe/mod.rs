@@ -30,6 +30,7 @@ pub use spots::{CodeSpot, Passage, SpotKind};
 use crate::core::error::Result;
 use crate::engine::java::Jdk;
 use crate::engine::sandbox::{Child, Ending};
+use crate::engine::submission::Provided;
 
 use delays::{DelayTrial, Delays, STEPS_OF_A_SLOW_RUN};
 use helper::HELPER;
@@ -66,8 +67,14 @@ pub struct Probe {
 
 impl Probe {
     /// Needs no classes yet, so the JVM can start while the compiler works.
-    pub fn start(jdk: &Jdk, limits: &crate::core::Limits) -> Result<Probe> {
-        Ok(Probe { jvm: jdk.start(&HELPER, limits)?, limits: limits.clone(), loaded: None, delays: Delays::default() })
+    pub fn start(jdk: &Jdk, limits: &crate::core::Limits, provided: &Provided) -> Result<Probe> {
+        // A small nursery is used over and over, where a large one keeps touching fresh memory.
+        let command = jdk.command(&HELPER, limits, &["-XX:NewSize=4m"])?;
+        for (name, bytes) in provided.data() {
+            let path = command.folder.path().join(name);
+            std::fs::create_dir_all(path.parent().unwrap_or(&path)).and_then(|()| std::fs::write(&path, bytes))?;
+        }
+        Ok(Probe { jvm: command.start(limits)?, limits: limits.clone(), loaded: None, delays: Delays::default() })
     }
 
     /// Lets it wait for a program as long as it takes, unless it has ended.

@@ -9,9 +9,12 @@ use ristretto_classfile::{ClassFile, MethodAccessFlags};
 use super::code::{self, Callee};
 use super::delays::Idle;
 use super::wire::WireWriter;
-use super::{CodeSpot, Detail, Fault, PowerUse, Setup, counting, instrument, powers, redirect, spots, stand_ins};
+use super::{
+    CodeSpot, Detail, Fault, Power, PowerUse, Setup, counting, instrument, powers, redirect, spots, stand_ins,
+};
 use crate::core::Place;
 use crate::engine::java::ClassBytes;
+use crate::engine::submission::{Provided, Submission};
 
 /// A method's entry or a loop's head. The loops inside a point are numbered right after it.
 pub type PointId = usize;
@@ -47,6 +50,10 @@ pub struct Program {
     pub texts: Vec<String>,
     /// The same for the ints, chars and longs that it loads or switches on.
     pub numbers: Vec<i64>,
+    /// Whether it ever divides whole numbers, which drops the fraction.
+    pub divides_whole_numbers: bool,
+    /// The names of its own source files, if it also has provided code.
+    own_files: Option<BTreeSet<String>>,
     /// Whether it can hand work to the JDK's shared pool of threads.
     uses_pools: bool,
     classes: Vec<ClassFile<'static>>,
@@ -127,6 +134,8 @@ impl Program {
             texts: Vec::new(),
             numbers: Vec::new(),
             reads_surroundings: false,
+            divides_whole_numbers: false,
+            own_files: None,
             uses_pools: false,
             classes: Vec::new(),
         };
@@ -151,6 +160,26 @@ impl Program {
         program.texts = IndexSet::<String>::from_iter(program.texts).into_iter().collect();
         program.numbers = IndexSet::<i64>::from_iter(program.numbers).into_iter().collect();
         Ok(program)
+    }
+
+    /// Gives it its data files, and tells it which of its code is provided.
+    pub fn of(mut self, submission: &Submission, provided: &Provided) -> Program {
+        self.resources.clone_from(&submission.resources);
+        self.resources.extend(provided.data().map(|(name, bytes)| (name.clone(), bytes.clone())));
+        let copies = provided.copies();
+        let own = submission.files.iter().map(|file| file.name.clone()).filter(|name| !copies.contains(name));
+        self.own_files = (!provided.is_empty()).then(|| own.collect());
+        let is_needed = |used: &PowerUse| used.power == Power::Files && provided.data().next().is_some();
+        let powers = std::mem::take(&mut self.powers).into_iter().filter(|used| !is_needed(used));
+        self.powers = powers
+            .filter(|used| used.place.as_ref().map_or(provided.classes.is_empty(), |place| self.owns(place)))
+            .collect();
+        self
+    }
+
+    /// Whether the student wrote it.
+    pub fn owns(&self, place: &Place) -> bool {
+        self.own_files.as_ref().is_none_or(|own| own.contains(&place.file))
     }
 
     /// The method that a point is, or is in.
@@ -185,7 +214,7 @@ impl Program {
     }
 
     pub fn place_of(&self, stack: &[SiteId]) -> Option<Place> {
-        stack.last().map(|&site| self.sites[site].place.clone())
+        stack.iter().rev().map(|&site| &self.sites[site].place).find(|place| self.owns(place)).cloned()
     }
 
     /// The first point that is not inside `point`.
@@ -233,6 +262,7 @@ impl Program {
             let mut hashed = false;
             for (index, instruction) in code.iter().enumerate() {
                 let callee = code::called(instruction).and_then(|index| code::callee(pool, index));
+                self.divides_whole_numbers |= matches!(instruction, Instruction::Idiv | Instruction::Ldiv);
                 self.texts.extend(code::literal(pool, instruction));
                 self.numbers.extend(code::whole_number(pool, instruction));
                 // A switch on strings begins with one on their hashes.

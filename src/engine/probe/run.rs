@@ -343,5 +343,6 @@ fn read_fault(input: &mut WireReader, program: &Program) -> Option<Fault> {
     let last_call =
         stack.last().filter(|_| matches!(kind, Recursion | Blocked)).map(|&site| program.sites[site].place.clone());
     let place = thrown_at.or(last_call).or_else(|| point.map(|point| program.points[point].place.clone()));
+    let place = place.filter(|place| program.owns(place)).or_else(|| program.place_of(&stack));
     Some(Fault { kind, effect, point, stack, exception, message, place, from_the_desktop })
 }

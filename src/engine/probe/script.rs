@@ -89,6 +89,8 @@ pub struct Script {
     pub slow_clock: bool,
     pub max_ticks: usize,
     pub max_draws: usize,
+    /// How many more dice it may roll after those. They are random, and are left out of the run's log.
+    pub unlogged_draws: usize,
     /// Within one tick.
     pub max_steps: u64,
     pub keep_output: bool,
@@ -159,6 +161,7 @@ impl Script {
             slow_clock: false,
             max_ticks: 0,
             max_draws: MOST_DRAWS,
+            unlogged_draws: 0,
             max_steps: limits.steps,
             keep_output: true,
             arguments: Vec::new(),
@@ -191,7 +194,7 @@ impl Script {
         out.bytes(&program.race_class).int((setup.watch == Watch::Everything).into());
         out.list(watched, |out, path| out.bytes(path));
         out.int(self.keep_output.into()).long(self.clock).int(self.slow_clock.into());
-        out.long(self.seed).count(self.max_ticks).count(self.max_draws);
+        out.long(self.seed).count(self.max_ticks).count(self.max_draws).count(self.unlogged_draws);
         out.long(self.max_steps as i64).count((limits.output_mb << 20) as usize).count(limits.threads as usize / 2);
         out.list(&self.arguments, |out, text| out.bytes(text)).list(&self.faces, |out, &face| out.long(face as i64));
         out.list(&self.typed, |out, line| out.bytes(line)).int(setup.resumes.into());

@@ -34,7 +34,7 @@ impl Programs {
         let imports: String = packages.split(' ').map(|package| format!("import {package}.*; ")).collect();
         let text = format!("{imports}public class Race {{ {members} }}");
         let limits = crate::core::Limits { cpu_seconds: 60, ..Default::default() };
-        let probe = Probe::start(jdk, &limits).unwrap();
+        let probe = Probe::start(jdk, &limits, &Default::default()).unwrap();
         let file = SourceFile { name: "Race.java".into(), saved_as: "Race.java".into(), text };
         match Compiler::new(jdk, &limits).unwrap().compile(&[file]).unwrap() {
             Compiled::Classes(classes) => Programs { program: Program::read(&classes, "Race").unwrap(), probe },

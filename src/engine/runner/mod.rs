@@ -7,7 +7,7 @@ pub mod seeds;
 mod transcript;
 
 pub use keyboard::{Keyboard, Listener};
-pub use player::{EXCERPT_LINES, LaterDice, Player, RunPlan, TAPE_LENGTH, Trial};
+pub use player::{EXCERPT_LINES, LaterDice, Player, RunPlan, TAPE_LENGTH, Trial, UNLOGGED_DICE};
 pub use transcript::{Finish, LinePiece, PrintedLine, Transcript};
 
 use super::probe::{Detail, Halt, PointId, Probe, Program, Run, Script, Setup};
@@ -68,6 +68,7 @@ pub fn main_methods(program: &Program) -> Vec<PointId> {
     let takes_arguments = |descriptor: &str| descriptor == "([Ljava/lang/String;)V";
     let mut mains: Vec<_> = program.methods.iter().filter(|method| method.name == "main").collect();
     mains.retain(|main| takes_arguments(&main.descriptor) || main.descriptor == "()V");
+    mains.retain(|main| main.class == program.race_class || program.owns(&program.points[main.point].place));
     mains.sort_by_key(|main| (main.class != program.race_class, main.takes_nothing()));
     mains.into_iter().map(|main| main.point).collect()
 }

@@ -17,6 +17,9 @@ use crate::engine::verdict::{Claim, Grounds};
 pub const TAPE_LENGTH: usize = 64;
 /// A random run is stopped after so many dice.
 const MOST_DICE: usize = 3000;
+/// For a simulation: the dice that are logged, and how many more it may roll.
+const LOGGED_DICE: usize = 100;
+pub const UNLOGGED_DICE: usize = 20_000_000;
 /// So many steps, bytes of output or prompts take about as long as starting a run.
 const STEPS_PER_RUN: u64 = 40_000;
 const BYTES_PER_RUN: u64 = 20_000;
@@ -25,11 +28,12 @@ const PROMPTS_PER_RUN: u64 = 10;
 const EARLY_PROMPTS: usize = 3;
 /// A loop that has run out of steps gets this many times more, once, in case it is only slow.
 const PATIENCE: u64 = 30;
+const TOLD_INPUTS: usize = 8;
 /// The lines of a run that a finding shows.
 pub const EXCERPT_LINES: usize = 6;
 
 /// One way to start the program.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Trial {
     pub arguments: Vec<String>,
@@ -99,6 +103,12 @@ impl<'a> Player<'a> {
         Some(Player { runner, scenarios, trials, script, transcripts, transcriber, was_patient: false })
     }
 
+    /// From now on, a random run may roll as many dice as a simulation does, and only its first are known.
+    pub fn allow_simulations(&mut self) {
+        self.script.unlogged_draws = UNLOGGED_DICE;
+        self.transcripts.clear();
+    }
+
     /// Starts over with other input.
     pub fn retype(&mut self, trials: Vec<Trial>) {
         self.trials = trials;
@@ -143,9 +153,12 @@ impl<'a> Player<'a> {
             LaterDice::Tape(tape) => {
                 let mut random = Stream::new(tape);
                 script.faces.extend((0..TAPE_LENGTH).map(|_| random.face()));
-                script.max_draws = script.faces.len();
+                (script.max_draws, script.unlogged_draws) = (script.faces.len(), 0);
             }
-            LaterDice::Seed(seed) => (script.seed, script.max_draws) = (seed as i64, plan.faces.len() + MOST_DICE),
+            LaterDice::Seed(seed) => {
+                let logged = if script.unlogged_draws > 0 { LOGGED_DICE } else { MOST_DICE };
+                (script.seed, script.max_draws) = (seed as i64, plan.faces.len() + logged);
+            }
         }
         script
     }
@@ -232,21 +245,51 @@ impl<'a> Player<'a> {
         self.show_lines(claim, name, transcript, end.saturating_sub(EXCERPT_LINES)..end)
     }
 
+    /// Each line that the run was given, with how much had been printed by then.
+    pub fn typed_in(&self, run: &Run, trial: usize) -> Vec<(usize, String)> {
+        let mut own = self.trials[trial].typed.iter();
+        let typed = run.prompts.iter().map_while(|prompt| {
+            let text = if prompt.is_typed { own.next() } else { self.runner.keyboard.answers.get(&prompt.address) };
+            Some((prompt.offset, text?.clone()))
+        });
+        typed.collect()
+    }
+
+    /// As they look at the keyboard, with what was typed.
     pub fn show_lines(&mut self, claim: Claim, name: &str, run: &Transcript, lines: Range<usize>) -> Result<Claim> {
         self.keep(name, &run.plan)?;
-        let excerpt = run.lines[lines].iter().map(|line| line.text.trim_end().to_owned()).collect();
+        let typed = self.scenarios.last().map(|(_, kept)| self.typed_in(kept, run.plan.trial)).unwrap_or_default();
+        let mut excerpt = Vec::new();
+        for index in lines {
+            let (line, next) = (&run.lines[index], run.lines.get(index + 1).map_or(usize::MAX, |next| next.asked));
+            excerpt.push(line.text.trim_end().to_owned());
+            for (offset, text) in typed.iter().take(next).skip(line.asked).filter(|(_, text)| !text.is_empty()) {
+                let prompt = excerpt.pop_if(|last| *offset == line.end && *last == line.text.trim_end());
+                excerpt.push(prompt.map_or(text.clone(), |prompt| format!("{prompt} {text}")));
+            }
+        }
         Ok(claim.given(self.qualify(run.grounds.clone())).scenario(name).excerpt(excerpt))
     }
 }
 
 impl Trial {
+    /// With only so many of its lines.
+    pub fn up_to(&self, lines: usize) -> Trial {
+        Trial { arguments: self.arguments.clone(), typed: self.typed.iter().take(lines).cloned().collect() }
+    }
+
     /// Such as `the argument 5 and the input 1`, or nothing.
     pub fn describe(&self) -> String {
         let part = |what: &str, texts: &[String]| {
             let shown = |text: &String| if text.is_empty() { "Enter".to_owned() } else { text.clone() };
+            let more = if texts.len() > TOLD_INPUTS { " and more" } else { "" };
             let plural = if texts.len() > 1 { "s" } else { "" };
-            (!texts.is_empty())
-                .then(|| format!("the {what}{plural} {}", texts.iter().map(shown).collect::<Vec<_>>().join(", ")))
+            (!texts.is_empty()).then(|| {
+                format!(
+                    "the {what}{plural} {}{more}",
+                    texts.iter().take(TOLD_INPUTS).map(shown).collect::<Vec<_>>().join(", ")
+                )
+            })
         };
         // Enter that is held down is not worth telling.
         let presses = self.typed.iter().rev().take_while(|line| line.is_empty()).count();

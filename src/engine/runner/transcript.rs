@@ -97,6 +97,11 @@ impl Transcript {
         matches!(self.finish, Finish::Returned | Finish::AwaitsInput)
     }
 
+    /// How many of the trial's lines it had asked for before this line.
+    pub fn typed_before(&self, line: usize) -> usize {
+        self.lines.get(line).map_or(self.prompts, |line| line.asked).saturating_sub(self.early_prompts)
+    }
+
     pub fn failure(&self) -> Option<&Fault> {
         if let Finish::Failed(fault) = &self.finish { Some(fault) } else { None }
     }

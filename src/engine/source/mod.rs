@@ -29,6 +29,12 @@ pub struct Sought {
     pub subjects: Vec<Vec<String>>,
     /// Words that its program is likely to have. With any, each likely program is tried, and the runs decide.
     pub topic: Vec<String>,
+    /// The classes that it must have.
+    pub required: Vec<String>,
+    /// The names of the source files that the instructor's take the place of.
+    pub provided: std::collections::BTreeSet<String>,
+    /// Whether it is started by a provided class, and needs no `main`.
+    pub has_a_driver: bool,
 }
 
 /// The facts of all the files of one program.

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
+use indexmap::IndexSet;
+
 use super::candidate::CandidateFile;
 use super::{Submission, kind, listed};
 use crate::core::SourceFile;
@@ -40,8 +42,15 @@ pub fn among(files: &[CandidateFile], sought: &Sought) -> Option<Submission> {
     let root = (0..files.len()).min_by_key(|index| Reverse((&claims[*index], files[*index].tidiness())))?;
     let best = &files[root].file.saved_as;
     tracing::debug!(java_files = files.len(), "starting from {best}, which looks most like the assignment");
-    let mut chosen = project.reach(vec![root]);
-    if !chosen.iter().any(|index| files[*index].facts.has_main()) {
+    let declaring = |name: &String| {
+        let own = (0..files.len()).filter(|index| files[*index].class_names().any(|own| own == name));
+        own.min_by_key(|index| Reverse(files[*index].tidiness()))
+    };
+    let required = IndexSet::<usize>::from_iter(sought.required.iter().filter_map(declaring));
+    let root = required.first().copied().unwrap_or(root);
+    let mut chosen =
+        project.reach(IndexSet::<usize>::from_iter([root].into_iter().chain(required)).into_iter().collect());
+    if !sought.has_a_driver && !chosen.iter().any(|index| files[*index].facts.has_main()) {
         let starts = |index: &usize| {
             files[*index].facts.has_main()
                 && !files[*index].is_test()
@@ -64,7 +73,7 @@ pub fn among(files: &[CandidateFile], sought: &Sought) -> Option<Submission> {
     }
     let differs = |index: &usize| chosen.iter().all(|taken| files[*taken].file.text != files[*index].file.text);
     let rivals = (0..files.len())
-        .filter(|index| claims[*index] == claims[root] || project.clashes(*index, &chosen))
+        .filter(|index| claims[*index] == claims[root] && !sought.has_a_driver || project.clashes(*index, &chosen))
         .filter(differs);
     let rivals: Vec<String> = rivals.map(|index| files[index].file.saved_as.clone()).collect();
     let mut submission = project.submission(chosen);

@@ -8,12 +8,14 @@ mod disk;
 mod kind;
 mod limits;
 mod original;
+mod provided;
 mod resources;
 #[cfg(test)]
 mod tests;
 
 pub use disk::read_folder;
 pub use original::original_bytes;
+pub use provided::Provided;
 
 use std::path::{Path, PathBuf};
 
@@ -42,6 +44,7 @@ pub struct SubmittedFile {
 
 /// How many files a message lists before it counts the rest.
 const LISTED: usize = 5;
+const PROVIDED: &str = "a class that the assignment provides";
 
 impl Submission {
     /// Reads a source file, a folder or a zip.
@@ -53,7 +56,12 @@ impl Submission {
         match CandidateFile::read(&entry, sought) {
             Ok(given) => {
                 let root = disk::source_root(path, given.package())?;
-                let program = choose::from_first(&disk::with_siblings(given, path, sought)?);
+                let mut files = disk::with_siblings(given, path, sought)?;
+                files.retain(|own| !sought.provided.contains(&own.file.name));
+                if files.is_empty() {
+                    return Err(no_program(vec![(entry.path, PROVIDED.to_owned())]));
+                }
+                let program = choose::from_first(&files);
                 Ok(Submission { resources: resources::on_disk(&program.files, &root), ..program })
             }
             Err(_) => Self::from_entries(vec![entry], sought),
@@ -68,6 +76,9 @@ impl Submission {
         let mut candidates = Vec::new();
         for file in &files {
             match CandidateFile::read(file, sought) {
+                Ok(own) if sought.provided.contains(&own.file.name) => {
+                    others.push((file.path.clone(), PROVIDED.into()))
+                }
                 Ok(candidate) => candidates.push(candidate),
                 Err(what) => others.push((file.path.clone(), what)),
             }

@@ -5,6 +5,7 @@ use std::collections::{HashSet, VecDeque};
 use super::guide::Guide;
 use super::machine::{Machine, Said};
 use super::reading::Lexicon;
+use super::sampled::{self, SolutionReader};
 use super::spec::Reference;
 use super::wording::Wording;
 use crate::core::prose::{capitalised, percents};
@@ -28,7 +29,15 @@ impl Reference {
     /// Each line of the sample, with the facts that are read from it.
     pub fn sample_as_read(&self) -> Vec<(&str, String)> {
         let lexicon = Lexicon::new(self, Meanings::default());
+        let reader = SolutionReader::new(&lexicon);
         let read = |line| {
+            if self.sampled {
+                let facts = reader
+                    .line(line, &[LinePiece::WHOLE])
+                    .into_iter()
+                    .filter_map(|(fact, _)| self.facts.get_index(fact));
+                return (line, Vec::from_iter(facts.map(|(id, _)| id.as_str())).join(", "));
+            }
             let told = |(_, said): &(usize, Said)| format!("{} = {}", said.fact(), Wording(self).value(said));
             (line, lexicon.parse_text(line, &[LinePiece::WHOLE]).exact.iter().map(told).collect::<Vec<_>>().join(", "))
         };
@@ -41,6 +50,17 @@ impl Reference {
 
     /// How much of the solution's behaviour is known.
     pub fn coverage(&self) -> String {
+        if self.sampled {
+            let runs: usize = self.trials.iter().filter_map(|trial| Some(self.measured(trial)?.runs.len())).sum();
+            return format!(
+                "The solution's odds are too many to list, so programs are compared with {runs} of its runs."
+            );
+        } else if !self.has_dice() {
+            return format!(
+                "The solution leaves nothing to chance, so programs are compared on {} trials.",
+                self.trials.len()
+            );
+        }
         let states: usize = self.machines().map(|machine| machine.0.len()).sum();
         let states = if states == 1 { "1 state".to_owned() } else { format!("{states} states") };
         match self.machines().all(Machine::is_whole) {
@@ -54,6 +74,11 @@ impl Reference {
 
     /// The odds of a fact, in the last trial that has it: over the whole run, or else where it first has a choice.
     pub fn odds_of(&self, fact: &str) -> String {
+        if let Some((index, _, own)) = self.facts.get_full(fact).filter(|_| self.sampled) {
+            let runs = self.measured(&self.trials[self.trials.len() - 1]).into_iter().flat_map(|trial| &trial.runs);
+            let summary = sampled::summary(own, &Vec::from_iter(runs.map(|run| &run.0[index])));
+            return capitalised(&(Wording(self).setting(self.trials.len() - 1, usize::MAX, &[]) + &summary));
+        }
         let tells = |machine: &Machine| machine.said().any(|said| said.fact() == fact);
         let Some((trial, machine)) = self.machines().enumerate().filter(|(_, machine)| tells(machine)).last() else {
             return String::new();
@@ -68,7 +93,11 @@ impl Reference {
         let more = odds.len().checked_sub(MOST_VALUES + 1).map(|more| format!("and {} more", more + 1));
         let values: Vec<String> = odds.iter().take(MOST_VALUES).map(told).chain(more).collect();
         let first = if machine.repeats(fact) && history.is_empty() { "at first, " } else { "" };
-        capitalised(&format!("{}{first}the odds are: {}", wording.setting(trial, &history), values.join(", ")))
+        capitalised(&format!(
+            "{}{first}the odds are: {}",
+            wording.setting(trial, usize::MAX, &history),
+            values.join(", ")
+        ))
     }
 }
 

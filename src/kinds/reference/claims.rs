@@ -174,15 +174,17 @@ impl<'c, 'l, 'a, 's> Claims<'c, 'l, 'a, 's> {
 
     fn gap(&mut self, gap: &Gap) -> Result<()> {
         let (Some(fact), Some(witness)) = (self.spec.facts.get(gap.fact()), gap.witness) else { return Ok(()) };
-        let (message, expected, actual) = Wording(self.spec).gap(gap);
+        let example = gap.example.clone().map(|plan| self.lab.read(plan)).transpose()?;
+        let typed =
+            example.as_ref().and_then(|run| Some(run.transcript.typed_before(run.facts.get(gap.history.len())?.line)));
+        let (message, expected, actual) = Wording(self.spec).gap(gap, typed.unwrap_or(usize::MAX));
         let mut claim = FACT_ODDS.claim(self.lab.player.qualify(Ok(witness)), message).compare(expected, actual);
         claim = claim.paid_by(&fact.item).after(self.numbers_before(gap.trial, &gap.history));
         if let Some(chart) = Wording(self.spec).chart(gap) {
             claim = claim.racer(&chart.racer);
             self.card.odds(chart);
         }
-        if let Some(plan) = &gap.example {
-            let reading = self.lab.read(plan.clone())?;
+        if let Some(reading) = example {
             let [before, own] = [gap.history.len().wrapping_sub(1), gap.history.len()].map(|at| reading.facts.get(at));
             let last_die = own.map_or(0, |seen| seen.dice).saturating_sub(1);
             let die = reading.transcript.dice.get(before.map_or(0, |seen| seen.dice).min(last_die));

@@ -16,16 +16,16 @@ use super::interpret::{self, Interpretation, Interpreter};
 use super::machine::{Machine, Said};
 use super::mismatch::Mismatch;
 use super::reading::{FactReader, Lexicon};
-use super::rules::{FACT_WORDING, OF_A_FACT, RULES, WRONG_LENGTH};
+use super::rules::{FACT_ODDS, FACT_WORDING, OF_A_FACT, RULES, WRONG_LENGTH};
 use super::spec::Reference;
-use super::unread;
 use super::wording::Wording;
+use super::{sampled, unread};
 use crate::core::prose::listed;
 use crate::engine::probe::Run;
 use crate::engine::runner::{Finish, Listener, Player, Result, RunPlan, TAPE_LENGTH, Transcript, Trial};
 use crate::engine::verdict::{Claim, Scorecard};
 use crate::engine::words::Meanings;
-use crate::kinds::whole_run::{self, NOT_RANDOM, PROGRAM_FAILS, Sequel};
+use crate::kinds::whole_run::{self, NOT_RANDOM, PROGRAM_FAILS, SAME_SEED, Sequel};
 
 /// A right program may roll many dice for each fact, as for an animation, but is not taken to roll more than this.
 const MOST_DICE_FOR_A_FACT: usize = 1000;
@@ -90,6 +90,9 @@ impl<'a> ReferenceGrader<'a> {
         if self.repeats.is_empty() {
             card.leave_out(&[&WRONG_LENGTH]);
         }
+        if !self.spec.has_dice() {
+            card.leave_out(&[&NOT_RANDOM, &SAME_SEED, &FACT_ODDS]);
+        }
         let blank = card.clone();
         let listener = BeforeTheResult { has_input: self.spec.trials.iter().any(|trial| !trial.typed.is_empty()) };
         for _ in 0..=MOST_PROMPTS {
@@ -99,7 +102,12 @@ impl<'a> ReferenceGrader<'a> {
                     "The program waits for input that the assignment does not give it, so the checker typed some.",
                 );
             }
-            match self.judge(&mut FactLab::new(player, Lexicon::new(self.spec, means.clone())), card)? {
+            let lexicon = Lexicon::new(self.spec, means.clone());
+            let waiting = match self.spec.sampled {
+                true => sampled::judge(player, &lexicon, card)?,
+                false => self.judge(&mut FactLab::new(player, lexicon), card)?,
+            };
+            match waiting {
                 Some(run) if player.learn_early_answers(&listener)? || player.learn_answer(&run, &listener)? => {}
                 _ => break,
             }
@@ -176,13 +184,18 @@ impl<'a> ReferenceGrader<'a> {
             None => runs.iter().take(1).for_each(|run| card.holds(&[&PROGRAM_FAILS], run.grounds.clone())),
         }
         Coverage::of(&lab.lexicon, &guide, &found, &self.repeats, is_sound).judge(failure.as_ref(), card);
-        if is_sound && runs.iter().all(|run| run.dice.is_empty()) {
+        if is_sound && self.spec.has_dice() && runs.iter().all(|run| run.dice.is_empty()) {
             // Its odds would be those of the checker's own clock.
             let reason = "The program draws no random number. It takes its luck from elsewhere, such as the clock.";
             card.unknown(&[&[&NOT_RANDOM], RULES].concat(), reason);
         }
         if card.all_hold(&[whole_run::RULES, RULES].concat()) {
-            card.note(found.extent());
+            let trials = self.spec.trials.len();
+            card.note(if self.spec.has_dice() {
+                found.extent()
+            } else {
+                format!("It agrees with the solution on {trials} inputs.")
+            });
         }
         Ok(None)
     }

@@ -101,7 +101,8 @@ impl Interpretation {
 pub fn samples(lab: &mut FactLab) -> Result<Vec<Rc<Transcript>>> {
     let trials = lab.lexicon.spec.trials.len();
     let (mut transcripts, until) = (Vec::new(), lab.player.spent() + SAMPLING_WORK);
-    for seed in 0..SAMPLES.div_ceil(trials).max(LEAST_SAMPLES_OF_A_TRIAL) {
+    let least = if lab.lexicon.spec.has_dice() { LEAST_SAMPLES_OF_A_TRIAL } else { 1 };
+    for seed in 0..SAMPLES.div_ceil(trials).max(least) {
         for trial in 0..trials {
             transcripts.push(lab.player.play(RunPlan::seeded(trial, seed as u64))?);
         }

@@ -70,6 +70,10 @@ impl Edge {
 }
 
 impl Machine {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn said(&self) -> impl Iterator<Item = &Said> {
         self.0.iter().flatten().flat_map(|edge| &edge.says)
     }

@@ -29,7 +29,9 @@ const LONGEST_WALK: usize = 110;
 pub enum Flaw {
     Halted(Halt),
     Fails(Box<Fault>),
-    Endless,
+    /// After so many dice.
+    Endless(usize),
+    TooSlow,
     Uncontrolled,
     TooManyDice,
     Unsettled,
@@ -51,13 +53,16 @@ impl Flaw {
                 let place = fault.place.as_ref().map(|place| format!(", at {} line {}", place.file, place.line));
                 format!("{}{}", fault.describe(limits), place.unwrap_or_default())
             }
-            Flaw::Endless => "does not come to an end: it is still rolling after 3000 dice".to_owned(),
+            Flaw::Endless(dice) => format!("is still rolling after {dice} dice"),
+            Flaw::TooSlow => "takes too long to be run often enough; use a smaller trial".to_owned(),
             Flaw::Uncontrolled => "cannot be controlled: the same dice give different facts, so it takes its luck \
                 from somewhere else, such as the clock"
                 .to_owned(),
-            Flaw::TooManyDice => "rolls too many dice between two facts for all their faces to be listed; have it \
-                print a fact more often, or use a smaller trial"
-                .to_owned(),
+            Flaw::TooManyDice => {
+                "rolls too many dice for all their faces to be listed; set reference.sampled = true, have \
+                it print a fact more often, or use a smaller trial"
+                    .to_owned()
+            }
             Flaw::Unsettled => "cannot be measured exactly: its random numbers are not simply scaled or compared \
                 with fixed limits"
                 .to_owned(),
@@ -93,11 +98,15 @@ struct Measurement<'l, 'p, 'a> {
 
 /// As much of the solution's behaviour as about `runs` runs can show.
 pub fn measure(lab: &mut FactLab, trial: usize, runs: usize) -> Result<Machine> {
+    let first = lab.read(RunPlan::seeded(trial, 0))?;
+    if first.transcript.dice.is_empty() && first.transcript.came_to_an_end() && lab.is_controlled(trial)? {
+        return Ok(Machine(vec![vec![Edge { chance: 1.0, says: first.said().cloned().collect(), to: None }]]));
+    }
     let samples = (0..WALKS).map(|seed| RunPlan::seeded(trial, seed));
     for plan in samples.clone() {
         match &lab.read(plan)?.transcript.finish {
             Finish::Failed(fault) => return Err(Flaw::Fails(fault.clone())),
-            Finish::Stopped => return Err(Flaw::Endless),
+            Finish::Stopped => return Err(Flaw::TooManyDice),
             _ => {}
         }
     }
@@ -193,7 +202,7 @@ impl Measurement<'_, '_, '_> {
         let facts = reading.settled_by(faces.len());
         let says: Vec<Said> = reading.said().take(facts).skip(from.facts).cloned().collect();
         if says.is_empty() {
-            return Err(Flaw::Endless);
+            return Err(Flaw::TooManyDice);
         }
         let edge = Edge { chance: leaf.chance, says, to: None };
         Ok(Step {

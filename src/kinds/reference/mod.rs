@@ -1,6 +1,7 @@
-//! Grades any program that rolls dice, by comparing the odds of the facts that it prints with a solution's.
+//! Grades any program by comparing the odds of the facts that it prints with a solution's.
 
 mod account;
+mod answers;
 mod blame;
 mod claims;
 mod compare;
@@ -16,13 +17,15 @@ mod mismatch;
 mod odds;
 mod reading;
 mod rules;
+mod sampled;
 mod solution;
 mod spec;
 mod unread;
 mod wording;
 
-pub use draft::draft;
+pub use answers::parse_answers;
+pub use draft::{Draft, DraftOptions, draft};
 pub use grader::ReferenceGrader;
 pub use rules::RULES;
-pub use solution::measured;
-pub use spec::{Fact, MEASURED_VERSION, Reference};
+pub use solution::add_measurements;
+pub use spec::{Fact, LETTERS, LIST, MEASURED_VERSION, MOST_TRIALS, Reference};

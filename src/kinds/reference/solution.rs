@@ -6,9 +6,12 @@ use std::path::PathBuf;
 
 use sha2::{Digest, Sha256};
 
+use super::answers::{self, parse_answers};
 use super::experiments::FactLab;
+use super::machine::Machine;
 use super::measure::{Flaw, measure};
 use super::reading::Lexicon;
+use super::sampled;
 use super::spec::{MEASURED_VERSION, Measured, MeasuredTrial, Reference};
 use crate::core::Limits;
 use crate::core::error::{Error, Result};
@@ -16,11 +19,13 @@ use crate::engine::java::{Compiled, Compiler, Jdk, cache_folder};
 use crate::engine::probe::{Detail, Probe, Program};
 use crate::engine::runner::{Player, RunPlan, Runner, Trial};
 use crate::engine::source::{Facts, Sought};
-use crate::engine::submission::Submission;
+use crate::engine::submission::{Provided, Submission};
 use crate::engine::words::Meanings;
 
 /// For all trials together.
 const RUNS: usize = 40_000;
+/// A game has more states than any budget would cover, and its trials share many of them.
+const RUNS_FOR_GAMES: usize = 14_000;
 /// Measuring takes many times the runs that grading does.
 const MORE_TIME: u64 = 30;
 
@@ -30,13 +35,19 @@ pub struct Solution {
     program: Program,
     jdk: Jdk,
     limits: Limits,
+    provided: Provided,
 }
 
 impl Solution {
-    pub fn compile(source: &Submission, limits: &Limits) -> Result<Solution> {
+    pub fn compile(
+        source: &Submission,
+        provided: &Provided,
+        driver: Option<&str>,
+        limits: &Limits,
+    ) -> Result<Solution> {
         let (name, jdk) = (source.files[0].saved_as.clone(), Jdk::find()?);
         let refuse = |why: String| Error::Input(format!("the solution {name} {why}"));
-        let classes = match Compiler::new(&jdk, limits)?.compile(&source.files)? {
+        let classes = match Compiler::new(&jdk, limits)?.providing(provided).compile(&source.files)? {
             Compiled::Classes(classes) => classes,
             Compiled::Errors(errors) => {
                 let place = errors.first().and_then(|error| error.place.as_ref());
@@ -48,20 +59,26 @@ impl Solution {
             }
         };
         let facts = Facts::read(source, &Sought::default());
-        let mut program = Program::read(&classes, facts.race_class().map_or("", |class| &class.name))
-            .map_err(|why| refuse(format!("cannot be prepared for testing: {}", why.0)))?;
-        program.resources = source.resources.clone();
+        let program = Program::read(&classes, driver.unwrap_or(facts.race_class().map_or("", |class| &class.name)))
+            .map_err(|why| refuse(format!("cannot be prepared for testing: {}", why.0)))?
+            .of(source, provided);
         let [cpu_seconds, wall_seconds] = [limits.cpu_seconds, limits.wall_seconds].map(|limit| limit * MORE_TIME);
-        Ok(Solution { name, program, jdk, limits: Limits { cpu_seconds, wall_seconds, ..limits.clone() } })
+        let limits = Limits { cpu_seconds, wall_seconds, ..limits.clone() };
+        Ok(Solution { name, program, jdk, limits, provided: provided.clone() })
     }
 
     pub(super) fn player(&self, trials: &[Trial]) -> Result<Player<'_>> {
         Player::new(
-            Runner::new(&self.program, &self.limits, Probe::start(&self.jdk, &self.limits)?),
+            Runner::new(&self.program, &self.limits, Probe::start(&self.jdk, &self.limits, &self.provided)?),
             trials.to_vec(),
             Detail::Pieces,
         )
-        .ok_or_else(|| Error::Input(format!("the solution {} has no main method", self.name)))
+        .ok_or_else(|| {
+            Error::Input(format!(
+                "the solution {} has no main method; to grade a class, name a driver that uses it",
+                self.name
+            ))
+        })
     }
 
     pub(super) fn refusal(&self, trial: &Trial, flaw: &Flaw) -> Error {
@@ -69,14 +86,33 @@ impl Solution {
         Error::Input(format!("{}the solution {} {}", with.unwrap_or_default(), self.name, flaw.describe(&self.limits)))
     }
 
-    pub fn measure(&self, spec: &Reference) -> Result<Measured> {
+    pub(super) fn measure_into(&self, spec: &mut Reference, store: Option<PathBuf>) -> Result<()> {
+        let measured = self.measure(spec)?;
+        // Without a cache it is only slower.
+        let _ = store.map(|path| keep(&measured, path));
+        spec.take_on(measured);
+        Ok(())
+    }
+
+    fn measure(&self, spec: &Reference) -> Result<Measured> {
         let mut player = self.player(&spec.trials)?;
+        let mut spec = spec.clone();
+        if let Some(list) = &spec.answers {
+            let halted = |halt| self.refusal(&Trial::default(), &Flaw::Halted(halt));
+            spec.trials = answers::trials(&mut player, &spec.trials, &parse_answers(list).map_err(Error::Input)?)
+                .map_err(halted)?;
+            player.retype(spec.trials.clone());
+        }
+        let (spec, all_runs) = (&spec, if spec.answers.is_some() { RUNS_FOR_GAMES } else { RUNS });
         let mut lab = FactLab::new(&mut player, Lexicon::new(spec, Meanings::default()));
         let mut trials = Vec::new();
         for (index, trial) in spec.trials.iter().enumerate() {
-            let runs = RUNS.saturating_sub(lab.player.spent()).max(RUNS / 10) / (spec.trials.len() - index);
+            let runs = all_runs.saturating_sub(lab.player.spent()).max(all_runs / 10) / (spec.trials.len() - index);
             let refuse = |flaw: Flaw| self.refusal(trial, &flaw);
-            let states = measure(&mut lab, index, runs).map_err(refuse)?;
+            let (states, runs) = match spec.sampled {
+                true => (Machine::default(), sampled::measure(lab.player, &lab.lexicon, index).map_err(refuse)?),
+                false => (measure(&mut lab, index, runs).map_err(refuse)?, Vec::new()),
+            };
             if !self.program.reads_real_clock
                 && let Some(seed) = constant_seed(lab.player, index).map_err(refuse)?
             {
@@ -91,10 +127,13 @@ impl Solution {
                 typed: trial.typed.clone(),
                 sample,
                 states,
+                runs,
             });
         }
         let said = || trials.iter().flat_map(|trial| trial.states.said());
-        if let Some(id) = spec.facts.keys().find(|id| !said().any(|said| said.fact() == *id)) {
+        let is_sampled = |index: usize| trials.iter().flat_map(|trial| &trial.runs).any(|run| !run.0[index].is_empty());
+        let is_told = |(index, id): &(usize, &String)| is_sampled(*index) || said().any(|said| said.fact() == *id);
+        if let Some((_, id)) = spec.facts.keys().enumerate().find(|fact| !is_told(fact)) {
             let lines: Vec<&str> = trials[trials.len() - 1].sample.lines().take(12).collect();
             return Err(Error::Input(format!(
                 "the solution {} prints no line that matches the fact `{id}`. One run begins:\n  {}",
@@ -103,7 +142,13 @@ impl Solution {
             )));
         }
         let facts = spec.facts.keys().cloned().collect();
-        Ok(Measured { version: MEASURED_VERSION, facts, any_order: spec.any_order, trials })
+        // Only samples need the newer version, so other packs can be read by any release.
+        Ok(Measured {
+            version: if spec.sampled { MEASURED_VERSION } else { 1 },
+            facts,
+            any_order: spec.any_order,
+            trials,
+        })
     }
 }
 
@@ -129,32 +174,39 @@ fn sample(player: &mut Player, trial: usize) -> std::result::Result<String, Flaw
     Ok(screen)
 }
 
-/// Measures the solution, unless that has been done for the same source, facts and limits.
-pub fn measured(source: &Submission, spec: &Reference, limits: &Limits) -> Result<Measured> {
-    let stored = store(source, spec, limits);
-    let known = stored.as_ref().and_then(|path| serde_json::from_slice(&fs::read(path).ok()?).ok());
-    if let Some(measured) = known {
-        return Ok(measured);
+/// Measures the solution, unless that has been done for the same source, facts and limits. The spec's answers become trials.
+pub fn add_measurements(spec: &mut Reference, source: &Submission, provided: &Provided, limits: &Limits) -> Result<()> {
+    let driver = spec.driver.clone();
+    let stored = store(source, provided, spec, limits);
+    match stored.as_ref().and_then(|path| serde_json::from_slice(&fs::read(path).ok()?).ok()) {
+        Some(measured) => spec.take_on(measured),
+        None => Solution::compile(source, provided, driver.as_deref(), limits)?.measure_into(spec, stored)?,
     }
-    let measured = Solution::compile(source, limits)?.measure(spec)?;
-    // Without a cache it is only slower.
-    let _ = stored.map(|path| keep(&measured, path));
-    Ok(measured)
+    Ok(())
 }
 
-fn store(source: &Submission, spec: &Reference, limits: &Limits) -> Option<PathBuf> {
+impl Reference {
+    fn take_on(&mut self, measured: Measured) {
+        (self.answers, self.trials) = (None, measured.trials.iter().map(MeasuredTrial::trial).collect());
+        self.measured = Some(measured);
+    }
+}
+
+pub(super) fn store(source: &Submission, provided: &Provided, spec: &Reference, limits: &Limits) -> Option<PathBuf> {
     let texts: Vec<&String> = source.files.iter().map(|file| &file.text).collect();
     // The measuring itself is part of the key, so that no other build's results are taken for this one's.
     let method = [
+        include_str!("answers.rs"),
         include_str!("measure.rs"),
+        include_str!("sampled/mod.rs"),
+        include_str!("sampled/series.rs"),
         include_str!("reading/offers.rs"),
         include_str!("reading/statements.rs"),
         include_str!("reading/tokens.rs"),
         env!("CARGO_PKG_VERSION"),
     ];
-    let key =
-        serde_json::to_vec(&(method, texts, &source.resources, &spec.facts, &spec.trials, spec.any_order, limits))
-            .ok()?;
+    let asked = Reference { solution: None, measured: None, ..spec.clone() };
+    let key = serde_json::to_vec(&(method, texts, &source.resources, provided, asked, limits)).ok()?;
     let name: String = Sha256::digest(key).iter().take(16).map(|byte| format!("{byte:02x}")).collect();
     Some(cache_folder()?.join("measured").join(name).with_extension("json"))
 }

@@ -4,16 +4,28 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::machine::Machine;
+use super::sampled::SampledRun;
 use crate::engine::runner::Trial;
 
 /// The newest version of [`Measured`] that this program reads.
-pub const MEASURED_VERSION: u32 = 1;
+pub const MEASURED_VERSION: u32 = 2;
+pub const MOST_TRIALS: usize = 60;
+/// In a fact's line, these stand for any number of values, and for a string whose every character is one.
+pub const LIST: &str = "{}...";
+pub const LETTERS: &str = "{letters}";
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Reference {
     /// A path from the spec's folder. Loading a spec replaces it with `measured`.
     pub solution: Option<String>,
+    /// The provided class whose `main` is run. Loading a spec turns a file's path into its class.
+    pub driver: Option<String>,
+    /// What may be typed, such as `1..100,y,n`. Loading a spec makes trials of it.
+    pub answers: Option<String>,
+    /// Whether programs are compared on samples of their runs, since the odds are out of reach.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub sampled: bool,
     /// Whether the facts of a run may come in any order.
     #[serde(default)]
     pub any_order: bool,
@@ -72,19 +84,45 @@ pub struct Measured {
     pub trials: Vec<MeasuredTrial>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct MeasuredTrial {
     pub arguments: Vec<String>,
     pub typed: Vec<String>,
     /// The output of one run.
     pub sample: String,
+    #[serde(default, skip_serializing_if = "Machine::is_empty")]
     pub states: Machine,
+    /// In place of the states, for a spec that is sampled.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub runs: Vec<SampledRun>,
+}
+
+impl MeasuredTrial {
+    pub fn trial(&self) -> Trial {
+        Trial { arguments: self.arguments.clone(), typed: self.typed.clone() }
+    }
+
+    /// Whether it has what the spec's kind of comparison needs.
+    pub fn is_sound(&self, spec: &Reference) -> bool {
+        let has_every_fact = |run: &SampledRun| run.0.len() == spec.facts.len();
+        if spec.sampled {
+            !self.runs.is_empty() && self.runs.iter().all(has_every_fact)
+        } else {
+            !self.states.is_empty()
+        }
+    }
 }
 
 impl Reference {
     pub fn new(trials: Vec<Trial>, facts: IndexMap<String, Fact>) -> Self {
-        Reference { solution: None, any_order: false, runs: usual_runs(), trials, facts, measured: None }
+        Reference { runs: usual_runs(), trials, facts, ..Reference::default() }
+    }
+
+    /// Whether the solution leaves any fact to chance.
+    pub fn has_dice(&self) -> bool {
+        let mut states = self.measured.iter().flat_map(|measured| &measured.trials).flat_map(|trial| &trial.states.0);
+        self.sampled || states.any(|edges| edges.len() > 1)
     }
 
     pub fn measured(&self, trial: &Trial) -> Option<&MeasuredTrial> {

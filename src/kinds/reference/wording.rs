@@ -32,8 +32,9 @@ impl Wording<'_> {
         changes.find(|(_, by)| by.iter().map(|&by| by as f64).eq(change.iter().copied())).map(|(name, _)| name.clone())
     }
 
-    /// Such as `With the argument 2, after position (0, 0), then (0, 1), `; or nothing.
-    pub fn setting(&self, trial: usize, history: &[Said]) -> String {
+    /// Such as `With the argument 2, after position (0, 0), then (0, 1), `; or nothing. It tells only the
+    /// lines that had been `typed` by then.
+    pub fn setting(&self, trial: usize, typed: usize, history: &[Said]) -> String {
         let told = |same: &[Said]| {
             let (name, values) =
                 (self.0.name_of(same[0].fact()), Vec::from_iter(same.iter().map(|said| self.value(said))));
@@ -49,8 +50,9 @@ impl Wording<'_> {
         if parts.len() > LISTED {
             parts.splice(..parts.len() - LISTED + 1, ["some earlier lines".to_owned()]);
         }
-        let with =
-            Some(self.0.trials[trial].describe()).filter(|with| !with.is_empty()).map(|with| format!("with {with}, "));
+        let with = Some(self.0.trials[trial].up_to(typed).describe())
+            .filter(|with| !with.is_empty())
+            .map(|with| format!("with {with}, "));
         let after = (!parts.is_empty()).then(|| format!("after {}, ", listed(&parts, "and")));
         with.into_iter().chain(after).collect()
     }
@@ -95,7 +97,8 @@ impl Wording<'_> {
             }
             MismatchKind::Extra(_) => format!("the program should end; {instead}"),
         };
-        let setting = self.setting(mismatch.reading.transcript.plan.trial, &mismatch.history());
+        let run = &mismatch.reading.transcript;
+        let setting = self.setting(run.plan.trial, run.typed_before(mismatch.got().line), &mismatch.history());
         let whole = |said: &Said| said.value().parse::<i64>().ok();
         let numbers = choices.iter().map(|choice| whole(&choice.said)).collect::<Option<Vec<i64>>>();
         let (expected, found) = match (kind, numbers.as_deref(), whole(got)) {
@@ -108,7 +111,7 @@ impl Wording<'_> {
         (capitalised(&(setting + &complaint)), expected, found)
     }
 
-    pub fn gap(&self, gap: &Gap) -> (String, Value, Value) {
+    pub fn gap(&self, gap: &Gap, typed: usize) -> (String, Value, Value) {
         let [often, seldom] = [gap.most(1.0), gap.most(-1.0)];
         let miss = |index: usize| (gap.measured[index] - gap.choices[index].chance).abs();
         let index = if gap.measured[seldom] == 0.0 || miss(seldom) > miss(often) + 1e-7 { seldom } else { often };
@@ -122,7 +125,7 @@ impl Wording<'_> {
         let comes = if measured == 0.0 { "never comes".to_owned() } else { format!("comes {actual} of the time") };
         let (setting, counted) = match gap.samples {
             Some(samples) => (String::new(), format!(" (counted over {samples} tries)")),
-            None => (self.setting(gap.trial, &gap.history), String::new()),
+            None => (self.setting(gap.trial, typed, &gap.history), String::new()),
         };
         let message = capitalised(&format!("{setting}{subject} {comes}{counted}; expected {due}"));
         (message, Value::Chance(expected), Value::Chance(measured))

@@ -3,6 +3,7 @@
 use super::mistake::{Mistake, Mistakes, keys};
 use super::{Class, Spec};
 use crate::engine::source::tokens::{TokenKind, tokens};
+use crate::kinds::Signature;
 
 const DUTIES: [&str; 2] = ["random", "draw"];
 
@@ -14,6 +15,13 @@ pub fn check(spec: &Spec, mistakes: &mut Mistakes) {
                 Mistake::new(format!("`{id}` is a method's duty, so it cannot be a racer's id"))
                     .at_key(keys!["racers", id]),
             );
+        }
+    }
+    for (class, signatures) in &spec.members {
+        for index in (0..signatures.len()).filter(|index| Signature::parse(&signatures[*index]).is_none()) {
+            let mistake =
+                Mistake::new("this is no signature").help("for example, \"Die(int)\" or \"static int roll(int, int)\"");
+            mistakes.add(mistake.at(keys!["members", class, index]));
         }
     }
     if let Some(class) = &spec.class {

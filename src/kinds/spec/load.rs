@@ -65,7 +65,7 @@ impl Spec {
     pub fn standalone_text(name_or_path: &str) -> Result<String> {
         let chain = read_chain(name_or_path)?;
         let spec = build(&chain)?;
-        if let ([only], None) = (&chain[..], &spec.solution) {
+        if let ([only], None, []) = (&chain[..], &spec.solution, &spec.provided[..]) {
             return Ok(only.text.clone());
         }
         let text = if spec.reference.is_some() { toml::to_string_pretty(&spec) } else { toml::to_string(&spec) };
@@ -102,7 +102,11 @@ fn read_layer(name_or_path: &str, folder: &Path, offset: usize) -> std::result::
     match File::open(&path).and_then(|file| file.take(MAX_PACKED_KB as u64 * 1024 + 1).read_to_end(&mut bytes)) {
         Ok(length) => {
             let text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
-            let most = if text.contains("[reference.measured]") { MAX_PACKED_KB } else { MAX_FILE_KB };
+            let most = if text.contains("[reference.measured]") || text.contains("[provided_files]") {
+                MAX_PACKED_KB
+            } else {
+                MAX_FILE_KB
+            };
             if length > most * 1024 {
                 return Err(Mistake::new(format!("{label} is longer than the {most} KB that a spec may have")));
             }
@@ -183,18 +187,41 @@ fn build(chain: &[Layer]) -> Result<Spec> {
     if !mistakes.0.is_empty() {
         return Err(to_error(&mistakes.0, chain));
     }
-    let named_at = layers::span_of(&table, &["reference", "solution"].map(String::from), false).unwrap_or_default();
+    spec.sets_late = table.contains_key("late");
+    read_named_files(&mut spec, &table, chain)?;
+    Ok(spec)
+}
+
+/// Reads the provided files and the solution, each from the folder of the spec that names it, and measures the solution.
+fn read_named_files(spec: &mut Spec, table: &DeTable, chain: &[Layer]) -> Result<()> {
+    let span = |key: &[&str]| {
+        layers::span_of(table, &Vec::from_iter(key.iter().map(|part| (*part).to_owned())), false).unwrap_or_default()
+    };
+    let path = |key: &[&str], name: &str| {
+        let layer = chain.iter().rfind(|layer| layer.offset <= span(key).start).unwrap_or(&chain[0]);
+        layer.path.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).join(name)
+    };
+    let refuse = |key: &[&str], error: Error| to_error(&[Mistake::new(error.to_string()).at_span(span(key))], chain);
+    let [provided, driver, solution] = [&["provided"][..], &["reference", "driver"], &["reference", "solution"]];
+    let paths = Vec::from_iter(spec.provided.iter().map(|name| path(provided, name)));
+    spec.provided_files = spec.provided_files.with(&paths).map_err(|error| refuse(provided, error))?;
+    if let Some(name) = spec.reference.as_mut().and_then(|reference| reference.driver.as_mut()) {
+        let class = Path::new(name).file_stem().unwrap_or_default().display().to_string();
+        if !spec.provided_files.copies().contains(&format!("{class}.java")) {
+            spec.provided_files =
+                spec.provided_files.with(&[path(driver, name)]).map_err(|error| refuse(driver, error))?;
+        }
+        *name = class;
+    }
+    let sought = Sought { topic: Vec::new(), ..spec.sought() };
     if let Some(reference) = &mut spec.reference
         && let Some(name) = reference.solution.take()
     {
-        let layer = chain.iter().rfind(|layer| layer.offset <= named_at.start).unwrap_or(&chain[0]);
-        let path = layer.path.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).join(name);
-        let source = Submission::open(&path, &Sought::default())
-            .map_err(|error| to_error(&[Mistake::new(error.to_string()).at_span(named_at)], chain))?;
-        reference.measured = Some(reference::measured(&source, reference, &spec.limits)?);
+        let source = Submission::open(&path(solution, &name), &sought).map_err(|error| refuse(solution, error))?;
+        reference::add_measurements(reference, &source, &spec.provided_files, &spec.limits)?;
         spec.solution = Some(source);
     }
-    Ok(spec)
+    Ok(())
 }
 
 fn merged(chain: &[Layer]) -> std::result::Result<DeTable<'_>, Mistake> {

@@ -18,8 +18,9 @@ use serde::{Deserialize, Serialize};
 use crate::core::error::{Error, Result};
 use crate::core::{Class, Item, Late, Limits, Points, Price, Rubric, Tolerances};
 use crate::engine::source::Sought;
-use crate::engine::submission::Submission;
+use crate::engine::submission::{Provided, Submission};
 use crate::engine::words::{Meanings, NOTHING};
+use crate::kinds::RequiredMembers;
 use crate::kinds::board::Board;
 use crate::kinds::race::{Bounds, RaceSpec, Racer, Wordings};
 use crate::kinds::reference::Reference;
@@ -37,6 +38,9 @@ pub struct Spec {
     /// Whether students are refused the small fixes.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub withhold_fixes: bool,
+    /// Paths from the spec's folder. Loading a spec moves what they hold to `provided_files`.
+    #[serde(default, skip_serializing)]
+    pub provided: Vec<String>,
     /// With `racers` and `output`, for a race of two. [`Spec::race_spec`] gives all three.
     pub race: Option<Bounds>,
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
@@ -46,6 +50,8 @@ pub struct Spec {
     pub board: Option<Board>,
     /// Absent when the assignment requires no members.
     pub class: Option<Class>,
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub members: RequiredMembers,
     #[serde(default)]
     pub tolerances: Tolerances,
     #[serde(default)]
@@ -59,11 +65,16 @@ pub struct Spec {
     /// What students' own words for a result mean: the answers to a report's questions.
     #[serde(default, skip_serializing_if = "Meanings::is_empty")]
     pub means: Meanings,
+    #[serde(default, skip_serializing_if = "Provided::is_empty")]
+    pub provided_files: Provided,
     /// For any other program that rolls dice. It comes last, since what was measured is long.
     pub reference: Option<Reference>,
     /// The sources that `reference` was measured from, if the spec names them.
     #[serde(skip)]
     pub solution: Option<Submission>,
+    /// Whether it has a `[late]` of its own, and not only the defaults.
+    #[serde(skip)]
+    pub sets_late: bool,
 }
 
 impl Spec {
@@ -79,8 +90,16 @@ impl Spec {
         Sought {
             class: self.class.clone(),
             subjects: self.racers.values().map(names).collect(),
-            topic: topic.collect(),
+            topic: topic.filter(|_| self.driver().is_none()).collect(),
+            required: self.members.keys().cloned().collect(),
+            provided: self.provided_files.copies(),
+            has_a_driver: self.driver().is_some(),
         }
+    }
+
+    /// The provided class whose `main` is run in place of the program's.
+    pub fn driver(&self) -> Option<&str> {
+        self.reference.as_ref()?.driver.as_deref()
     }
 
     /// All that words may be said to mean in this assignment.

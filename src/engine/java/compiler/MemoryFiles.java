@@ -1,9 +1,11 @@
 import java.io.ByteArrayOutputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +18,7 @@ import javax.tools.SimpleJavaFileObject;
 import javax.tools.StandardJavaFileManager;
 import javax.tools.StandardLocation;
 
-/** Gives javac the JDK's classes and nothing else, and keeps what it writes in memory. */
+/** Gives javac the JDK's classes and the numbered jars in its folder, and keeps what it writes in memory. */
 final class MemoryFiles extends ForwardingJavaFileManager<StandardJavaFileManager> {
     private static final URI NOWHERE = URI.create("memory:/");
 
@@ -28,7 +30,13 @@ final class MemoryFiles extends ForwardingJavaFileManager<StandardJavaFileManage
 
     MemoryFiles(StandardJavaFileManager jdk) throws IOException {
         super(jdk);
-        jdk.setLocation(StandardLocation.CLASS_PATH, List.of());
+        List<File> jars = new ArrayList<>();
+        while (new File(jars.size() + ".jar").exists()) {
+            jars.add(new File(jars.size() + ".jar"));
+        }
+        jdk.setLocation(StandardLocation.CLASS_PATH, jars);
+        // Otherwise the sources in a jar would be compiled too.
+        jdk.setLocation(StandardLocation.SOURCE_PATH, List.of());
     }
 
     static JavaFileObject source(String name, String text) {

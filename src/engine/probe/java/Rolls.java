@@ -9,12 +9,15 @@ final class Rolls {
     private static final int MOST_HANDOVERS = 1;
     /** Threads that run freely show it within so many rolls. */
     private static final int WATCHED_ROLLS = 12;
+    /** About as many steps take as long as a die that is not logged. */
+    private static final int STEPS_OF_A_ROLL = 4;
     private static final double GOLDEN_SECTION = 0.6180339887498949;
 
     private final Run run;
     private Script.Tick scripted;
     private int inThisTick;
     private int unscripted;
+    private int unlogged;
     private Frames roller;
     private int handovers;
 
@@ -52,6 +55,11 @@ final class Rolls {
 
     private long roll(Frames frames, long faces, int generator) {
         Log log = run.log;
+        if (log.draws.records == run.script.maxDraws && unlogged < run.script.unloggedDraws && !run.stopped) {
+            log.steps += STEPS_OF_A_ROLL;
+            frames.rolledBeforeTheRace();
+            return (mix(mix(run.script.seed) + log.draws.records + unlogged++) >>> 1) % faces;
+        }
         run.beforeDraw();
         if (!run.ticking()) {
             frames.rolledBeforeTheRace();

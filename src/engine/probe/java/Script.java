@@ -26,6 +26,7 @@ final class Script {
     final long seed;
     final int maxTicks;
     final int maxDraws;
+    final int unloggedDraws;
     final long maxSteps;
     final int maxOutput;
     final int maxThreads;
@@ -57,6 +58,7 @@ final class Script {
         seed = in.readLong();
         maxTicks = in.readInt();
         maxDraws = in.readInt();
+        unloggedDraws = in.readInt();
         maxSteps = in.readLong();
         maxOutput = in.readInt();
         maxThreads = in.readInt();

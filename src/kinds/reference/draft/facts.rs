@@ -1,229 +1,264 @@
 //! Finds what varies in a solution's output, and makes facts of it.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
-use std::ops::Range;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::engine::runner::output::without_escapes;
-use crate::engine::runner::{PrintedLine, Transcript};
-use crate::kinds::reference::reading::tokens::{LineToken, spanned};
+use super::lines::{self, LineKind, text_of};
+use super::names::{self, NamedFact, Setting, is_telling, unused};
+use super::sequences;
+use crate::core::SourceFile;
+use crate::engine::runner::{Player, PrintedLine, Transcript};
+use crate::engine::words::{PHRASES, is_negated, spaced};
+use crate::kinds::reference::reading::tokens::tokens;
 use crate::kinds::reference::spec::Fact;
 
-const SMALL_WORDS: [&str; 16] =
-    ["a", "an", "the", "is", "are", "was", "of", "to", "at", "on", "you", "your", "and", "it", "its", "has"];
+const MOST_FACTS: usize = 20;
+const MOST_UNCOVERED: usize = 5;
 
+#[derive(Default)]
 pub struct Found {
     pub facts: IndexMap<String, Fact>,
     /// Whether any of them comes more than once in a run.
     pub repeats: bool,
+    /// Lines that vary and that no fact covers.
+    pub uncovered: Vec<String>,
 }
 
-/// Lines that differ only in some values.
-#[derive(Default)]
-struct LineKind {
-    example: String,
-    /// The words and numbers of the example, with their places in it.
-    tokens: Vec<(LineToken, Range<usize>)>,
-    /// The run of each line, and its own words and numbers.
-    lines: Vec<(usize, Vec<LineToken>)>,
-    /// The sum of the lines' places in their runs, each from 0 to 1.
-    lateness: f64,
+/// The solution's runs, and its code.
+pub struct SolutionRuns<'a> {
+    pub transcripts: &'a [Rc<Transcript>],
+    pub player: &'a Player<'a>,
+    pub sources: &'a [SourceFile],
+    /// All that a driver prints of the class's results is a fact, even what never varies.
+    pub driver: Option<&'a SourceFile>,
 }
 
-impl LineKind {
-    fn runs(&self) -> BTreeSet<usize> {
-        self.lines.iter().map(|(run, _)| *run).collect()
-    }
-
-    fn repeats(&self) -> bool {
-        self.runs().len() < self.lines.len()
-    }
-
-    fn values(&self, slot: usize) -> IndexSet<&str> {
-        self.lines.iter().filter_map(|(_, tokens)| tokens[slot].word().or(tokens[slot].number())).collect()
-    }
-
-    fn slots(&self) -> impl Iterator<Item = usize> {
-        (0..self.tokens.len()).filter(|&slot| self.tokens[slot].0.number().is_some() || self.values(slot).len() > 1)
-    }
-
-    /// A counter, or an echo of the input, is the same in every run of a trial.
-    fn is_random(&self, slot: usize, transcripts: &[Rc<Transcript>]) -> bool {
-        let mut first: HashMap<(usize, usize), &LineToken> = HashMap::new();
-        let mut lines = self.lines.chunk_by(|a, b| a.0 == b.0).flat_map(|run| run.iter().enumerate());
-        lines.any(|(nth, (run, tokens))| {
-            **first.entry((transcripts[*run].plan.trial, nth)).or_insert(&tokens[slot]) != tokens[slot]
-        })
-    }
-
-    /// With `{}` for the slots that are `own`.
-    fn pattern(&self, own: &[usize]) -> String {
-        let mut text = self.example.replace(['*', '{', '}'], " ");
-        for slot in self.slots().collect::<Vec<_>>().into_iter().rev() {
-            text.replace_range(self.tokens[slot].1.clone(), if own.contains(&slot) { "{}" } else { "{*}" });
+impl SolutionRuns<'_> {
+    /// Statements cannot be `sampled`, and lists and strings can only be.
+    pub fn facts(&self, sampled: bool) -> Found {
+        let (mut named, sites) = if sampled { sequences::find(self) } else { Default::default() };
+        let (kinds, mut found) = (lines::kinds(self.transcripts, |line| !sites.contains(&line.site)), Found::default());
+        let slots = Vec::from_iter((0..kinds.len()).map(|kind| self.fact_slots(&kinds, kind)));
+        let varying = (0..kinds.len()).filter(|kind| !slots[*kind].is_empty() || self.comes_and_goes(&kinds[*kind]));
+        for group in alternatives(&kinds, &slots, varying.collect()) {
+            let before = named.len();
+            let members = Vec::from_iter(group.iter().map(|kind| (&kinds[*kind], &slots[*kind][..])));
+            match members[..] {
+                [(kind, own)] if !sampled || kind.runs().len() == self.transcripts.len() => {
+                    named.extend(self.values(kind, own))
+                }
+                [_] => {}
+                _ => named.extend(
+                    self.of_alternatives(&members).into_iter().filter(|own| !sampled || own.fact.says.is_empty()),
+                ),
+            }
+            if named.len() == before || named.len() > MOST_FACTS {
+                found.uncovered.extend(members.iter().map(|(kind, _)| lines::tidied(&kind.example.text)));
+                named.truncate(before);
+            }
+            found.repeats |= named.len() > before && members.iter().any(|(kind, _)| kind.repeats());
         }
-        without_escapes(&text).split_whitespace().collect::<Vec<_>>().join(" ")
+        found.uncovered.truncate(MOST_UNCOVERED);
+        Found { facts: names::by_id(&named), ..found }
     }
 
-    /// The last telling word before the slot, or else the first after it.
-    fn label(&self, slot: usize) -> Option<&str> {
-        let slots: Vec<usize> = self.slots().collect();
-        let places = (0..slot).rev().chain(slot + 1..self.tokens.len()).filter(|at| !slots.contains(at));
-        places.filter_map(|at| self.tokens[at].0.word()).find(|word| !SMALL_WORDS.contains(word))
+    fn fact_slots(&self, kinds: &[LineKind], index: usize) -> Vec<usize> {
+        let kind = &kinds[index];
+        let is_input = |slot: usize| {
+            kind.lines.iter().all(|line| {
+                let trial = self.player.trial(line.trial);
+                trial
+                    .arguments
+                    .iter()
+                    .chain(&trial.typed)
+                    .flat_map(|given| tokens(given))
+                    .any(|given| text_of(&given) == line.values[slot])
+            })
+        };
+        let is_told_before = |slot: usize, other: &LineKind| {
+            let told: HashMap<usize, _> = other.lines.iter().map(|line| (line.run, line)).collect();
+            let is_at = |own: usize| {
+                kind.lines.iter().all(|line| {
+                    told.get(&line.run)
+                        .is_some_and(|first| first.index < line.index && first.values[own] == line.values[slot])
+                })
+            };
+            !other.repeats() && other.slots().into_iter().any(is_at)
+        };
+        let is_a_fact = |&slot: &usize| match self.driver {
+            Some(driver) => {
+                let (token, at) = &kind.tokens[slot];
+                let is_computed = kind
+                    .example
+                    .pieces
+                    .iter()
+                    .rfind(|piece| piece.start <= at.start)
+                    .is_some_and(|piece| piece.number().is_some());
+                let counts = kind.repeats()
+                    && (0..2)
+                        .any(|first| kind.counted().all(|(nth, line)| line.values[slot] == (nth + first).to_string()));
+                let is_a_truth = ["true", "false"].contains(&text_of(token));
+                !counts
+                    && (is_computed
+                        || is_a_truth
+                        || kind.values(slot).len() > 1
+                        || !driver.text.contains(&kind.example.text[at.clone()]))
+            }
+            None => {
+                (kind.varies(slot, |line| line.trial) || kind.varies(slot, |_| 0) && !is_input(slot))
+                    && !kinds.iter().any(|other| is_told_before(slot, other))
+            }
+        };
+        (0..kind.tokens.len()).filter(is_a_fact).collect()
     }
 
-    /// Whether only a comma or a space lies between a number and the one before it, as in `(3, 4)`.
-    fn continues(&self, slot: usize) -> bool {
-        let [before, own] = [&self.tokens[slot - 1], &self.tokens[slot]];
-        let mut between = self.example[before.1.end..own.1.start].chars();
-        before.0.number().is_some() && own.0.number().is_some() && between.all(|mark| ", ".contains(mark))
+    /// Whether the dice decide how often it comes, or the input whether it does.
+    fn comes_and_goes(&self, kind: &LineKind) -> bool {
+        let (mut counts, mut first) = (vec![0; self.transcripts.len()], HashMap::new());
+        kind.lines.iter().for_each(|line| counts[line.run] += 1);
+        let mut runs = self.transcripts.iter().zip(&counts);
+        !kind.is_a_prompt()
+            && runs.any(|(run, count)| *first.entry(run.plan.trial).or_insert(count) != count || *count == 0)
     }
-}
 
-pub fn find(transcripts: &[Rc<Transcript>]) -> Found {
-    let mut shapes = shapes(transcripts);
-    shapes.sort_by(|a, b| (a.lateness / a.lines.len() as f64).total_cmp(&(b.lateness / b.lines.len() as f64)));
-    let mut found = Found { facts: IndexMap::new(), repeats: false };
-    for group in alternatives(&shapes, transcripts) {
-        let before = found.facts.len();
-        let one_number = |shape: &&LineKind| match shape.slots().collect::<Vec<_>>()[..] {
-            [slot] => shape.tokens[slot].0.number().map(|_| slot),
+    /// The variables that the statement which printed this byte of a line prints.
+    pub fn variables(&self, line: &PrintedLine, at: usize) -> Vec<Option<String>> {
+        let statement = self.player.place(line.site_at(at)).and_then(|place| {
+            let text = &self.sources.iter().find(|file| file.name == place.file)?.text;
+            Some(Vec::from_iter(text.lines().skip((place.line as usize).saturating_sub(1)).take(5)).join("\n"))
+        });
+        statement.map_or(Vec::new(), |statement| names::variables(&statement))
+    }
+
+    fn named(&self, kind: &LineKind, slot: usize, fact: Fact) -> NamedFact {
+        let (slots, text) = (kind.slots(), &kind.example.text);
+        let start = slots.iter().rfind(|own| **own < slot).map_or(0, |own| kind.tokens[*own].1.end);
+        let end = slots.iter().find(|own| **own > slot).map_or(text.len(), |own| kind.tokens[*own].1.start);
+        let (at, variables) = (&kind.tokens[slot].1, self.variables(&kind.example, kind.tokens[slot].1.start));
+        let variable = slots.iter().zip(&variables).find(|(own, _)| **own == slot && slots.len() == variables.len());
+        let noun = if fact.words.is_empty() { "number" } else { "word" };
+        Setting {
+            before: &text[start..at.start],
+            after: &text[at.end..end],
+            variable: variable.and_then(|(_, name)| name.clone()),
+            noun,
+        }
+        .name(fact)
+    }
+
+    fn values(&self, kind: &LineKind, slots: &[usize]) -> Vec<NamedFact> {
+        let fact = |own: &[usize]| {
+            let mut values = Vec::from_iter(kind.values(own[0]).into_iter().filter(|_| !kind.is_numeric(own[0])));
+            if values.iter().any(|value| ["true", "false"].contains(value)) {
+                values.extend(["true", "false"]);
+            }
+            values.sort_by_key(|value| (value.parse::<u32>().unwrap_or(u32::MAX), *value));
+            let words = values.iter().map(|value| ((*value).to_owned(), spellings(value, &values))).collect();
+            self.named(kind, own[0], Fact { lines: vec![kind.pattern(own, 0)], words, ..Fact::default() })
+        };
+        slots.chunk_by(|before, slot| before + 1 == *slot && kind.continues(*slot)).map(fact).collect()
+    }
+
+    /// Lines that each give one number are one fact. Otherwise it also matters which line it is.
+    fn of_alternatives(&self, group: &[(&LineKind, &[usize])]) -> Vec<NamedFact> {
+        let one_number = |(kind, own): &(&LineKind, &[usize])| match (&kind.slots()[..], own) {
+            (_, [slot]) => kind.is_numeric(*slot).then_some(*slot),
+            ([slot], []) => kind.tokens[*slot].0.number().filter(|_| kind.values(*slot).len() == 1).map(|_| *slot),
             _ => None,
         };
-        match group[..] {
-            [shape] => add_values(&mut found.facts, shape, transcripts),
-            _ => {
-                let numbered: Vec<(&LineKind, usize)> =
-                    group.iter().filter_map(|s| Some((*s, one_number(s)?))).collect();
-                let values: IndexSet<&str> = numbered.iter().flat_map(|(shape, slot)| shape.values(*slot)).collect();
-                if numbered.len() < group.len() || values.len() < 2 {
-                    add(&mut found.facts, "result", statements(&group));
-                }
-                if values.len() > 1 {
-                    let lines = numbered.iter().map(|(shape, slot)| shape.pattern(&[*slot])).collect();
-                    let label = numbered[0].0.label(numbered[0].1).unwrap_or("number");
-                    add(&mut found.facts, label, Fact { lines, ..Fact::default() });
-                }
+        let is_stated =
+            group.iter().all(|(_, own)| own.is_empty()) && group.iter().any(|(kind, _)| kind.slots().len() != 1);
+        let numbered = Vec::from_iter(
+            group.iter().filter(|_| !is_stated).filter_map(|member| Some((member.0, one_number(member)?))),
+        );
+        let values: IndexSet<&str> = numbered.iter().flat_map(|(kind, slot)| kind.values(*slot)).collect();
+        let mut facts = Vec::new();
+        if numbered.len() < group.len() || values.len() < 2 {
+            let noun = if group.iter().any(|(kind, _)| kind.repeats()) { "reply" } else { "result" };
+            let fact = statements(&Vec::from_iter(group.iter().map(|(kind, _)| *kind)));
+            facts.push(NamedFact { name: noun.to_owned(), words: Vec::new(), fact });
+        }
+        if values.len() > 1 {
+            let lines = numbered.iter().map(|(kind, slot)| kind.pattern(&[*slot], 0)).collect();
+            facts.push(self.named(numbered[0].0, numbered[0].1, Fact { lines, ..Fact::default() }));
+        }
+        facts
+    }
+}
+
+/// The singular or the plural, or a number's word, unless that is another value.
+fn spellings(value: &str, all: &[&str]) -> Vec<String> {
+    let others = match (value.parse::<usize>(), value.strip_suffix("ies"), value.strip_suffix('s')) {
+        (Ok(number), ..) => PHRASES.numbers.get(number).cloned(),
+        (_, Some(stem), _) => Some(format!("{stem}y")),
+        (.., Some(stem)) => Some(stem.to_owned()),
+        _ => None,
+    };
+    others.into_iter().filter(|other| other.len() > 2 && !all.contains(&other.as_str())).collect()
+}
+
+/// Lines of which a run has one at most stand together, and so do wordy lines that take turns throughout. Lines without
+/// values are paired with each other first.
+fn alternatives(kinds: &[LineKind], slots: &[Vec<usize>], varying: Vec<usize>) -> Vec<Vec<usize>> {
+    let runs = Vec::from_iter(kinds.iter().map(LineKind::runs));
+    let fits = |one: usize, other: usize| match (kinds[one].repeats(), kinds[other].repeats()) {
+        (false, false) => runs[one].is_disjoint(&runs[other]),
+        (true, true) => slots[one].is_empty() && slots[other].is_empty(),
+        _ => false,
+    };
+    let grouped = |members: Vec<usize>| {
+        let mut groups: Vec<Vec<usize>> = Vec::new();
+        for kind in members.into_iter().rev() {
+            match groups.iter_mut().find(|group| group.iter().all(|other| fits(kind, *other))) {
+                Some(group) => group.push(kind),
+                None => groups.push(vec![kind]),
             }
         }
-        found.repeats |= found.facts.len() > before && group.iter().any(|shape| shape.repeats());
-    }
-    found
-}
-
-fn shapes(transcripts: &[Rc<Transcript>]) -> Vec<LineKind> {
-    let words = |line: &PrintedLine| {
-        Vec::from_iter(spanned(&line.text, &line.pieces).into_iter().filter(|(token, _)| !token.is_mark()))
+        groups
     };
-    let kinds =
-        |tokens: &[(LineToken, Range<usize>)]| Vec::from_iter(tokens.iter().map(|(token, _)| token.word().is_some()));
-    let wording = |tokens: &[(LineToken, Range<usize>)]| {
-        tokens.iter().map(|(token, _)| token.word().unwrap_or("#")).collect::<Vec<_>>().join(" ")
-    };
-    let lines = || {
-        transcripts
-            .iter()
-            .enumerate()
-            .flat_map(|(run, transcript)| transcript.lines.iter().enumerate().map(move |line| (run, line)))
-    };
-    // A call that fills in words gives one shape, unless it only picks one of two sentences, or ends the run with one.
-    let mut by_call: HashMap<(usize, Vec<bool>), (IndexSet<String>, bool)> = HashMap::new();
-    // A call that is handed whole sentences, as from a list of answers, fills in no words.
-    let mut sentences: HashMap<usize, HashSet<Vec<String>>> = HashMap::new();
-    for (run, (index, line)) in lines() {
-        let tokens = words(line);
-        let piece_of =
-            |(_, at): &(LineToken, Range<usize>)| line.pieces.partition_point(|piece| piece.start <= at.start);
-        let phrases = tokens.chunk_by(|a, b| piece_of(a) == piece_of(b)).filter(|piece| piece.len() > 1);
-        sentences.entry(line.site).or_default().insert(phrases.map(wording).collect());
-        let (wordings, goes_on) = by_call.entry((line.site, kinds(&tokens))).or_default();
-        wordings.insert(wording(&tokens));
-        *goes_on |= index + 1 < transcripts[run].lines.len();
-    }
-    let mut shapes: IndexMap<String, LineKind> = IndexMap::new();
-    for (run, (index, line)) in lines() {
-        let tokens = words(line);
-        let (wordings, goes_on) = &by_call[&(line.site, kinds(&tokens))];
-        let fills_in = wordings.len() > if *goes_on { 2 } else { 4 } && sentences[&line.site].len() == 1;
-        let key = if fills_in { format!("{} {:?}", line.site, kinds(&tokens)) } else { wording(&tokens) };
-        let own = tokens.iter().map(|(token, _)| token.clone()).collect();
-        let example = || line.text.to_string();
-        let shape = shapes.entry(key).or_insert_with(|| LineKind { example: example(), tokens, ..LineKind::default() });
-        shape.lines.push((run, own));
-        shape.lateness += (index + 1) as f64 / transcripts[run].lines.len() as f64;
-    }
-    shapes.into_values().filter(|shape| !shape.tokens.is_empty()).collect()
-}
-
-/// Lines of which a run has one at most stand together, and so do wordy lines that take turns throughout.
-fn alternatives<'s>(shapes: &'s [LineKind], transcripts: &[Rc<Transcript>]) -> Vec<Vec<&'s LineKind>> {
-    let mut groups: Vec<Vec<&LineKind>> = Vec::new();
-    let is_bare = |shape: &LineKind| !shape.slots().any(|slot| shape.is_random(slot, transcripts));
-    let is_steady = |shape: &LineKind| {
-        let mut counts = vec![0; transcripts.len()];
-        shape.lines.iter().for_each(|(run, _)| counts[*run] += 1);
-        let mut first = HashMap::new();
-        transcripts
-            .iter()
-            .zip(counts)
-            .all(|(transcript, count)| *first.entry(transcript.plan.trial).or_insert(count) == count)
-    };
-    for shape in shapes.iter().rev().filter(|shape| !is_bare(shape) || !is_steady(shape)) {
-        let fits = |other: &&LineKind| match (shape.repeats(), other.repeats()) {
-            (false, false) => shape.runs().is_disjoint(&other.runs()),
-            (true, true) => is_bare(shape) && is_bare(other),
-            _ => false,
-        };
-        match groups.iter_mut().find(|group| group.iter().all(fits)) {
-            Some(group) => group.push(shape),
-            None => groups.push(vec![shape]),
-        }
-    }
-    groups.reverse();
+    let mut groups = grouped(varying.iter().copied().filter(|kind| slots[*kind].is_empty()).collect());
+    groups.retain(|group| group.len() > 1);
+    groups.extend(grouped(varying.into_iter().filter(|kind| !groups.concat().contains(kind)).collect()));
+    groups.sort_by_key(|group| group[group.len() - 1]);
     groups
 }
 
 fn statements(group: &[&LineKind]) -> Fact {
+    let words =
+        |kind: &LineKind| Vec::from_iter(kind.tokens.iter().filter_map(|(token, _)| token.word().map(String::from)));
+    // A heading that they all have, such as "The ball says:", is no part of any.
+    let is_shared = |at: &usize| {
+        group.iter().all(|kind| kind.tokens.len() > at + 1 && kind.tokens[*at].0 == group[0].tokens[*at].0)
+    };
+    let ends_a_heading = |at: &usize| group[0].example.text[group[0].tokens[*at].1.end..].starts_with(':');
+    let start = (0..).take_while(is_shared).filter(ends_a_heading).last().map_or(0, |at| at + 1);
     let mut says = IndexMap::new();
-    for shape in group {
-        let words = |shape: &LineKind| {
-            Vec::from_iter(shape.tokens.iter().filter_map(|(token, _)| token.word().map(String::from)))
+    for kind in group {
+        let own = words(kind);
+        let tells_apart = |word: &&String| is_telling(word) && !group.iter().all(|other| words(other).contains(word));
+        let telling = Vec::from_iter(own.iter().filter(|word| is_telling(word)).cloned());
+        let skipped = kind.tokens[..start].iter().filter(|(token, _)| token.word().is_some()).count();
+        let name = match own.len() - skipped {
+            _ if own.iter().filter(tells_apart).count() == 1
+                && !is_negated(&spaced(own.iter().map(String::as_str))) =>
+            {
+                own.iter().filter(tells_apart).cloned().collect()
+            }
+            ..=5 => own[skipped..].iter().skip_while(|word| !is_telling(word)).cloned().collect(),
+            _ => telling[telling.len().saturating_sub(4)..].to_vec(),
         };
-        let is_telling = |word: &String| {
-            !SMALL_WORDS.contains(&word.as_str()) && !group.iter().all(|other| words(other).contains(word))
-        };
-        let name: Vec<String> = words(shape).into_iter().filter(is_telling).take(2).collect();
-        let name = if name.is_empty() { "plain".to_owned() } else { name.join("-") };
-        says.insert(unused(&says, &name), vec![shape.pattern(&[])]);
+        let line = spaced(own.iter().map(String::as_str));
+        let has = |phrase: &String| line.ends_with(&format!(" {phrase} ")) && !is_negated(&line);
+        let alike = PHRASES.alike.iter().filter(|all| all[..2].iter().any(has)).flatten().cloned();
+        let phrases =
+            IndexSet::<String>::from_iter([kind.pattern(&[], start), kind.pattern(&[], 0)].into_iter().chain(alike));
+        says.insert(
+            unused(&says, &if name.is_empty() { "plain".to_owned() } else { name.join("-") }),
+            phrases.into_iter().collect(),
+        );
     }
     says.sort_keys();
     Fact { says, ..Fact::default() }
-}
-
-fn add_values(facts: &mut IndexMap<String, Fact>, shape: &LineKind, transcripts: &[Rc<Transcript>]) {
-    let is_word = |slot: &usize| shape.tokens[*slot].0.word().is_some();
-    let slots: Vec<usize> = shape.slots().filter(|slot| is_word(slot) || shape.is_random(*slot, transcripts)).collect();
-    for own in slots.chunk_by(|before, slot| before + 1 == *slot && shape.continues(*slot)) {
-        let mut words: IndexMap<String, Vec<String>> = IndexMap::new();
-        words.extend(
-            shape.values(own[0]).iter().filter(|_| is_word(&own[0])).map(|word| ((*word).to_owned(), Vec::new())),
-        );
-        words.sort_keys();
-        let label = shape.label(own[0]).or(shape.tokens[0].0.word().filter(|_| own[0] > 0));
-        let follows_label = own[0] > 0 && shape.tokens[own[0] - 1].0.word() == label;
-        let cues = label.filter(|_| follows_label).map(String::from).into_iter().collect();
-        add(facts, label.unwrap_or("value"), Fact { lines: vec![shape.pattern(own)], cues, words, ..Fact::default() });
-    }
-}
-
-fn add(facts: &mut IndexMap<String, Fact>, label: &str, fact: Fact) {
-    let id = unused(facts, if label == "program" { "value" } else { label });
-    facts.insert(id.clone(), Fact { item: id, ..fact });
-}
-
-fn unused<T>(taken: &IndexMap<String, T>, name: &str) -> String {
-    let numbered = (2..).map(|number| format!("{name}-{number}"));
-    [name.to_owned()].into_iter().chain(numbered).find(|name| !taken.contains_key(name)).unwrap_or_default()
 }

@@ -1,5 +1,6 @@
 //! Writes a drafted spec, with the comments that explain it.
 
+use super::{CPU_SECONDS, DraftOptions};
 use crate::core::prose::capitalised;
 use crate::engine::runner::Trial;
 use crate::kinds::reference::spec::{Fact, Reference};
@@ -19,7 +20,23 @@ fn key(id: &str) -> String {
     if id.is_ascii() { id.to_owned() } else { quoted(id) }
 }
 
-pub fn write(name: &str, solution: &str, reference: &Reference, has_a_loop: bool) -> String {
+/// `measured` is `reference` with the trials that its answers give.
+pub fn write(options: &DraftOptions, reference: &Reference, measured: &Reference) -> String {
+    let (DraftOptions { name, solution, .. }, has_a_loop) = (options, !reference.any_order);
+    let optional = |why: &str, key: &str, value: Option<String>| {
+        value.map_or(String::new(), |value| format!("# {why}\n{key} = {value}\n"))
+    };
+    let members = options.members.iter().map(|(class, signatures)| format!("{} = {}\n", key(class), list(signatures)));
+    let members = Some(String::from_iter(members)).filter(|members| !members.is_empty());
+    let settings = [
+        optional("The provided class whose main is run.", "driver", reference.driver.as_deref().map(quoted)),
+        optional("What may be typed at any prompt.", "answers", reference.answers.as_deref().map(quoted)),
+        optional(
+            "The odds are too many to list, so samples of the runs are compared.",
+            "sampled",
+            reference.sampled.then(|| "true".to_owned()),
+        ),
+    ];
     let trial = |trial: &Trial| {
         let parts = [("arguments", &trial.arguments), ("typed", &trial.typed)];
         let parts = parts
@@ -29,7 +46,7 @@ pub fn write(name: &str, solution: &str, reference: &Reference, has_a_loop: bool
         format!("  {{{}}},\n", parts.collect::<Vec<_>>().join(",").replace(" , ", ", "))
     };
     let each = (100 - FOR_RUNNING) / reference.facts.len() / 2 * 2;
-    let facts: String = reference.facts.iter().map(|(id, own)| fact(id, own, reference)).collect();
+    let facts: String = reference.facts.iter().map(|(id, own)| fact(id, own, measured)).collect();
     let items: String = reference.facts.keys().map(|id| item(id, each, reference)).collect();
     format!(
         r#"# A draft. Read the facts below, delete those that students need not print, and then run
@@ -42,17 +59,18 @@ total = 100
 # The rules in your own words, in Markdown. `racecheck spec kit` adds the facts, a sample run and the rubric.
 handout = """
 """
-
+{provided}{members}
 [reference]
 solution = {solution}
-# Whether the facts of a run may come in any order.
+{settings}# Whether the facts of a run may come in any order.
 any_order = {any_order}
 # The ways to start a program, such as {{ arguments = ["5"], typed = ["2", "y"] }}.
 trials = [
 {trials}]
 
 # The facts: what every program must tell, in its own words. All other output is free.
-#   lines  how the solution prints it: {{}} is the value, {{*}} another value and * anything
+#   lines  how the solution prints it: {{}} is the value, {{*}} another value and * anything.
+#          If samples are compared, {{}}... is a list of values and {{letters}} a string
 #   cues   what often stands before the value
 #   words  for a value that is one word: the other spellings of each
 #   says   for a value that is a statement: the phrases that can only mean each
@@ -61,19 +79,29 @@ trials = [
 # The rubric. A price is a number, "all" for the whole item, or 0 for a note.
 
 [items.program]
-title = "Running, with fresh dice each time{stopping}"
+title = "Running{dice}{stopping}"
 points = {running}
 [items.program.rules]
 program-fails = "all"
-not-random = "all"
-same-seed = "all"
-{length}{items}
+{random}{required}{length}{items}
 # The comparison may take thousands of runs.
 [limits]
-cpu_seconds = 30
+cpu_seconds = {CPU_SECONDS}
 "#,
         title = quoted(&capitalised(&name.replace(['-', '_'], " "))),
         name = quoted(name),
+        provided = optional(
+            "What every submission is compiled and run with.",
+            "provided",
+            Some(list(&options.provided_paths)).filter(|_| !options.provided_paths.is_empty())
+        ),
+        required = if members.is_some() { "member-missing = 10\n" } else { "" },
+        members = members
+            .as_ref()
+            .map_or(String::new(), |members| format!("\n# What each class must have.\n[members]\n{members}")),
+        settings = settings.concat(),
+        dice = if measured.has_dice() { ", with fresh dice each time" } else { "" },
+        random = if measured.has_dice() { "not-random = \"all\"\nsame-seed = \"all\"\n" } else { "" },
         solution = quoted(solution),
         any_order = reference.any_order,
         trials = reference.trials.iter().map(trial).collect::<String>(),
@@ -84,7 +112,13 @@ cpu_seconds = 30
 }
 
 fn fact(id: &str, fact: &Fact, reference: &Reference) -> String {
-    let mut text = format!("\n# {}\n[reference.facts.{}]\nitem = {}\n", reference.odds_of(id), key(id), quoted(id));
+    let mut text = format!(
+        "\n# {}\n[reference.facts.{}]\nitem = {}\n",
+        reference.odds_of(id).replace(char::is_control, " "),
+        key(id),
+        quoted(id)
+    );
+    text.extend(fact.name.iter().map(|name| format!("name = {}\n", quoted(name))));
     for (name, texts) in [("lines", &fact.lines), ("cues", &fact.cues)].iter().filter(|(_, texts)| !texts.is_empty()) {
         text += &format!("{name} = {}\n", list(texts));
     }

@@ -77,8 +77,7 @@ pub fn learn(
             let runs = steady.get(&(sample.transcript.plan.trial, sample.keys[index])).copied();
             advance(&mut beam, guide, sample, index, runs);
         }
-        // A run that waits for input may have more to tell, so no reading fails by it.
-        for attempt in beam.iter_mut().filter(|_| sample.transcript.is_over()) {
+        for attempt in beam.iter_mut().filter(|_| sample.transcript.came_to_an_end()) {
             let may_end = |node| guide.choices(node).iter().any(|choice| choice.said.is_end());
             attempt.failures += usize::from(!attempt.node.is_none_or(may_end));
         }

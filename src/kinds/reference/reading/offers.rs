@@ -14,6 +14,9 @@ use crate::engine::words::{Meanings, NOTHING, plain_outcome};
 use crate::kinds::reference::machine::Said;
 use crate::kinds::reference::spec::{Fact, Reference};
 
+/// A longer line is read only so far.
+const MOST_TOKENS: usize = 400;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Basis {
     /// A number, or one of the spec's words.
@@ -108,11 +111,15 @@ impl<'a> Lexicon<'a> {
 
     pub fn parse_text(&self, text: &str, pieces: &[LinePiece]) -> Parsed {
         let (tokens, starts): (Vec<_>, Vec<_>) =
-            spanned(text, pieces).into_iter().map(|(token, at)| (token, at.start)).unzip();
+            spanned(text, pieces).into_iter().take(MOST_TOKENS).map(|(token, at)| (token, at.start)).unzip();
         let meant = if self.means.is_empty() { vec![None] } else { self.means.in_line(&without_escapes(text)) };
         let is_idle = meant.iter().all(|meaning| *meaning == Some(NOTHING));
+        // A rank is a word in one line and a number in the next.
+        let mixes_kinds =
+            self.spec.facts.values().flat_map(|fact| fact.words.keys()).any(|word| word.parse::<u32>().is_ok());
         let shape = tokens.iter().map(|token| match token {
-            LineToken::Number(_) => "# ".to_owned(),
+            LineToken::Number(_) if !mixes_kinds => "# ".to_owned(),
+            LineToken::Number(_) => "_ ".to_owned(),
             LineToken::Word(_) if self.is_value(token) => "_ ".to_owned(),
             LineToken::Word(word) => format!("{word} "),
             LineToken::Mark(mark) => format!("'{mark}"),
@@ -139,6 +146,10 @@ impl<'a> Lexicon<'a> {
         token.number().is_some() || self.entries.iter().any(|entry| entry.value_of(token).is_some())
     }
 
+    pub fn value_of<'t>(&'t self, fact: usize, token: &'t LineToken) -> Option<&'t str> {
+        self.entries[fact].value_of(token)
+    }
+
     /// The slot of a value is its place among the tokens.
     fn values(&self, fact: usize, tokens: &[LineToken], starts: &[usize]) -> Vec<Offer> {
         let entry = &self.entries[fact];
@@ -146,7 +157,9 @@ impl<'a> Lexicon<'a> {
         for slot in 0..tokens.len() {
             let Some(value) = entry.value_from(&tokens[slot..]) else { continue };
             let since = tokens[..slot].iter().rposition(|token| self.is_value(token)).map_or(0, |at| at + 1);
-            let cued = entry.cues.iter().any(|cue| holds(&tokens[since..slot], cue));
+            // In "Rolled 3 + 4" the cue is for the sum.
+            let is_a_summand = tokens.get(slot + 1) == Some(&LineToken::Mark('+'));
+            let cued = !is_a_summand && entry.cues.iter().any(|cue| holds(&tokens[since..slot], cue));
             let closes = tokens[slot].word().is_some()
                 && tokens.get(slot + 1).is_none_or(|next| next.is_mark() || self.is_value(next));
             let said = Said::new(entry.id, &value);
@@ -164,7 +177,8 @@ impl<'a> Entry<'a> {
         let spellings = fact.words.iter().flat_map(|(value, spellings)| {
             let given = means.iter().filter(|(_, meaning)| **meaning == value.to_lowercase()).map(|(word, _)| word);
             let all = Vec::from_iter(spellings.iter().chain([value]).chain(given));
-            let words = all.into_iter().filter_map(|word| Some(tokens(word).first()?.word()?.to_owned()));
+            let first = all.into_iter().filter_map(|word| tokens(word).into_iter().next());
+            let words = first.filter_map(|token| Some(token.word().or(token.number())?.to_owned()));
             words.map(move |word| (word, value.as_str()))
         });
         let (lines, cues) = (fact.lines.iter().map(|line| Pattern::new(line)), fact.cues.iter().map(|cue| tokens(cue)));
@@ -181,7 +195,7 @@ impl<'a> Entry<'a> {
     fn value_of<'t>(&'t self, token: &'t LineToken) -> Option<&'t str> {
         match token {
             LineToken::Number(number) if self.words.is_empty() => Some(number),
-            LineToken::Word(word) => self.words.get(word).copied(),
+            LineToken::Word(word) | LineToken::Number(word) => self.words.get(word).copied(),
             _ => None,
         }
     }

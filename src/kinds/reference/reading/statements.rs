@@ -30,6 +30,9 @@ impl<'a> Statements<'a> {
         if let Some((value, ..)) = self.phrases.iter().find(|(_, pattern, _)| pattern.matches(line)) {
             return vec![value];
         }
+        if let Some(value) = self.affirmed(line).or_else(|| self.contained(line)) {
+            return vec![value];
+        }
         let joined = with_owners_joined(line);
         // A condition reaches over the commas of its sentence.
         let sentences = joined.split_inclusive(|token| matches!(token, LineToken::Mark('.' | '!' | '?')));
@@ -39,6 +42,49 @@ impl<'a> Statements<'a> {
         let mut values = Vec::from_iter(stated.flat_map(|all| all.split(ends_clause)).filter_map(|c| self.meaning(c)));
         values.dedup();
         values
+    }
+
+    /// For a statement and its denial, a line that ends in "true" or "no".
+    fn affirmed(&self, line: &[LineToken]) -> Option<&'a str> {
+        let words = bare_words(line);
+        let (last, rest) = words.split_last()?;
+        let is_true = PHRASES.truths.contains(*last);
+        let is_denial = |phrase: &[LineToken]| is_negated(&spaced(spelt(phrase)));
+        let side = |denies: bool| self.phrases.iter().filter(move |(.., phrase)| is_denial(phrase) == denies);
+        let [statement, denial] = [false, true].map(|denies| only(side(denies).map(|(value, ..)| *value)));
+        let is_about_it =
+            rest.is_empty() || side(false).any(|(.., phrase)| place_of(&bare_words(phrase), rest).is_some());
+        let is_plain =
+            (is_true || PHRASES.untruths.contains(*last)) && is_about_it && !is_negated(&spaced(rest.iter().copied()));
+        statement
+            .zip(denial)
+            .filter(|(one, other)| is_plain && one != other)
+            .map(|pair| if is_true { pair.0 } else { pair.1 })
+    }
+
+    /// The value of the longest phrase within the line, if all others there are parts of it. It is not for wins and losses,
+    /// where it matters whose they are.
+    fn contained(&self, line: &[LineToken]) -> Option<&'a str> {
+        let words = bare_words(line);
+        let found = self.phrases.iter().filter_map(|(value, _, phrase)| {
+            let phrase = bare_words(phrase);
+            let closes = |word: &str| line.split(ends_clause).any(|clause| spelt(clause).last() == Some(&word));
+            let is_telling =
+                phrase.len() > 1 || phrase.first().is_some_and(|word| PHRASES.closing.contains(*word) && closes(word));
+            let start = place_of(&phrase, &words)
+                .filter(|_| is_telling && phrase.iter().all(|word| plain_outcome(word).is_none()))?;
+            Some((*value, start..start + phrase.len()))
+        });
+        let found = Vec::from_iter(found);
+        let (value, longest) = found.iter().max_by_key(|(_, at)| at.len())?;
+        let rest = spaced(words[..longest.start].iter().chain(&words[longest.end..]).copied());
+        // "No, it is not a leap year" denies only once.
+        let rest =
+            if is_negated(&spaced(words[longest.clone()].iter().copied())) { rest.replace(" no ", " ") } else { rest };
+        let is_alone =
+            found.iter().all(|(other, at)| other == value || longest.start <= at.start && at.end <= longest.end);
+        (is_alone && !is_hedged(&rest) && !is_negated(&rest) && line.last() != Some(&LineToken::Mark('?')))
+            .then_some(*value)
     }
 
     /// The one value that has a phrase with which the line ends, but for a slip of the keyboard.
@@ -127,6 +173,16 @@ fn only<'a>(mut values: impl Iterator<Item = &'a str>) -> Option<&'a str> {
 
 fn spelt(tokens: &[LineToken]) -> Vec<&str> {
     tokens.iter().filter_map(LineToken::word).collect()
+}
+
+/// Without articles and forms of "to be", and with one word for their denials.
+fn bare_words(tokens: &[LineToken]) -> Vec<&str> {
+    let words = spelt(tokens).into_iter().filter(|word| !PHRASES.articles.contains(*word));
+    words.map(|word| if PHRASES.denied_verbs.contains(word) { "not" } else { word }).collect()
+}
+
+fn place_of(part: &[&str], words: &[&str]) -> Option<usize> {
+    words.windows(part.len().max(1)).position(|window| window == part)
 }
 
 fn ends_clause(token: &LineToken) -> bool {

@@ -5,9 +5,6 @@ use std::ops::Range;
 use crate::engine::runner::LinePiece;
 use crate::engine::runner::output::visible_chars;
 
-/// A longer line is read only so far.
-const MOST_TOKENS: usize = 400;
-
 #[derive(Debug, Clone, PartialEq)]
 pub enum LineToken {
     /// In one spelling for each value, so that `6`, `06` and `6.0` are equal.
@@ -42,7 +39,7 @@ pub fn spanned(text: &str, pieces: &[LinePiece]) -> Vec<(LineToken, Range<usize>
     let letter = |(offset, c)| Letter { c: if c == '−' { '-' } else { c }, offset, piece: piece_at(offset) };
     let line = Letters { all: visible_chars(text).map(letter).collect(), pieces };
     let (mut found, mut at) = (Vec::<(LineToken, Range<usize>)>::new(), 0);
-    while at < line.all.len() && found.len() < MOST_TOKENS {
+    while at < line.all.len() {
         let Letter { c, offset, .. } = line.all[at];
         let (token, end) = match line.number(at) {
             // Adding zero turns -0 into 0.
