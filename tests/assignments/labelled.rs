@@ -22,11 +22,20 @@ struct Case {
     never_says: Option<String>,
     asks: Option<BTreeSet<String>>,
     marks: Option<String>,
+    faulty: bool,
     slow: bool,
 }
 
+fn folder(assignment: &str) -> String {
+    if assignment.starts_with("term/") {
+        format!("fixtures/{assignment}")
+    } else {
+        format!("fixtures/assignments/{assignment}")
+    }
+}
+
 pub fn source(assignment: &str, base: &str, edits: &[(&str, &str)]) -> String {
-    edited(fs::read_to_string(in_package(&format!("fixtures/assignments/{assignment}/{base}.java"))).unwrap(), edits)
+    edited(fs::read_to_string(in_package(&format!("{}/{base}.java", folder(assignment)))).unwrap(), edits)
 }
 
 impl Case {
@@ -39,6 +48,10 @@ impl Case {
         let marked =
             findings(report).first().and_then(|found| source.lines().nth(found["line"].as_u64()? as usize - 1));
         let told = [texts("message"), texts("hint")].concat().join("\n");
+        let is_charged = lost > report["undecided"].as_f64().unwrap();
+        if self.faulty {
+            return (!is_charged).then(|| format!("is not charged: {}", report["review"]));
+        }
         let is_right = rules == self.finds
             && rules.is_disjoint(&self.spares)
             && (report["undecided"] != 0) == self.undecided
@@ -53,7 +66,7 @@ impl Case {
 }
 
 pub fn assert_graded_as_labelled(assignment: &str, spec: &str, slow: bool) {
-    let text = fs::read_to_string(in_package(&format!("fixtures/assignments/{assignment}/cases.toml"))).unwrap();
+    let text = fs::read_to_string(in_package(&format!("{}/cases.toml", folder(assignment)))).unwrap();
     let mut cases: BTreeMap<String, Case> = toml::from_str(&text).unwrap();
     cases.retain(|_, case| case.slow == slow);
     let program = |case: &Case| {

@@ -6,5 +6,7 @@ mod common;
 mod labelled;
 mod material;
 mod no_game;
+mod provided;
 mod starting;
+mod term;
 mod values;

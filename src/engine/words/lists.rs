@@ -18,6 +18,7 @@ pub struct Phrases {
     pub limiting: HashSet<String>,
     pub fillers: HashSet<String>,
     pub openers: HashSet<String>,
+    pub nouns: HashSet<String>,
     pub articles: HashSet<String>,
     pub denied_verbs: HashSet<String>,
     pub truths: HashSet<String>,

@@ -19,6 +19,7 @@ const SEEDS: u64 = 6;
 const LENGTHS: [usize; 2] = [6, 60];
 /// For a program that asks once.
 const MOST_SINGLE_ANSWERS: usize = 10;
+const FIRST_ANSWERS: usize = 3;
 const RANDOM_GAMES: usize = 3;
 /// Without dice a run is cheap, so many are tried, and some are kept of each path through the code.
 const TRIED_WITHOUT_DICE: usize = 500;
@@ -78,13 +79,20 @@ impl Games<'_, '_> {
     fn with_dice(&mut self, start: &Trial, example: &Trial) -> Result<Vec<Trial>> {
         let (mut random, mut all) = (Stream::new(2), Vec::new());
         let last = self.script(start, LENGTHS[0], &mut |_, count| count - 1)?;
-        let first = self.script(start, LENGTHS[1], &mut |_, _| 0)?;
+        let first = self.script(start, LENGTHS[0], &mut |_, _| 0)?;
         if [example, &last.0, &first.0].iter().all(|trial| trial.typed.len() <= start.typed.len() + 1) {
             for step in 0..MOST_SINGLE_ANSWERS {
                 all.push(self.script(start, 1, &mut |_, count| (count - 1) * step / (MOST_SINGLE_ANSWERS - 1))?.0);
             }
         } else {
-            all.extend([last.0, if first.1 { first.0 } else { first.0.up_to(start.typed.len() + LENGTHS[0]) }]);
+            // The first answers may be ones that the game refuses.
+            for nth in 0..FIRST_ANSWERS {
+                if let (whole, true) = self.script(start, LENGTHS[1], &mut |_, count| nth.min(count - 1))? {
+                    all.push(whole);
+                    break;
+                }
+            }
+            all.extend(all.is_empty().then_some(first.0).into_iter().chain([last.0]));
             for rounds in 1..=2 {
                 all.push(
                     self.script(start, LENGTHS[0], &mut |turn, count| if turn < rounds { 0 } else { count - 1 })?.0,

@@ -12,8 +12,8 @@ use super::odds::Gap;
 use super::rules::{FACT_MISSING, FACT_ODDS, FACT_WORDING, OF_A_FACT, RULES, WRONG_LENGTH};
 use super::spec::Reference;
 use super::wording::Wording;
-use crate::core::Value;
 use crate::core::prose::quoted;
+use crate::core::{Place, Value};
 use crate::engine::runner::{Result, Transcript};
 use crate::engine::verdict::Scorecard;
 
@@ -26,6 +26,8 @@ pub struct Claims<'c, 'l, 'a, 's> {
     guide: &'c Guide<'c>,
     lab: &'c mut FactLab<'l, 'a>,
     card: &'c mut Scorecard<'s>,
+    /// The lines that have been blamed. One line may spoil several facts, and is charged once.
+    causes: Vec<Place>,
 }
 
 impl<'c, 'l, 'a, 's> Claims<'c, 'l, 'a, 's> {
@@ -36,7 +38,13 @@ impl<'c, 'l, 'a, 's> Claims<'c, 'l, 'a, 's> {
         lab: &'c mut FactLab<'l, 'a>,
         card: &'c mut Scorecard<'s>,
     ) -> Self {
-        Claims { spec, repeats, guide, lab, card }
+        Claims { spec, repeats, guide, lab, card, causes: Vec::new() }
+    }
+
+    fn is_blamed_already(&mut self, place: Option<&Place>) -> bool {
+        let is_known = place.is_some_and(|place| self.causes.contains(place));
+        self.causes.extend(place.cloned());
+        is_known
     }
 
     /// Holds each fact that is marked `exact` to its words. Elsewhere a slip of the keyboard is only noted.
@@ -128,9 +136,15 @@ impl<'c, 'l, 'a, 's> Claims<'c, 'l, 'a, 's> {
                 self.mismatch(found, mismatch, &kind, is_endless)?;
             }
         }
-        for gap in found.gaps().filter(|gap| !charged.contains(gap.fact())) {
-            self.gap(gap)?;
-        }
+        let sources =
+            found.all_readings.iter().flat_map(|reading| &reading.facts).filter_map(|seen| seen.source.as_ref());
+        let guessed = HashSet::<&str>::from_iter(
+            sources.filter(|own| own.offer.is_taken_on_trust()).map(|own| own.offer.said.fact()),
+        );
+        let mut gaps =
+            Vec::from_iter(found.gaps().filter(|gap| !charged.contains(gap.fact()) && !guessed.contains(gap.fact())));
+        gaps.sort_by_key(|gap| gap.history.len());
+        gaps.into_iter().try_for_each(|gap| self.gap(gap))?;
         charged.extend(found.gaps().map(|gap| gap.fact().to_owned()));
         let sound = found.comparison.first_odds.iter().filter(|(fact, _)| !charged.contains(*fact));
         sound.filter_map(|(_, odds)| Wording(self.spec).chart(odds)).for_each(|chart| self.card.odds(chart));
@@ -156,6 +170,9 @@ impl<'c, 'l, 'a, 's> Claims<'c, 'l, 'a, 's> {
         let at = mismatch.got().source.as_ref().map_or(usize::MAX, |source| source.offer.at);
         let printed = run.lines.get(line).or(run.lines.last()).and_then(|line| self.lab.player.place(line.site_at(at)));
         let place = blame::of_mismatch(self.lab, self.guide, found, mismatch, kind)?;
+        if self.is_blamed_already(place.as_ref()) {
+            return Ok(());
+        }
         let never_ends = is_endless && matches!(kind, MismatchKind::GoesOn(_));
         let message = if never_ends { message + ", and the program never ends" } else { message };
         let claim = kind.rule().claim(run.grounds.clone(), message).compare(expected, actual);
@@ -178,6 +195,16 @@ impl<'c, 'l, 'a, 's> Claims<'c, 'l, 'a, 's> {
         let typed =
             example.as_ref().and_then(|run| Some(run.transcript.typed_before(run.facts.get(gap.history.len())?.line)));
         let (message, expected, actual) = Wording(self.spec).gap(gap, typed.unwrap_or(usize::MAX));
+        let die = example.as_ref().and_then(|reading| {
+            let [before, own] = [gap.history.len().wrapping_sub(1), gap.history.len()].map(|at| reading.facts.get(at));
+            let last_die = own.map_or(0, |seen| seen.dice).saturating_sub(1);
+            let (die, _) = reading.transcript.dice.get(before.map_or(0, |seen| seen.dice).min(last_die))?;
+            self.lab.player.place(die.site)
+        });
+        // A fact that rolls no die of its own has its odds from one that came before.
+        if self.is_blamed_already(die.as_ref()) || die.is_none() && self.card.has_charged(&[&FACT_ODDS]) {
+            return Ok(());
+        }
         let mut claim = FACT_ODDS.claim(self.lab.player.qualify(Ok(witness)), message).compare(expected, actual);
         claim = claim.paid_by(&fact.item).after(self.numbers_before(gap.trial, &gap.history));
         if let Some(chart) = Wording(self.spec).chart(gap) {
@@ -185,15 +212,9 @@ impl<'c, 'l, 'a, 's> Claims<'c, 'l, 'a, 's> {
             self.card.odds(chart);
         }
         if let Some(reading) = example {
-            let [before, own] = [gap.history.len().wrapping_sub(1), gap.history.len()].map(|at| reading.facts.get(at));
-            let last_die = own.map_or(0, |seen| seen.dice).saturating_sub(1);
-            let die = reading.transcript.dice.get(before.map_or(0, |seen| seen.dice).min(last_die));
             let (place, hint) = blame::of_gap(self.lab, gap, &reading)?;
-            claim = claim
-                .at(place)
-                .near(die.and_then(|(die, _)| self.lab.player.place(die.site)))
-                .hint(hint.unwrap_or_default());
-            let line = own.map_or(0, |seen| seen.line);
+            claim = claim.near(die).at(place).hint(hint.unwrap_or_default());
+            let line = reading.facts.get(gap.history.len()).map_or(0, |seen| seen.line);
             claim = self.lab.player.show(claim, &format!("odds-of-{}", gap.fact()), &reading.transcript, line)?;
         }
         self.card.file(claim);

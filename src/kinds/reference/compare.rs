@@ -18,6 +18,7 @@ use crate::engine::verdict::Witness;
 pub const REPEATS: usize = 90;
 /// How many different histories may lead to one state.
 const VISITS: usize = 3;
+const FEWEST_COMPARED: usize = 60;
 const RUNS_FOR_A_STEP: usize = 600;
 /// A step with more than this unexplored is too large to compare.
 const FINISHED: f64 = 1e-5;
@@ -99,6 +100,9 @@ impl GuidedWalk<'_, '_, '_> {
                 self.repeat_a_loop(trial, &visit)?;
                 let count = visits.entry(visit.node).or_default();
                 *count += usize::from(!is_again);
+                // A large first step must not leave the rest of a game unseen.
+                let until =
+                    until + if trial == 0 && compared < FEWEST_COMPARED { self.lab.lexicon.spec.runs } else { 0 };
                 let is_late = self.lab.player.spent() >= until && compared > 0;
                 if is_late || (*count > 1 && !is_again) {
                     self.found.is_partial = true;

@@ -172,7 +172,7 @@ fn record<'a, 's>(
 
 fn unknown_words(name: &str, fact: &Fact, said: &Said, line: &str) -> String {
     let phrases = fact.says.get(said.value()).into_iter().flatten().take(OFFERED_PHRASES);
-    let phrases: Vec<String> = phrases.map(|phrase| quoted(phrase)).collect();
+    let phrases: Vec<String> = phrases.map(|phrase| quoted(&phrase.replace("{*}", "..."))).collect();
     format!(
         "It is not clear what the line {} says the {name} is. Where it is printed, words such as {} would do.",
         quoted(line),

@@ -13,6 +13,8 @@ use crate::engine::probe::Halt;
 use crate::engine::runner::{Finish, Player, Result, RunPlan};
 use crate::engine::verdict::Witness;
 
+const CHECKED_TAPES: u64 = 7;
+
 pub struct FactLab<'p, 'a> {
     pub player: &'p mut Player<'a>,
     pub lexicon: Lexicon<'p>,
@@ -96,9 +98,12 @@ impl<'p, 'a> FactLab<'p, 'a> {
     /// Whether other faces of the same classes, chosen at random, give the same facts as each leaf's own.
     pub fn confirms(&mut self, ask: Ask, spread: &Spread, tries: usize) -> Result<bool> {
         let guessed: Vec<&Branch> = spread.leaves().filter(|leaf| leaf.is_guessed()).collect();
-        for (leaf, faces) in spot_checks(&guessed, tries, ask.index as u64) {
-            let own = self.read(RunPlan::taped(ask.trial, &guessed[leaf].faces(), 0))?;
-            if !self.read(RunPlan::taped(ask.trial, &faces, 0))?.said().eq(own.said()) {
+        // On one tape alone, another branch of the code may give the same facts by chance.
+        for ((leaf, faces), tape) in
+            spot_checks(&guessed, tries, ask.index as u64).into_iter().zip((0..CHECKED_TAPES).cycle())
+        {
+            let own = self.read(RunPlan::taped(ask.trial, &guessed[leaf].faces(), tape))?;
+            if !self.read(RunPlan::taped(ask.trial, &faces, tape))?.said().eq(own.said()) {
                 return Ok(false);
             }
         }

@@ -263,10 +263,15 @@ impl Interpreter<'_, '_, '_> {
     /// Puts the simplest mismatch first, and sees whether any may be a misreading.
     fn weigh(&self, found: &mut Interpretation) {
         found.mismatches.sort_by_key(|mismatch| (mismatch.at, mismatch.reading.transcript.lines.len()));
-        let trust = Trust::new(&self.lab.lexicon, self.guide, &found.readings);
+        let mut trust = Trust::new(&self.lab.lexicon, self.guide, &found.readings);
         for mismatch in &mut found.mismatches {
+            trust.note_miss(mismatch);
             let prompt = mismatch.reading.transcript.waits_at;
             mismatch.offers_another_game = prompt.is_some_and(|prompt| trust.last_prompts.contains(&prompt));
+        }
+        if found.mismatches.iter().any(|mismatch| trust.is_beyond_doubt(mismatch)) {
+            // What is unclear in other runs may well follow from that fault.
+            found.mismatches.retain(|mismatch| trust.doubt(mismatch).is_none());
         }
         found.doubt = found.mismatches.iter().find_map(|mismatch| trust.doubt(mismatch));
         found.facts_read = trust.facts_read;

@@ -18,6 +18,7 @@ const RUNS_FOR_A_STEP: usize = 20_000;
 /// A step of more runs than this is not listed face by face again.
 const LARGE_STEP: usize = 300;
 const TAPES: u64 = 5;
+const TELLING_FACTS: usize = 6;
 /// Streaks of the lowest face, the next, and the highest of any die of up to 16 faces or of a double.
 const STREAKS: [u64; 3] = [0, 1, 720_720 * 12_400_000_000 - 1];
 const REFINEMENTS: usize = 6;
@@ -59,8 +60,8 @@ impl Flaw {
                 from somewhere else, such as the clock"
                 .to_owned(),
             Flaw::TooManyDice => {
-                "rolls too many dice for all their faces to be listed; set reference.sampled = true, have \
-                it print a fact more often, or use a smaller trial"
+                "rolls too many dice between two facts for all their faces to be listed; have it roll \
+                each only when it shows it, or use a smaller trial"
                     .to_owned()
             }
             Flaw::Unsettled => "cannot be measured exactly: its random numbers are not simply scaled or compared \
@@ -91,13 +92,15 @@ struct Measurement<'l, 'p, 'a> {
     trial: usize,
     until: usize,
     care: Care,
+    /// What a game hides may matter at any later time, so a history is of use only with all that can follow it.
+    is_a_game: bool,
     /// Dice that may tell two places apart, besides the tapes.
     tellers: Vec<Vec<u64>>,
     states: Vec<(RollPoint, Vec<Step>)>,
 }
 
 /// As much of the solution's behaviour as about `runs` runs can show.
-pub fn measure(lab: &mut FactLab, trial: usize, runs: usize) -> Result<Machine> {
+pub fn measure(lab: &mut FactLab, trial: usize, runs: usize, is_a_game: bool) -> Result<Machine> {
     let first = lab.read(RunPlan::seeded(trial, 0))?;
     if first.transcript.dice.is_empty() && first.transcript.came_to_an_end() && lab.is_controlled(trial)? {
         return Ok(Machine(vec![vec![Edge { chance: 1.0, says: first.said().cloned().collect(), to: None }]]));
@@ -114,7 +117,8 @@ pub fn measure(lab: &mut FactLab, trial: usize, runs: usize) -> Result<Machine> 
         return Err(Flaw::Uncontrolled);
     }
     let tellers = STREAKS.iter().map(|&face| vec![face; 24]).collect();
-    let mut survey = Measurement { until: 0, lab, trial, care: Care::FaceByFace, tellers, states: Vec::new() };
+    let mut survey =
+        Measurement { until: 0, lab, trial, care: Care::FaceByFace, is_a_game, tellers, states: Vec::new() };
     for refinement in 0..=REFINEMENTS {
         survey.until = survey.lab.player.spent() + runs / (1 + refinement);
         survey.explore(refinement < REFINEMENTS)?;
@@ -149,7 +153,11 @@ impl Measurement<'_, '_, '_> {
                     by_future.entry(self.future(&spot, &[], 0)?).or_default().push(state);
                 }
                 let mut open: Vec<usize> = (0..steps.len()).filter(|&index| !steps[index].edge.ends()).collect();
-                if !open.is_empty() && depth < DEEPEST_DIVE {
+                if self.is_a_game {
+                    for index in self.longest_first(&steps, std::mem::take(&mut open))? {
+                        waiting.push_front((state, index, 0));
+                    }
+                } else if !open.is_empty() && depth < DEEPEST_DIVE {
                     let next = random.pick(open.iter().map(|&index| steps[index].edge.chance));
                     waiting.push_front((state, open.remove(next), depth + 1));
                 }
@@ -168,17 +176,32 @@ impl Measurement<'_, '_, '_> {
         }
     }
 
+    /// Steps that begin with the same fact stay together.
+    fn longest_first(&mut self, steps: &[Step], mut open: Vec<usize>) -> Result<Vec<usize>> {
+        let mut lengths = HashMap::<&Said, usize>::new();
+        for Step { edge, after, .. } in open.iter().map(|index| &steps[*index]) {
+            let length = self.lab.read(RunPlan::taped(self.trial, &after.branch.faces(), 0))?.facts.len();
+            lengths.entry(&edge.says[0]).and_modify(|most| *most = length.max(*most)).or_insert(length);
+        }
+        open.sort_by_key(|index| {
+            std::cmp::Reverse((lengths[&steps[*index].edge.says[0]], &steps[*index].edge.says[0]))
+        });
+        Ok(open)
+    }
+
     fn steps(&mut self, spot: &RollPoint) -> Result<Vec<Step>> {
         let ask = Ask { trial: self.trial, index: spot.facts };
         let start = [Branch { chance: 1.0, ..spot.branch.clone() }];
         let (before, tries) = (self.lab.player.spent(), if self.states.len() < 3 { 400 } else { 4 });
+        // A program must be led through each step of a game, and so list it too.
+        let most_runs = if self.is_a_game { self.lab.lexicon.spec.runs } else { RUNS_FOR_A_STEP };
         let mut complaint = Flaw::TooManyDice;
         let cares = match self.care {
             Care::FaceByFace => [Care::FaceByFace, Care::Thorough],
             _ => [Care::Thorough, Care::FaceByFace],
         };
         for care in cares {
-            let spread = self.lab.spread(ask, &start, care, RUNS_FOR_A_STEP)?;
+            let spread = self.lab.spread(ask, &start, care, most_runs)?;
             if self.lab.player.spent() - before > LARGE_STEP {
                 self.care = Care::Thorough;
             }
@@ -219,7 +242,12 @@ impl Measurement<'_, '_, '_> {
 
     fn same_state(&mut self, spot: &RollPoint, among: &[usize]) -> Result<Option<usize>> {
         let tellers = self.tellers.iter().rev().map(|teller| (teller.clone(), 0));
-        let tests: Vec<(Vec<u64>, u64)> = tellers.chain((1..TAPES).map(|tape| (Vec::new(), tape))).collect();
+        let mut tests: Vec<(Vec<u64>, u64)> = tellers.chain((1..TAPES).map(|tape| (Vec::new(), tape))).collect();
+        // Two places that go on alike for so long are hardly ever different, and a walk would show it if they were.
+        let onward = self.lab.read(RunPlan::taped(self.trial, &spot.branch.faces(), 0))?.facts.len() - spot.facts;
+        if onward >= TELLING_FACTS && self.tellers.len() == STREAKS.len() {
+            tests.drain(..tests.len() - 1);
+        }
         'states: for &state in among {
             let other = self.states[state].0.clone();
             for (then, tape) in &tests {

@@ -1,6 +1,6 @@
 //! Runs that the solution cannot make, and whether the program or only our reading of it is to blame.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use super::guide::{Choice, Guide};
@@ -14,6 +14,7 @@ use crate::engine::verdict::{Guess, Rule};
 
 /// A part of a line that fits the solution this often is taken for the fact, even with nothing else to say so.
 const RELIABLE: f64 = 0.85;
+const FEWEST_SHIFTED: usize = 2;
 
 #[derive(Debug, Clone)]
 pub struct Mismatch {
@@ -126,6 +127,11 @@ fn gist(reading: &FactReading, line: usize) -> Vec<String> {
     own.map(|source| part(&source.offer)).collect()
 }
 
+/// Whether several numbers were all off by the same, which no other quantity would be.
+fn is_shifted(misses: &BTreeSet<[i64; 2]>) -> bool {
+    misses.len() >= FEWEST_SHIFTED && misses.first().map(|[by, _]| by) == misses.last().map(|[by, _]| by)
+}
+
 /// What the runs as a whole say about how well the program is being read.
 pub struct Trust<'a> {
     lexicon: &'a Lexicon<'a>,
@@ -137,6 +143,8 @@ pub struct Trust<'a> {
     wordings: HashMap<Vec<String>, HashSet<usize>>,
     /// By fact and its index in a run, how many dice it took in the runs where it fitted.
     dice_taken: HashMap<(String, usize), Vec<usize>>,
+    /// For each kind of offer, the numbers that were due where it was wrong, each with how far off it was.
+    misses: HashMap<Key, BTreeSet<[i64; 2]>>,
     pub facts_read: HashSet<String>,
     /// The prompts at which right runs end.
     pub last_prompts: HashSet<Address>,
@@ -144,8 +152,8 @@ pub struct Trust<'a> {
 
 impl<'a> Trust<'a> {
     pub fn new(lexicon: &'a Lexicon<'a>, guide: &Guide, readings: &[Rc<FactReading>]) -> Self {
-        let (record, harmless, wordings, dice_taken, facts_read, last_prompts) = Default::default();
-        let mut trust = Trust { lexicon, record, harmless, wordings, dice_taken, facts_read, last_prompts };
+        let (record, harmless, wordings, dice_taken, misses, facts_read, last_prompts) = Default::default();
+        let mut trust = Trust { lexicon, record, harmless, wordings, dice_taken, misses, facts_read, last_prompts };
         let mut runs_with: HashMap<(usize, usize), (usize, usize)> = HashMap::new();
         let mut runs: HashMap<usize, usize> = HashMap::new();
         for reading in readings {
@@ -180,6 +188,26 @@ impl<'a> Trust<'a> {
         };
         trust.harmless.extend(steady.into_iter().map(|(_, template)| template).filter(|&template| !varies(template)));
         trust
+    }
+
+    pub fn note_miss(&mut self, mismatch: &Mismatch) {
+        let (got, whole) = (mismatch.got(), |said: &Said| said.value().parse::<i64>().ok());
+        let due = Vec::from_iter(mismatch.expected.iter().filter(|choice| choice.said.fact() == got.said.fact()));
+        if let (Some(source), [due], Some(own)) = (&got.source, &due[..], whole(&got.said)) {
+            self.misses
+                .entry(source.key)
+                .or_default()
+                .extend(whole(&due.said).map(|due| [own.saturating_sub(due), due]));
+        }
+    }
+
+    /// Whether the very first fact of a run is a plain statement that is wrong, so that nothing can have been misread.
+    pub fn is_beyond_doubt(&self, mismatch: &Mismatch) -> bool {
+        let (got, lines) = (mismatch.got(), &mismatch.reading.transcript.lines);
+        mismatch.at == 0
+            && got.source.as_ref().is_some_and(|source| source.offer.basis == Basis::Phrase)
+            && mismatch.expected.iter().any(|choice| choice.said.fact() == got.said.fact())
+            && lines[..got.line].iter().all(|line| self.harmless.contains(&self.lexicon.parse(line).template))
     }
 
     /// Why the mismatch may be ours.
@@ -281,7 +309,7 @@ impl<'a> Trust<'a> {
             Basis::Guess => false,
             Basis::Value => {
                 source.offer.cued
-                    || (source.offer.sole && fitted > 0.0)
+                    || (source.offer.sole && (fitted > 0.0 || self.misses.get(&source.key).is_some_and(is_shifted)))
                     || fitted >= RELIABLE * (fitted + failed).max(10.0)
             }
         }

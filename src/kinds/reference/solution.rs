@@ -24,8 +24,8 @@ use crate::engine::words::Meanings;
 
 /// For all trials together.
 const RUNS: usize = 40_000;
-/// A game has more states than any budget would cover, and its trials share many of them.
-const RUNS_FOR_GAMES: usize = 14_000;
+/// A game has more states than any budget would cover.
+const RUNS_FOR_A_GAME: usize = 14_000;
 /// Measuring takes many times the runs that grading does.
 const MORE_TIME: u64 = 30;
 
@@ -103,15 +103,18 @@ impl Solution {
                 .map_err(halted)?;
             player.retype(spec.trials.clone());
         }
-        let (spec, all_runs) = (&spec, if spec.answers.is_some() { RUNS_FOR_GAMES } else { RUNS });
+        let (spec, is_a_game) = (&spec, spec.answers.is_some() && !spec.sampled);
         let mut lab = FactLab::new(&mut player, Lexicon::new(spec, Meanings::default()));
         let mut trials = Vec::new();
         for (index, trial) in spec.trials.iter().enumerate() {
-            let runs = all_runs.saturating_sub(lab.player.spent()).max(all_runs / 10) / (spec.trials.len() - index);
+            // The first trial of a game is the one that is played to its end.
+            let (all, sharers) = (if is_a_game { RUNS_FOR_A_GAME } else { RUNS }, spec.trials.len() - index);
+            let runs = all.saturating_sub(lab.player.spent()).max(all / 10)
+                / if is_a_game && index == 0 { sharers.min(2) } else { sharers };
             let refuse = |flaw: Flaw| self.refusal(trial, &flaw);
             let (states, runs) = match spec.sampled {
                 true => (Machine::default(), sampled::measure(lab.player, &lab.lexicon, index).map_err(refuse)?),
-                false => (measure(&mut lab, index, runs).map_err(refuse)?, Vec::new()),
+                false => (measure(&mut lab, index, runs, is_a_game).map_err(refuse)?, Vec::new()),
             };
             if !self.program.reads_real_clock
                 && let Some(seed) = constant_seed(lab.player, index).map_err(refuse)?

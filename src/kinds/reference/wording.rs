@@ -39,7 +39,9 @@ impl Wording<'_> {
             let (name, values) =
                 (self.0.name_of(same[0].fact()), Vec::from_iter(same.iter().map(|said| self.value(said))));
             match &values[..] {
-                [only] if history.len() == 1 && same[0].numbers().len() == 1 => format!("a first {name} of {only}"),
+                [only] if history.len() == 1 && same[0].numbers().len() == 1 && !self.0.any_order => {
+                    format!("a first {name} of {only}")
+                }
                 [first, between @ .., last] if between.len() > 2 => {
                     format!("{name} {first}, then {} more, then {last}", between.len())
                 }

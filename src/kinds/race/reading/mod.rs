@@ -128,14 +128,16 @@ impl RaceReader {
             let says_something = words.contains(if is_track { char::is_alphabetic } else { char::is_alphanumeric });
             let mut said = if says_something { self.messages.read(words) } else { LineMeaning::default() };
             // Without a line end, the winner's letter runs into the result.
-            let mut rest = words.trim_start_matches(|c: char| !c.is_alphanumeric());
-            for _ in 0..2 {
-                if let Some(shorter) = rest
-                    .strip_prefix(self.marks.letters)
-                    .filter(|_| is_track && said.verdicts.is_empty() && !said.timeout)
-                {
-                    (rest, said) = (shorter, self.messages.read(shorter));
-                }
+            let start = words.trim_start_matches(|c: char| !c.is_alphanumeric());
+            let is_silent = |said: &LineMeaning| said.verdicts.is_empty() && !said.timeout;
+            if is_silent(&said) && (is_track || start.len() < words.len()) {
+                let shorter = std::iter::successors(Some(start), |rest| rest.strip_prefix(self.marks.letters));
+                said = shorter
+                    .skip(1)
+                    .take(2)
+                    .map(|rest| self.messages.read(rest))
+                    .find(|own| !is_silent(own))
+                    .unwrap_or(said);
             }
             let marks = if is_track { sighting.marks } else { Vec::new() };
             (Line { text: sighting.text, marks, shape: sighting.shape, ruler, ..Line::default() }, said)

@@ -47,7 +47,9 @@ impl SolutionRuns<'_> {
             let members = Vec::from_iter(group.iter().map(|kind| (&kinds[*kind], &slots[*kind][..])));
             match members[..] {
                 [(kind, own)] if !sampled || kind.runs().len() == self.transcripts.len() => {
-                    named.extend(self.values(kind, own))
+                    let values = self.values(kind, own, !sampled);
+                    found.repeats |= values.iter().any(|own| own.fact.lines.len() > 1);
+                    named.extend(values);
                 }
                 [_] => {}
                 _ => named.extend(
@@ -148,7 +150,8 @@ impl SolutionRuns<'_> {
         .name(fact)
     }
 
-    fn values(&self, kind: &LineKind, slots: &[usize]) -> Vec<NamedFact> {
+    /// With `joins`, values that are drawn alike are one fact, since three reels in a line may be three lines of another program.
+    fn values(&self, kind: &LineKind, slots: &[usize], joins: bool) -> Vec<NamedFact> {
         let fact = |own: &[usize]| {
             let mut values = Vec::from_iter(kind.values(own[0]).into_iter().filter(|_| !kind.is_numeric(own[0])));
             if values.iter().any(|value| ["true", "false"].contains(value)) {
@@ -158,7 +161,14 @@ impl SolutionRuns<'_> {
             let words = values.iter().map(|value| ((*value).to_owned(), spellings(value, &values))).collect();
             self.named(kind, own[0], Fact { lines: vec![kind.pattern(own, 0)], words, ..Fact::default() })
         };
-        slots.chunk_by(|before, slot| before + 1 == *slot && kind.continues(*slot)).map(fact).collect()
+        let groups = slots.chunk_by(|before, slot| before + 1 == *slot && kind.continues(*slot));
+        let mut facts = Vec::from_iter(groups.map(|own| (own, fact(own))));
+        facts.dedup_by(|(slots, later), (first_slots, first)| {
+            let is_alike = joins && later.name == first.name && slots.len() + first_slots.len() == 2;
+            let is_alike = is_alike && kind.are_alike([slots[0], first_slots[0]]);
+            is_alike.then(|| first.fact.lines.append(&mut later.fact.lines)).is_some()
+        });
+        facts.into_iter().map(|(_, fact)| fact).collect()
     }
 
     /// Lines that each give one number are one fact. Otherwise it also matters which line it is.
@@ -196,7 +206,12 @@ fn spellings(value: &str, all: &[&str]) -> Vec<String> {
         (.., Some(stem)) => Some(stem.to_owned()),
         _ => None,
     };
-    others.into_iter().filter(|other| other.len() > 2 && !all.contains(&other.as_str())).collect()
+    // Words among numbers, as the picture cards are, also go by their initials.
+    let initial = String::from_iter(value.chars().take(1).filter(|letter| letter.is_alphabetic()));
+    let has_its_own = all.iter().any(|own| own.parse::<u32>().is_ok())
+        && all.iter().filter(|own| own.starts_with(&initial)).count() == 1;
+    let others = others.into_iter().filter(|other| other.len() > 2).chain(has_its_own.then_some(initial));
+    others.filter(|other| !all.contains(&other.as_str())).collect()
 }
 
 /// Lines of which a run has one at most stand together, and so do wordy lines that take turns throughout. Lines without

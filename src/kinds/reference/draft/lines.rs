@@ -118,6 +118,12 @@ impl LineKind {
             .any(|(nth, line)| **first.entry((group(line), nth)).or_insert(&line.values[slot]) != line.values[slot])
     }
 
+    /// Whether two slots have the same values, and each is as often the lower.
+    pub fn are_alike(&self, [one, other]: [usize; 2]) -> bool {
+        let orders = self.lines.iter().map(|line| line.values[one].cmp(&line.values[other]) as i64);
+        self.values(one) == self.values(other) && (orders.sum::<i64>().pow(2) as usize) < 16 * self.lines.len()
+    }
+
     pub fn is_a_prompt(&self) -> bool {
         let text = self.example.text.trim_end();
         self.lines.iter().all(|line| line.is_answered) && (text.contains('?') || text.ends_with([':', ')', ']', '>']))

@@ -84,7 +84,9 @@ pub fn draft(source: &Submission, options: &DraftOptions) -> Result<Draft> {
     };
     let has_dice = transcripts.iter().any(|run| !run.dice.is_empty());
     let sampled = has_dice && (is_out_of_reach(&transcripts) || !sequences::find(&runs).0.is_empty());
-    attempt(sampled).or_else(|error| if has_dice { attempt(!sampled).map_err(|_| error) } else { Err(error) })
+    // Samples show nothing of how a game follows from its answers.
+    let may_switch = has_dice && (sampled || list.is_none());
+    attempt(sampled).or_else(|error| if may_switch { attempt(!sampled).map_err(|_| error) } else { Err(error) })
 }
 
 /// The trials, and the answers that go on from them.

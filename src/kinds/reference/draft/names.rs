@@ -7,9 +7,9 @@ use crate::engine::source::tokens::{JavaToken, TokenKind, tokens as java_tokens}
 use crate::kinds::reference::reading::tokens::tokens;
 use crate::kinds::reference::spec::Fact;
 
-const SMALL_WORDS: [&str; 20] = [
+const SMALL_WORDS: [&str; 22] = [
     "a", "an", "the", "is", "are", "was", "of", "to", "at", "on", "in", "by", "you", "your", "his", "her", "and", "it",
-    "its", "has",
+    "its", "has", "what", "how",
 ];
 const ORDINALS: [&str; 6] = ["first", "second", "third", "fourth", "fifth", "sixth"];
 const LONGEST_LABEL: usize = 4;
@@ -44,6 +44,7 @@ impl Setting<'_> {
         let clause = self.before.rsplit(['.', '!', '?', ',', ';']).next().unwrap_or_default();
         let (mut before, after) =
             (words(clause), words(self.after.split(['.', '!', '?', ',', ';']).next().unwrap_or_default()));
+        before.pop_if(|word| ["a", "an"].contains(&word.as_str()));
         let is_linked = before.pop_if(|word| ["is", "was", "are"].contains(&word.as_str())).is_some();
         let label = Vec::from_iter(before.iter().skip_while(|word| !is_telling(word)).cloned());
         let is_a_label = is_linked

@@ -117,7 +117,7 @@ fn advance(beam: &mut Vec<PartialReading>, guide: &Guide, sample: &SampleRun, in
                     fork.chosen[key] = Some(true);
                     fork.strain += match offer.basis {
                         Basis::Phrase => 0,
-                        Basis::Guess => 3,
+                        Basis::Guess => 3 - usize::from(offer.hinted),
                         Basis::Value if offer.cued => 0,
                         Basis::Value if offer.contested => 4,
                         Basis::Value => 2 - usize::from(offer.sole),
@@ -145,7 +145,9 @@ impl PartialReading {
         let (choices, said) = (guide.choices(node), &candidate.offer.said);
         self.last = Some(index);
         if let Some(choice) = choices.iter().find(|choice| choice.said == *said) {
-            (self.node, self.progress) = (choice.next, self.progress + 2);
+            // Any line can be guessed to fit, so a guess earns nothing but the failure that it averts.
+            let gain = if candidate.offer.is_taken_on_trust() { 0 } else { 2 };
+            (self.node, self.progress) = (choice.next, self.progress + gain);
         } else {
             self.node = None;
             self.failures += if candidate.offer.basis == Basis::Guess { WRONG_GUESS } else { 1 };

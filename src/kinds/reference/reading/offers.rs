@@ -132,7 +132,7 @@ impl<'a> Lexicon<'a> {
                 false if is_idle => Vec::new(),
                 false => entry.statements(index, &tokens, &starts, &meant),
             };
-            exact.extend(entry.exact(&tokens, &own).map(|said| (index, said)));
+            exact.extend(entry.exact(&tokens, &own).into_iter().map(|said| (index, said)));
             offers.extend(own);
         }
         let cued: Vec<(usize, usize)> = offers.iter().filter(|o| o.cued).map(|o| (o.fact, o.slot)).collect();
@@ -237,17 +237,24 @@ impl<'a> Entry<'a> {
         }
     }
 
-    fn exact(&self, tokens: &[LineToken], offers: &[Offer]) -> Option<Said> {
+    fn exact(&self, tokens: &[LineToken], offers: &[Offer]) -> Vec<Said> {
         if !self.fact.says.is_empty() {
             let is_worded = self.lines.is_empty() || self.lines.iter().any(|line| line.matches(tokens));
             return offers
                 .iter()
                 .find(|offer| is_worded && offer.basis == Basis::Phrase && !offer.is_misspelt)
-                .map(|offer| offer.said.clone());
+                .map_or(Vec::new(), |offer| vec![offer.said.clone()]);
         }
-        let values = self.lines.iter().find_map(|line| line.values(tokens, &|token| self.value_of(token).is_some()))?;
-        let values: Vec<&str> = values.iter().filter_map(|token| self.value_of(token)).collect();
-        Some(Said::new(self.id, &values.join(",")))
+        // Several patterns may each take another value from one line.
+        let mut found = Vec::from_iter(
+            self.lines.iter().filter_map(|line| line.values(tokens, &|token| self.value_of(token).is_some())),
+        );
+        found.sort_by_key(|values| values.first().map(|token| std::ptr::from_ref(*token)));
+        found.dedup_by_key(|values| values.first().map(|token| std::ptr::from_ref(*token)));
+        let said = |values: &Vec<&LineToken>| {
+            Said::new(self.id, &Vec::from_iter(values.iter().filter_map(|token| self.value_of(token))).join(","))
+        };
+        found.iter().map(said).collect()
     }
 }
 

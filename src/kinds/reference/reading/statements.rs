@@ -77,7 +77,13 @@ impl<'a> Statements<'a> {
         });
         let found = Vec::from_iter(found);
         let (value, longest) = found.iter().max_by_key(|(_, at)| at.len())?;
-        let rest = spaced(words[..longest.start].iter().chain(&words[longest.end..]).copied());
+        let rest = spaced(
+            words[..longest.start]
+                .iter()
+                .chain(&words[longest.end..])
+                .copied()
+                .filter(|word| !PHRASES.nouns.contains(*word)),
+        );
         // "No, it is not a leap year" denies only once.
         let rest =
             if is_negated(&spaced(words[longest.clone()].iter().copied())) { rest.replace(" no ", " ") } else { rest };

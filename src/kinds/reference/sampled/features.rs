@@ -10,7 +10,9 @@ use crate::engine::verdict::Witness;
 const MOST_POSITIONS: usize = 64;
 /// Of a longer list, only the first places are compared value by value.
 const PLACES_BY_VALUE: usize = 4;
+/// With more different values than these, none is counted by itself.
 const MOST_VALUES: usize = 130;
+const MOST_NUMBERS: usize = 60;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Feature {
@@ -81,14 +83,22 @@ impl TrialSeries {
         let (is_a_list, is_numeric, is_exact) = (longest > 1, kind == ValueKind::Numbers, self.slack() == 0.0);
         let values = BTreeSet::from_iter(self.values().map(f64::to_bits));
         let values = Vec::from_iter(
-            values.iter().filter(|_| is_exact && values.len() <= MOST_VALUES).map(|bits| f64::from_bits(*bits)),
+            values
+                .iter()
+                .filter(|_| is_exact && values.len() <= if is_numeric { MOST_NUMBERS } else { MOST_VALUES })
+                .map(|bits| f64::from_bits(*bits)),
         );
         let mut all = vec![Feature::Length];
         all.extend((is_numeric && !may_round).then_some(Feature::Whole));
         all.extend((is_a_list && is_exact).then_some(Feature::Distinct));
         all.extend((is_a_list && is_numeric).then_some(Feature::Total));
         all.extend((0..longest.min(MOST_POSITIONS)).filter(|_| is_numeric).map(Feature::At));
-        all.extend(values.iter().map(|value| Feature::Count(*value)));
+        all.extend(
+            values
+                .iter()
+                .filter(|_| is_a_list || !is_numeric || values.len() <= MOST_NUMBERS / 4)
+                .map(|value| Feature::Count(*value)),
+        );
         if is_a_list {
             let places = (0..longest.min(PLACES_BY_VALUE)).chain([longest - 1]).filter(|_| !is_numeric);
             all.extend(places.flat_map(|index| values.iter().map(move |value| Feature::IsAt(index, *value))));
@@ -142,7 +152,15 @@ impl Difference {
     /// What never varies in the solution makes the plainest finding, and then what lies furthest from its values.
     pub fn plainness(&self) -> (bool, i64) {
         let [due, own] = &self.samples;
-        let is_plain = matches!(self.feature, Feature::Length | Feature::Whole) || deviation(due) < 1e-9;
-        (is_plain, if is_plain { 0 } else { ((mean(due) - mean(own)).abs() / deviation(due) * 1e3) as i64 })
+        let is_plain = matches!(self.feature, Feature::Length | Feature::Whole)
+            || deviation(due) < 1e-9 && self.feature != Feature::Repeats;
+        (
+            is_plain,
+            if is_plain {
+                0
+            } else {
+                ((mean(due) - mean(own)).abs() / deviation(due).max(deviation(own)).max(1.0) * 1e3) as i64
+            },
+        )
     }
 }

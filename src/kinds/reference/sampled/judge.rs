@@ -58,7 +58,7 @@ impl<'s> SampleJudge<'s, '_, '_> {
         for fact in facts.clone().filter(|fact| fitting[*fact].is_none()) {
             let free =
                 Vec::from_iter(columns[fact].iter().filter(|own| taken.iter().all(|taken| !own.overlaps(taken))));
-            if let Some(column) = self.meant(fact, &free, card)? {
+            if let Some(column) = self.meant(fact, &free, !faults.is_empty(), card)? {
                 taken.push(column);
                 faults.extend(self.shown(fact, column));
             }
@@ -136,8 +136,15 @@ impl<'s> SampleJudge<'s, '_, '_> {
         Some(Shown { fact, subject: self.subject(fact), difference, column: column.clone(), series })
     }
 
-    /// The column that a fact must be, though it does not fit. Without one, the fact gets its verdict here.
-    fn meant<'c>(&mut self, fact: usize, free: &[&'c Column], card: &mut Scorecard) -> Result<Option<&'c Column>> {
+    /// The column that a fact must be, though it does not fit. Without one, the fact gets its verdict here, unless
+    /// that is only in doubt and it `follows_a_fault`.
+    fn meant<'c>(
+        &mut self,
+        fact: usize,
+        free: &[&'c Column],
+        follows_a_fault: bool,
+        card: &mut Scorecard,
+    ) -> Result<Option<&'c Column>> {
         let (own, name) = (&self.spec.facts[fact], self.subject(fact).name);
         let summary = |all: &[Series]| {
             [Vec::from_iter(all.iter().map(|series| series.len() as f64)), all.concat()].map(|values| mean(&values))
@@ -151,8 +158,14 @@ impl<'s> SampleJudge<'s, '_, '_> {
         };
         let is_cued = |column: &Column| self.sheet.cued(column).contains(&fact);
         let likely = free.iter().copied().filter(|column| column.varies || is_cued(column) && distance(column) > 0.0);
+        let has_other_length = |column: &Column| (summary(&column.series())[0] - due[0]).abs() > NEAR * due[0];
         let rank = |column: &&Column| {
-            (!column.varies, distance(column) > NEAR && !is_cued(column), (distance(column) * 1e6) as u64)
+            (
+                has_other_length(column),
+                distance(column) > NEAR && !is_cued(column),
+                !column.varies,
+                (distance(column) * 1e6) as u64,
+            )
         };
         let unknown = self.sheet.unknown_words();
         let Some(best) =
@@ -181,6 +194,8 @@ impl<'s> SampleJudge<'s, '_, '_> {
             || likely.filter(|other| other.varies).all(|other| other.overlaps(best))
         {
             return Ok(Some(best));
+        } else if follows_a_fault {
+            return Ok(None);
         }
         let mut lines =
             best.runs.iter().zip(self.sheet.runs).filter_map(|(cells, run)| Some(&run.lines[cells.first()?.line]));

@@ -73,11 +73,24 @@ impl SeriesName<'_> {
             ],
             Feature::IsAt(_, value) => share_of(value),
             Feature::Count(value) if !self.is_a_list => share_of(value),
+            Feature::Count(value) if mean(own) == 0.0 || mean(due) == 0.0 => {
+                let (name, value, [due, own]) = (
+                    &self.name,
+                    (self.show)(value),
+                    [due, own].map(|counts| format!("{} times in a run", shortened(mean(counts), 2))),
+                );
+                let complaint = if own.starts_with("0 ") {
+                    format!("the {name} never has {value}")
+                } else {
+                    format!("the {name} should never have {value}")
+                };
+                [complaint, due, own]
+            }
             _ => {
                 let digits =
                     (3..7).find(|digits| shortened(mean(due), *digits) != shortened(mean(own), *digits)).unwrap_or(3);
                 let [due, own] = [due, own].map(|values| spread(values, digits));
-                [format!("{subject} should be {due}; yours is {own}"), due, own]
+                [format!("{subject} should be {}; yours is {own}", due.trim_start_matches("always ")), due, own]
             }
         }
     }
