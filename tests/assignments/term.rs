@@ -57,6 +57,6 @@ assignments! {
 
 #[test]
 #[ignore = "slow"]
-fn blackjack_is_refused_with_the_cause() {
-    draft("blackjack", &["--answers", "hit,stay"]).1.code(2).stderr(contains("too many dice between two facts"));
+fn blackjack_is_drafted() {
+    draft("blackjack", &["--answers", "hit,stay"]).1.success().stdout(contains("too many states to measure them all"));
 }

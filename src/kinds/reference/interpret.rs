@@ -15,6 +15,8 @@ use crate::engine::verdict::{Grounds, Guess};
 
 const SAMPLES: usize = 40;
 const LEAST_SAMPLES_OF_A_TRIAL: usize = 16;
+/// Fixed answers seldom win a game, and its last facts must be seen too.
+const LEAST_SAMPLES_OF_A_GAME: usize = 60;
 /// A program that takes this much work over its first runs is sampled no further.
 const SAMPLING_WORK: usize = 1500;
 /// How often the reading is learnt again from runs with lines that the first ones did not have.
@@ -101,7 +103,11 @@ impl Interpretation {
 pub fn samples(lab: &mut FactLab) -> Result<Vec<Rc<Transcript>>> {
     let trials = lab.lexicon.spec.trials.len();
     let (mut transcripts, until) = (Vec::new(), lab.player.spent() + SAMPLING_WORK);
-    let least = if lab.lexicon.spec.has_dice() { LEAST_SAMPLES_OF_A_TRIAL } else { 1 };
+    let least = match lab.lexicon.spec {
+        spec if !spec.has_dice() => 1,
+        spec if spec.trials.iter().any(|trial| trial.typed.len() > 2) => LEAST_SAMPLES_OF_A_GAME,
+        _ => LEAST_SAMPLES_OF_A_TRIAL,
+    };
     for seed in 0..SAMPLES.div_ceil(trials).max(least) {
         for trial in 0..trials {
             transcripts.push(lab.player.play(RunPlan::seeded(trial, seed as u64))?);

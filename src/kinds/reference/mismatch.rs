@@ -307,6 +307,7 @@ impl<'a> Trust<'a> {
         match source.offer.basis {
             Basis::Phrase => true,
             Basis::Guess => false,
+            Basis::Value if source.offer.is_a_summand => failed == 0.0,
             Basis::Value => {
                 source.offer.cued
                     || (source.offer.sole && (fitted > 0.0 || self.misses.get(&source.key).is_some_and(is_shifted)))

@@ -62,10 +62,17 @@ pub fn kinds(transcripts: &[Rc<Transcript>], is_wanted: impl Fn(&PrintedLine) ->
         wordings.insert(wording(tokens));
         *goes_on |= index + 1 < transcripts[*run].lines.len();
     }
+    // More sentences than words are put together from those words, wherever that was done.
+    let combines = |all: &IndexSet<String>| {
+        all.len() > HashSet::<&str>::from_iter(all.iter().flat_map(|own| own.split(' '))).len()
+    };
+    let combining =
+        HashSet::<_>::from_iter(by_call.iter().filter(|(_, (all, _))| combines(all)).map(|(call, _)| *call));
     let mut kinds: IndexMap<String, LineKind> = IndexMap::new();
     for (run, index, line, tokens) in lines.into_iter().filter(|(.., tokens)| !tokens.is_empty()) {
         let (transcript, (wordings, goes_on)) = (&transcripts[run], &by_call[&(line.site, tokens.len())]);
-        let fills_in = wordings.len() > if *goes_on { 2 } else { 4 } && sentences[&line.site].len() == 1;
+        let is_patterned = sentences[&line.site].len() == 1 || combining.contains(&(line.site, tokens.len()));
+        let fills_in = wordings.len() > if *goes_on { 2 } else { 4 } && is_patterned;
         let key = if fills_in { format!("{} {}", line.site, tokens.len()) } else { wording(&tokens) };
         let values = tokens.iter().map(|(token, _)| text_of(token).to_owned()).collect();
         let is_answered = transcript.lines.get(index + 1).map_or(transcript.prompts, |next| next.asked) > line.asked;

@@ -42,6 +42,8 @@ pub struct Offer {
     pub contested: bool,
     /// It is a word with nothing after it in its clause.
     pub closes: bool,
+    /// As in "Rolled 3 + 4", where the fact is likelier the sum.
+    pub is_a_summand: bool,
     /// For a guess: the line seems to say this among other things, and to give no other value.
     pub hinted: bool,
     /// For a phrase: it has a slip of the keyboard.
@@ -52,8 +54,8 @@ pub struct Offer {
 
 impl Offer {
     fn new(fact: usize, slot: usize, said: Said, basis: Basis, at: usize) -> Offer {
-        let (cued, sole, contested, closes, hinted, is_misspelt) = Default::default();
-        Offer { fact, slot, said, basis, cued, sole, contested, closes, hinted, is_misspelt, at }
+        let (cued, sole, contested, closes, is_a_summand, hinted, is_misspelt) = Default::default();
+        Offer { fact, slot, said, basis, cued, sole, contested, closes, is_a_summand, hinted, is_misspelt, at }
     }
 
     /// Whether nothing in the line says that it means this. "Victory!" for each loss would fit just as well.
@@ -157,13 +159,20 @@ impl<'a> Lexicon<'a> {
         for slot in 0..tokens.len() {
             let Some(value) = entry.value_from(&tokens[slot..]) else { continue };
             let since = tokens[..slot].iter().rposition(|token| self.is_value(token)).map_or(0, |at| at + 1);
-            // In "Rolled 3 + 4" the cue is for the sum.
-            let is_a_summand = tokens.get(slot + 1) == Some(&LineToken::Mark('+'));
+            let is_a_summand =
+                [slot.wrapping_sub(1), slot + 1].iter().any(|at| tokens.get(*at) == Some(&LineToken::Mark('+')))
+                    && tokens.iter().filter_map(LineToken::number).count() > 1
+                    && !entry.fact.lines.iter().any(|line| line.contains('+'));
             let cued = !is_a_summand && entry.cues.iter().any(|cue| holds(&tokens[since..slot], cue));
             let closes = tokens[slot].word().is_some()
                 && tokens.get(slot + 1).is_none_or(|next| next.is_mark() || self.is_value(next));
             let said = Said::new(entry.id, &value);
-            offers.push(Offer { cued, closes, ..Offer::new(fact, slot, said, Basis::Value, starts[slot]) });
+            offers.push(Offer {
+                cued,
+                closes,
+                is_a_summand,
+                ..Offer::new(fact, slot, said, Basis::Value, starts[slot])
+            });
         }
         if let [only] = &mut offers[..] {
             only.sole = true;

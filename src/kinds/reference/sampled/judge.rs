@@ -189,7 +189,10 @@ impl<'s> SampleJudge<'s, '_, '_> {
             }
             return Ok(None);
         };
-        if is_cued(best)
+        // Every single number of the output has been tried, and none is right. A list may be laid out in an unknown way.
+        let is_shown_wrong = !self.subject(fact).is_a_list && unknown.is_empty() && !follows_a_fault;
+        if is_shown_wrong
+            || is_cued(best)
             || distance(best) <= NEAR
             || likely.filter(|other| other.varies).all(|other| other.overlaps(best))
         {
