@@ -20,7 +20,7 @@ const ANY_DECISION: &str = "any-item";
 fn main() -> std::io::Result<ExitCode> {
     let folder = tempfile::tempdir()?;
     write_class(folder.path())?;
-    let arguments = ["grade", "class", "--out", "out", "--gradebook", "book.csv", "--unconfined"];
+    let arguments = ["grade", "class", "--out", "out", "--gradebook", "book.csv"];
     let graded = Command::new(env!("CARGO_BIN_EXE_racecheck")).current_dir(&folder).args(arguments).output()?;
     assert!(graded.status.success(), "{}", String::from_utf8_lossy(&graded.stderr));
 

@@ -119,12 +119,11 @@ fn a_jdk_inside_an_ide_is_found() {
 }
 
 #[test]
-fn doctor_says_what_is_not_confined_and_how_to_mend_it() {
+fn doctor_says_which_layers_confine_a_program() {
     let doctor = |level| racecheck().env("RACECHECK_CONFINEMENT", level).arg("doctor").assert();
-    doctor("landlock-1").success().stdout(contains("Landlock ABI 1)").and(contains("to grade a class")));
-    let remedy = contains("--unconfined").and(contains("remove RACECHECK_CONFINEMENT=seccomp"));
-    doctor("seccomp").success().stdout(contains("NOT confined (no Landlock)").and(contains("blocked")).and(remedy));
-    doctor("none").success().stdout(contains("NOT confined").count(3));
+    doctor("landlock-1").success().stdout(contains("Landlock (ABI 1)"));
+    doctor("seccomp").success().stdout(contains("no Landlock").and(contains("RACECHECK_CONFINEMENT=seccomp")));
+    doctor("none").success().stdout(contains("adds no confinement").and(contains("to grade a class")));
     doctor("full").code(2).stderr(contains("none, seccomp or landlock-N"));
 }
 

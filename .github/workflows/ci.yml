@@ -25,7 +25,7 @@ jobs:
           - { script: run, java: 25 }
           - { script: install-check, java: 11 }
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: actions/setup-java@v5

@@ -14,7 +14,6 @@ use crate::watch::Watch;
 pub struct Checker {
     pub program: PathBuf,
     pub jobs: usize,
-    pub unconfined: bool,
     pub graded: usize,
     pub misgraded: usize,
 }
@@ -43,7 +42,7 @@ impl Checker {
         let out = folder.with_extension("results");
         let mut command = Command::new(&self.program);
         command.arg("grade").arg(folder).arg("--out").arg(&out).args(["--jobs", &self.jobs.to_string()]);
-        command.args(self.unconfined.then_some("--unconfined")).args(spec(&submissions[0]));
+        command.args(spec(&submissions[0]));
         let (cost, _) = cost::of_command(&mut command, Some(Duration::from_millis(100)))?;
         for submission in submissions {
             let path = out.join("students").join(&submission.student).join("report.json");

@@ -53,9 +53,6 @@ struct Options {
     /// The checker to measure
     #[arg(long, value_name = "PATH", default_value = env!("CARGO_BIN_EXE_racecheck"))]
     racecheck: PathBuf,
-    /// Grade classes even where they cannot be confined
-    #[arg(long)]
-    unconfined: bool,
     /// `cargo bench` passes this.
     #[arg(long, hide = true)]
     bench: bool,
@@ -82,8 +79,8 @@ fn main() -> ExitCode {
 /// Tells whether every target was met.
 fn measure(options: Options) -> Outcome<bool> {
     let jobs = options.jobs.map_or_else(std::thread::available_parallelism, Ok)?.get();
-    let (program, unconfined) = (options.racecheck.clone(), options.unconfined);
-    let checker = Checker { program, jobs, unconfined, graded: 0, misgraded: 0 };
+    let program = options.racecheck.clone();
+    let checker = Checker { program, jobs, graded: 0, misgraded: 0 };
     let mut bench = Bench { options, checker, table: Table::start(jobs), folder: tempfile::tempdir()? };
     if !bench.options.no_race {
         bench.singles()?;

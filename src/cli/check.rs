@@ -74,6 +74,9 @@ pub struct CheckArguments {
     /// Check again at every save, until Ctrl-C
     #[arg(long, conflicts_with_all = ["command", "transcript", "metadata"])]
     watch: bool,
+    /// Let the program use all of Java; on macOS and Windows it can then reach your files and the network
+    #[arg(long, conflicts_with_all = ["command", "transcript"])]
+    unconfined: bool,
     /// Gradescope's submission_metadata.json, for the late penalty and the total
     #[arg(long, value_name = "FILE")]
     metadata: Option<PathBuf>,
@@ -99,7 +102,7 @@ pub fn run(arguments: &CheckArguments) -> Result<ExitReason> {
     if arguments.visibility != gradescope::Visibility::Visible && arguments.format != Format::Gradescope {
         return Err(Error::Input("--visibility goes with --format gradescope".into()));
     }
-    let spec = Spec::load(&arguments.spec)?;
+    let spec = Spec::load(&arguments.spec)?.unconfined(arguments.unconfined);
     let terms = arguments.terms(&spec)?;
     if arguments.fix && spec.withhold_fixes {
         complain("warning", super::fix::WITHHELD);

@@ -29,7 +29,7 @@ pub fn run(_arguments: &DoctorArguments) -> Result<ExitReason> {
     show(&protection);
     try_compiling(&jdk?)?;
     row("Trial", "a small program compiled under these protections");
-    row("Ready", &readiness(&protection));
+    row("Ready", "to check your own program and to grade a class");
     Ok(ExitReason::Success)
 }
 
@@ -52,13 +52,8 @@ fn cache() -> String {
 fn show(protection: &Protection) {
     let limits = if cfg!(windows) { "CPU time, wall time, memory" } else { "CPU time, wall time, memory, threads" };
     row("Limits", &format!("{limits}, output and file size"));
-    match protection.landlock {
-        0 => row("Files", "NOT confined (no Landlock)"),
-        abi => row("Files", &format!("confined to the run's folder and the JDK (Landlock ABI {abi})")),
-    }
-    let by_seccomp = |state| if protection.seccomp { state } else { "NOT confined (no seccomp)" };
-    row("Network", by_seccomp("blocked (seccomp)"));
-    row("Processes", by_seccomp("no new ones, and no signals to others (seccomp)"));
+    row("Java", "a listed part of it: no network, no processes, no reflection, no files outside the run's folder");
+    row("System", &protection.describe());
     if let Some(setting) = &protection.lowered_by {
         row("Lowered", &format!("by {setting}"));
     }
@@ -72,15 +67,5 @@ fn try_compiling(jdk: &Jdk) -> Result<()> {
             let messages: Vec<_> = errors.into_iter().map(|error| error.message).collect();
             Err(Error::Machine(format!("the JDK cannot compile an empty class: {}", messages.join("; "))))
         }
-    }
-}
-
-fn readiness(protection: &Protection) -> String {
-    match protection.gap() {
-        None => "to check your own program and to grade a class".into(),
-        Some(gap) => format!(
-            "to check your own program\n\nGrading a class needs --unconfined here: {gap}.\nTo confine them, {}.",
-            protection.remedy()
-        ),
     }
 }

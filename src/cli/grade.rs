@@ -60,7 +60,7 @@ pub struct ClassOptions {
     /// Check every submission again, even unchanged ones
     #[arg(long)]
     regrade: bool,
-    /// Run the programs even though this machine cannot keep them from your files and the network
+    /// Let the programs use all of Java; on macOS and Windows they can then reach your files and the network
     #[arg(long)]
     pub unconfined: bool,
 
@@ -143,8 +143,7 @@ impl ClassOptions {
         out: &Path,
         work: impl FnOnce(Settings, &Spec, &RunOptions) -> Result<Summary>,
     ) -> Result<Summary> {
-        let spec = Spec::load(&settings.spec)?;
-        settings.check_confinement()?;
+        let spec = settings.load_spec()?;
         if let Some(solution) = spec.solution.as_ref() {
             let report = Grader::new(&spec)?.grade(solution)?;
             if !report.is_faultless() {

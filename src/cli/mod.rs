@@ -30,11 +30,12 @@ Examples:
   racecheck check -- python3 race.py           A program in another language
   racecheck grade download.zip --out results   A whole class
   racecheck review results                     Decide what needs a person
+  racecheck spec new pig --from Pig.java       An assignment of your own
   racecheck doctor                             Is this machine ready?
 
 Each command has more: racecheck check --help";
 
-/// Grades tortoise and hare races, with the program's dice under control.
+/// Grades students' random Java programs, with their dice under control.
 #[derive(Parser)]
 #[command(name = "racecheck", version, after_help = EXAMPLES)]
 struct Racecheck {
@@ -59,7 +60,7 @@ enum Command {
     Regrade(regrade::RegradeArguments),
     /// Decide what needs a person, in your browser
     Review(review::ReviewArguments),
-    /// List, show or verify assignment specs
+    /// Draft, show, verify or hand out an assignment
     Spec(spec::SpecArguments),
     /// Build an autograder for a platform
     Package(package::PackageArguments),

@@ -21,13 +21,16 @@ pub struct ReplayArguments {
     /// The assignment: a built-in name or a TOML file
     #[arg(long, value_name = "NAME|FILE", default_value = Spec::DEFAULT)]
     spec: String,
+    /// Let the program use all of Java, as `check --unconfined` does
+    #[arg(long)]
+    unconfined: bool,
 }
 
 pub fn run(arguments: &ReplayArguments) -> Result<ExitReason> {
-    let spec = Spec::load(&arguments.spec)?;
+    let spec = Spec::load(&arguments.spec)?.unconfined(arguments.unconfined);
     let submission = Submission::open(&arguments.path, &spec.sought())?;
     let (report, runs) = Grader::new(&spec)?.grade_with_scenarios(&submission)?;
-    if report.items.iter().flat_map(|item| &item.findings).any(|found| found.rule == running::DOES_NOT_COMPILE.id) {
+    if !running::compiles(&report) {
         return Err(Error::Input("the program does not compile; `racecheck check` shows why".to_owned()));
     } else if runs.is_empty() {
         return Err(Error::Input(format!("there is no run to replay. {}", report.review.join(" "))));

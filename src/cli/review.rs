@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::grade::ClassOptions;
 use super::{ExitReason, complain, print, regrade};
-use crate::core::error::{Error, Result};
+use crate::core::error::Result;
 use crate::course::{Additions, Server, StoredClass};
 
 const EXAMPLES: &str = "\
@@ -32,12 +32,6 @@ pub fn run(ReviewArguments { out, port, no_open }: &ReviewArguments) -> Result<E
     let kept = StoredClass::open(out)?;
     if kept.is_recovered {
         let settings = kept.settings().clone();
-        if settings.check_confinement().is_err() {
-            let out = out.display();
-            return Err(Error::Input(format!(
-                "{out} is from an earlier version; bring it up to date with `racecheck regrade {out} --unconfined`"
-            )));
-        }
         complain("note", "these results are from an earlier version, so they are checked again first");
         let summary = regrade::again(kept, settings, &Additions::default(), &ClassOptions::default(), out)?;
         summary.changes().for_each(|change| complain("changed", &change));

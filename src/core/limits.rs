@@ -14,6 +14,9 @@ pub struct Limits {
     pub steps: u64,
     pub compiler_cpu_seconds: u64,
     pub compiler_heap_mb: u64,
+    /// Set by `--unconfined`. No spec can set it, since specs are passed around.
+    #[serde(skip)]
+    pub is_unconfined: bool,
 }
 
 impl Default for Limits {
@@ -28,6 +31,7 @@ impl Default for Limits {
             steps: 5_000_000,
             compiler_cpu_seconds: 30,
             compiler_heap_mb: 192,
+            is_unconfined: false,
         }
     }
 }

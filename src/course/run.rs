@@ -169,8 +169,7 @@ fn check_and_publish(intake: Intake, spec: &Spec, run: &RunOptions, occasion: &O
 /// Grades again those whose questions have been answered since the class was saved.
 pub(super) fn follow_answers(output: &ResultsFolder, ledger: &Ledger) -> Result<()> {
     let mut class = ClassRecord::load_for_grading(output.root())?;
-    class.settings.check_confinement()?;
-    let spec = Spec::load(&class.settings.spec)?;
+    let spec = class.settings.load_spec()?;
     let pool = threads(&class, std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN))?;
     apply_answers(&mut class, ledger, &AttemptChecker::new(&spec, output, false, Vec::new())?, &pool)?;
     let _alone = Ledger::lock(output.root())?;

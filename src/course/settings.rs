@@ -7,7 +7,7 @@ use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
 use super::dates;
-use crate::core::error::{Error, Result};
+use crate::core::error::Result;
 use crate::core::{Item, Late, Points};
 use crate::kinds::Spec;
 
@@ -30,6 +30,8 @@ pub struct Settings {
     pub no_hold: bool,
     /// Grades that racecheck did not write are replaced without a question.
     pub replace_grades: bool,
+    /// The stored key `unconfined` only said that the system had no confinement, so it is not read.
+    #[serde(rename = "allows_all_of_java")]
     pub unconfined: bool,
     /// The folder that held the results folder.
     pub home: PathBuf,
@@ -88,14 +90,8 @@ impl Settings {
         Spec::built_in_names().any(|name| name.eq_ignore_ascii_case(&self.spec))
     }
 
-    pub fn check_confinement(&self) -> Result<()> {
-        match crate::engine::sandbox::confines_files_and_network() {
-            Err(missing) if !self.unconfined => Err(Error::Input(format!(
-                "this machine does not confine students' programs: {missing}.\n\
-                 To grade the class anyway, add --unconfined."
-            ))),
-            _ => Ok(()),
-        }
+    pub fn load_spec(&self) -> Result<Spec> {
+        Spec::load(&self.spec).map(|spec| spec.unconfined(self.unconfined))
     }
 
     /// With paths that mean the same from any folder.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::board::{self, Board};
@@ -15,7 +15,7 @@ use crate::core::error::{Error, Result};
 use crate::core::prose::listed;
 use crate::core::report::Report;
 use crate::engine::java::{CompileError, Compiled, Compiler, Jdk};
-use crate::engine::probe::{Detail, Halt, Probe, Program, Run};
+use crate::engine::probe::{Detail, Halt, ProbePool, Program, Run};
 use crate::engine::runner::{self, Runner};
 use crate::engine::sandbox::{Cause, Ending};
 use crate::engine::source::Facts;
@@ -32,7 +32,8 @@ pub fn grade_transcript(spec: &Spec, name: &str, text: &str) -> Result<Report> {
     race::grade_transcript(&spec.race_spec()?, name, text)
 }
 
-/// Holds what submissions may share: the JDK and a warm compiler. Safe to use from several threads.
+/// Holds what submissions may share: the JDK, a warm compiler and warm probes. Safe to use from several threads.
+#[derive(Clone)]
 pub struct Grader<'a> {
     spec: &'a Spec,
     /// The spec's, and any that were given since.
@@ -40,8 +41,7 @@ pub struct Grader<'a> {
     jdk: Jdk,
     compiler: Arc<Compiler>,
     kind: Arc<AssignmentKind<'a>>,
-    /// A probe that was started ahead of need.
-    spare: Mutex<Option<Probe>>,
+    probes: Arc<ProbePool>,
 }
 
 enum AssignmentKind<'a> {
@@ -62,13 +62,13 @@ impl<'a> Grader<'a> {
             _ => AssignmentKind::Race(Box::new(RaceGrader::new(spec.race_spec()?))),
         };
         let compiler = Arc::new(Compiler::new(&jdk, &spec.limits)?.providing(&spec.provided_files));
-        Ok(Self { spec, means: spec.means.clone(), compiler, jdk, kind: Arc::new(kind), spare: Mutex::default() })
+        let probes = Arc::new(ProbePool::new(&jdk, &spec.limits));
+        Ok(Self { spec, means: spec.means.clone(), compiler, jdk, kind: Arc::new(kind), probes })
     }
 
     /// The same grader, with further answers to what words mean.
     pub fn knowing(&self, means: &Meanings) -> Self {
-        let (jdk, compiler, kind) = (self.jdk.clone(), self.compiler.clone(), self.kind.clone());
-        Self { spec: self.spec, means: self.means.and(means), jdk, compiler, kind, spare: Mutex::default() }
+        Self { means: self.means.and(means), ..self.clone() }
     }
 
     pub fn spec(&self) -> &'a Spec {
@@ -81,16 +81,7 @@ impl<'a> Grader<'a> {
 
     /// Starts the JVM for the next program now.
     pub fn warm_up(&self) -> Result<()> {
-        let probe = self.probe()?;
-        *self.spare.lock().expect("see `probe`") = probe.idling();
-        Ok(())
-    }
-
-    fn probe(&self) -> Result<Probe> {
-        let spare = self.spare.lock().expect("no thread panics while it holds the spare").take();
-        spare
-            .and_then(Probe::idling)
-            .map_or_else(|| Probe::start(&self.jdk, &self.spec.limits, &self.spec.provided_files), Ok)
+        self.probes.warm_up()
     }
 
     pub fn grade(&self, submission: &Submission) -> Result<Report> {
@@ -138,8 +129,8 @@ impl<'a> Grader<'a> {
         start: Option<&str>,
         keeps_runs: bool,
     ) -> Result<(Report, Scenarios)> {
-        // Its JVM starts up while the compiler works.
-        let probe = self.probe()?;
+        // A JVM starts up while the compiler works.
+        self.warm_up()?;
         let facts = Facts::read(submission, &self.spec.sought());
         let mut card = self.scorecard();
         submission.notes.iter().for_each(|note| card.note(note));
@@ -170,8 +161,14 @@ impl<'a> Grader<'a> {
                         Ok(program) => {
                             let program = program.of(submission, &self.spec.provided_files);
                             running::review_powers(&program, &mut card);
-                            let runner = Runner::new(&program, &self.spec.limits, probe);
-                            self.run(runner, &facts, &mut card, keeps_runs.then_some(&mut scenarios))
+                            let blank = card.clone();
+                            let outcome = self.probes.lend(&program, |probe| {
+                                card = blank.clone();
+                                let runner = Runner::new(&program, &self.spec.limits, probe);
+                                self.run(runner, &facts, &mut card, keeps_runs.then_some(&mut scenarios))
+                            })?;
+                            running::excuse_refusal(&program, &mut card);
+                            outcome
                         }
                         Err(unreadable) => {
                             self.read_source(&facts, &BTreeMap::new(), &mut card);
@@ -187,8 +184,10 @@ impl<'a> Grader<'a> {
         }
         if needs_members {
             charge_to_members(&missing, &mut card);
-        } else if self.spec.driver().is_none() {
-            card.extend(missing.into_iter().map(|member| member.claim));
+        } else {
+            // The driver has compiled, so a member that is not declared at all is inherited.
+            let wrong = missing.into_iter().filter(|member| member.is_mistyped || self.spec.driver().is_none());
+            card.extend(wrong.map(|member| member.claim));
         }
         card.holds(members::RULES, facts.witness());
         card.log();

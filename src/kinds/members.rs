@@ -35,6 +35,8 @@ pub struct Signature {
 
 pub struct MissingMember {
     pub claim: Claim,
+    /// Whether the class declares a method of that name with other types.
+    pub is_mistyped: bool,
     class: String,
     signature: Signature,
 }
@@ -108,12 +110,16 @@ pub fn missing(required: &RequiredMembers, facts: &Facts) -> Vec<MissingMember> 
         .iter()
         .flat_map(|(class, all)| all.iter().filter_map(move |text| Some((class, Signature::parse(text)?))));
     let lack = |(name, signature): (&String, Signature)| {
-        let claim = match facts.classes().find(|class| class.name == *name) {
+        let class = facts.classes().find(|class| class.name == *name);
+        let mut declared = class.iter().flat_map(|class| class.methods.iter().chain(&class.constructors));
+        let is_mistyped =
+            declared.any(|own| own.name == signature.name && own.parameters.len() == signature.parameters.len());
+        let claim = match class {
             Some(class) => lack_in(class, &signature, facts)?,
             None => MEMBER_MISSING
                 .claim(facts.witness(), format!("There is no class {name}, which needs `{}`", signature.text())),
         };
-        Some(MissingMember { claim, class: name.clone(), signature })
+        Some(MissingMember { claim, is_mistyped, class: name.clone(), signature })
     };
     all.filter_map(lack).collect()
 }

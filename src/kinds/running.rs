@@ -18,12 +18,26 @@ pub static DOES_NOT_COMPILE: Rule = Rule {
     hint: "Fix the first error and compile again: later errors often follow from it.",
 };
 
+fn source_rules() -> Vec<&'static Rule> {
+    [super::style::RULES, super::members::RULES, RULES].concat()
+}
+
 /// The items that need a running program.
 pub fn items<'a>(card: &Scorecard<'a>) -> Vec<&'a str> {
-    let is_read = |rule: &&Rule| {
-        [super::style::RULES, super::members::RULES, RULES].concat().iter().any(|read| read.id == rule.id)
-    };
+    let is_read = |rule: &&Rule| source_rules().iter().any(|read| read.id == rule.id);
     card.items_of(&super::rules().filter(|rule| !is_read(rule)).collect::<Vec<_>>())
+}
+
+/// A program that was refused a call may have caught that and gone another way, so no run of it is held against it.
+pub fn excuse_refusal(program: &Program, card: &mut Scorecard) {
+    let Some(what) = program.refused.get() else { return };
+    let reason = format!("The program uses {what}, which is not allowed while it is graded.");
+    card.doubt(|claim| !source_rules().iter().any(|rule| claim.is(rule)), &reason);
+    card.review(reason);
+}
+
+pub fn compiles(report: &Report) -> bool {
+    report.items.iter().flat_map(|item| &item.findings).all(|found| found.rule != DOES_NOT_COMPILE.id)
 }
 
 pub fn does_not_compile(errors: &[CompileError], witness: Witness, card: &mut Scorecard) {

@@ -16,9 +16,8 @@ use super::{mutations, remedies};
 use crate::core::error::Result;
 use crate::core::report::{Finding, Report};
 use crate::core::{Points, SourceFile, Urgency, Value};
-use crate::engine::java::Compiled;
 use crate::engine::submission::Submission;
-use crate::kinds::Grader;
+use crate::kinds::{Grader, running};
 
 /// A regrade takes about a third of a second, so a search that finds nothing costs some five seconds.
 const REGRADES_FOR_A_FAULT: usize = 16;
@@ -153,17 +152,10 @@ impl<'a> FixSearch<'a> {
         if let Some(known) = self.graded.get(&texts(revision)) {
             return Ok(known.clone());
         }
-        let report = match self.grader.compile(&revision.files)? {
-            Compiled::Errors(_) => None,
-            Compiled::Classes(_) => {
-                self.regrades += 1;
-                Some(Rc::new(self.grader.grade(&Submission {
-                    files: revision.files.clone(),
-                    notes: Vec::new(),
-                    resources: self.resources.to_vec(),
-                })?))
-            }
-        };
+        let (files, resources) = (revision.files.clone(), self.resources.to_vec());
+        let report = self.grader.grade(&Submission { files, notes: Vec::new(), resources })?;
+        let report = running::compiles(&report).then(|| Rc::new(report));
+        self.regrades += usize::from(report.is_some());
         self.graded.insert(texts(revision), report.clone());
         Ok(report)
     }

@@ -82,13 +82,14 @@ fn a_missing_member_shows_its_signature_and_costs_only_what_needs_it() {
     assert!(handout.contains("`int area()`") && !handout.contains("deadline"), "{handout}");
     assert!(!fs::read_to_string(course.path().join("kit/assignment.toml")).unwrap().contains("side * side"));
 
-    for (old, new, words) in
-        [("area", "Area", "yours is `int Area()`"), ("int area", "double area", "yours is `double area()`")]
+    // The driver can use the second as it is, so only the signature is paid for.
+    for (old, new, words, score) in
+        [("area", "Area", "yours is `int Area()`", 60), ("int area", "double area", "yours is `double area()`", 90)]
     {
         let report = graded(&course, &[("Tile.java", &tile.replace(old, new))]);
         let [found] = findings(&report)[..] else { panic!("{report:#}") };
         assert_eq!(found["message"], format!("Tile needs `int area()`; {words}"));
-        assert!(found["line"] == 4 && report["score"] == 60 && report["undecided"] == 0, "{report:#}");
+        assert!(found["line"] == 4 && report["score"] == score && report["undecided"] == 0, "{report:#}");
     }
     let report = graded(&course, &[("Tile.java", &tile.replace("> 3", ">= 3"))]);
     assert!(report["score"] == 80 && findings(&report)[0]["file"] != "Try.java", "{report:#}");
@@ -102,6 +103,6 @@ fn a_class_is_not_graded_on_a_spec_that_its_own_solution_fails() {
     let course =
         folder_of(&[("Solution.java", &solution), ("spec.toml", spec), ("class/ann/Solution.java", &solution)]);
     let mut grade = racecheck();
-    grade.current_dir(&course).args(["grade", "class", "--spec", "spec.toml", "--out", "results", "--unconfined"]);
+    grade.current_dir(&course).args(["grade", "class", "--spec", "spec.toml", "--out", "results"]);
     grade.assert().code(2).stderr(contains("earns only 95 of 100"));
 }

@@ -102,7 +102,7 @@ impl Course {
 
     /// Grades `download/` into `out/`, on whatever kernel the tests run.
     pub fn grade(&self, more: &[&str]) -> Assert {
-        self.command(&["download", "--out", "out", "--unconfined"]).args(more).assert()
+        self.command(&["download", "--out", "out"]).args(more).assert()
     }
 
     pub fn regrade(&self, more: &[&str]) -> Assert {

@@ -195,7 +195,7 @@ fn a_folder_with_decisions_of_the_released_page_opens_whole() {
     let options = ["--spec", "loaded-die", "--gradebook", "gradebook.csv", "--overrides", "mine.csv", DUE[0], DUE[1]];
     for is_regrade in [true, false] {
         let course = Course::released("released-with-page");
-        if is_regrade { course.regrade(&["--unconfined"]) } else { course.grade(&options) }.success();
+        if is_regrade { course.regrade(&[]) } else { course.grade(&options) }.success();
         course.edit("out/review.csv", "digram", "diagram");
         course.regrade(&[]).success();
         assert_eq!((course.read("out/grades.csv"), course.read("out/upload.csv")), (grades.clone(), upload.clone()));

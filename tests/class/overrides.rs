@@ -128,7 +128,7 @@ fn days_follow_the_wall_clock_in_any_zone() {
     course.hand_in("ann", "2024-11-03-23-30-00", PDF);
     course.hand_in("bo", "2024-11-02-23-59-59", PDF);
     course.hand_in("cy", "2024-11-04-00-00-00", PDF);
-    let mut command = course.command(&["download", "--out", "out", "--unconfined", "--due", "Nov 2, 2024"]);
+    let mut command = course.command(&["download", "--out", "out", "--due", "Nov 2, 2024"]);
     assert!(command.env("TZ", "America/New_York").output().unwrap().status.success());
     assert_eq!(course.grades(&["days_late"]), ["1", "0", "2"]);
     course.grade(&["--due", "2023-11-02"]).success().stderr(contains("Is --due right?"));

@@ -107,7 +107,7 @@ fn a_folder_of_the_released_version_opens_with_its_decisions() {
     let course = Course::released("released");
     let before = course.grades(&columns);
     let upload = course.read("out/upload.csv");
-    let done = course.regrade(&["--unconfined"]).success().stdout(contains("No grade has changed."));
+    let done = course.regrade(&[]).success().stdout(contains("No grade has changed."));
     done.stderr(contains("has changed").not().and(contains("--gradebook")));
     assert_eq!(course.grades(&columns), before);
     assert!(course.read("out/students/bo/report.txt").contains("Graded from your PDF."));

@@ -15,9 +15,9 @@ fn a_killed_run_resumes_and_ends_with_the_same_files() {
     let course = Course::new();
     (0..4).for_each(|seed| course.hand_in(&format!("s{seed}"), ON_TIME, &faulty(seed)));
     let inputs = course.snapshot("download");
-    course.command(&["download", "--out", "whole", "--unconfined"]).assert().success();
+    course.command(&["download", "--out", "whole"]).assert().success();
 
-    let mut command = course.command(&["download", "--out", "out", "--unconfined", "--jobs", "1"]);
+    let mut command = course.command(&["download", "--out", "out", "--jobs", "1"]);
     let mut run = command.stdout(Stdio::null()).spawn().unwrap();
     let has_a_report = || fs::read_dir(course.path("out/.racecheck/reports")).is_ok_and(|mut all| all.next().is_some());
     while !has_a_report() && run.try_wait().unwrap().is_none() {
@@ -63,7 +63,7 @@ fn another_build_or_jdk_does_not_use_the_stored_reports() {
     let course = Course::new();
     course.hand_in("ann", ON_TIME, &correct(0));
     course.grade(&[]).success();
-    let arguments = ["download", "--out", "out", "--unconfined"];
+    let arguments = ["download", "--out", "out"];
 
     // This JDK cannot run, so only a stored report would let the command pass.
     ["bin/java", "bin/javac"].into_iter().for_each(|tool| course.write(&format!("jdk/{tool}"), ""));
@@ -82,7 +82,7 @@ fn another_build_or_jdk_does_not_use_the_stored_reports() {
 fn without_a_jdk_nobody_gets_a_grade() {
     let course = Course::new();
     course.hand_in("ann", ON_TIME, &correct(0));
-    let mut command = course.command(&["download", "--out", "out", "--unconfined"]);
+    let mut command = course.command(&["download", "--out", "out"]);
     command.env_clear().env("HOME", course.path("")).env("RACECHECK_JDK_FOLDERS", course.path("none"));
     command.assert().code(3).stderr(contains("no JDK"));
     assert!(!course.path("out/grades.csv").exists());
@@ -130,7 +130,7 @@ fn the_results_folder_never_changes_an_input_or_a_strangers_file() {
     course.write("download/ann/a.java", PDF);
     course.write("download/bo/a.java", PDF);
     course.write("site/index.html", "mine");
-    let into = |out: &str| course.command(&["download", "--unconfined", "--out", out]).assert();
+    let into = |out: &str| course.command(&["download", "--out", out]).assert();
     into("download").code(2).stderr(contains("would change the input"));
     into("download/ann").code(2).stderr(contains("did not write"));
     into("site").code(2).stderr(contains("index.html"));
@@ -169,16 +169,6 @@ fn a_second_run_at_once_is_refused() {
     course.grade(&[]).code(2).stderr(contains("another racecheck"));
 }
 
-#[test]
-fn an_unconfined_machine_needs_the_flag() {
-    let course = Course::new();
-    course.hand_in("ann", ON_TIME, PDF);
-    let mut command = course.command(&["download", "--out", "out"]);
-    command.env("RACECHECK_CONFINEMENT", "none").assert().code(2).stderr(contains("--unconfined"));
-    assert!(!course.path("out").exists());
-    command.arg("--unconfined").assert().success();
-}
-
 #[cfg(target_os = "linux")]
 #[test]
 fn a_terminal_shows_progress() {
@@ -191,7 +181,7 @@ fn a_terminal_shows_progress() {
     let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
     let screen = openpt(flags).unwrap();
     unlockpt(&screen).unwrap();
-    let mut command = course.command(&["download", "--out", "out", "--unconfined"]);
+    let mut command = course.command(&["download", "--out", "out"]);
     command.env("TERM", "xterm").stderr(ioctl_tiocgptpeer(&screen, flags).unwrap()).assert().success();
     drop(command);
     let mut shown = Vec::new();

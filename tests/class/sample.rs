@@ -113,7 +113,7 @@ fn the_bundled_files_follow_their_recipe() {
 #[test]
 fn the_sample_goes_from_download_to_upload() {
     let course = Course::new();
-    let mut command = course.command(&["--out", "out", "--unconfined", DUE[0], DUE[1], "--gradebook"]);
+    let mut command = course.command(&["--out", "out", DUE[0], DUE[1], "--gradebook"]);
     let done = command.arg(in_package(GRADEBOOK)).arg(in_package(DOWNLOAD)).assert().success();
     done.stdout(contains("Files that belong to nobody:\n  - seating plan.txt\n"))
         .stdout(contains("not in the gradebook:\n  - Tam Tran (ttran)\n"))

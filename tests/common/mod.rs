@@ -49,16 +49,7 @@ pub fn grade_all(spec: Option<&str>, programs: impl Iterator<Item = (String, Vec
     let spec = spec.unwrap_or("csc221");
     let file = in_package(&format!("fixtures/specs/{spec}.toml"));
     let spec = if file.exists() { file } else { spec.into() };
-    racecheck()
-        .arg("grade")
-        .arg(class)
-        .arg("--out")
-        .arg(&out)
-        .arg("--spec")
-        .arg(spec)
-        .arg("--unconfined")
-        .assert()
-        .success();
+    racecheck().arg("grade").arg(class).arg("--out").arg(&out).arg("--spec").arg(spec).assert().success();
     let report = |name: &str| fs::read(out.join("students").join(name).join("report.json")).unwrap();
     names.into_iter().map(|name| (name.clone(), serde_json::from_slice(&report(&name)).unwrap())).collect()
 }

@@ -21,6 +21,31 @@ fn twenty_gradings_give_the_same_bytes() {
     assert_eq!((0..20).map(grade).collect::<BTreeSet<_>>().len(), 1);
 }
 
+/// With one job, each program gets the JVM of the one before it.
+#[test]
+fn a_report_is_the_same_alone_and_in_any_order() {
+    let students = std::fs::read_dir(in_package("fixtures/students")).unwrap().map(|entry| entry.unwrap().path());
+    let files = BTreeSet::from_iter(students.map(|own| own.join("TortoiseAndHare.java")).filter(|file| file.exists()));
+    let files = Vec::from_iter(files.into_iter().step_by(7));
+    assert!(files.len() > 5);
+    let alone = Vec::from_iter(files.iter().map(|file| check(file, &[])));
+    for is_reversed in [false, true] {
+        let folder = tempfile::tempdir().unwrap();
+        let name = |number: usize| format!("s{:02}", if is_reversed { files.len() - number } else { number });
+        for (number, file) in files.iter().enumerate() {
+            let own = folder.path().join("class").join(name(number));
+            std::fs::create_dir_all(&own).unwrap();
+            std::fs::copy(file, own.join("TortoiseAndHare.java")).unwrap();
+        }
+        racecheck().current_dir(&folder).args(["grade", "class", "--out", "out", "--jobs", "1"]).assert().success();
+        for (number, expected) in alone.iter().enumerate() {
+            let report =
+                std::fs::read(folder.path().join(format!("out/students/{}/report.json", name(number)))).unwrap();
+            assert_eq!(&serde_json::from_slice::<serde_json::Value>(&report).unwrap(), expected, "{:?}", files[number]);
+        }
+    }
+}
+
 #[test]
 fn each_of_the_six_endings_is_replayed() {
     let (tortoise, hare, tie) = ("TORTOISE WINS!!! YAY!!!", "Hare wins. Yuch!", "It's a tie");

@@ -36,7 +36,7 @@ pub fn run(results: &Path, into: Option<&Path>) -> Result<()> {
         drop(keys);
         means[&key] = toml_edit::value(meaning);
     }
-    super::write(&path, &spec.to_string())?;
+    super::write(&path, spec.to_string())?;
     let path = path.display();
     say(&format!("Saved the answers under [means] in {path}. Grade with --spec {path}, and they are not asked again."))
 }

@@ -84,6 +84,7 @@ impl Report {
 
 /// A hash of everything but the sources that a report depends on.
 pub fn checker(spec: &Spec) -> Result<String> {
+    let is_unconfined = spec.limits.is_unconfined.to_string();
     // Lateness is applied afterwards, so a new policy needs no grading.
     let spec = serde_json::to_string(&Spec { late: Late::default(), ..spec.clone() }).map_err(std::io::Error::from)?;
     let program = fs::metadata(std::env::current_exe()?)?;
@@ -91,7 +92,7 @@ pub fn checker(spec: &Spec) -> Result<String> {
     let build = format!("{} {} {built:?}", env!("CARGO_PKG_VERSION"), program.len());
     // What one JDK refuses to compile, a newer one may take.
     let jdk = format!("{:?}", Jdk::find().ok().map(|jdk| jdk.version));
-    Ok(digest([spec, build, jdk]))
+    Ok(digest([spec, build, jdk, is_unconfined]))
 }
 
 impl Store {

@@ -15,7 +15,7 @@ use crate::course::folder::students::source_names;
 use crate::engine::sandbox::TempFolder;
 use crate::engine::submission::Submission;
 use crate::engine::words::Meanings;
-use crate::kinds::{Grader, Spec};
+use crate::kinds::Grader;
 use crate::repair;
 
 /// Of a longer run, this many lines are shown from each end.
@@ -28,7 +28,7 @@ pub struct Fixes(Report);
 impl Fixes {
     /// A spec that withholds fixes does so from students only.
     pub fn find(view: &ClassView, means: &Meanings, submission: &Submission) -> Result<Fixes> {
-        let spec = Spec::load(&view.class.settings.spec)?;
+        let spec = view.class.settings.load_spec()?;
         let grader = Grader::new(&spec)?.knowing(means);
         let mut report = repair::grade(&grader, submission)?;
         repair::add_fixes(&grader, submission, &mut report).map(|()| Fixes(report))
@@ -58,6 +58,7 @@ impl ServerState {
         replay
             .arg("replay")
             .arg(format!("--spec={}", view.class.settings.spec))
+            .args(view.class.settings.unconfined.then_some("--unconfined"))
             .arg("--")
             .arg(folder.path())
             .arg(scenario);
@@ -73,15 +74,14 @@ impl ServerState {
         Ok(lines.join("\n"))
     }
 
-    /// One attempt's program, if this machine may run it. With `mends`, one that does not compile is mended first.
+    /// One attempt's program. With `mends`, one that does not compile is mended first.
     pub(super) fn runnable(&self, view: &ClassView, choice: &PageQuery, mends: bool) -> Answer<Submission> {
-        view.class.settings.check_confinement()?;
         let work = &view.attempt(choice)?.work;
         let program = self.store().submission(work.sources.as_ref().ok_or_else(|| Refusal::missing("program"))?)?;
         if !mends || work.brief.as_ref().is_none_or(|report| report.mended.is_none()) {
             return Ok(program);
         }
-        let spec = Spec::load(&view.class.settings.spec)?;
+        let spec = view.class.settings.load_spec()?;
         Ok(repair::mended_copy(&Grader::new(&spec)?, &program)?.unwrap_or(program))
     }
 }

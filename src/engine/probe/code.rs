@@ -19,9 +19,22 @@ pub fn text(pool: &ConstantPool, index: u16) -> Result<String, Unreadable> {
     Ok(pool.try_get_utf8(index)?.to_rust_string())
 }
 
+impl Callee {
+    /// As a person would write it.
+    pub fn title(&self) -> String {
+        format!("{}.{}", self.owner.replace('/', "."), self.name).replace(".<init>", "")
+    }
+}
+
 pub fn callee(pool: &ConstantPool, index: u16) -> Option<Callee> {
+    member(pool, index).filter(|member| member.descriptor.starts_with('('))
+}
+
+/// A method or a field.
+pub fn member(pool: &ConstantPool, index: u16) -> Option<Callee> {
     let (Constant::MethodRef { class_index, name_and_type_index }
-    | Constant::InterfaceMethodRef { class_index, name_and_type_index }) = pool.get(index)?
+    | Constant::InterfaceMethodRef { class_index, name_and_type_index }
+    | Constant::FieldRef { class_index, name_and_type_index }) = pool.get(index)?
     else {
         return None;
     };

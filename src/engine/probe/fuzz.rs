@@ -26,12 +26,7 @@ fn real_reply() -> (Program, Vec<u8>) {
     let main = program.methods.iter().find(|method| method.name == "main").unwrap().point;
     let setup = Setup { launch: vec![main], tick: Some(main + 1), ..Setup::default() };
     let script = Script { max_ticks: 9, ..Script::new(setup, &limits) };
-    let reply = Probe::start(&jdk, &limits, &Default::default()).unwrap().reply(
-        &program,
-        &script,
-        &BTreeSet::new(),
-        &DelayTrial::default(),
-    );
+    let reply = Probe::start(&jdk, &limits).unwrap().reply(&program, &script, &BTreeSet::new(), &DelayTrial::default());
     (program, reply.unwrap())
 }
 

@@ -20,6 +20,7 @@ pub const HELPER: JavaHelper = JavaHelper {
         "Dice",
         "Fault",
         "Frames",
+        "Guards",
         "Hooks",
         "Keyboard",
         "LocalDice",

@@ -1,10 +1,11 @@
-//! Inserts the calls to java/Hooks.java that count steps, follow calls and show the race loop's variables.
+//! Inserts the calls to java/Hooks.java that count steps, follow calls, guard them and show the race loop's variables.
 
 use std::collections::{BTreeSet, HashMap};
 
 use ristretto_classfile::attributes::{Attribute, ExceptionTableEntry, Instruction, StackFrame, VerificationType};
 use ristretto_classfile::{ClassFile, ConstantPool, FieldAccessFlags};
 
+use super::allowed::{self, Guard, Guards};
 use super::{Detail, Method, PointId, Program, Setup, SpotKind, Unreadable, code, delays, spots};
 
 /// The most that a hook puts on the operand stack.
@@ -15,6 +16,7 @@ const INTEGER: &str = "Ljava/lang/Integer;";
 /// `methods` yields this class's methods next.
 pub fn add_hooks<'p>(
     class: &mut ClassFile<'static>,
+    guards: Option<&Guards>,
     program: &'p Program,
     methods: &mut impl Iterator<Item = &'p Method>,
     setup: &'p Setup,
@@ -25,7 +27,7 @@ pub fn add_hooks<'p>(
         field.access_flags.remove(FieldAccessFlags::FINAL);
     }
     let mut editor =
-        Editor { pool: &mut class.constant_pool, hooks: HashMap::new(), code: Vec::new(), program, setup, cut };
+        Editor { pool: &mut class.constant_pool, hooks: HashMap::new(), code: Vec::new(), guards, program, setup, cut };
     let bodies = class
         .methods
         .iter_mut()
@@ -38,6 +40,7 @@ struct Editor<'a> {
     hooks: HashMap<(&'static str, String), u16>,
     /// The method being written.
     code: Vec<Instruction>,
+    guards: Option<&'a Guards>,
     program: &'a Program,
     setup: &'a Setup,
     /// The delay loops.
@@ -170,8 +173,7 @@ impl Editor<'_> {
             if code::returns(instruction) {
                 self.numbered_hook(method.point, "leave", "(I)V")?;
             }
-            moves.itself.push(self.code.len());
-            self.code.push(instruction.clone());
+            moves.itself.push(self.push_guarded(instruction)?);
             match *instruction {
                 New(_) => unconstructed += 1,
                 Invokespecial(callee)
@@ -187,6 +189,31 @@ impl Editor<'_> {
             }
         }
         Ok(moves)
+    }
+
+    /// Returns where the instruction itself went. One that is refused stays for the verifier, but is never reached.
+    fn push_guarded(&mut self, instruction: &Instruction) -> Result<usize, Unreadable> {
+        use Instruction::*;
+        let guard = self.guards.and_then(|guards| guards.get(&allowed::constant_of(instruction)?));
+        match guard {
+            Some((Guard::Refuse, member)) => {
+                self.code.push(Ldc_w(self.pool.add_string(member.title())?));
+                self.hook("refuse", "(Ljava/lang/String;)V")?;
+            }
+            Some((Guard::FileName { beneath }, _)) => {
+                let copies: [&[Instruction]; 3] = [&[Dup], &[Dup2, Pop], &[Dup2_x1, Pop2, Dup_x2]];
+                self.code.extend_from_slice(copies.get(*beneath).ok_or_else(broken)?);
+                self.hook("file", "(Ljava/lang/Object;)V")?;
+            }
+            _ => {}
+        }
+        let itself = self.code.len();
+        self.code.push(instruction.clone());
+        if let Some((Guard::Made, _)) = guard {
+            self.code.push(Dup);
+            self.hook("file", "(Ljava/lang/Object;)V")?;
+        }
+        Ok(itself)
     }
 
     /// At the head of the race loop, lends the probe the locals that are in scope there.

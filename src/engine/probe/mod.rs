@@ -1,5 +1,6 @@
 //! Runs a compiled program with its dice under control. It reports what happened and judges nothing.
 
+mod allowed;
 mod code;
 mod counting;
 mod delays;
@@ -7,20 +8,25 @@ mod delays;
 pub mod fuzz;
 mod helper;
 mod instrument;
+mod pool;
 mod powers;
 mod program;
 mod redirect;
 mod run;
 mod script;
+mod sharing;
 mod spots;
 mod stand_ins;
+mod statics;
 #[cfg(test)]
 mod tests;
 mod wire;
 
 use std::collections::BTreeSet;
 use std::io::{Read, Write};
+use std::path::PathBuf;
 
+pub use pool::ProbePool;
 pub use powers::{Power, PowerUse};
 pub use program::{Method, PointId, Program, SiteId, Unreadable};
 pub use run::{Draw, Effect, End, Fault, FaultKind, Run, Stack, Tick};
@@ -29,8 +35,7 @@ pub use spots::{CodeSpot, Passage, SpotKind};
 
 use crate::core::error::Result;
 use crate::engine::java::Jdk;
-use crate::engine::sandbox::{Child, Ending};
-use crate::engine::submission::Provided;
+use crate::engine::sandbox::{Child, Ending, Isolated};
 
 use delays::{DelayTrial, Delays, STEPS_OF_A_SLOW_RUN};
 use helper::HELPER;
@@ -39,6 +44,8 @@ use wire::WireWriter;
 const READY: u8 = 0;
 const LOAD: u8 = 1;
 const RUN: u8 = 2;
+/// The classes of earlier programs take up memory until a full collection.
+const MOST_PROGRAMS: usize = 64;
 /// Room in a reply for everything but the output.
 const REPLY_OVERHEAD: u64 = 64 << 20;
 
@@ -56,25 +63,48 @@ pub enum Halt {
     Exhausted,
 }
 
-/// A JVM of its own for one student's code.
+/// A JVM for one program at a time.
 pub struct Probe {
     jvm: Child,
+    /// The program's working folder.
+    folder: PathBuf,
     limits: crate::core::Limits,
     /// The race loop, the detail and the number of delays for which the classes in the JVM were rewritten, once there are any.
     loaded: Option<(Option<PointId>, Detail, usize)>,
     delays: Delays,
+    has_greeted: bool,
+    /// How many programs it has run before this one.
+    predecessors: usize,
+    /// Whether every run so far has left it as it was.
+    is_spotless: bool,
 }
 
 impl Probe {
     /// Needs no classes yet, so the JVM can start while the compiler works.
-    pub fn start(jdk: &Jdk, limits: &crate::core::Limits, provided: &Provided) -> Result<Probe> {
+    pub fn start(jdk: &Jdk, limits: &crate::core::Limits) -> Result<Probe> {
         // A small nursery is used over and over, where a large one keeps touching fresh memory.
         let command = jdk.command(&HELPER, limits, &["-XX:NewSize=4m"])?;
-        for (name, bytes) in provided.data() {
-            let path = command.folder.path().join(name);
-            std::fs::create_dir_all(path.parent().unwrap_or(&path)).and_then(|()| std::fs::write(&path, bytes))?;
-        }
-        Ok(Probe { jvm: command.start(limits)?, limits: limits.clone(), loaded: None, delays: Delays::default() })
+        let folder = command.folder.path().to_owned();
+        let jvm = Isolated { renewable: true, ..command }.start(limits)?;
+        let (loaded, delays, has_greeted, predecessors) = Default::default();
+        Ok(Probe { jvm, folder, limits: limits.clone(), loaded, delays, has_greeted, predecessors, is_spotless: true })
+    }
+
+    pub fn is_fresh(&self) -> bool {
+        self.predecessors == 0
+    }
+
+    /// Whether what it has seen of its present program may be an earlier one's doing.
+    pub fn is_suspect(&self) -> bool {
+        !self.is_fresh() && !self.is_spotless
+    }
+
+    /// Makes it ready for another program, unless `last` may have left something behind.
+    pub fn after(self, last: &Program) -> Option<Probe> {
+        let is_fit = self.is_spotless && last.leaves_no_trace && !self.limits.is_unconfined;
+        self.jvm.renew_budget();
+        let next = Probe { loaded: None, delays: Delays::default(), predecessors: self.predecessors + 1, ..self };
+        (is_fit && next.predecessors < MOST_PROGRAMS).then_some(next)
     }
 
     /// Lets it wait for a program as long as it takes, unless it has ended.
@@ -110,7 +140,10 @@ impl Probe {
         cut: &BTreeSet<PointId>,
         trial: &DelayTrial,
     ) -> std::result::Result<Run, Halt> {
-        Run::read(&self.reply(program, script, cut, trial)?, program).ok_or(Halt::Garbled)
+        let run =
+            self.reply(program, script, cut, trial).and_then(|reply| Run::read(&reply, program).ok_or(Halt::Garbled));
+        self.is_spotless &= run.as_ref().is_ok_and(sharing::is_spotless);
+        run
     }
 
     fn reply(
@@ -120,14 +153,17 @@ impl Probe {
         cut: &BTreeSet<PointId>,
         trial: &DelayTrial,
     ) -> std::result::Result<Vec<u8>, Halt> {
-        if self.loaded.is_none() && !self.is_ready() {
-            return Err(Halt::NeverStarted(self.jvm.finish()));
+        if self.loaded.is_none() {
+            if !std::mem::replace(&mut self.has_greeted, true) && !self.is_ready() {
+                return Err(Halt::NeverStarted(self.jvm.finish()));
+            }
+            self.lay_out(program).map_err(|why| Halt::Unreadable(Unreadable(format!("a data file: {why}"))))?;
         }
         let mut request = WireWriter::default();
         let wanted = Some((script.setup.tick, script.setup.detail, cut.len()));
         if self.loaded != wanted {
             request.byte(LOAD);
-            program.write(&script.setup, cut, &mut request).map_err(Halt::Unreadable)?;
+            program.write(&script.setup, cut, !self.limits.is_unconfined, &mut request).map_err(Halt::Unreadable)?;
             self.loaded = wanted;
         }
         let token: i64 = rand::random();
@@ -140,6 +176,13 @@ impl Probe {
             Ok(reply) => reply.ok_or(Halt::Garbled),
             Err(_) => Err(Halt::Ended(self.jvm.finish())),
         }
+    }
+
+    fn lay_out(&self, program: &Program) -> std::io::Result<()> {
+        program.resources.iter().try_for_each(|(name, bytes)| {
+            let path = self.folder.join(name);
+            std::fs::create_dir_all(path.parent().unwrap_or(&path)).and_then(|()| std::fs::write(&path, bytes))
+        })
     }
 
     fn is_ready(&mut self) -> bool {

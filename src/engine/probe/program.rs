@@ -1,16 +1,19 @@
 //! A compiled submission, and the map of its methods, loops and calls.
 
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use indexmap::IndexSet;
 use ristretto_classfile::attributes::{Attribute, Instruction};
 use ristretto_classfile::{ClassFile, MethodAccessFlags};
 
+use super::allowed::{self, Guards};
 use super::code::{self, Callee};
 use super::delays::Idle;
+use super::statics::{self, Statics};
 use super::wire::WireWriter;
 use super::{
-    CodeSpot, Detail, Fault, Power, PowerUse, Setup, counting, instrument, powers, redirect, spots, stand_ins,
+    CodeSpot, Detail, Fault, Power, PowerUse, Setup, counting, instrument, powers, redirect, sharing, spots, stand_ins,
 };
 use crate::core::Place;
 use crate::engine::java::ClassBytes;
@@ -39,9 +42,11 @@ pub struct Program {
     pub points: Vec<Point>,
     pub sites: Vec<Site>,
     pub spots: Vec<CodeSpot>,
-    /// The other files on its class path, each with its name there.
+    /// The data files on its class path and in its working folder, each with its name there.
     pub resources: Vec<(String, Vec<u8>)>,
     pub powers: Vec<PowerUse>,
+    /// The first thing that a guard refused it, in any run.
+    pub refused: OnceLock<String>,
     /// It asks for something that differs between processes or machines, and that the probe does not control.
     pub reads_surroundings: bool,
     /// Whether it can read a clock that the probe does not control.
@@ -56,7 +61,10 @@ pub struct Program {
     own_files: Option<BTreeSet<String>>,
     /// Whether it can hand work to the JDK's shared pool of threads.
     uses_pools: bool,
-    classes: Vec<ClassFile<'static>>,
+    /// Whether it may share a JVM with the programs before and after it.
+    pub leaves_no_trace: bool,
+    pub(super) statics: Statics,
+    classes: Vec<(ClassFile<'static>, Guards)>,
 }
 
 #[derive(Debug)]
@@ -130,6 +138,7 @@ impl Program {
             spots: Vec::new(),
             resources: Vec::new(),
             powers: Vec::new(),
+            refused: OnceLock::new(),
             reads_real_clock: false,
             texts: Vec::new(),
             numbers: Vec::new(),
@@ -137,14 +146,17 @@ impl Program {
             divides_whole_numbers: false,
             own_files: None,
             uses_pools: false,
+            leaves_no_trace: false,
+            statics: Statics::Scattered,
             classes: Vec::new(),
         };
         let mut callees: Vec<Callee> = Vec::new();
-        for class in classes {
-            let class = ClassFile::from_bytes(&class.bytes)?;
+        let classes = classes.iter().map(|class| ClassFile::from_bytes(&class.bytes)).collect::<Result<Vec<_>, _>>()?;
+        program.statics = Statics::of(&classes);
+        for (guards, class) in allowed::guards(&classes).into_iter().zip(classes) {
             callees.extend(code::callees(&class.constant_pool).into_iter().map(|(_, callee)| callee));
-            program.add(&class)?;
-            program.classes.push(class);
+            program.add(&class, &guards)?;
+            program.classes.push((class, guards));
         }
         if program.sites.len().max(program.points.len()) > i16::MAX as usize {
             return Err(Unreadable(format!("it has more than {} calls or loops", i16::MAX)));
@@ -157,6 +169,10 @@ impl Program {
         program.uses_pools = callees.iter().any(|Callee { owner, name, .. }| {
             owner.contains("ForkJoin") || name.ends_with("Async") || name.starts_with("parallel") || name == "fork"
         });
+        program.leaves_no_trace = callees.iter().all(sharing::leaves_no_trace)
+            && !(program.uses_pools || program.reads_surroundings)
+            && program.classes.iter().all(|(_, guards)| guards.is_empty())
+            && program.methods.iter().all(|method| method.name != "finalize");
         program.texts = IndexSet::<String>::from_iter(program.texts).into_iter().collect();
         program.numbers = IndexSet::<i64>::from_iter(program.numbers).into_iter().collect();
         Ok(program)
@@ -166,10 +182,11 @@ impl Program {
     pub fn of(mut self, submission: &Submission, provided: &Provided) -> Program {
         self.resources.clone_from(&submission.resources);
         self.resources.extend(provided.data().map(|(name, bytes)| (name.clone(), bytes.clone())));
+        self.leaves_no_trace &= self.resources.is_empty();
         let copies = provided.copies();
         let own = submission.files.iter().map(|file| file.name.clone()).filter(|name| !copies.contains(name));
         self.own_files = (!provided.is_empty()).then(|| own.collect());
-        let is_needed = |used: &PowerUse| used.power == Power::Files && provided.data().next().is_some();
+        let is_needed = |used: &PowerUse| used.power == Power::Files && !self.resources.is_empty();
         let powers = std::mem::take(&mut self.powers).into_iter().filter(|used| !is_needed(used));
         self.powers = powers
             .filter(|used| used.place.as_ref().map_or(provided.classes.is_empty(), |place| self.owns(place)))
@@ -224,7 +241,7 @@ impl Program {
             .unwrap_or(self.points.len())
     }
 
-    fn add(&mut self, class: &ClassFile) -> Result<(), Unreadable> {
+    fn add(&mut self, class: &ClassFile, guards: &Guards) -> Result<(), Unreadable> {
         let pool = &class.constant_pool;
         let class_name = class.class_name()?.to_rust_string().replace('/', ".");
         let file = class.attributes.iter().find_map(|attribute| match attribute {
@@ -233,7 +250,7 @@ impl Program {
         });
         let file = file.unwrap_or_default();
         self.reads_real_clock |= stand_ins::DATES.contains(&redirect::superclass(class).as_str());
-        self.powers.extend(powers::used_by(class, &file));
+        self.powers.extend(powers::used_by(class, guards, &file));
         for method in &class.methods {
             let Some(Attribute::Code { code, attributes, .. }) =
                 method.attributes.iter().find(|a| matches!(a, Attribute::Code { .. }))
@@ -295,27 +312,44 @@ impl Program {
     }
 
     /// The classes with their hooks in place, and their names. `cut` are delays.
-    pub(super) fn rewrite(&self, setup: &Setup, cut: &BTreeSet<PointId>) -> Result<Vec<(String, Vec<u8>)>, Unreadable> {
+    pub(super) fn rewrite(
+        &self,
+        setup: &Setup,
+        cut: &BTreeSet<PointId>,
+        is_confined: bool,
+    ) -> Result<Vec<(String, Vec<u8>)>, Unreadable> {
         let mut methods = self.methods.iter();
-        let rewrite = |class: &ClassFile<'static>| {
+        let rewrite = |(class, guards): &(ClassFile<'static>, Guards)| {
             let mut class = class.clone();
-            instrument::add_hooks(&mut class, self, &mut methods, setup, cut)?;
+            instrument::add_hooks(&mut class, is_confined.then_some(guards), self, &mut methods, setup, cut)?;
             redirect::to_stand_ins(&mut class, self, setup.detail)?;
-            let mut bytes = Vec::new();
+            let (name, mut bytes) = (class.class_name()?.to_rust_string().replace('/', "."), Vec::new());
+            if matches!(&self.statics, Statics::In(own) if *own == name) {
+                statics::make_resettable(&mut class)?;
+            }
             class.to_bytes(&mut bytes)?;
-            Ok((class.class_name()?.to_rust_string().replace('/', "."), bytes))
+            Ok((name, bytes))
         };
         self.classes.iter().map(rewrite).collect()
     }
 
-    pub(super) fn write(&self, setup: &Setup, cut: &BTreeSet<PointId>, out: &mut WireWriter) -> Result<(), Unreadable> {
+    pub(super) fn write(
+        &self,
+        setup: &Setup,
+        cut: &BTreeSet<PointId>,
+        is_confined: bool,
+        out: &mut WireWriter,
+    ) -> Result<(), Unreadable> {
         let ends: Vec<PointId> = (0..self.points.len()).map(|point| self.end_of(point)).collect();
-        out.list(&self.rewrite(setup, cut)?, |out, (name, bytes)| out.bytes(name).bytes(bytes));
+        out.list(&self.rewrite(setup, cut, is_confined)?, |out, (name, bytes)| out.bytes(name).bytes(bytes));
         out.list(&self.points, |out, point| out.maybe(point.parent)).list(&ends, |out, &end| out.count(end));
         out.list(&self.sites, |out, site| out.count(site.point)).int(self.uses_pools.into());
         out.int((setup.detail >= Detail::Pieces).into());
         out.count(if setup.detail == Detail::Trace { self.spots.len() } else { 0 });
         out.list(&self.resources, |out, (name, bytes)| out.bytes(name).bytes(bytes));
+        // A trace would lack the code of an enum that is built already.
+        out.int((self.statics != Statics::Scattered && setup.detail != Detail::Trace).into());
+        out.bytes(if let Statics::In(class) = &self.statics { class.as_str() } else { "" });
         Ok(())
     }
 }

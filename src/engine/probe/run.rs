@@ -136,6 +136,8 @@ pub enum Effect {
     Background,
 }
 
+const REFUSAL: &str = "racecheck.Guards$Refusal";
+
 /// What the JVM throws when a stand-in lacks something, or when it has no screen or native library.
 const GAPS: [&str; 16] = [
     "AbstractMethodError",
@@ -171,6 +173,7 @@ impl Fault {
     /// What it does, to follow the name of who does it.
     pub fn describe(&self, limits: &crate::core::Limits) -> String {
         match self.kind {
+            FaultKind::Crash if self.exception == REFUSAL => format!("is stopped, as {}", self.message),
             FaultKind::Crash => {
                 let exception = self.exception.rsplit('.').next().unwrap_or_default();
                 let detail = if self.message.is_empty() { String::new() } else { format!(" ({})", self.message) };
@@ -279,6 +282,7 @@ impl Run {
             let (spot, value) = (input.below(program.spots.len())?, number(input)?);
             Some(Passage { spot, value, ticks: input.count()?, dice: input.count()?, offset: input.count()? })
         })?;
+        input.list(|input| input.text().map(|what| program.refused.get_or_init(|| what)))?;
         if ticks.iter().flat_map(|tick| &tick.draws).any(|draw| draw.generator >= Some(seeds.len())) {
             return None;
         }

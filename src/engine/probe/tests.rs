@@ -1,7 +1,9 @@
 //! Small programs, many to a JVM.
 
+mod allowed;
 mod damage;
 mod delays;
+mod reuse;
 mod runs;
 mod stand_ins;
 mod threads;
@@ -30,11 +32,15 @@ impl Programs {
 
     /// The members start on line 1.
     fn on(jdk: &Jdk, members: &str) -> Programs {
+        Programs::compiled(jdk, members, false)
+    }
+
+    fn compiled(jdk: &Jdk, members: &str, is_unconfined: bool) -> Programs {
         let packages = "java.io java.security java.time java.util java.util.concurrent javax.swing";
         let imports: String = packages.split(' ').map(|package| format!("import {package}.*; ")).collect();
         let text = format!("{imports}public class Race {{ {members} }}");
-        let limits = crate::core::Limits { cpu_seconds: 60, ..Default::default() };
-        let probe = Probe::start(jdk, &limits, &Default::default()).unwrap();
+        let limits = crate::core::Limits { cpu_seconds: 60, is_unconfined, ..Default::default() };
+        let probe = Probe::start(jdk, &limits).unwrap();
         let file = SourceFile { name: "Race.java".into(), saved_as: "Race.java".into(), text };
         match Compiler::new(jdk, &limits).unwrap().compile(&[file]).unwrap() {
             Compiled::Classes(classes) => Programs { program: Program::read(&classes, "Race").unwrap(), probe },

@@ -10,6 +10,8 @@ pub use keyboard::{Keyboard, Listener};
 pub use player::{EXCERPT_LINES, LaterDice, Player, RunPlan, TAPE_LENGTH, Trial, UNLOGGED_DICE};
 pub use transcript::{Finish, LinePiece, PrintedLine, Transcript};
 
+use std::borrow::BorrowMut;
+
 use super::probe::{Detail, Halt, PointId, Probe, Program, Run, Script, Setup};
 use crate::core::Limits;
 
@@ -23,7 +25,7 @@ pub struct Runner<'a> {
     pub limits: &'a Limits,
     pub keyboard: Keyboard,
     pub work: WorkDone,
-    probe: Probe,
+    probe: Box<dyn BorrowMut<Probe> + 'a>,
 }
 
 /// All that the program has done so far. Budgets count this and not time, so no verdict depends on the machine's load.
@@ -37,14 +39,14 @@ pub struct WorkDone {
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(program: &'a Program, limits: &'a Limits, probe: Probe) -> Self {
-        Runner { program, limits, keyboard: Keyboard::default(), work: WorkDone::default(), probe }
+    pub fn new(program: &'a Program, limits: &'a Limits, probe: impl BorrowMut<Probe> + 'a) -> Self {
+        Runner { program, limits, keyboard: Keyboard::default(), work: WorkDone::default(), probe: Box::new(probe) }
     }
 
     /// Types the answers that the keyboard has learnt, and does not wait for loops that only pass the time.
     pub fn run(&mut self, script: &Script) -> Result<Run> {
         let setup = Setup { answers: self.keyboard.answers.clone(), skips_delays: true, ..script.setup.clone() };
-        let run = self.probe.run(self.program, &Script { setup, ..script.clone() })?;
+        let run = (*self.probe).borrow_mut().run(self.program, &Script { setup, ..script.clone() })?;
         self.work.runs += 1;
         self.work.steps += run.steps;
         self.work.dice += run.draws().count() as u64;

@@ -28,7 +28,7 @@ use std::process::{Command, Stdio};
 
 pub use child::Child;
 pub use cleanup::{TempFolder, Unfinished, init};
-pub use protection::{Protection, confines_files_and_network};
+pub use protection::Protection;
 
 use crate::core::Limits;
 use crate::core::error::{Error, Result};

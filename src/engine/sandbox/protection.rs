@@ -43,31 +43,14 @@ impl Protection {
         })
     }
 
-    /// What is not confined, if anything.
-    pub fn gap(&self) -> Option<&'static str> {
+    pub fn describe(&self) -> String {
+        let landlock = format!("Landlock (ABI {}) guards files", self.landlock);
+        let seccomp = "seccomp guards the network and processes";
         match (self.landlock > 0, self.seccomp) {
-            (true, true) => None,
-            (false, true) => Some("programs can read and write your files"),
-            (true, false) => Some("programs can use the network and start other programs"),
-            (false, false) => Some("programs can read and write your files and use the network"),
+            (true, true) => format!("beneath that, {landlock}, and {seccomp}"),
+            (false, true) => format!("beneath that, {seccomp}; there is no Landlock for files"),
+            (true, false) => format!("beneath that, {landlock}; there is no seccomp for the network"),
+            (false, false) => "adds no confinement beneath that".into(),
         }
     }
-
-    /// How to close the gap.
-    pub fn remedy(&self) -> String {
-        match &self.lowered_by {
-            _ if !cfg!(target_os = "linux") => "grade on Linux, in a virtual machine or a container if need be".into(),
-            Some(setting) => format!("remove {setting} from the environment"),
-            None if self.landlock == 0 => "use Linux 5.13 or later with landlock in the lsm= boot option; \
-                in a container, its runtime must allow the landlock system calls"
-                .into(),
-            None => "use a kernel built with CONFIG_SECCOMP_FILTER, on x86-64, ARM64 or RISC-V".into(),
-        }
-    }
-}
-
-/// `Err` says what is missing of file and network confinement on this machine.
-pub fn confines_files_and_network() -> std::result::Result<(), String> {
-    let protection = Protection::in_force().map_err(|error| error.to_string())?;
-    protection.gap().map_or(Ok(()), |gap| Err(format!("{gap} (to confine them, {})", protection.remedy())))
 }

@@ -61,7 +61,7 @@ impl Provided {
         }
         let mut provided = Provided::default();
         for (path, bytes) in &files {
-            if path.split('/').any(|part| ["", ".", ".."].contains(&part) || part.contains(['\\', ':'])) {
+            if !kind::stays_inside(path) {
                 return Err(format!("{path} is no name for a provided file"));
             } else if kind::extension(path) == "jar" {
                 provided.add_jar(bytes).map_err(|why| format!("{path} cannot be read as a jar: {why}"))?;

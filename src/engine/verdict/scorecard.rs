@@ -166,6 +166,19 @@ impl<'a> Scorecard<'a> {
         }
     }
 
+    /// Withdraws some claims. Their items are undecided, and so is whatever a fault was said to hide.
+    pub fn doubt(&mut self, is_doubted: impl Fn(&Claim) -> bool, reason: &str) {
+        if !self.charges().any(&is_doubted) {
+            return;
+        }
+        for account in self.accounts.values_mut() {
+            let withdrawn = account.charges.extract_if(.., |(claim, _)| is_doubted(claim)).count();
+            if withdrawn > 0 || account.verdicts.values().any(|verdict| *verdict == RuleVerdict::Hidden) {
+                account.doubt = Some(reason.to_owned());
+            }
+        }
+    }
+
     /// Leaves what is not charged of these rules' items undecided.
     pub fn unknown(&mut self, rules: &[&Rule], reason: &str) {
         self.items_of(rules).into_iter().for_each(|item| self.unknown_in(item, reason));

@@ -229,7 +229,9 @@ impl<'a> Trust<'a> {
             return about(fact, got.line, format!("It is not clear what the {} is in the line {line}.", name(fact)));
         }
         let is_unsound = |index: &usize| {
-            !self.is_sound(&mismatch.reading.facts[*index]) || self.skips_a_turn(&mismatch.reading, *index)
+            !self.is_sound(&mismatch.reading.facts[*index])
+                || self.skips_a_turn(&mismatch.reading, *index)
+                || self.may_be_a_part(&mismatch.reading, *index)
         };
         if let Some(seen) = (0..mismatch.at).find(is_unsound).map(|index| &mismatch.reading.facts[index]) {
             let (fact, line) = (seen.said.fact(), quote(seen.line));
@@ -294,6 +296,21 @@ impl<'a> Trust<'a> {
                 && taken.iter().any(|dice| *dice < own)
                 && taken.iter().all(|dice| *dice == own || 2 * dice == own)
         })
+    }
+
+    /// Whether a number that is sometimes impossible has an unread rival on the same dice, as when each die of a total
+    /// has its own line.
+    fn may_be_a_part(&self, reading: &FactReading, index: usize) -> bool {
+        let seen = &reading.facts[index];
+        let Some(own) = seen.source.as_ref().map(|source| &source.offer) else { return false };
+        let is_rival = |offer: &Offer| offer.fact == own.fact && offer.sole && offer.said != own.said;
+        let lines = reading.transcript.lines.iter().enumerate();
+        let mut unread =
+            lines.filter(|(at, line)| line.dice == seen.dice && reading.facts.iter().all(|other| other.line != *at));
+        !own.cued
+            && !seen.said.numbers().is_empty()
+            && self.fits(seen)[1] > 0
+            && unread.any(|(_, line)| self.lexicon.parse(line).offers.iter().any(is_rival))
     }
 
     fn fits(&self, seen: &Seen) -> [u32; 2] {

@@ -35,7 +35,6 @@ pub struct Solution {
     program: Program,
     jdk: Jdk,
     limits: Limits,
-    provided: Provided,
 }
 
 impl Solution {
@@ -64,12 +63,12 @@ impl Solution {
             .of(source, provided);
         let [cpu_seconds, wall_seconds] = [limits.cpu_seconds, limits.wall_seconds].map(|limit| limit * MORE_TIME);
         let limits = Limits { cpu_seconds, wall_seconds, ..limits.clone() };
-        Ok(Solution { name, program, jdk, limits, provided: provided.clone() })
+        Ok(Solution { name, program, jdk, limits })
     }
 
     pub(super) fn player(&self, trials: &[Trial]) -> Result<Player<'_>> {
         Player::new(
-            Runner::new(&self.program, &self.limits, Probe::start(&self.jdk, &self.limits, &self.provided)?),
+            Runner::new(&self.program, &self.limits, Probe::start(&self.jdk, &self.limits)?),
             trials.to_vec(),
             Detail::Pieces,
         )

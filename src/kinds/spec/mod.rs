@@ -78,6 +78,10 @@ pub struct Spec {
 }
 
 impl Spec {
+    pub fn unconfined(self, is_unconfined: bool) -> Spec {
+        Spec { limits: Limits { is_unconfined, ..self.limits }, ..self }
+    }
+
     pub fn rubric(&self) -> Rubric<'_> {
         Rubric { name: &self.name, items: &self.items, hints: &self.hints }
     }

@@ -5,6 +5,7 @@ import java.io.FileOutputStream;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ForkJoinTask;
@@ -146,6 +147,25 @@ public final class Calls {
     public static void exit(Runtime runtime, int status) { exit(status); }
     public static void addShutdownHook(Runtime runtime, Thread hook) { Run.frames().run.shutdownHooks.add(hook); }
     public static boolean removeShutdownHook(Runtime runtime, Thread hook) { return Run.frames().run.shutdownHooks.remove(hook); }
+
+    /** The JDK reads some properties for the names of classes and files, so it never sees the program's. */
+    public static String setProperty(String key, String value) {
+        String old = getProperty(key);
+        Run.frames().run.properties.put(key, Optional.of(value));
+        return old;
+    }
+
+    public static String clearProperty(String key) {
+        String old = getProperty(key);
+        Run.frames().run.properties.put(key, Optional.empty());
+        return old;
+    }
+
+    public static String getProperty(String key) { return getProperty(key, null); }
+
+    public static String getProperty(String key, String otherwise) {
+        return Run.frames().run.properties.getOrDefault(key, Optional.ofNullable(System.getProperty(key))).orElse(otherwise);
+    }
 
     public static Console console() {
         Run run = Run.frames().run;

@@ -1,5 +1,7 @@
 package racecheck;
 
+import java.io.IOException;
+
 /** What the rewritten classes call as they run. src/engine/probe/instrument.rs inserts the calls. */
 public final class Hooks {
     private Hooks() {}
@@ -15,6 +17,10 @@ public final class Hooks {
         Frames frames = Run.frames();
         frames.repeats[frames.depth]--;
         frames.enter(method);
+    }
+
+    public static void initialised() {
+        Run.frames().run.loader.isInitialised = true;
     }
 
     public static void leave(int method) {
@@ -50,6 +56,17 @@ public final class Hooks {
         Run run = Run.frames().run;
         synchronized (run.log) {
             run.trace.note(run.log, spot, stored);
+        }
+    }
+
+    public static void refuse(String member) throws IOException {
+        throw new Guards.Refusal(member);
+    }
+
+    /** Takes a name, a File or a Path. */
+    public static void file(Object file) throws IOException {
+        if (file != null && !Guards.isInTheFolder(file.toString())) {
+            throw new Guards.Refusal("a file outside its own folder");
         }
     }
 

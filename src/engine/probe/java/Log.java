@@ -47,6 +47,7 @@ final class Log {
     private final Wire stacks = new Wire();
     private final Map<Long, Integer> stackNumbers = new HashMap<>();
     private final Wire faults = new Wire();
+    private final Wire refused = new Wire();
     private final Wire seeds = new Wire();
     private final Wire limits = new Wire();
     private final Set<Long> limitsSeen = new HashSet<>();
@@ -91,6 +92,12 @@ final class Log {
         }
     }
 
+    synchronized void refuse(String what) {
+        if (refused.records == 0) {
+            refused.record().putText(what);
+        }
+    }
+
     synchronized void spun(int loop, int rounds) {
         if (spins.records < MOST_NOTED) {
             spins.record().putInt(loop).putInt(rounds);
@@ -130,7 +137,7 @@ final class Log {
         for (int count : visits) {
             reply.putInt(count);
         }
-        for (Wire list : new Wire[] {stacks, variables, ticks, draws, results, lines, faults, seeds, limits, reads, exits, spins, pieces, trace}) {
+        for (Wire list : new Wire[] {stacks, variables, ticks, draws, results, lines, faults, seeds, limits, reads, exits, spins, pieces, trace, refused}) {
             reply.putList(list);
         }
         reply.putInt(output.length);

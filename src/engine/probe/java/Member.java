@@ -8,7 +8,7 @@ import java.lang.reflect.Modifier;
 /** A method or constructor that the probe calls itself. */
 final class Member {
     final int point;
-    private final String owner;
+    final String owner;
     private final String name;
     private final String descriptor;
     private Method method;

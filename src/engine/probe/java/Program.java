@@ -2,6 +2,10 @@ package racecheck;
 
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.net.URL;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,6 +33,11 @@ final class Program {
     /** How many of its tests, branches and assignments are traced. */
     final int spots;
 
+    /** src/engine/probe/statics.rs explains these two. The second is the class whose static fields can change, if any. */
+    private boolean sharesClasses;
+    private final String stateful;
+    private Loader shared;
+
     Program(DataInputStream in) throws IOException {
         for (int left = in.readInt(); left > 0; left--) {
             classes.put(Wire.text(in), Wire.bytes(in));
@@ -42,9 +51,42 @@ final class Program {
         for (int left = in.readInt(); left > 0; left--) {
             resources.put(Wire.text(in), Wire.bytes(in));
         }
+        sharesClasses = in.readInt() != 0;
+        stateful = Wire.text(in);
     }
 
-    /** Each run has a loader of its own, so static fields start afresh. */
+    /** The last run's, if this run can make its static fields start afresh, and otherwise a new one. */
+    Loader loaderFor(Script script) {
+        boolean isFirstUsed = script.launch.length > 0 && script.launch[0].owner.equals(stateful);
+        if (!sharesClasses || script.apart.length > 0 || !(stateful.isEmpty() || isFirstUsed)) {
+            return new Loader(this);
+        } else if (shared == null || !(stateful.isEmpty() || shared.isInitialised)) {
+            shared = new Loader(this);
+        }
+        return shared;
+    }
+
+    /** Does for classes that have run before what the JVM does for new ones. */
+    void reset(Loader loader) throws ReflectiveOperationException {
+        if (loader != shared || !loader.isInitialised) {
+            return;
+        }
+        if (loader.variables == null) {
+            loader.findStatics(loader.loadClass(stateful));
+        }
+        for (Field field : loader.variables) {
+            field.set(null, Array.get(Array.newInstance(field.getType(), 1), 0));
+        }
+        if (loader.initialiser != null) {
+            loader.initialiser.invoke(null);
+        }
+    }
+
+    /** A thread that is left over could still reach the static fields. */
+    void stopSharing() {
+        sharesClasses = false;
+    }
+
     static final class Loader extends ClassLoader {
         static {
             // Otherwise the JVM locks it in the student's frame, and that looks like a lock of the student's.
@@ -52,6 +94,10 @@ final class Program {
         }
 
         final List<Class<?>> loaded = new ArrayList<>();
+        /** Whether the stateful class's initialiser has once come to its end. The class is of no use otherwise. */
+        boolean isInitialised;
+        private List<Field> variables;
+        private Method initialiser;
         private final Map<String, byte[]> classes;
         private final Map<String, byte[]> resources;
 
@@ -59,6 +105,22 @@ final class Program {
             super(Program.class.getClassLoader());
             classes = program.classes;
             resources = program.resources;
+        }
+
+        private void findStatics(Class<?> type) {
+            variables = new ArrayList<>();
+            for (Field field : type.getDeclaredFields()) {
+                if (Modifier.isStatic(field.getModifiers()) && !Modifier.isFinal(field.getModifiers())) {
+                    field.setAccessible(true);
+                    variables.add(field);
+                }
+            }
+            for (Method method : type.getDeclaredMethods()) {
+                if (method.getName().equals("racecheck$initialise")) {
+                    method.setAccessible(true);
+                    initialiser = method;
+                }
+            }
         }
 
         @Override

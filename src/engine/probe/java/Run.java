@@ -3,12 +3,13 @@ package racecheck;
 import java.lang.reflect.InvocationTargetException;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ForkJoinWorkerThread;
 
-/** One run of the student's program, from a fresh class loader. */
+/** One run of the student's program, with static fields that start afresh. */
 final class Run implements Runnable {
     /** A program that never calls the members under test is paused after this many draws. */
     private static final int DRAWS_BEFORE_PAUSE = 40;
@@ -40,6 +41,8 @@ final class Run implements Runnable {
     /** The newest object of each class. */
     final Map<Class<?>, Object> objects = new ConcurrentHashMap<>();
     final Queue<Thread> shutdownHooks = new ConcurrentLinkedQueue<>();
+    /** The system properties that the program has set or cleared. */
+    final Map<String, Optional<String>> properties = new ConcurrentHashMap<>();
     final Trace trace;
     Frames main;
     volatile boolean stopped;
@@ -51,6 +54,7 @@ final class Run implements Runnable {
     int askedInTick = -1;
 
     private volatile boolean launching;
+    private boolean hasStarted;
     private int outputAtTick;
     private int scriptIndex;
     private int scriptRepeats;
@@ -63,7 +67,7 @@ final class Run implements Runnable {
     Run(Program program, Script script) {
         this.program = program;
         this.script = script;
-        loader = new Program.Loader(program);
+        loader = program.loaderFor(script);
         log = new Log(program);
         capture = new Capture(this);
         threads = new Threads(this);
@@ -175,6 +179,10 @@ final class Run implements Runnable {
         try {
             if (prepare) {
                 main.depth = 0;
+                if (!hasStarted) {
+                    hasStarted = true;
+                    program.reset(loader);
+                }
                 member.prepare(this);
             }
             return arguments == null ? null : member.call(this, arguments);

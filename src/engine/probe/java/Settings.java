@@ -1,7 +1,6 @@
 package racecheck;
 
 import java.util.Locale;
-import java.util.Properties;
 import java.util.TimeZone;
 
 /** The JVM's own settings, which a program may change and which would outlive its run. */
@@ -9,7 +8,6 @@ final class Settings {
     private static final Locale LOCALE = Locale.getDefault();
     private static final Locale DISPLAY = Locale.getDefault(Locale.Category.DISPLAY);
     private static final Locale FORMAT = Locale.getDefault(Locale.Category.FORMAT);
-    private static final Properties PROPERTIES = (Properties) System.getProperties().clone();
 
     private Settings() {}
 
@@ -18,8 +16,5 @@ final class Settings {
         Locale.setDefault(Locale.Category.DISPLAY, DISPLAY);
         Locale.setDefault(Locale.Category.FORMAT, FORMAT);
         TimeZone.setDefault(null);
-        if (!PROPERTIES.equals(System.getProperties())) {
-            System.setProperties((Properties) PROPERTIES.clone());
-        }
     }
 }

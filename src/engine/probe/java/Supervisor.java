@@ -35,6 +35,9 @@ final class Supervisor extends ThreadGroup {
         run.stopped = true;
         run.threads.interruptAll();
         settle(run.threads, true);
+        if (run.threads.several || main.isAlive()) {
+            run.program.stopSharing();
+        }
     }
 
     @Override

@@ -47,6 +47,7 @@ fn rewritten(bytes: Vec<u8>, tick: usize) -> std::result::Result<Vec<u8>, Unread
         .rewrite(
             &Setup { tick: tick.checked_rem(program.points.len()), detail: Detail::Trace, ..Setup::default() },
             &(0..program.points.len()).filter(|&point| program.points[point].idle.is_some()).collect(),
+            true,
         )?
         .remove(0)
         .1)

@@ -43,7 +43,7 @@ const COMPARE: &str = r#"
 #[test]
 fn stand_ins_have_the_methods_and_exceptions_of_the_real_classes() {
     for jdk in jdks() {
-        let run = Programs::on(&jdk, COMPARE).call("all");
+        let run = Programs::compiled(&jdk, COMPARE, true).call("all");
         assert!(run.output == "true\n".repeat(4) && run.fatal().is_none(), "{jdk:?} {:?}\n{}", run.fatal(), run.output);
     }
 }

@@ -13,7 +13,8 @@ use crate::engine::java::cache_folder;
 const LEVELS: [&str; 5] = ["", "landlock-4", "landlock-1", "seccomp", "none"];
 
 fn at_each_level(test: impl Fn(&mut Jvm, &str)) {
-    crate::engine::sandbox::confines_files_and_network().expect("these tests need Landlock and seccomp");
+    let offered = crate::engine::sandbox::Protection::in_force().unwrap();
+    assert!(offered.landlock > 0 && offered.seccomp, "these tests need Landlock and seccomp");
     for level in LEVELS {
         test(&mut Jvm::start(level, &Limits::default()), level);
     }

@@ -215,9 +215,11 @@ fn says(spec: &RaceSpec, template: &str, lines: &[Line], through: Option<usize>)
         let (first, first_span) = spans.iter().find(|(_, span)| span.contains(&start))?;
         let (last, last_span) = spans.iter().find(|(_, span)| span.contains(&(end - 1)))?;
         let (before, after) = (&text[first_span.start..start], &text[end..last_span.end]);
+        // Letters that run into the result hide that its line is a track.
+        let follows_a_track = lines[*first].is_track()
+            || before.len() as i64 * 2 > spec.race.squares && letters(before).len() <= spec.racers.len();
         // In saved output, a prompt shares its line with what follows the answer.
-        let opens =
-            before.ends_with(['.', '!', '?', ':', '>', ']', ')']) || lines[*first].is_track() || is_apart(spec, before);
+        let opens = before.ends_with(['.', '!', '?', ':', '>', ']', ')']) || follows_a_track || is_apart(spec, before);
         let closes = !after.starts_with(['.', '!', '?', ',', ';', ':'])
             && (wanted.ends_with(['.', '!', '?']) || is_apart(spec, after));
         Some(opens && closes && through.is_none_or(|line| (*first..=*last).contains(&line)))

@@ -35,13 +35,8 @@ fn both_reports(jdk: &Jdk, compiler: &Compiler, folder: &Path) -> Option<[Report
     let Compiled::Classes(classes) = compiler.compile(&submission.files).unwrap() else { return None };
     let program = Program::read(&classes, facts.race_class().map_or("", |class| &class.name)).ok()?;
     let reader = RaceReader::new(&spec);
-    let lab = || {
-        RaceLab::new(
-            &spec,
-            &reader,
-            Runner::new(&program, &spec.limits, Probe::start(jdk, &spec.limits, &Default::default()).unwrap()),
-        )
-    };
+    let lab =
+        || RaceLab::new(&spec, &reader, Runner::new(&program, &spec.limits, Probe::start(jdk, &spec.limits).unwrap()));
     let mut cards = [(); 2].map(|()| Scorecard::new(spec.rubric()));
     let steered = study(lab(), &mut cards[0])
         .ok()

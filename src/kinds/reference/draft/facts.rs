@@ -6,7 +6,7 @@ use std::rc::Rc;
 use indexmap::{IndexMap, IndexSet};
 
 use super::lines::{self, LineKind, text_of};
-use super::names::{self, NamedFact, Setting, is_telling, unused};
+use super::names::{self, NamedFact, ValueInLine, is_telling, unused};
 use super::sequences;
 use crate::core::SourceFile;
 use crate::engine::runner::{Player, PrintedLine, Transcript};
@@ -141,7 +141,7 @@ impl SolutionRuns<'_> {
         let (at, variables) = (&kind.tokens[slot].1, self.variables(&kind.example, kind.tokens[slot].1.start));
         let variable = slots.iter().zip(&variables).find(|(own, _)| **own == slot && slots.len() == variables.len());
         let noun = if fact.words.is_empty() { "number" } else { "word" };
-        Setting {
+        ValueInLine {
             before: &text[start..at.start],
             after: &text[at.end..end],
             variable: variable.and_then(|(_, name)| name.clone()),

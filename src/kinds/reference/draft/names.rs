@@ -15,7 +15,7 @@ const ORDINALS: [&str; 6] = ["first", "second", "third", "fourth", "fifth", "six
 const LONGEST_LABEL: usize = 4;
 
 /// Where a value stands.
-pub struct Setting<'a> {
+pub struct ValueInLine<'a> {
     /// The fixed text on each side of it, up to the next value.
     pub before: &'a str,
     pub after: &'a str,
@@ -39,7 +39,7 @@ fn words(text: &str) -> Vec<String> {
     tokens(text).iter().filter_map(|token| token.word().map(String::from)).collect()
 }
 
-impl Setting<'_> {
+impl ValueInLine<'_> {
     pub fn name(self, fact: Fact) -> NamedFact {
         let clause = self.before.rsplit(['.', '!', '?', ',', ';']).next().unwrap_or_default();
         let (mut before, after) =
@@ -139,7 +139,9 @@ mod tests {
         let found = variables(r#"System.out.println("A " + suits[n / 13] + ", " + 2 * n + " in " + numTries); f(x);"#);
         assert_eq!(found, [Some("suit".to_owned()), None, Some("num tries".to_owned())]);
         let name = |before, variable: &str| {
-            Setting { before, after: "", variable: Some(variable.into()), noun: "number" }.name(Fact::default()).name
+            ValueInLine { before, after: "", variable: Some(variable.into()), noun: "number" }
+                .name(Fact::default())
+                .name
         };
         assert_eq!(
             [name("Done. Wins by luck: ", "total"), name("You get ", "total"), name("You get ", "t")],

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::facts::SolutionRuns;
 use super::lines::{tidied, words_of};
-use super::names::{NamedFact, Setting};
+use super::names::{NamedFact, ValueInLine};
 use crate::engine::runner::PrintedLine;
 use crate::kinds::reference::reading::tokens::{LineToken, tokens};
 use crate::kinds::reference::spec::{Fact, LETTERS, LIST};
@@ -30,7 +30,7 @@ pub fn find(runs: &SolutionRuns) -> (Vec<NamedFact>, HashSet<usize>) {
         let (before, noun) = (&lines[0].text[..start], if form.contains(LETTERS) { "string" } else { "list" });
         let variable = runs.variables(lines[0], start).pop().flatten();
         let fact = Fact { lines: vec![format!("{} {form}", masked(before)).trim().to_owned()], ..Fact::default() };
-        facts.push(Setting { before, after: "", variable, noun }.name(fact));
+        facts.push(ValueInLine { before, after: "", variable, noun }.name(fact));
         sites.insert(*site);
     }
     (facts, sites)

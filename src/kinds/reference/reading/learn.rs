@@ -2,7 +2,7 @@
 //!
 //! It is a beam search. Each kind of offer is decided when it is first met, and holds for all runs from then on.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use indexmap::IndexSet;
@@ -69,12 +69,16 @@ pub fn learn(
     let steady = steady_keys(&samples);
     let mut chosen = beyond_doubt(&samples, &steady, keys.len());
     prompts(&samples, guide).chain(echoes(&samples, &steady, guide)).for_each(|key| chosen[key] = Some(false));
+    // What varies in another trial may be a fact with wrong odds.
+    let met = samples.iter().flat_map(|sample| sample.keys.iter().map(|&key| (sample.transcript.plan.trial, key)));
+    let varying = HashSet::<usize>::from_iter(met.filter(|at| !steady.contains_key(at)).map(|(_, key)| key));
     let mut beam = vec![PartialReading { chosen, ..PartialReading::default() }];
     for sample in &samples {
         let start = guide.start(sample.transcript.plan.trial);
         beam.iter_mut().for_each(|attempt| (attempt.node, attempt.last) = (Some(start), None));
         for index in 0..sample.candidates.len() {
-            let runs = steady.get(&(sample.transcript.plan.trial, sample.keys[index])).copied();
+            let key = sample.keys[index];
+            let runs = steady.get(&(sample.transcript.plan.trial, key)).copied().filter(|_| !varying.contains(&key));
             advance(&mut beam, guide, sample, index, runs);
         }
         for attempt in beam.iter_mut().filter(|_| sample.transcript.came_to_an_end()) {

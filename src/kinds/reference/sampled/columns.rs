@@ -25,7 +25,7 @@ pub struct Cell {
 
 /// The cells that may be one fact, for each run.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Column {
+pub struct SampleColumn {
     pub runs: Vec<Vec<Cell>>,
     /// Whether the dice change it.
     pub varies: bool,
@@ -55,18 +55,18 @@ struct LineValues {
     wording_of_lists: usize,
 }
 
-pub struct Sheet<'a> {
+pub struct SampleSheet<'a> {
     lexicon: &'a Lexicon<'a>,
     pub runs: &'a [Rc<Transcript>],
     lines: HashMap<usize, LineValues>,
 }
 
-impl Column {
+impl SampleColumn {
     pub fn series(&self) -> Vec<Series> {
         self.runs.iter().map(|cells| cells.iter().map(|cell| cell.value).collect()).collect()
     }
 
-    pub fn overlaps(&self, other: &Column) -> bool {
+    pub fn overlaps(&self, other: &SampleColumn) -> bool {
         let shares = |(own, other): &(&Vec<Cell>, &Vec<Cell>)| {
             own.first().is_some_and(|own| other.iter().any(|other| (own.line, own.at) == (other.line, other.at)))
         };
@@ -74,7 +74,7 @@ impl Column {
     }
 }
 
-impl<'a> Sheet<'a> {
+impl<'a> SampleSheet<'a> {
     pub fn new(lexicon: &'a Lexicon<'a>, runs: &'a [Rc<Transcript>]) -> Self {
         let (mut lines, mut wordings) = (HashMap::new(), IndexSet::new());
         for line in runs.iter().flat_map(|run| &run.lines) {
@@ -97,11 +97,11 @@ impl<'a> Sheet<'a> {
                 LineValues { tokens, slots, wording, wording_of_lists }
             });
         }
-        Sheet { lexicon, runs, lines }
+        SampleSheet { lexicon, runs, lines }
     }
 
     /// The plainest come first.
-    pub fn columns(&self, fact: usize) -> Vec<Column> {
+    pub fn columns(&self, fact: usize) -> Vec<SampleColumn> {
         if self.lexicon.spec.facts[fact].value_kind() == ValueKind::Letters {
             return self.strings();
         }
@@ -121,7 +121,7 @@ impl<'a> Sheet<'a> {
             }
             keys
         });
-        let mut columns: Vec<Column> = Vec::new();
+        let mut columns: Vec<SampleColumn> = Vec::new();
         for cells in by_slot.values().chain(others.values()) {
             let Some(column) = self.column(cells) else { continue };
             for column in [Some(column.clone()), self.without_steady_rows(&column)].into_iter().flatten() {
@@ -163,16 +163,16 @@ impl<'a> Sheet<'a> {
     }
 
     /// `None` if most runs lack it.
-    fn column(&self, cells: &[(usize, Cell)]) -> Option<Column> {
+    fn column(&self, cells: &[(usize, Cell)]) -> Option<SampleColumn> {
         (2 * cells.chunk_by(|a, b| a.0 == b.0).count() >= self.runs.len()).then(|| {
             let mut runs = vec![Vec::new(); self.runs.len()];
             cells.iter().for_each(|(run, cell)| runs[*run].push(*cell));
-            Column { runs, varies: self.varies(cells) }
+            SampleColumn { runs, varies: self.varies(cells) }
         })
     }
 
     /// A table may have rows that the solution's lacks, for a total or for what cannot happen.
-    fn without_steady_rows(&self, column: &Column) -> Option<Column> {
+    fn without_steady_rows(&self, column: &SampleColumn) -> Option<SampleColumn> {
         let first = column
             .runs
             .first()
@@ -180,14 +180,14 @@ impl<'a> Sheet<'a> {
         let varying = Vec::from_iter(
             (0..first.len()).filter(|row| column.runs.iter().any(|own| own[*row].value != first[*row].value)),
         );
-        Some(Column {
+        Some(SampleColumn {
             runs: column.runs.iter().map(|own| varying.iter().map(|row| own[*row]).collect()).collect(),
             varies: true,
         })
     }
 
     /// For each call that prints lines, what is left of them without the start and the end that every run has.
-    fn strings(&self) -> Vec<Column> {
+    fn strings(&self) -> Vec<SampleColumn> {
         let mut alike = IndexMap::<_, Vec<(usize, usize, Series)>>::new();
         for (run, transcript) in self.runs.iter().enumerate() {
             let mut earlier = HashMap::<usize, usize>::new();
@@ -219,7 +219,7 @@ impl<'a> Sheet<'a> {
     }
 
     /// The facts whose cues stand by a column: before its values, or after them in a line that has none before any.
-    pub fn cued(&self, column: &Column) -> Vec<usize> {
+    pub fn cued(&self, column: &SampleColumn) -> Vec<usize> {
         let Some((run, cell)) = column.runs.iter().enumerate().find_map(|(run, cells)| Some((run, cells.first()?)))
         else {
             return Vec::new();

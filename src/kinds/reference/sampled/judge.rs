@@ -1,6 +1,6 @@
 //! Finds the column that is each fact, and charges the plainest difference from the solution.
 
-use super::columns::{Column, Sheet};
+use super::columns::{SampleColumn, SampleSheet};
 use super::features::{Difference, Feature, TrialSeries, deviation, mean, tests};
 use super::series::{Series, ValueKind, shortened};
 use super::telling::SeriesName;
@@ -22,9 +22,12 @@ const MOST_QUESTIONS: usize = 8;
 /// A pair of values is coded as the first times this, and the second.
 const PAIR: f64 = 4096.0;
 
+/// Makes one value of a value of each of two facts.
+type Join = fn(f64, f64) -> f64;
+
 pub struct SampleJudge<'s, 'p, 'a> {
     pub spec: &'s Reference,
-    pub sheet: &'s Sheet<'s>,
+    pub sheet: &'s SampleSheet<'s>,
     pub player: &'p mut Player<'a>,
 }
 
@@ -33,7 +36,7 @@ struct Shown<'s> {
     fact: usize,
     subject: SeriesName<'s>,
     difference: Difference,
-    column: Column,
+    column: SampleColumn,
     /// For each run, what the difference is of.
     series: Vec<Series>,
 }
@@ -42,7 +45,7 @@ impl<'s> SampleJudge<'s, '_, '_> {
     pub fn judge(&mut self, card: &mut Scorecard) -> Result<()> {
         let facts = 0..self.spec.facts.len();
         let columns = Vec::from_iter(facts.clone().map(|fact| self.sheet.columns(fact)));
-        let mut fitting: Vec<Option<(&Column, Witness)>> = Vec::new();
+        let mut fitting: Vec<Option<(&SampleColumn, Witness)>> = Vec::new();
         for fact in facts.clone() {
             let mut free = Vec::from_iter(
                 columns[fact].iter().filter(|own| fitting.iter().flatten().all(|(taken, _)| !own.overlaps(taken))),
@@ -130,7 +133,7 @@ impl<'s> SampleJudge<'s, '_, '_> {
         }
     }
 
-    fn shown(&self, fact: usize, column: &Column) -> Option<Shown<'s>> {
+    fn shown(&self, fact: usize, column: &SampleColumn) -> Option<Shown<'s>> {
         let series = column.series();
         let difference = plainest(self.compare(fact, &series))?;
         Some(Shown { fact, subject: self.subject(fact), difference, column: column.clone(), series })
@@ -141,25 +144,25 @@ impl<'s> SampleJudge<'s, '_, '_> {
     fn meant<'c>(
         &mut self,
         fact: usize,
-        free: &[&'c Column],
+        free: &[&'c SampleColumn],
         follows_a_fault: bool,
         card: &mut Scorecard,
-    ) -> Result<Option<&'c Column>> {
+    ) -> Result<Option<&'c SampleColumn>> {
         let (own, name) = (&self.spec.facts[fact], self.subject(fact).name);
         let summary = |all: &[Series]| {
             [Vec::from_iter(all.iter().map(|series| series.len() as f64)), all.concat()].map(|values| mean(&values))
         };
         let due = summary(&self.due(fact).concat());
-        let distance = |column: &Column| {
+        let distance = |column: &SampleColumn| {
             let found = summary(&column.series());
             (0..2)
                 .map(|part| (found[part] - due[part]).abs() / found[part].abs().max(due[part].abs()).max(1e-9))
                 .sum::<f64>()
         };
-        let is_cued = |column: &Column| self.sheet.cued(column).contains(&fact);
+        let is_cued = |column: &SampleColumn| self.sheet.cued(column).contains(&fact);
         let likely = free.iter().copied().filter(|column| column.varies || is_cued(column) && distance(column) > 0.0);
-        let has_other_length = |column: &Column| (summary(&column.series())[0] - due[0]).abs() > NEAR * due[0];
-        let rank = |column: &&Column| {
+        let has_other_length = |column: &SampleColumn| (summary(&column.series())[0] - due[0]).abs() > NEAR * due[0];
+        let rank = |column: &&SampleColumn| {
             (
                 has_other_length(column),
                 distance(column) > NEAR && !is_cued(column),
@@ -208,11 +211,11 @@ impl<'s> SampleJudge<'s, '_, '_> {
     }
 
     /// Facts that are each right may be wrong together: under each other's labels, or no longer tied as in the solution.
-    fn of_pairs(&self, fitting: &[Option<(&Column, Witness)>]) -> Vec<Shown<'s>> {
+    fn of_pairs(&self, fitting: &[Option<(&SampleColumn, Witness)>]) -> Vec<Shown<'s>> {
         let found = Vec::from_iter(fitting.iter().enumerate().filter_map(|(fact, fit)| Some((fact, fit.as_ref()?.0))));
         let pairs =
             found.iter().enumerate().flat_map(|(at, second)| found[..at].iter().map(move |first| (*first, *second)));
-        let fault = |((one, first), (other, second)): ((usize, &Column), (usize, &Column))| {
+        let fault = |((one, first), (other, second)): ((usize, &SampleColumn), (usize, &SampleColumn))| {
             let is_swapped = self.sheet.cued(first) == [other] && self.sheet.cued(second) == [one];
             is_swapped
                 .then(|| self.shown(one, second))
@@ -222,7 +225,7 @@ impl<'s> SampleJudge<'s, '_, '_> {
         pairs.filter_map(fault).collect()
     }
 
-    fn together(&self, facts: [usize; 2], columns: [&Column; 2]) -> Option<Shown<'s>> {
+    fn together(&self, facts: [usize; 2], columns: [&SampleColumn; 2]) -> Option<Shown<'s>> {
         let ([one, other], [due, own]) = (
             facts.map(|fact| self.subject(fact)),
             [facts.map(|fact| self.due(fact)), columns.map(|column| vec![column.series()])],
@@ -234,7 +237,7 @@ impl<'s> SampleJudge<'s, '_, '_> {
             )
         };
         let names = format!("{} and the {}", one.name, other.name);
-        let candidates: Vec<(SeriesName, fn(f64, f64) -> f64)> = match [one.kind, other.kind] {
+        let candidates: Vec<(SeriesName, Join)> = match [one.kind, other.kind] {
             [ValueKind::Words, ValueKind::Words] => {
                 let is_a_list = one.is_a_list;
                 let show = Box::new(move |pair: f64| {

@@ -9,7 +9,7 @@ mod telling;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use self::columns::Sheet;
+use self::columns::SampleSheet;
 use self::judge::SampleJudge;
 use self::series::ValueKind;
 pub use self::series::{SampledRun, SolutionReader};
@@ -99,7 +99,7 @@ pub fn judge(player: &mut Player, lexicon: &Lexicon, card: &mut Scorecard) -> Re
             false => card.forfeit(RULES, failure),
         }
     } else if runs.iter().all(|run| run.came_to_an_end()) {
-        SampleJudge { spec, sheet: &Sheet::new(lexicon, &runs), player }.judge(card)?;
+        SampleJudge { spec, sheet: &SampleSheet::new(lexicon, &runs), player }.judge(card)?;
     }
     Ok(None)
 }
