@@ -11,17 +11,54 @@ pub struct Assignment {
     /// What the baseline runs it with.
     pub arguments: &'static [&'static str],
     pub typed: &'static str,
+    /// The targets for one submission and for a class.
+    pub most: [f64; 2],
     /// A correct program in fixtures/assignments, and the edit that makes it faulty.
     class: &'static str,
     fault: [&'static str; 2],
 }
 
 pub static ALL: [Assignment; 5] = [
-    Assignment { spec: "craps", arguments: &[], typed: "", class: "Table", fault: [" && point != 12", ""] },
-    Assignment { spec: "loaded-die", arguments: &[], typed: "", class: "Solution", fault: ["(8)", "(7)"] },
-    Assignment { spec: "random-walk", arguments: &["12"], typed: "", class: "Solution", fault: ["(4)", "(5)"] },
-    Assignment { spec: "rock-paper-scissors", arguments: &[], typed: "1", class: "Sentence", fault: ["* 3", "* 2"] },
-    Assignment { spec: "obstacle-race", arguments: &[], typed: "", class: "Grid", fault: ["+= 10", "+= 9"] },
+    Assignment {
+        spec: "craps",
+        arguments: &[],
+        typed: "",
+        most: [1.5, 0.5],
+        class: "Table",
+        fault: [" && point != 12", ""],
+    },
+    Assignment {
+        spec: "loaded-die",
+        arguments: &[],
+        typed: "",
+        most: [1.5, 0.5],
+        class: "Solution",
+        fault: ["(8)", "(7)"],
+    },
+    Assignment {
+        spec: "random-walk",
+        arguments: &["12"],
+        typed: "",
+        most: [1.5, 0.5],
+        class: "Solution",
+        fault: ["(4)", "(5)"],
+    },
+    Assignment {
+        spec: "rock-paper-scissors",
+        arguments: &[],
+        typed: "1",
+        most: [1.5, 0.5],
+        class: "Sentence",
+        fault: ["* 3", "* 2"],
+    },
+    Assignment {
+        spec: "obstacle-race",
+        arguments: &[],
+        typed: "",
+        most: [0.9, 0.3],
+        class: "Grid",
+        fault: ["+= 10", "+= 9"],
+    },
 ];
 
 impl Assignment {

@@ -38,6 +38,23 @@ fn compile_and_run(submission: &Submission, classes: &Path) -> Outcome<()> {
     Ok(())
 }
 
+pub fn jdk_version() -> Outcome<u32> {
+    let said = String::from_utf8(Command::new(tool("javac")).arg("-version").output()?.stdout)?;
+    Ok(said.split(|letter: char| !letter.is_ascii_digit()).find(|part| !part.is_empty()).unwrap_or_default().parse()?)
+}
+
+/// For any sources. The program gets its input from `typed`, and may fail when that runs out.
+pub fn cost_of_files(files: &[PathBuf], arguments: &[&str], typed: &str) -> Outcome<Cost> {
+    let classes = tempfile::tempdir()?;
+    let input = classes.path().join("typed.txt");
+    std::fs::write(&input, typed)?;
+    let (mut javac, mut java) = (Command::new(tool("javac")), Command::new(tool("java")));
+    javac.arg("-d").arg(classes.path()).args(files);
+    java.arg("-cp").arg(classes.path()).arg(files[0].file_stem().unwrap_or_default()).args(arguments);
+    java.stdin(std::fs::File::open(input)?);
+    Ok(cost::of(|| Ok((cost::of_command(&mut javac, None)?, java.output()?)))?.0)
+}
+
 fn tool(name: &str) -> PathBuf {
     jdk_tools().unwrap_or_default().join(name)
 }

@@ -4,6 +4,7 @@ mod assignments;
 mod baseline;
 mod checker;
 mod class;
+mod commands;
 mod cost;
 mod memory;
 mod peer;
@@ -44,9 +45,12 @@ struct Options {
     /// Students in the class of each other assignment; 0 leaves them out
     #[arg(long, value_name = "N", default_value_t = 40)]
     others: usize,
-    /// Measure only the other assignments
+    /// Leave out the race
     #[arg(long)]
     no_race: bool,
+    /// Leave out the fixes, the slowest check and the drafts
+    #[arg(long)]
+    no_commands: bool,
     /// Submissions at a time, for both sides [default: one for each core]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -91,6 +95,9 @@ fn measure(options: Options) -> Outcome<bool> {
     if bench.options.others > 0 {
         assignments::ALL.iter().try_for_each(|assignment| bench.other(assignment))?;
     }
+    if !bench.options.no_commands {
+        commands::measure(&bench.checker.program, bench.folder.path(), &mut bench.table)?;
+    }
     let (misgraded, of) = (bench.checker.misgraded as f64, format!("of {} reports", bench.checker.graded));
     bench.table.row("Undecided, or on the wrong side of 100", [misgraded], Some(0.0), &of);
     Ok(!bench.table.missed_a_target)
@@ -114,7 +121,7 @@ impl Bench {
         let count = self.options.singles.get();
         let (_, submissions) = self.write("singles", count + 1)?;
         let rounds = one_by_one(&submissions, |one| self.checker.check(one, None))?;
-        self.table.ratio("One submission", &rounds, Some(0.45));
+        self.table.ratio("One submission", &rounds, Some(if baseline::jdk_version()? >= 25 { 0.45 } else { 0.55 }));
 
         // Sampling this often takes time of its own, so it has its own runs.
         let mut peak: Option<f64> = None;
@@ -130,14 +137,14 @@ impl Bench {
         let (name, size, jobs) = (assignment.spec, self.options.others, self.checker.jobs);
         let singles = assignment.write(&self.folder.path().join(name).join("singles"), size.div_ceil(4) + 1)?;
         let rounds = one_by_one(&singles, |one| self.checker.check(one, None))?;
-        self.table.ratio(&format!("{name}, one submission"), &rounds, Some(1.5));
+        self.table.ratio(&format!("{name}, one submission"), &rounds, Some(assignment.most[0]));
         let peak = self.checker.check(&singles[1], Some(Duration::from_millis(5)))?.peak_mb;
         self.table.row(&format!("{name}, all processes, MB"), peak, Some(400.0), "");
 
         let folder = self.folder.path().join(name).join("class");
         let class = assignment.write(&folder, size)?;
         let round = Round::take(0, || self.checker.grade(&folder, &class), || baseline::cost(&class, jobs))?;
-        self.table.ratio(&format!("{name}, class of {size}"), &[round], Some(0.5));
+        self.table.ratio(&format!("{name}, class of {size}"), &[round], Some(assignment.most[1]));
         Ok(())
     }
 
@@ -145,7 +152,7 @@ impl Bench {
         let (_, submissions) = self.write("saves", self.options.singles.get() + 1)?;
         let mut watch = Watch::start(&self.checker.program, &self.write("watched", 1)?.1[0])?;
         let rounds = one_by_one(&submissions, |one| self.checker.recheck(&mut watch, one))?;
-        self.table.ratio("A recheck under --watch", &rounds, Some(0.25));
+        self.table.ratio("A recheck under --watch", &rounds, Some(0.2));
         Ok(())
     }
 

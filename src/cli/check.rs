@@ -9,7 +9,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{ExitReason, complain, print};
+use super::{ExitReason, complain, print, waiting};
 use crate::core::error::{Error, Result};
 use crate::core::report::Report;
 use crate::core::{Points, SourceFile};
@@ -102,7 +102,7 @@ pub fn run(arguments: &CheckArguments) -> Result<ExitReason> {
     if arguments.visibility != gradescope::Visibility::Visible && arguments.format != Format::Gradescope {
         return Err(Error::Input("--visibility goes with --format gradescope".into()));
     }
-    let spec = Spec::load(&arguments.spec)?.unconfined(arguments.unconfined);
+    let spec = super::load_spec(&arguments.spec)?.unconfined(arguments.unconfined);
     let terms = arguments.terms(&spec)?;
     if arguments.fix && spec.withhold_fixes {
         complain("warning", super::fix::WITHHELD);
@@ -156,7 +156,10 @@ impl CheckArguments {
             return Ok((kinds::grade_transcript(spec, &name, &text)?, Vec::new()));
         }
         let Some(path) = &self.path else {
-            return Ok((kinds::grade_command(spec, &self.command, self.budget)?, Vec::new()));
+            return Ok((
+                waiting::during("Running the command", || kinds::grade_command(spec, &self.command, self.budget))?,
+                Vec::new(),
+            ));
         };
         let opened = Submission::open(path, &spec.sought());
         // On Gradescope, a student who uploads the wrong file sees nothing but the results.
@@ -171,9 +174,9 @@ impl CheckArguments {
     }
 
     fn graded(&self, grader: &Grader, submission: &Submission) -> Result<Report> {
-        let mut report = repair::grade(grader, submission)?;
+        let mut report = waiting::during("Running the program", || repair::grade(grader, submission))?;
         if self.fix && !grader.spec().withhold_fixes {
-            repair::add_fixes(grader, submission, &mut report)?;
+            waiting::during("Looking for fixes", || repair::add_fixes(grader, submission, &mut report))?;
         }
         Ok(report)
     }

@@ -37,12 +37,12 @@ pub struct Arguments {
 pub const WITHHELD: &str = "this assignment's spec withholds fixes; each finding's hint says where to look";
 
 pub fn run(arguments: &Arguments) -> Result<ExitReason> {
-    let spec = Spec::load(&arguments.spec)?;
+    let spec = super::load_spec(&arguments.spec)?;
     if spec.withhold_fixes {
         return Err(Error::Input(WITHHELD.into()));
     }
     let submission = Submission::open(&arguments.path, &spec.sought())?;
-    let repaired = repair::repair(&Grader::new(&spec)?, &submission)?;
+    let repaired = super::waiting::during("Looking for fixes", || repair::repair(&Grader::new(&spec)?, &submission))?;
     let written = repair::write_copy(&arguments.path, &submission.files, &repaired.files, &arguments.out)?;
 
     let copy = if let [only] = &written[..] { only } else { &arguments.out }.to_string_lossy();

@@ -12,6 +12,7 @@ mod replay;
 mod review;
 mod spec;
 mod verbose;
+mod waiting;
 
 pub use game::tortoise_hare;
 
@@ -21,6 +22,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::core::error::{Error, Result};
+use crate::kinds::Spec;
 use crate::render::{log_line, printable};
 
 const EXAMPLES: &str = "\
@@ -108,6 +110,11 @@ pub fn racecheck() -> ExitCode {
         }
     });
     ExitCode::from(exit as u8)
+}
+
+/// The first use of a spec that names a solution takes as long as measuring that.
+fn load_spec(name_or_path: &str) -> Result<Spec> {
+    waiting::during("Measuring the solution", || Spec::load(name_or_path))
 }
 
 /// Writes to standard error. A message may quote a student's file names.

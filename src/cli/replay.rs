@@ -27,9 +27,10 @@ pub struct ReplayArguments {
 }
 
 pub fn run(arguments: &ReplayArguments) -> Result<ExitReason> {
-    let spec = Spec::load(&arguments.spec)?.unconfined(arguments.unconfined);
+    let spec = super::load_spec(&arguments.spec)?.unconfined(arguments.unconfined);
     let submission = Submission::open(&arguments.path, &spec.sought())?;
-    let (report, runs) = Grader::new(&spec)?.grade_with_scenarios(&submission)?;
+    let (report, runs) =
+        super::waiting::during("Running the program", || Grader::new(&spec)?.grade_with_scenarios(&submission))?;
     if !running::compiles(&report) {
         return Err(Error::Input("the program does not compile; `racecheck check` shows why".to_owned()));
     } else if runs.is_empty() {

@@ -108,7 +108,7 @@ fn list() -> Result<()> {
 }
 
 fn pack(name_or_path: &str, out: &Path, force: bool) -> Result<()> {
-    let text = Spec::standalone_text(name_or_path)?;
+    let text = super::waiting::during("Measuring the solution", || Spec::standalone_text(name_or_path))?;
     let coverage = Spec::load(name_or_path)?.reference.map(|reference| reference.coverage() + "\n");
     super::refuse_to_replace(out, force || std::fs::read(out).is_ok_and(|old| old == text.as_bytes()))?;
     write(out, &text)?;

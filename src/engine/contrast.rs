@@ -5,6 +5,8 @@ use std::collections::HashSet;
 use super::probe::{Passage, Program, SpotKind};
 use crate::core::Place;
 
+const LINES_TO_AN_EFFECT: u32 = 2;
+
 /// A test, and the branch that it led to.
 pub type Turn = [usize; 2];
 
@@ -39,6 +41,15 @@ impl<'p> Contrast<'p> {
         let leads_on = |pair: &&[Turn]| self.place(pair[0][1]) == self.place(pair[1][0]);
         let [test, branch] = all[first + all[first..].windows(2).take_while(leads_on).count()];
         Some(self.place(if is_sound(1, branch) { test } else { branch }))
+    }
+
+    /// For a branch that begins by printing, the assignment that follows.
+    pub fn effect_of(&self, branch: Place, faulty: &[Passage]) -> Place {
+        let mut spots = faulty.iter().map(|passage| &self.program.spots[passage.spot]);
+        let is_entered = spots.any(|spot| spot.kind == SpotKind::Branch && spot.place == branch);
+        let lines = branch.line..=branch.line + LINES_TO_AN_EFFECT;
+        let next = spots.find(|spot| spot.place.file == branch.file && lines.contains(&spot.place.line));
+        next.filter(|spot| is_entered && spot.kind == SpotKind::Store).map_or(branch, |spot| spot.place.clone())
     }
 
     /// The test at which the faulty run leaves the one among `right` that it follows longest.

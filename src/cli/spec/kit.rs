@@ -11,7 +11,7 @@ use crate::games::port::api::JavaRandom;
 use crate::kinds::{Spec, kit};
 
 pub fn run(name_or_path: &str, out: &Path) -> Result<()> {
-    let spec = Spec::load(name_or_path)?;
+    let spec = crate::cli::load_spec(name_or_path)?;
     let sample = match (&spec.reference, &spec.board) {
         (Some(reference), _) => reference.sample().1.to_owned(),
         (_, Some(board)) => board.sample.clone(),

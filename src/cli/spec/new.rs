@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::verify::{reading, say};
 use super::write_new;
+use crate::cli::waiting;
 use crate::core::SourceFile;
 use crate::core::error::{Error, Result};
 use crate::core::report::Report;
@@ -12,7 +13,7 @@ use crate::engine::runner::Trial;
 use crate::engine::source::{ClassFacts, Facts, FileFacts, Sought};
 use crate::engine::submission::{Provided, Submission};
 use crate::kinds::reference::{Draft, DraftOptions, draft, parse_answers};
-use crate::kinds::{Grader, RequiredMembers, Signature, Spec};
+use crate::kinds::{Grader, RequiredMembers, Signature};
 
 #[derive(clap::Args)]
 pub struct NewSpecArguments {
@@ -49,7 +50,7 @@ pub fn run(arguments: &NewSpecArguments) -> Result<()> {
         return Err(Error::Input(format!("{} is there already; name another folder", path.display())));
     }
     let (options, source) = arguments.options()?;
-    let Draft { text, uncovered } = draft(&source, &options)?;
+    let Draft { text, uncovered } = waiting::during("Drafting the spec", || draft(&source, &options))?;
     let folder = dir.join(if source.files.len() > 1 { &options.solution } else { "" });
     for file in
         source.files.iter().filter(|file| folder.join(&file.name).canonicalize().ok() != from.canonicalize().ok())
@@ -59,12 +60,12 @@ pub fn run(arguments: &NewSpecArguments) -> Result<()> {
     options.provided.files.iter().try_for_each(|(name, bytes)| write_new(&dir.join(name), bytes))?;
     write_new(&path, &text)?;
     let path = path.to_string_lossy();
-    let spec = Spec::load(&path)?;
+    let spec = crate::cli::load_spec(&path)?;
     spec.reference.iter().try_for_each(|reference| say(reading(reference).trim_start()))?;
     if !uncovered.is_empty() {
         say(&format!("\nThese lines vary too, and no fact covers them:\n  {}", uncovered.join("\n  ")))?;
     }
-    let report = Grader::new(&spec)?.grade(&source)?;
+    let report = waiting::during("Grading the solution", || Grader::new(&spec)?.grade(&source))?;
     if !report.is_faultless() {
         let Report { score, max, .. } = report;
         return Err(Error::Input(format!(

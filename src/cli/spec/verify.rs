@@ -3,15 +3,16 @@
 use std::path::Path;
 
 use super::summary;
+use crate::cli::waiting;
 use crate::cli::{ExitReason, print};
 use crate::core::error::Result;
 use crate::engine::submission::Submission;
 use crate::kinds::reference::Reference;
-use crate::kinds::{Grader, Mutant, Spec, grade_mutants};
+use crate::kinds::{Grader, Mutant, grade_mutants};
 use crate::render::{Feedback, log_line, printable};
 
 pub fn run(name_or_path: &str, path: Option<&Path>) -> Result<ExitReason> {
-    let spec = Spec::load(name_or_path)?;
+    let spec = crate::cli::load_spec(name_or_path)?;
     let racers = spec.race_spec().map(|race| format!("{} against {}, ", race.racers[0].name, race.racers[1].name));
     say(&format!("{name_or_path} is a valid spec: {}{}.", racers.unwrap_or_default(), summary(&spec)))?;
     spec.reference.iter().try_for_each(|reference| say(&reading(reference)))?;
@@ -19,7 +20,7 @@ pub fn run(name_or_path: &str, path: Option<&Path>) -> Result<ExitReason> {
     let Some(solution) = given.as_ref().or(spec.solution.as_ref()) else { return Ok(ExitReason::Success) };
 
     let grader = Grader::new(&spec)?;
-    let report = grader.grade(solution)?;
+    let report = waiting::during("Grading the solution", || grader.grade(solution))?;
     let path = path.map_or(solution.files[0].saved_as.as_str().into(), Path::to_string_lossy);
     let feedback = Feedback { path: &path, spec: name_or_path, ..Feedback::new(&report, &solution.files) };
     print(&format!("\n{}", feedback.styled_text()))?;
@@ -28,7 +29,7 @@ pub fn run(name_or_path: &str, path: Option<&Path>) -> Result<ExitReason> {
         return Ok(ExitReason::FellShort);
     }
     if spec.race.is_none() {
-        let mutants = grade_mutants(&grader, solution)?;
+        let mutants = waiting::during("Grading small slips", || grade_mutants(&grader, solution))?;
         let count = mutants.charged + mutants.undecided.len() + mutants.unpunished.len();
         say(&format!("\nOf {count} small changes to the solution, {} would lose points.", mutants.charged))?;
         list("These would be left undecided:", &mutants.undecided)?;

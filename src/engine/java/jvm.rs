@@ -48,13 +48,20 @@ impl Jdk {
         let mut args: Vec<OsString> = OPTIONS.iter().chain(more_options).map(OsString::from).collect();
         args.extend([COLLECTOR.into(), format!("-Xmx{}m", limits.heap_mb).into()]);
         args.push(format!("-Xms{}m", limits.heap_mb.min(48)).into());
-        if let Some(archive) = &built.archive {
-            args.extend(["-Xshare:auto".into(), option("-XX:SharedArchiveFile=", archive)]);
+        match &built.archive {
+            Some(cache) if self.has_aot_cache() => args.push(option("-XX:AOTCache=", cache)),
+            Some(archive) => args.extend(["-Xshare:auto".into(), option("-XX:SharedArchiveFile=", archive)]),
+            None => {}
         }
         args.extend(["-cp".into(), paths::argument(&built.jar).into(), helper.main_class.into()]);
         let mut readable = self.files();
         readable.extend(built.archive.into_iter().chain([built.jar]));
         Ok(Isolated { readable: Some(readable), ..self.unconfined(args)? })
+    }
+
+    /// It holds classes that are linked already, which an archive's are not.
+    pub(super) fn has_aot_cache(&self) -> bool {
+        self.version >= 25
     }
 
     pub(super) fn unconfined(&self, args: Vec<OsString>) -> Result<Isolated> {

@@ -9,8 +9,8 @@ use super::game::BoardGame;
 use super::model::RacerState;
 use super::rules::{BOARD_ROLL, SQUARE_EFFECT};
 use super::trail::{Departure, FollowedGame};
-use crate::core::Place;
 use crate::core::prose::{listed, percents};
+use crate::core::{Place, Value};
 use crate::engine::contrast::Contrast;
 use crate::engine::probe::Passage;
 use crate::engine::runner::Result;
@@ -51,7 +51,13 @@ impl BoardGrader<'_, '_, '_> {
                     let round = slip.game.frames[slip.frame - 1].lines[1] + 1..line;
                     let tells = round.rev().find(|&at| slip.game.transcript.lines[at].text.to_lowercase().contains(id));
                     let near = tells.and_then(|at| self.printer(&slip.game, at));
-                    let claim = claim.at(self.never_right(slip, followed)?).near(near);
+                    let mut claim = claim.at(self.never_right(slip, followed)?).near(near);
+                    let shown = slip.game.frames.get(slip.frame).and_then(|frame| frame.shown[slip.racer]);
+                    if let (WrongRoundKind::Lands(squares), Some(shown)) = (&slip.kind, shown)
+                        && let [square] = squares[..]
+                    {
+                        claim = claim.compare(Value::Number(square as i64), Value::Number(shown as i64));
+                    }
                     self.file(claim, &format!("{}-on-{id}", self.racer_id(slip.racer)), &slip.game, line)?;
                 }
             }
@@ -90,7 +96,8 @@ impl BoardGrader<'_, '_, '_> {
                 contrast.add_sound(&passages[from..to]);
             }
         }
-        Ok(contrast.never_right(&before(&slip.game, [slip.frame - 1, slip.frame])?))
+        let faulty = before(&slip.game, [slip.frame - 1, slip.frame])?;
+        Ok(contrast.never_right(&faulty).map(|branch| contrast.effect_of(branch, &faulty)))
     }
 
     fn tell(&self, slip: &WrongRound) -> String {

@@ -6,6 +6,8 @@ use crate::repair::revision::Patch;
 
 /// A chance is written with no more decimal places than this has zeros.
 const FINEST_CHANCE: f64 = 1e6;
+/// For a number on the wrong line, changed by as much as the result is off.
+const MAKES_UP_THE_DIFFERENCE: f64 = 2.0;
 
 impl<'a> Mutator<'a, '_> {
     pub(super) fn change_numbers(&mut self, node: AstNode<'a>) {
@@ -38,6 +40,16 @@ impl<'a> Mutator<'a, '_> {
             self.replace(signed, if value == 0 { UNLIKELY } else { USUAL }, &(value - 1).to_string());
             if let Some((expected, _)) = self.fault.numbers().filter(|(_, found)| *found == value) {
                 self.replace(node, LIKELY, &expected.to_string());
+            } else if let Some((expected, found)) = self.fault.numbers()
+                && self.fault.finding.line == Some(node.place().line)
+            {
+                let shortfall = expected.saturating_sub(found);
+                for mended in [value.saturating_add(shortfall), value.saturating_sub(shortfall)]
+                    .into_iter()
+                    .filter(|own| *own >= 0)
+                {
+                    self.replace(node, MAKES_UP_THE_DIFFERENCE, &mended.to_string());
+                }
             }
         }
     }

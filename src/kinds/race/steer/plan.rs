@@ -33,6 +33,9 @@ pub struct Plan<'a> {
     pub ticks: Vec<(Option<[i64; 2]>, &'a Throw)>,
 }
 
+/// Pairs of squares, the nearest first. Each has how far it misses, and then the pair that it came from and the throw.
+type NearestSquares = Vec<(((i64, i64), [i64; 2]), usize, usize)>;
+
 /// `first` for the racer, and `second` for the other.
 pub fn ordered<T>(racer: usize, first: T, second: T) -> [T; 2] {
     if racer == 0 { [first, second] } else { [second, first] }
@@ -50,7 +53,7 @@ impl Goal {
 
     /// The squares that are lacking, and those that would be nice to have.
     fn miss(&self, at: [i64; 2]) -> (i64, i64) {
-        let off = [0, 1].map(|racer| (at[racer] - self.squares[racer]).abs());
+        let off = [(at[0] - self.squares[0]).abs(), (at[1] - self.squares[1]).abs()];
         ((off[0] - self.slack[0]).max(0) + (off[1] - self.slack[1]).max(0), off[0] + off[1])
     }
 }
@@ -121,6 +124,14 @@ impl<'a> Plan<'a> {
 
     /// Heads straight for the goal, and looks wider only if that fails.
     fn way(&self, goal: Goal, ticks: Option<usize>, time: usize) -> Option<Vec<&'a Throw>> {
+        let is_too_far = |racer: usize| {
+            let longest = self.steering.throws.iter().map(|throw| throw.steps[racer]).fold(0, i64::max);
+            (goal.squares[racer] - self.at[racer]).saturating_sub(goal.slack[racer])
+                > longest.saturating_mul(time.min(1 << 40) as i64)
+        };
+        if is_too_far(0) || is_too_far(1) {
+            return None;
+        }
         let widest = (WIDEST_SEARCH / self.steering.throws.len()).max(2);
         [1, widest].into_iter().find_map(|width| self.search(goal, ticks, time, width))
     }
@@ -128,36 +139,22 @@ impl<'a> Plan<'a> {
     /// Keeps the `width` nearest pairs of squares after each tick.
     fn search(&self, goal: Goal, ticks: Option<usize>, time: usize, width: usize) -> Option<Vec<&'a Throw>> {
         let throws = &self.steering.throws;
-        let on_track = |at: [i64; 2], racer: usize| (1..self.finish[racer]).contains(&at[racer]);
-        // Each with how far it misses, the pair that it came from and the throw.
-        let mut layers = vec![vec![(goal.miss(self.at), self.at, 0, 0)]];
+        let mut layers: Vec<NearestSquares> = vec![vec![((goal.miss(self.at), self.at), 0, 0)]];
         let mut nearest = (i64::MAX, 0);
         for tick in 1..=time {
             let may_end = ticks.is_none_or(|ticks| tick == ticks);
-            let mut next = Vec::with_capacity(layers[tick - 1].len() * throws.len());
-            for (parent, &(_, from, ..)) in layers[tick - 1].iter().enumerate() {
-                for (index, throw) in throws.iter().enumerate() {
-                    let to = [from[0] + throw.steps[0], from[1] + throw.steps[1]];
-                    let miss = goal.miss(to);
-                    let may_stand = |racer: usize| {
-                        on_track(to, racer) || may_end && miss.0 == 0 && to[racer] == goal.squares[racer]
-                    };
-                    if may_stand(0) && may_stand(1) {
-                        next.push((miss, to, parent, index));
-                    }
+            // Racers that wait for their tick soon stay on the same squares.
+            let next = match &layers[..] {
+                [.., older, last] if !may_end && older.iter().map(|own| own.0).eq(last.iter().map(|own| own.0)) => {
+                    last.clone()
                 }
-            }
-            if width == 1 {
-                next = next.into_iter().min().into_iter().collect();
-            }
-            next.sort_unstable();
-            next.dedup_by_key(|(_, to, ..)| *to);
-            next.truncate(width);
-            let lacking = next.first()?.0.0;
+                _ => self.advance(&layers[tick - 1], goal, may_end, width),
+            };
+            let &(((lacking, _), _), ..) = next.first()?;
             layers.push(next);
             if lacking == 0 && may_end {
                 let back = layers[1..].iter().rev().scan(0, |at, layer| {
-                    let (_, _, parent, throw) = layer[*at];
+                    let (_, parent, throw) = layer[*at];
                     *at = parent;
                     Some(&throws[throw])
                 });
@@ -171,6 +168,29 @@ impl<'a> Plan<'a> {
             }
         }
         None
+    }
+
+    fn advance(&self, layer: &NearestSquares, goal: Goal, may_end: bool, width: usize) -> NearestSquares {
+        let mut next: NearestSquares = Vec::with_capacity(width + 1);
+        for (parent, &((_, from), ..)) in layer.iter().enumerate() {
+            for (index, throw) in self.steering.throws.iter().enumerate() {
+                let to = [from[0] + throw.steps[0], from[1] + throw.steps[1]];
+                let miss = goal.miss(to);
+                let may_stand = |racer: usize| {
+                    (1..self.finish[racer]).contains(&to[racer])
+                        || may_end && miss.0 == 0 && to[racer] == goal.squares[racer]
+                };
+                if next.get(width - 1).is_none_or(|(worst, ..)| miss <= worst.0)
+                    && may_stand(0)
+                    && may_stand(1)
+                    && let Err(rank) = next.binary_search_by(|(other, ..)| other.cmp(&(miss, to)))
+                {
+                    next.insert(rank, ((miss, to), parent, index));
+                    next.truncate(width);
+                }
+            }
+        }
+        next
     }
 }
 
