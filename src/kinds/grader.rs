@@ -129,13 +129,16 @@ impl<'a> Grader<'a> {
         start: Option<&str>,
         keeps_runs: bool,
     ) -> Result<(Report, Scenarios)> {
-        // A JVM starts up while the compiler works.
-        self.warm_up()?;
-        let facts = Facts::read(submission, &self.spec.sought());
+        // The compiler takes longest, so all else that can be done is done meanwhile.
+        let (compiled, warmed, facts) = std::thread::scope(|scope| {
+            let compiling = scope.spawn(|| self.compiler.compile(&submission.files));
+            let (facts, warmed) = (Facts::read(submission, &self.spec.sought()), self.warm_up());
+            (compiling.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), warmed, facts)
+        });
+        let mut compiled = warmed.and(compiled)?;
         let mut card = self.scorecard();
         submission.notes.iter().for_each(|note| card.note(note));
         let missing = members::missing(&self.spec.members, &facts);
-        let mut compiled = self.compiler.compile(&submission.files)?;
         let copies = self.spec.provided_files.copies();
         let is_provided = |error: &CompileError| error.place.as_ref().is_some_and(|place| copies.contains(&place.file));
         // An inherited member is in no source of the class, and the driver compiles with it all the same.

@@ -18,7 +18,7 @@ use crate::repair::Change;
 
 /// An editor saves in several steps. The files are read once they have been quiet for this long, or for at most
 /// `MOST_EVENTS` events, so that another program's endless writing in the folder cannot hold up a check.
-const QUIET: Duration = Duration::from_millis(50);
+const QUIET: Duration = Duration::from_millis(15);
 const MOST_EVENTS: usize = 200;
 
 /// Ends only with an error, or by a signal.

@@ -49,6 +49,16 @@ const MOST_PROGRAMS: usize = 64;
 /// Room in a reply for everything but the output.
 const REPLY_OVERHEAD: u64 = 64 << 20;
 
+const OPTIONS: &[&str] = &[
+    // A small nursery is used over and over, where a large one keeps touching fresh memory.
+    "-XX:NewSize=4m",
+    // A program is run many times, so its code is worth compiling soon.
+    "-XX:Tier3InvocationThreshold=60",
+    "-XX:Tier3MinInvocationThreshold=30",
+    "-XX:Tier3CompileThreshold=500",
+    "-XX:Tier3BackEdgeThreshold=3000",
+];
+
 /// Why the probe can tell no more.
 #[derive(Debug)]
 pub enum Halt {
@@ -82,8 +92,7 @@ pub struct Probe {
 impl Probe {
     /// Needs no classes yet, so the JVM can start while the compiler works.
     pub fn start(jdk: &Jdk, limits: &crate::core::Limits) -> Result<Probe> {
-        // A small nursery is used over and over, where a large one keeps touching fresh memory.
-        let command = jdk.command(&HELPER, limits, &["-XX:NewSize=4m"])?;
+        let command = jdk.command(&HELPER, limits, OPTIONS)?;
         let folder = command.folder.path().to_owned();
         let jvm = Isolated { renewable: true, ..command }.start(limits)?;
         let (loaded, delays, has_greeted, predecessors) = Default::default();

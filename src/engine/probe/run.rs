@@ -312,6 +312,9 @@ impl Run {
 
 /// Offsets count bytes, so each byte that is not UTF-8 becomes one char: an apostrophe, as in Windows-1252 it most likely was.
 fn same_length_text(bytes: &[u8]) -> String {
+    if let Ok(text) = str::from_utf8(bytes) {
+        return text.to_owned();
+    }
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         text.push_str(chunk.valid());

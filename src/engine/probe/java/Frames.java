@@ -41,6 +41,9 @@ final class Frames {
     int[] repeats = new int[64];
     private long[] hashBelow = new long[64];
     private final int[] rounds;
+    /** The log's and the program's, kept at hand since every step needs them. */
+    private final int[] visits;
+    private final int[] ends;
     private final DelayTrial trial;
     private long stepsGiven;
     private int drawsSeen;
@@ -57,6 +60,8 @@ final class Frames {
         this.run = run;
         this.thread = thread;
         rounds = new int[run.program.parent.length];
+        visits = run.log.visits;
+        ends = run.program.end;
         trial = run.script.trial;
         site[0] = -1;
         method[0] = -1;
@@ -149,8 +154,8 @@ final class Frames {
     /** Counts one round of a loop, or one call. */
     void pass(int point) {
         rounds[point]++;
-        run.log.visits[point]++;
-        for (int inner = run.program.end[point] - 1; inner > point; inner--) {
+        visits[point]++;
+        for (int inner = ends[point] - 1; inner > point; inner--) {
             rounds[inner] = 0;
         }
         if (trial.end > 0 && trial.covers(this, point)) {

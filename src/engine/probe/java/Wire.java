@@ -59,9 +59,13 @@ final class Wire {
 
     Wire putInt(int value) {
         reserve(4);
-        for (int shift = 24; shift >= 0; shift -= 8) {
-            bytes[length++] = (byte) (value >>> shift);
-        }
+        byte[] into = bytes;
+        int at = length;
+        into[at] = (byte) (value >>> 24);
+        into[at + 1] = (byte) (value >>> 16);
+        into[at + 2] = (byte) (value >>> 8);
+        into[at + 3] = (byte) value;
+        length = at + 4;
         return this;
     }
 
