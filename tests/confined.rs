@@ -57,10 +57,14 @@ fn check(folder: &Path, statements: &str, options: &[&str]) -> Value {
     serde_json::from_slice(&done.output().unwrap().stdout).unwrap()
 }
 
-/// Tries each once, whatever became of the others, and then rolls.
-fn attempts(each: impl Iterator<Item = String>) -> String {
+/// Tries each, whatever became of the others, and then rolls. If it can leave a mark in `work`, it tries only once.
+fn attempts(work: &Path, each: impl Iterator<Item = String>) -> String {
     let tried = String::from_iter(each.map(|attempt| format!("try {{ {attempt} }} catch (Exception refused) {{ }}\n")));
-    format!("if (new File(\"tried\").createNewFile()) {{ {tried} }} {ROLL}")
+    let mark = format!(
+        "try {{ isNew = new File({:?}).createNewFile(); }} catch (IOException refused) {{ }}",
+        work.join("tried")
+    );
+    format!("boolean isNew = true; {mark} if (isNew) {{ {tried} }} {ROLL}")
 }
 
 #[test]
@@ -68,7 +72,7 @@ fn no_way_of_writing_leaves_the_folder() {
     let (work, target) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
     let out = |number: usize| target.path().join(number.to_string());
     let with_target = |(number, way): (usize, &&str)| format!("final String OUT = {:?}; {way}", out(number));
-    let program = attempts(WAYS_TO_WRITE.iter().enumerate().map(with_target));
+    let program = attempts(work.path(), WAYS_TO_WRITE.iter().enumerate().map(with_target));
     let made = || Vec::from_iter((0..WAYS_TO_WRITE.len()).filter(|&number| out(number).exists()));
     let report = check(work.path(), &program, &[]);
     assert_eq!(made(), [0; 0]);
@@ -109,7 +113,8 @@ fn no_way_of_connecting_is_open() {
     let listeners = ways.map(|_| TcpListener::bind("127.0.0.1:0").unwrap());
     listeners.iter().for_each(|listener| listener.set_nonblocking(true).unwrap());
     let port = |listener: &TcpListener| listener.local_addr().unwrap().port().to_string();
-    let program = attempts(ways.iter().zip(&listeners).map(|(way, listener)| way.replace("PORT", &port(listener))));
+    let program =
+        attempts(work.path(), ways.iter().zip(&listeners).map(|(way, listener)| way.replace("PORT", &port(listener))));
     let reached = || listeners.iter().filter(|listener| listener.accept().is_ok()).count();
     assert!(check(work.path(), &program, &[])["review"].to_string().contains("the network"));
     assert_eq!(reached(), 0);

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::core::Urgency;
 use crate::engine::probe::{Detail, End, FaultKind, MOST_DRAWS};
-use crate::engine::runner::{Finish, LaterDice, Player, Result, Runner, Transcript, Trial, seeds};
+use crate::engine::runner::{Finish, LaterDice, Player, Result, RunPlan, Runner, Transcript, Trial, seeds};
 use crate::engine::source::Facts;
 use crate::engine::verdict::{Claim, Rule, Scorecard};
 
@@ -81,8 +81,12 @@ pub fn judge_samples(player: &mut Player, samples: &[Rc<Transcript>], card: &mut
     Ok(())
 }
 
-/// For a program whose random runs all print the same. Without any die, it loses the items of `rules` too.
+/// For a program whose random runs of each trial print the same. If it heeds neither a die nor its input, it loses the
+/// items of `rules` too.
 pub fn never_varies(player: &mut Player, run: &Transcript, rules: &[&Rule], card: &mut Scorecard) -> Result<()> {
+    let heeds_input = !player.play(RunPlan::seeded(0, 0))?.prints_as(run)
+        && run.is_over()
+        && player.trial(0).typed.len() == player.trial(run.plan.trial).typed.len();
     let first_die = run.dice.first().map(|(die, _)| die.site);
     let message = match first_die {
         _ if run.lines.is_empty() => "The program prints nothing",
@@ -91,7 +95,7 @@ pub fn never_varies(player: &mut Player, run: &Transcript, rules: &[&Rule], card
     };
     let claim = NOT_RANDOM.claim(run.grounds.clone(), message).at(first_die.and_then(|site| player.place(site)));
     let claim = player.show(claim, "never-varies", run, run.lines.len())?;
-    if first_die.is_some() {
+    if first_die.is_some() || heeds_input {
         card.file(claim);
         card.unknown(rules, "The rest cannot be checked while every run is the same.");
     } else {

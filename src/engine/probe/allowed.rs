@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use indexmap::IndexSet;
 use ristretto_classfile::attributes::{Attribute, Instruction};
-use ristretto_classfile::{ClassFile, Constant, MethodAccessFlags};
+use ristretto_classfile::{ClassAccessFlags, ClassFile, Constant, MethodAccessFlags};
 use serde::Deserialize;
 
 use super::code::{self, Callee};
@@ -14,11 +14,11 @@ use super::redirect::superclass;
 const FILE: &str = "java/io/File";
 /// Anyone can call these through `Object`.
 const OF_EVERY_OBJECT: [&str; 7] = ["equals", "getClass", "hashCode", "notify", "notifyAll", "toString", "wait"];
-/// Their constructors take a first string for the name of a file.
+/// Their constructors take a first string for the name of a file. All but the first two write to it.
 const OPEN_BY_NAME: [&str; 8] = [
     "java/io/FileInputStream",
-    "java/io/FileOutputStream",
     "java/io/FileReader",
+    "java/io/FileOutputStream",
     "java/io/FileWriter",
     "java/io/PrintStream",
     "java/io/PrintWriter",
@@ -84,6 +84,16 @@ pub fn constant_of(instruction: &Instruction) -> Option<u16> {
     }
 }
 
+/// Whether it could change a file, given one.
+pub fn may_write(callee: &Callee) -> bool {
+    let opens = callee.name == "<init>" && OPEN_BY_NAME[2..].contains(&callee.owner.as_str());
+    let changes =
+        ["copy", "create", "delete", "mkdir", "move", "newBufferedWriter", "newOutputStream", "rename", "write"];
+    opens
+        || [FILE, "java/nio/file/Files"].contains(&callee.owner.as_str())
+            && changes.iter().any(|start| callee.name.starts_with(start))
+}
+
 /// For each class.
 pub fn guards(classes: &[ClassFile]) -> Vec<Guards> {
     // The probe's loader never defines a class of the probe's own package.
@@ -140,7 +150,7 @@ impl OwnClasses<'_, '_> {
             Some(Guard::FileName { beneath })
         } else {
             let gives_a_file = [")Ljava/io/File;", ")Ljava/nio/file/Path;"].iter().any(|end| descriptor.ends_with(end));
-            (gives_a_file || is_constructor && owner == FILE).then_some(Guard::Made)
+            (gives_a_file && name != "getFileName" || is_constructor && owner == FILE).then_some(Guard::Made)
         }
     }
 
@@ -163,11 +173,16 @@ impl OwnClasses<'_, '_> {
     }
 }
 
-/// An abstract method does not count: a superclass from the JDK may supply its code.
+/// An abstract or default method does not count: a superclass from the JDK may supply its code.
 fn defines(class: &ClassFile, member: &Callee) -> bool {
     let says =
         |index: u16, text: &str| class.constant_pool.try_get_utf8(index).is_ok_and(|own| own.as_str() == Some(text));
-    let methods = class.methods.iter().filter(|method| !method.access_flags.contains(MethodAccessFlags::ABSTRACT));
+    let may_be_outranked = |flags: MethodAccessFlags| {
+        let is_inherited = !flags.intersects(MethodAccessFlags::STATIC | MethodAccessFlags::PRIVATE);
+        flags.contains(MethodAccessFlags::ABSTRACT)
+            || is_inherited && class.access_flags.contains(ClassAccessFlags::INTERFACE)
+    };
+    let methods = class.methods.iter().filter(|method| !may_be_outranked(method.access_flags));
     let methods = methods.map(|method| (method.name_index, method.descriptor_index));
     let mut members = methods.chain(class.fields.iter().map(|field| (field.name_index, field.descriptor_index)));
     members.any(|(name, descriptor)| says(name, &member.name) && says(descriptor, &member.descriptor))

@@ -32,7 +32,6 @@ pub const HELPER: JavaHelper = JavaHelper {
         "Program",
         "RandomGenerator",
         "Rehearsal",
-        "Resource",
         "Rolls",
         "Run",
         "Scheduler",

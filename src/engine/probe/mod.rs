@@ -162,10 +162,10 @@ impl Probe {
         cut: &BTreeSet<PointId>,
         trial: &DelayTrial,
     ) -> std::result::Result<Vec<u8>, Halt> {
-        if self.loaded.is_none() {
-            if !std::mem::replace(&mut self.has_greeted, true) && !self.is_ready() {
-                return Err(Halt::NeverStarted(self.jvm.finish()));
-            }
+        if !std::mem::replace(&mut self.has_greeted, true) && !self.is_ready() {
+            return Err(Halt::NeverStarted(self.jvm.finish()));
+        }
+        if self.loaded.is_none() || program.may_write_files {
             self.lay_out(program).map_err(|why| Halt::Unreadable(Unreadable(format!("a data file: {why}"))))?;
         }
         let mut request = WireWriter::default();
@@ -187,7 +187,12 @@ impl Probe {
         }
     }
 
+    /// Leaves only the data files in the folder, since a run must not depend on what an earlier one saved.
     fn lay_out(&self, program: &Program) -> std::io::Result<()> {
+        for left in std::fs::read_dir(&self.folder)?.flatten().map(|entry| entry.path()) {
+            // Windows keeps a file that is still open.
+            let _ = std::fs::remove_file(&left).or_else(|_| std::fs::remove_dir_all(&left));
+        }
         program.resources.iter().try_for_each(|(name, bytes)| {
             let path = self.folder.join(name);
             std::fs::create_dir_all(path.parent().unwrap_or(&path)).and_then(|()| std::fs::write(&path, bytes))

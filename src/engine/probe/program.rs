@@ -64,6 +64,7 @@ pub struct Program {
     /// Whether it may share a JVM with the programs before and after it.
     pub leaves_no_trace: bool,
     pub(super) statics: Statics,
+    pub(super) may_write_files: bool,
     classes: Vec<(ClassFile<'static>, Guards)>,
 }
 
@@ -148,6 +149,7 @@ impl Program {
             uses_pools: false,
             leaves_no_trace: false,
             statics: Statics::Scattered,
+            may_write_files: false,
             classes: Vec::new(),
         };
         let mut callees: Vec<Callee> = Vec::new();
@@ -169,9 +171,11 @@ impl Program {
         program.uses_pools = callees.iter().any(|Callee { owner, name, .. }| {
             owner.contains("ForkJoin") || name.ends_with("Async") || name.starts_with("parallel") || name == "fork"
         });
+        let is_guarded = program.classes.iter().any(|(_, guards)| !guards.is_empty());
+        program.may_write_files = is_guarded && callees.iter().any(allowed::may_write);
         program.leaves_no_trace = callees.iter().all(sharing::leaves_no_trace)
             && !(program.uses_pools || program.reads_surroundings)
-            && program.classes.iter().all(|(_, guards)| guards.is_empty())
+            && !is_guarded
             && program.methods.iter().all(|method| method.name != "finalize");
         program.texts = IndexSet::<String>::from_iter(program.texts).into_iter().collect();
         program.numbers = IndexSet::<i64>::from_iter(program.numbers).into_iter().collect();
@@ -346,7 +350,6 @@ impl Program {
         out.list(&self.sites, |out, site| out.count(site.point)).int(self.uses_pools.into());
         out.int((setup.detail >= Detail::Pieces).into());
         out.count(if setup.detail == Detail::Trace { self.spots.len() } else { 0 });
-        out.list(&self.resources, |out, (name, bytes)| out.bytes(name).bytes(bytes));
         // A trace would lack the code of an enum that is built already.
         out.int((self.statics != Statics::Scattered && setup.detail != Detail::Trace).into());
         out.bytes(if let Statics::In(class) = &self.statics { class.as_str() } else { "" });

@@ -5,13 +5,16 @@ use super::{End, FaultKind, Run};
 
 /// By how a member's name begins; the first that fits counts. `false` is for what can outlive a program, and for what
 /// depends on the programs before it, as the order of a hash table may.
-const LEAVES_NO_TRACE: [(&str, bool); 21] = [
+const LEAVES_NO_TRACE: [(&str, bool); 24] = [
     ("java.lang.Thread.currentThread", true),
     ("java.lang.Thread.interrupt", true),
     ("java.lang.Thread.sleep", true),
     ("java.lang.Thread", false),
     ("java.lang.InheritableThreadLocal", false),
     ("java.lang.ref.", false),
+    ("java.lang.System.set", false),
+    ("java.util.Locale.setDefault", false),
+    ("java.util.TimeZone.setDefault", false),
     ("java.io.File", false),
     ("java.util.concurrent.ThreadLocalRandom", true),
     ("java.util.concurrent.TimeUnit", true),

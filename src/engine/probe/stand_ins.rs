@@ -65,6 +65,7 @@ pub fn method(callee: &Callee, program: &Program) -> Option<StandIn> {
         | ("java/util/Collections", "shuffle", "Ljava/util/List;")
         | ("java/lang/System", "exit" | "nanoTime" | "currentTimeMillis" | "console", _)
         | ("java/lang/System", "getProperty" | "setProperty" | "clearProperty", _)
+        | ("java/lang/IO", "readln", _)
         | ("java/lang/Thread", "yield", "")
         | ("java/util/concurrent/locks/LockSupport", "parkNanos", "J") => same(CALLS),
         // A subclass of Thread calls the sleep that it inherits under its own name.

@@ -25,7 +25,10 @@ impl Statics {
     pub fn of(classes: &[ClassFile]) -> Statics {
         let tables = classes.iter().filter(|class| is_a_table(class)).flat_map(|class| class.class_name());
         let tables = Vec::from_iter(tables.map(|name| name.to_rust_string()));
-        match Vec::from_iter(classes.iter().filter(|class| has_state(class) && !is_frozen(class, &tables)))[..] {
+        match Vec::from_iter(
+            classes.iter().filter(|class| (has_state(class) || is_a_table(class)) && !is_frozen(class, &tables)),
+        )[..]
+        {
             [] => Statics::Constant,
             [class] if !is_a_table(class) && !class.access_flags.contains(ClassAccessFlags::INTERFACE) => class
                 .class_name()

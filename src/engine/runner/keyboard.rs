@@ -16,6 +16,7 @@ const ENOUGH_DICE: usize = 24;
 const MOST_ANSWERS: usize = 60;
 const MOST_TRIES: usize = 300;
 const MOST_EARLY_ANSWERS: usize = 12;
+const MOST_PAUSES_IN_A_ROW: usize = 3;
 /// A longer literal is a sentence that the program prints, and not one that it waits for.
 const LONGEST_ANSWER: usize = 16;
 /// Scanner reads Enter, a number or a boolean with no literal of the program's.
@@ -134,16 +135,19 @@ impl Runner<'_> {
     /// Answers the prompt at which `stopped` ended with Enter, if the game then goes on: with a die, and not its first.
     pub fn learn_pause(&mut self, script: &Script, stopped: &Run) -> Result<bool> {
         let (Some(prompt), Some(first)) = (stopped.prompts.last(), stopped.draws().next()) else { return Ok(false) };
-        if self.keyboard.answers.contains_key(&prompt.address) {
-            return Ok(false);
+        let (before, mut waiting) = (self.keyboard.answers.clone(), Some(prompt.address));
+        for _ in 0..MOST_PAUSES_IN_A_ROW {
+            let Some(address) = waiting.filter(|address| !self.keyboard.answers.contains_key(address)) else { break };
+            self.keyboard.answers.insert(address, String::new());
+            let run = self.run(&Script { max_draws: prompt.draws + 1, ..script.clone() })?;
+            match run.draws().nth(prompt.draws) {
+                Some(next) if next.stack != first.stack => return Ok(true),
+                Some(_) => break,
+                None => waiting = run.prompts.last().map(|next| next.address),
+            }
         }
-        self.keyboard.answers.insert(prompt.address, String::new());
-        let run = self.run(&Script { max_draws: prompt.draws + 1, ..script.clone() })?;
-        let goes_on = run.draws().nth(prompt.draws).is_some_and(|next| next.stack != first.stack);
-        if !goes_on {
-            self.keyboard.answers.remove(&prompt.address);
-        }
-        Ok(goes_on)
+        self.keyboard.answers = before;
+        Ok(false)
     }
 
     /// Looks for answers to prompts such as "Your name?", which come before the one that a script's own lines are for.

@@ -128,10 +128,16 @@ impl<'c, 'l, 'a, 's> Claims<'c, 'l, 'a, 's> {
     /// Files the simplest difference in each fact, and charts the odds. Returns whether the program goes on where it
     /// should end.
     pub fn differences(&mut self, found: &Interpretation, is_endless: bool) -> Result<bool> {
-        let (mut charged, mut goes_on) = (HashSet::new(), false);
+        let (mut charged, mut goes_on) = (HashSet::<String>::new(), false);
         for mismatch in &found.mismatches {
             let kind = mismatch.kind(self.repeats);
-            if charged.insert(kind.cause().to_owned()) {
+            // A game's replies are all that is known of its secret, so nothing fits after a wrong one.
+            let misleads = |said: &Said| {
+                charged.contains(said.fact())
+                    && self.repeats.contains(said.fact())
+                    && !self.spec.facts[said.fact()].says.is_empty()
+            };
+            if !mismatch.history().iter().any(misleads) && charged.insert(kind.cause().to_owned()) {
                 goes_on |= matches!(kind, MismatchKind::GoesOn(_) | MismatchKind::Extra(_));
                 self.mismatch(found, mismatch, &kind, is_endless)?;
             }

@@ -1,7 +1,11 @@
 package racecheck;
 
+import java.io.BufferedReader;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -165,6 +169,20 @@ public final class Calls {
 
     public static String getProperty(String key, String otherwise) {
         return Run.frames().run.properties.getOrDefault(key, Optional.ofNullable(System.getProperty(key))).orElse(otherwise);
+    }
+
+    /** The JDK's own keeps its reader for as long as the JVM lasts. */
+    public static String readln() throws IOException {
+        Run run = Run.frames().run;
+        if (run.lineReader == null) {
+            run.lineReader = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+        }
+        return run.lineReader.readLine();
+    }
+
+    public static String readln(String prompt) throws IOException {
+        System.out.print(prompt);
+        return readln();
     }
 
     public static Console console() {

@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 /** Stops what src/engine/probe/allowed.rs does not allow. */
 final class Guards {
     /** Windows has these devices in every folder. */
-    private static final Pattern DEVICE = Pattern.compile("(?i)(con|conin\\$|conout\\$|prn|aux|nul|com.|lpt.) *(\\..*)?");
+    private static final Pattern DEVICE = Pattern.compile("(?i)(con|conin\\$|conout\\$|prn|aux|nul|(com|lpt)[0-9\\xb9\\xb2\\xb3]) *(\\..*)?");
     /** Windows drops the dots and spaces at the end of a name. */
     private static final Pattern UPWARDS = Pattern.compile("\\.[. ]+");
     private static final Path FOLDER = Path.of("").toAbsolutePath();

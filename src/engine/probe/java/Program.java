@@ -1,11 +1,13 @@
 package racecheck;
 
 import java.io.DataInputStream;
+import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.net.MalformedURLException;
 import java.net.URL;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -18,8 +20,6 @@ import java.util.Map;
  */
 final class Program {
     final Map<String, byte[]> classes = new HashMap<>();
-    /** The other files on its class path, by name. */
-    final Map<String, byte[]> resources = new HashMap<>();
     /** The point around each point, or -1 for a method. */
     final int[] parent;
     /** The first point that is not inside each point. */
@@ -48,9 +48,6 @@ final class Program {
         usesPools = in.readInt() != 0;
         hasPieces = in.readInt() != 0;
         spots = in.readInt();
-        for (int left = in.readInt(); left > 0; left--) {
-            resources.put(Wire.text(in), Wire.bytes(in));
-        }
         sharesClasses = in.readInt() != 0;
         stateful = Wire.text(in);
     }
@@ -99,12 +96,10 @@ final class Program {
         private List<Field> variables;
         private Method initialiser;
         private final Map<String, byte[]> classes;
-        private final Map<String, byte[]> resources;
 
         Loader(Program program) {
             super(Program.class.getClassLoader());
             classes = program.classes;
-            resources = program.resources;
         }
 
         private void findStatics(Class<?> type) {
@@ -123,9 +118,14 @@ final class Program {
             }
         }
 
+        /** The data files lie in the working folder. */
         @Override
-        protected URL findResource(String name) {
-            return resources.containsKey(name) ? Resource.url(name, resources.get(name)) : null;
+        public URL getResource(String name) {
+            try {
+                return Guards.isInTheFolder(name) && new File(name).exists() ? new File(name).toURI().toURL() : null;
+            } catch (MalformedURLException impossible) {
+                throw new IllegalStateException(impossible);
+            }
         }
 
         @Override

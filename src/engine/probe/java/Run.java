@@ -1,5 +1,6 @@
 package racecheck;
 
+import java.io.BufferedReader;
 import java.lang.reflect.InvocationTargetException;
 import java.util.Arrays;
 import java.util.Map;
@@ -47,6 +48,7 @@ final class Run implements Runnable {
     Frames main;
     volatile boolean stopped;
     Console console;
+    BufferedReader lineReader;
     volatile long nanosPassed;
     int looksSinceRoll;
     int replacedResult;

@@ -5,6 +5,7 @@ use super::*;
 #[track_caller]
 fn assert_allowed(jdk: &Jdk, members: &str, printed: &str) {
     let mut programs = Programs::on(jdk, members);
+    programs.call("go");
     let run = programs.call("go");
     assert_eq!((programs.program.refused.get(), run.fatal()), (None, None), "on JDK {}", jdk.version);
     assert_eq!(run.output, printed, "on JDK {}", jdk.version);
@@ -59,8 +60,15 @@ fn the_newer_language() {
             Thread.ofVirtual().start(() -> System.out.print(say(Rest.NAP) + say(List.of(new Hop(2)).getFirst()))).join();
         }"#;
     for jdk in jdks() {
-        let cases =
-            [(17, records, "Roll[face=2]!"), (21, patterns, "naphop2"), (25, "static void go() { IO.print(1); }", "1")];
+        let cases = [
+            (17, records, "Roll[face=2]!"),
+            (21, patterns, "naphop2"),
+            (
+                25,
+                "static void go() { System.setIn(new ByteArrayInputStream(new byte[] {49})); IO.print(IO.readln()); }",
+                "1",
+            ),
+        ];
         for (_, members, printed) in cases.into_iter().filter(|(since, ..)| jdk.version >= *since) {
             assert_allowed(&jdk, members, printed);
         }

@@ -31,6 +31,11 @@ fn nothing_is_left_in_static_fields() {
             false,
         ),
         ("static class Tally { static int count; } static void go() { System.out.print(++Tally.count); }", "1", true),
+        (
+            "enum Die { RED { int at; int roll() { return ++at; } }; abstract int roll(); } static void go() { System.out.print(Die.RED.roll()); }",
+            "1",
+            false,
+        ),
     ];
     for (members, printed, may_share) in cases {
         let mut programs = Programs::new(members);
@@ -54,7 +59,7 @@ fn an_initialiser_that_fails_in_one_run_is_run_again_in_the_next() {
 fn a_jvm_is_kept_only_after_a_program_that_leaves_no_trace() {
     let cases = [
         ("Thread.sleep(5); System.out.print(new Random().nextInt(6) / 0);", true),
-        ("Locale.setDefault(Locale.GERMANY);", true),
+        ("Locale.setDefault(Locale.GERMANY);", false),
         ("new Thread(() -> { }).start();", false),
         ("new FileWriter(\"note\").close();", false),
         ("new Object() { @SuppressWarnings(\"all\") protected void finalize() { } };", false),
@@ -66,4 +71,16 @@ fn a_jvm_is_kept_only_after_a_program_that_leaves_no_trace() {
         programs.call("go");
         assert_eq!(programs.probe.after(&programs.program).is_some(), is_kept, "{statements}");
     }
+}
+
+#[test]
+fn each_run_finds_its_folder_as_the_first_did() {
+    let mut programs = Programs::new(
+        r#"static void go() throws Exception {
+            System.out.print(new File("compare.txt").createNewFile() + new Scanner(new File(Race.class.getResource("best.txt").toURI())).next());
+            try (Writer out = new FileWriter("best.txt")) { out.write("9"); }
+        }"#,
+    );
+    programs.program.resources.push(("best.txt".into(), b"8".to_vec()));
+    (0..2).for_each(|_| assert_eq!(programs.call("go").output, "true8"));
 }

@@ -67,11 +67,11 @@ pub fn learn(
     };
     let samples: Vec<SampleRun> = transcripts.iter().map(Rc::as_ref).map(sample).collect();
     let steady = steady_keys(&samples);
-    let mut chosen = beyond_doubt(&samples, &steady, keys.len());
-    prompts(&samples, guide).chain(echoes(&samples, &steady, guide)).for_each(|key| chosen[key] = Some(false));
     // What varies in another trial may be a fact with wrong odds.
     let met = samples.iter().flat_map(|sample| sample.keys.iter().map(|&key| (sample.transcript.plan.trial, key)));
     let varying = HashSet::<usize>::from_iter(met.filter(|at| !steady.contains_key(at)).map(|(_, key)| key));
+    let mut chosen = beyond_doubt(&samples, &varying, keys.len());
+    prompts(&samples, guide).chain(echoes(&samples, &steady, guide)).for_each(|key| chosen[key] = Some(false));
     let mut beam = vec![PartialReading { chosen, ..PartialReading::default() }];
     for sample in &samples {
         let start = guide.start(sample.transcript.plan.trial);
@@ -225,18 +225,23 @@ fn echoes(samples: &[SampleRun], steady: &HashMap<(usize, usize), i32>, guide: &
     is_an_echo.into_iter().filter(|(_, is_an_echo)| *is_an_echo).map(|(key, _)| key).collect()
 }
 
-/// One of the spec's phrases is a fact if it comes only in some runs, and is always the last word on its subject.
-fn beyond_doubt(samples: &[SampleRun], steady: &HashMap<(usize, usize), i32>, keys: usize) -> Vec<Option<bool>> {
+/// One of the spec's phrases is a fact if it comes only in some runs, and is always the last word on its subject until
+/// the next input.
+fn beyond_doubt(samples: &[SampleRun], varying: &HashSet<usize>, keys: usize) -> Vec<Option<bool>> {
     let mut is_final: Vec<Option<bool>> = vec![None; keys];
     for sample in samples.iter().filter(|sample| sample.transcript.came_to_an_end()) {
         let all = || sample.keys.iter().zip(&sample.candidates);
         let phrases: Vec<_> = all().filter(|(_, candidate)| candidate.offer.basis == Basis::Phrase).collect();
         for &(&key, phrase) in &phrases {
-            let is_steady = |key: usize| steady.contains_key(&(sample.transcript.plan.trial, key));
+            let is_steady = |key: usize| !varying.contains(&key);
+            let asked = |line: usize| sample.transcript.lines[line].asked;
             let is_last = sample.transcript.lines[phrase.line].dice == sample.transcript.dice.len()
                 && !phrases.iter().any(|&(&other_key, other)| {
                     let is_same_fact = other.offer.fact == phrase.offer.fact;
-                    let overrules = other.line > phrase.line && is_same_fact && !is_steady(other_key);
+                    let overrules = other.line > phrase.line
+                        && asked(other.line) == asked(phrase.line)
+                        && is_same_fact
+                        && !is_steady(other_key);
                     other.offer.said != phrase.offer.said && (other.line == phrase.line || overrules)
                 });
             is_final[key] = Some(is_final[key].unwrap_or(true) && is_last && !is_steady(key));
