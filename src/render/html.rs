@@ -114,7 +114,7 @@ impl RacerOdds {
 
 fn slim(lines: &[String]) -> String {
     // Sentences may wrap, but in a track a racer would seem to be elsewhere.
-    let is_prose = |line: &String| line.chars().filter(|letter| letter.is_alphabetic()).count() * 2 > line.len();
+    let is_prose = |line: &String| line.chars().filter(|letter| letter.is_alphabetic()).count() * 4 > line.len();
     let fit =
         |line: String| if is_prose(&line) && line.len() > SLIM { super::layout::wrap(&line, SLIM) } else { vec![line] };
     Vec::from_iter(narrowest(lines, SLIM).into_iter().flat_map(fit)).join("\n")
