@@ -19,7 +19,7 @@ use crate::core::{Points, SourceFile, Urgency, Value};
 use crate::engine::submission::Submission;
 use crate::kinds::{Grader, running};
 
-/// A regrade takes about a third of a second, so a search that finds nothing costs some five seconds.
+/// Keeps a search that finds nothing to a few seconds.
 const REGRADES_FOR_A_FAULT: usize = 16;
 /// Other assignments have few remedies, so their fixes are mostly guesses, which take more tries.
 const REGRADES_OUTSIDE_THE_RACE: usize = 32;

@@ -42,7 +42,11 @@ pub(super) struct BuiltHelper {
 /// `RACECHECK_CACHE`, or the user's cache folder.
 pub fn cache_folder() -> Option<PathBuf> {
     let chosen = env::var_os("RACECHECK_CACHE").filter(|value| !value.is_empty()).map(PathBuf::from);
-    let folder = chosen.or_else(|| Some(dirs::cache_dir()?.join("racecheck")))?;
+    #[cfg(unix)]
+    let users = dirs::cache_dir();
+    #[cfg(windows)]
+    let users = env::var_os("LOCALAPPDATA").map(PathBuf::from);
+    let folder = chosen.or(users.map(|folder| folder.join("racecheck")))?;
     // A class path cannot name a folder that holds its separator.
     std::path::absolute(folder).ok().filter(|folder| env::split_paths(folder).count() == 1)
 }
