@@ -64,10 +64,7 @@ impl JavaHelper {
     fn key(&self, jdk: &Jdk) -> String {
         let mut hash = Sha256::new();
         let modules = stamp(&jdk.home.join("lib/modules"));
-        hash.update(format!(
-            "{:?}",
-            (env!("CARGO_PKG_VERSION"), jdk, modules, OPTIONS, self.training_argument, jdk.has_aot_cache())
-        ));
+        hash.update(format!("{:?}", (env!("CARGO_PKG_VERSION"), jdk, modules, OPTIONS, self.training_argument)));
         for (name, text) in self.sources {
             hash.update(format!("{name} {}\n", text.len()));
             hash.update(text);
@@ -130,27 +127,27 @@ impl JavaHelper {
         Ok(zip.finish().map_err(io::Error::from)?.sync_all()?)
     }
 
-    /// An AOT cache where the JDK has one, and otherwise a static archive: unlike a dynamic one, it needs neither JDK 13 nor the JDK's own archive.
+    /// An AOT cache where the JDK has one. Otherwise a static archive, which unlike a dynamic one needs neither JDK 13
+    /// nor the JDK's own archive.
     fn dump_archive(&self, jdk: &Jdk, training_argument: &str, jar: &Path, archive: &Path) -> Result<()> {
         let work = TempFolder::new()?;
         let list = work.path().join("classes.txt");
-        let class_path = || ["-cp".into(), paths::argument(jar).into()];
-        let training = || class_path().into_iter().chain([self.main_class.into(), training_argument.into()]);
-        if jdk.has_aot_cache() {
-            let step = |mode: &str| {
-                [COLLECTOR.into(), format!("-XX:AOTMode={mode}").into(), option("-XX:AOTConfiguration=", &list)]
-            };
-            self.run_java(jdk, step("record").into_iter().chain(training()).collect())?;
-            let create =
-                step("create").into_iter().skip(1).chain(["-XX:+UseG1GC".into(), option("-XX:AOTCache=", archive)]);
-            return self.run_java(jdk, create.chain(class_path()).collect());
-        }
-        let mut train = vec![COLLECTOR.into(), "-Xshare:off".into(), option("-XX:DumpLoadedClassList=", &list)];
-        train.extend(training());
+        let ([training, writes_list], [dumping, reads_list, writes_archive]) = match jdk.has_aot_cache() {
+            true => (
+                ["-XX:AOTMode=record", "-XX:AOTConfiguration="],
+                ["-XX:AOTMode=create", "-XX:AOTConfiguration=", "-XX:AOTCache="],
+            ),
+            false => (
+                ["-Xshare:off", "-XX:DumpLoadedClassList="],
+                ["-Xshare:dump", "-XX:SharedClassListFile=", "-XX:SharedArchiveFile="],
+            ),
+        };
+        let mut train = vec![COLLECTOR.into(), training.into(), option(writes_list, &list)];
+        train.extend(["-cp".into(), paths::argument(jar).into(), self.main_class.into(), training_argument.into()]);
         self.run_java(jdk, train)?;
         // Only G1 writes the start-up objects into the archive. Newer JDKs load them under any collector.
-        let mut dump = vec!["-XX:+UseG1GC".into(), "-Xshare:dump".into(), option("-XX:SharedClassListFile=", &list)];
-        dump.extend([option("-XX:SharedArchiveFile=", archive)].into_iter().chain(class_path()));
+        let mut dump = vec!["-XX:+UseG1GC".into(), dumping.into(), option(reads_list, &list)];
+        dump.extend([option(writes_archive, archive), "-cp".into(), paths::argument(jar).into()]);
         self.run_java(jdk, dump)
     }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use indexmap::IndexSet;
-use ristretto_classfile::attributes::{Attribute, Instruction};
+use ristretto_classfile::attributes::Attribute;
 use ristretto_classfile::{ClassAccessFlags, ClassFile, Constant, MethodAccessFlags};
 use serde::Deserialize;
 
@@ -73,16 +73,6 @@ pub enum Guard {
 
 /// The guards of one class, by the index of the constant that an instruction uses, each with the member that it is for.
 pub type Guards = HashMap<u16, (Guard, Callee)>;
-
-pub fn constant_of(instruction: &Instruction) -> Option<u16> {
-    use Instruction::*;
-    match *instruction {
-        Getstatic(index) | Putstatic(index) | Getfield(index) | Putfield(index) => Some(index),
-        Invokedynamic(index) | Ldc_w(index) | Ldc2_w(index) => Some(index),
-        Ldc(index) => Some(index.into()),
-        _ => code::called(instruction),
-    }
-}
 
 /// Whether it could change a file, given one.
 pub fn may_write(callee: &Callee) -> bool {

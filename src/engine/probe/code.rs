@@ -60,6 +60,17 @@ pub fn called(instruction: &Instruction) -> Option<u16> {
     }
 }
 
+/// The index in the pool of the member or value that an instruction uses.
+pub fn constant_of(instruction: &Instruction) -> Option<u16> {
+    use Instruction::*;
+    match *instruction {
+        Getstatic(index) | Putstatic(index) | Getfield(index) | Putfield(index) => Some(index),
+        Invokedynamic(index) | Ldc_w(index) | Ldc2_w(index) => Some(index),
+        Ldc(index) => Some(index.into()),
+        _ => called(instruction),
+    }
+}
+
 /// Moves an instruction from index `from` to index `to`, sending each of its jumps through `target`.
 pub fn retarget(
     instruction: &mut Instruction,

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use ristretto_classfile::attributes::{Attribute, ExceptionTableEntry, Instruction, StackFrame, VerificationType};
 use ristretto_classfile::{ClassFile, ConstantPool, FieldAccessFlags};
 
-use super::allowed::{self, Guard, Guards};
+use super::allowed::{Guard, Guards};
 use super::{Detail, Method, PointId, Program, Setup, SpotKind, Unreadable, code, delays, spots};
 
 /// The most that a hook puts on the operand stack.
@@ -194,7 +194,7 @@ impl Editor<'_> {
     /// Returns where the instruction itself went. One that is refused stays for the verifier, but is never reached.
     fn push_guarded(&mut self, instruction: &Instruction) -> Result<usize, Unreadable> {
         use Instruction::*;
-        let guard = self.guards.and_then(|guards| guards.get(&allowed::constant_of(instruction)?));
+        let guard = self.guards.and_then(|guards| guards.get(&code::constant_of(instruction)?));
         match guard {
             Some((Guard::Refuse, member)) => {
                 self.code.push(Ldc_w(self.pool.add_string(member.title())?));

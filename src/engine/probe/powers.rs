@@ -3,7 +3,7 @@
 use ristretto_classfile::attributes::Attribute;
 use ristretto_classfile::{ClassFile, MethodAccessFlags};
 
-use super::allowed::{self, Guard, Guards};
+use super::allowed::{Guard, Guards};
 use super::code::{self, Callee};
 use crate::core::Place;
 
@@ -49,7 +49,7 @@ pub fn used_by(class: &ClassFile, guards: &Guards, file: &str) -> Vec<PowerUse> 
         for attribute in &method.attributes {
             let Attribute::Code { code, attributes, .. } = attribute else { continue };
             uses.extend(code.iter().enumerate().filter_map(|(index, instruction)| {
-                let (guard, member) = guards.get(&allowed::constant_of(instruction)?)?;
+                let (guard, member) = guards.get(&code::constant_of(instruction)?)?;
                 let place = Some(Place { file: file.to_owned(), line: code::line_at(attributes, index) });
                 Some(PowerUse { power: power_of(guard, member)?, through: member.title(), place })
             }));

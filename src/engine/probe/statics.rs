@@ -25,10 +25,9 @@ impl Statics {
     pub fn of(classes: &[ClassFile]) -> Statics {
         let tables = classes.iter().filter(|class| is_a_table(class)).flat_map(|class| class.class_name());
         let tables = Vec::from_iter(tables.map(|name| name.to_rust_string()));
-        match Vec::from_iter(
-            classes.iter().filter(|class| (has_state(class) || is_a_table(class)) && !is_frozen(class, &tables)),
-        )[..]
-        {
+        let can_change =
+            |class: &&ClassFile| if is_a_table(class) { !is_frozen(class, &tables) } else { has_state(class) };
+        match Vec::from_iter(classes.iter().filter(can_change))[..] {
             [] => Statics::Constant,
             [class] if !is_a_table(class) && !class.access_flags.contains(ClassAccessFlags::INTERFACE) => class
                 .class_name()
@@ -56,7 +55,7 @@ fn has_state(class: &ClassFile) -> bool {
     class.fields.iter().any(is_variable) || class.methods.iter().any(|method| is_named(class, method, INITIALISER))
 }
 
-/// Whether it is a table that is built from tables alone, and holds nothing that the program or the probe could change.
+/// Whether a table is built from tables alone, and holds nothing that the program or the probe could change.
 fn is_frozen(class: &ClassFile, tables: &[String]) -> bool {
     let pool = &class.constant_pool;
     let is_fixed = |field: &Field| {
@@ -66,7 +65,7 @@ fn is_frozen(class: &ClassFile, tables: &[String]) -> bool {
             || field.access_flags.contains(FieldAccessFlags::FINAL) && is_text
     };
     let stays_in_tables = |instruction: &Instruction| {
-        let member = super::allowed::constant_of(instruction).and_then(|index| code::member(pool, index));
+        let member = code::constant_of(instruction).and_then(|index| code::member(pool, index));
         !matches!(instruction, Instruction::Invokedynamic(_))
             && member.is_none_or(|member| {
                 let is_plumbing = ["<init>", "$values", "values", "ordinal"].contains(&member.name.as_str());
@@ -80,7 +79,7 @@ fn is_frozen(class: &ClassFile, tables: &[String]) -> bool {
         Attribute::Code { code, .. } => code.as_slice(),
         _ => &[],
     });
-    is_a_table(class) && class.fields.iter().all(is_fixed) && code.all(stays_in_tables)
+    class.fields.iter().all(is_fixed) && code.all(stays_in_tables)
 }
 
 /// Moves the initialiser into a method that can be called again.

@@ -85,12 +85,12 @@ impl SubmittedFile {
     }
 }
 
-/// Whether a program may read it from its class path.
 /// Whether a file of this path, put in a folder, is in that folder on every system.
 pub fn stays_inside(path: &str) -> bool {
     path.split('/').all(|part| !part.trim_matches(['.', ' ']).is_empty() && !part.contains(['\\', ':']))
 }
 
+/// Whether a program may be given it to read.
 pub fn is_data(path: &str) -> bool {
     ["properties", "txt", "text", "csv", "tsv", "json", "xml", "dat", "ini"].contains(&extension(path).as_str())
 }
