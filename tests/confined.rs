@@ -134,6 +134,13 @@ fn a_refusal_is_never_charged() {
 }
 
 #[test]
+fn reflection_by_other_means_is_marked_when_it_is_allowed() {
+    let reflects = r#"new java.beans.Expression("text", "length", null);"#;
+    let report = check(tempfile::tempdir().unwrap().path(), &format!("{reflects} {ROLL}"), &["--unconfined"]);
+    assert!(report["review"].to_string().contains("reflection (java.beans.Expression"), "{report:#}");
+}
+
+#[test]
 fn a_program_that_clears_the_screen_is_graded() {
     let clears = r#"try { new ProcessBuilder("true").inheritIO().start().waitFor(); } catch (IOException none) { }"#;
     assert_eq!(check(tempfile::tempdir().unwrap().path(), &format!("{clears} {ROLL}"), &[])["score"], 100);

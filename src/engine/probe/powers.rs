@@ -25,17 +25,27 @@ pub struct PowerUse {
 }
 
 /// By how a member's name begins. The first that fits counts.
-const POWERS: [(Power, &[&str]); 5] = [
-    (Power::NativeCode, &["java.lang.System.load", "java.lang.Runtime.load", "java.lang.foreign."]),
-    (Power::Processes, &["java.lang.Process", "java.lang.Runtime.exec", "java.awt.Desktop"]),
-    (Power::Network, &["java.net.", "javax.net.", "java.rmi.", "javax.naming.", "java.sql.Driver"]),
-    (Power::Files, &["java.io.File", "java.nio."]),
-    (Power::Reflection, &["java.lang.Class", "java.lang.reflect.", "java.lang.invoke.", "sun.", "jdk.", "racecheck."]),
+const POWERS: [(Power, &str); 5] = [
+    (Power::NativeCode, "java.lang.System.load java.lang.Runtime.load java.lang.foreign. jdk.incubator.foreign."),
+    (Power::Processes, "java.lang.Process java.lang.Runtime.exec java.awt.Desktop com.sun.tools."),
+    (
+        Power::Network,
+        "java.net. javax.net. java.rmi. javax.naming. java.sql.Driver com.sun.net. java.nio.channels.Socket \
+        java.nio.channels.ServerSocket java.nio.channels.Datagram java.nio.channels.AsynchronousSocket \
+        java.nio.channels.AsynchronousServerSocket",
+    ),
+    (Power::Files, "java.io.File java.io.RandomAccessFile java.nio."),
+    (
+        Power::Reflection,
+        "java.lang.Class java.lang.reflect. java.lang.invoke. java.lang.StackWalker java.lang.Module \
+        java.lang.management. java.beans. java.io.ObjectInput java.util.ServiceLoader java.util.spi. \
+        javax.management. javax.script. javax.tools. sun. jdk. racecheck.",
+    ),
 ];
 
 fn power_of(guard: &Guard, member: &Callee) -> Option<Power> {
     let title = member.title();
-    let named = POWERS.iter().find(|(_, starts)| starts.iter().any(|start| title.starts_with(start)));
+    let named = POWERS.iter().find(|(_, starts)| starts.split(' ').any(|start| title.starts_with(start)));
     if *guard == Guard::Refuse { named.map(|(power, _)| *power) } else { Some(Power::Files) }
 }
 
