@@ -33,6 +33,8 @@ pub struct FaceGroup {
     pub stand_in: u64,
     /// How many faces it has.
     pub size: u64,
+    /// Whether it is a whole die, whose faces may yet have to be told apart.
+    pub is_open: bool,
     spans: Vec<FaceRun>,
 }
 
@@ -44,6 +46,16 @@ pub(super) struct Sorter {
 }
 
 impl FaceGroup {
+    pub fn open(faces: u64) -> Self {
+        let spans = vec![FaceRun { first: 0, stride: 1, count: faces }];
+        FaceGroup { stand_in: faces / 2, size: faces, is_open: true, spans }
+    }
+
+    /// For an open die: the face at this share of the way from its lowest to its highest.
+    pub fn face_at(&self, share: f64) -> u64 {
+        (self.size as f64 * share) as u64
+    }
+
     pub fn any_face(&self, random: &mut Stream) -> u64 {
         let mut index = random.below(self.size);
         for span in &self.spans {
@@ -76,7 +88,7 @@ impl Sorter {
     ) -> Result<Option<FaceGroups>, S::Error> {
         let mut trial = Sorting { subject, before, care };
         for groups in self.known.get(&(die, care)).into_iter().flatten().rev().take(REMEMBERED) {
-            if matches!(care, Care::Quick | Care::Brisk) || trial.still_fit(groups, die)? {
+            if care == Care::Brisk || trial.still_fit(groups, die)? {
                 return Ok(Some(groups.clone()));
             }
         }
@@ -114,6 +126,16 @@ impl<S: Subject> Sorting<'_, S> {
     }
 
     fn still_fit(&mut self, groups: &FaceGroups, die: Die) -> Result<bool, S::Error> {
+        // If one call scales its die in several ways, the first border moves.
+        if let (Care::Quick, [first, second, ..]) = (self.care, &groups[..]) {
+            for (group, rim) in [(first, 1), (second, 0)] {
+                let rim = group.rims(die).nth(rim).unwrap_or(group.stand_in);
+                if self.alike([group.stand_in, rim], 1)? != Some(true) {
+                    return Ok(false);
+                }
+            }
+            return Ok(true);
+        }
         for group in groups.iter() {
             for rim in group.rims(die) {
                 if self.alike([group.stand_in, rim], 2)? != Some(true) {
@@ -148,6 +170,7 @@ impl<S: Subject> Sorting<'_, S> {
                 FaceGroup {
                     stand_in,
                     size: count,
+                    is_open: false,
                     spans: vec![FaceRun { first, stride: piece.like.len() as u64, count }],
                 }
             })

@@ -6,4 +6,5 @@ mod stream;
 
 pub mod tree;
 
+pub use groups::FaceGroup;
 pub use stream::Stream;

@@ -10,6 +10,8 @@ const EXACT_DIE: u64 = 1 << 32;
 const MOST_TRIED: usize = 20_000;
 /// In a larger die, the few faces that are left over from a remainder change no chance that matters.
 const COARSE_DIE: u64 = 1 << 28;
+/// With so many different bands on the grid, it pays to guess that they are all equally wide.
+const MANY_BANDS: usize = 13;
 const WINDOWS: [u64; 2] = [24, 256];
 
 /// The faces `from..to`. Each behaves like one of `like`, which repeats from `from` on.
@@ -66,8 +68,26 @@ impl PieceSearch {
                 return Some(pieces);
             }
         }
-        ranges(faces, resolution, grid.into_iter().zip(seen).collect(), signature)
+        let mut known: BTreeMap<u64, u64> = grid.into_iter().zip(seen).collect();
+        if BTreeSet::from_iter(known.values()).len() >= MANY_BANDS {
+            let sides = even_borders(faces, resolution, &known, signature)?;
+            known.extend(sides.iter().copied().zip(all(sides.iter().copied(), signature)?));
+        }
+        ranges(faces, resolution, known, signature)
     }
+}
+
+/// The faces on both sides of each border, if all bands are as wide as the first.
+fn even_borders(faces: u64, resolution: u64, known: &BTreeMap<u64, u64>, signature: Signature) -> Option<Vec<u64>> {
+    let in_the_first = known.values().take_while(|own| Some(*own) == known.values().next()).count();
+    let start = known.iter().take(in_the_first + 1).map(|(face, own)| (*face, *own)).collect();
+    let first = ranges(faces, resolution, start, signature)?.first().map_or(faces, |piece| piece.to);
+    let bands = Some((faces as f64 / first as f64).round() as u64).filter(|bands| *bands <= SMALL_DIE).unwrap_or(0);
+    Some((1..bands).flat_map(|band| sides(scaled(faces, band as f64 / bands as f64), resolution)).collect())
+}
+
+fn sides(border: u64, resolution: u64) -> [u64; 2] {
+    [border.saturating_sub(resolution.div_ceil(2)), border + resolution / 2]
 }
 
 /// For a number that is scaled or compared with thresholds.
@@ -146,8 +166,7 @@ fn guesses(faces: u64, left: u64, right: u64, resolution: u64) -> Vec<u64> {
     let (low, high) = (left as f64 / faces as f64, right as f64 / faces as f64);
     let above = |parts: u32| ((low * f64::from(parts)).floor() + 1.0) / f64::from(parts);
     let simplest = (1..=1000).map(above).find(|&fraction| fraction < high).map(|fraction| scaled(faces, fraction));
-    let sides =
-        simplest.into_iter().flat_map(|face| [face.saturating_sub(resolution.div_ceil(2)), face + resolution / 2]);
+    let sides = simplest.into_iter().flat_map(|face| sides(face, resolution));
     sides.chain([left + (right - left) / 2]).filter(|face| (left + 1..right).contains(face)).collect()
 }
 

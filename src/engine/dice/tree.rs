@@ -93,6 +93,10 @@ impl Branch {
         self.dice.iter().map(|group| group.stand_in).collect()
     }
 
+    pub fn has_open_dice(&self) -> bool {
+        self.dice.iter().any(|group| group.is_open)
+    }
+
     /// Whether any of its dice stands for several faces.
     pub fn is_guessed(&self) -> bool {
         self.dice.iter().any(|group| group.size > 1)

@@ -109,6 +109,12 @@ impl<'a> Player<'a> {
         self.transcripts.clear();
     }
 
+    /// Starts over with runs that tell more, or less.
+    pub fn tell(&mut self, detail: Detail) {
+        self.script.setup.detail = detail;
+        self.transcripts.clear();
+    }
+
     /// Starts over with other input.
     pub fn retype(&mut self, trials: Vec<Trial>) {
         self.trials = trials;
@@ -194,7 +200,9 @@ impl<'a> Player<'a> {
         for run in runs.iter().filter(|run| run.waits_at.is_some_and(|prompt| tried.insert(prompt))) {
             let script = self.script(&run.plan);
             let stopped = self.run(script.clone())?;
-            if self.runner.learn_pause(&script, &stopped)? {
+            // A game whose answers have run out waits at its own question, where Enter may count as one of them.
+            let has_taken_answers = stopped.prompts.iter().any(|own| own.is_typed && Some(own.address) == run.waits_at);
+            if !has_taken_answers && self.runner.learn_pause(&script, &stopped)? {
                 self.transcripts.clear();
                 return Ok(true);
             }

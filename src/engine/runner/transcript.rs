@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::{RunPlan, output};
 use crate::engine::dice::tree::Die;
-use crate::engine::probe::{Address, End, Fault, Run, SiteId, Stack};
+use crate::engine::probe::{Address, End, Fault, Passage, Run, SiteId, Stack};
 use crate::engine::verdict::Grounds;
 
 /// A run is read no further. No first-year program has so many facts to tell.
@@ -18,6 +18,8 @@ pub struct Transcript {
     pub lines: Vec<PrintedLine>,
     /// With the face that each showed.
     pub dice: Vec<(Die, u64)>,
+    /// Empty unless the run was traced.
+    pub stored: Vec<StoredNumber>,
     pub finish: Finish,
     /// How often it asked for a line.
     pub prompts: usize,
@@ -44,6 +46,16 @@ pub struct PrintedLine {
     pub dice: usize,
     /// How many lines had been asked for before it began.
     pub asked: usize,
+}
+
+/// A number that was assigned or returned.
+#[derive(Debug)]
+pub struct StoredNumber {
+    pub spot: usize,
+    pub value: f64,
+    /// How many dice had been rolled, and how much had been printed.
+    pub dice: usize,
+    pub offset: usize,
 }
 
 /// A text or a number, as the program had it before it was printed.
@@ -134,7 +146,10 @@ impl Transcriber {
         let early_prompts = run.prompts.iter().position(|prompt| prompt.is_typed).unwrap_or_default();
         let waits_at = run.prompts.last().filter(|_| finish == Finish::AwaitsInput).map(|prompt| prompt.address);
         let (prompts, grounds) = (run.prompts.len(), run.grounds());
-        Transcript { plan, lines, dice, finish, prompts, early_prompts, waits_at, grounds }
+        let stored =
+            |&Passage { spot, value, dice, offset, .. }| Some(StoredNumber { spot, value: value?, dice, offset });
+        let stored = run.trace.iter().filter_map(stored).collect();
+        Transcript { plan, lines, dice, stored, finish, prompts, early_prompts, waits_at, grounds }
     }
 
     fn site(&mut self, stack: &[SiteId]) -> usize {

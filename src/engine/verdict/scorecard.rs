@@ -107,6 +107,25 @@ impl<'a> Scorecard<'a> {
         self.accounts.get(item).is_some_and(|account| !account.charges.is_empty())
     }
 
+    /// Whether any of `rules` has found a fault of this item.
+    pub fn is_charged_under(&self, item: &str, rules: &[&Rule]) -> bool {
+        self.accounts.get(item).is_some_and(|own| own.charges.iter().any(|(claim, _)| has(rules, claim.rule.id)))
+    }
+
+    /// The items with no charge and no verdict, which a person would have to grade.
+    pub fn undecided(&self) -> Vec<&'a str> {
+        let is_undecided =
+            |own: &Account| own.charges.is_empty() && !own.item.manual && own.undecided_reason().is_some();
+        self.accounts.iter().filter(|(_, own)| is_undecided(own)).map(|(id, _)| *id).collect()
+    }
+
+    /// Takes all that another grading of the same program says of this item.
+    pub fn adopt(&mut self, other: &Scorecard<'a>, item: &str) {
+        self.accounts.extend(other.accounts.get_key_value(item).map(|(id, account)| (*id, account.clone())));
+        self.questions.retain(|question| question.item != item);
+        other.questions.iter().filter(|question| question.item == item).for_each(|own| self.ask(own.clone()));
+    }
+
     /// Whether each of `rules` holds, wherever it has a price.
     pub fn all_hold(&self, rules: &[&Rule]) -> bool {
         self.accounts.values().all(|account| account.verdicts.keys().all(|id| !has(rules, id) || account.holds(id)))

@@ -86,6 +86,13 @@ pub fn stated_outcome(clause: &[&str]) -> Option<&'static str> {
     {
         return Some(outcome);
     }
+    let named = Vec::from_iter(after.iter().filter(|word| !links.contains(**word)));
+    if let (["winner"] | ["loser"], [side]) = (&clause[at..=at], &named[..])
+        && is_in(&[fillers, openers])
+        && (players.contains(**side) || opponents.contains(**side))
+    {
+        return Some(if players.contains(**side) { outcome } else { opposite(outcome) });
+    }
     // To "win a goat" may be to lose, to "draw rock" is no result, and to have "defeated" somebody is to win.
     let is_a_verb = ["win", "lose", "winner", "loser"].contains(&plain_tense(clause[at]));
     let is_plain = if is_a_verb { !matches!(after.first(), Some(&"a" | &"an")) } else { outcome == "draw" && is_last };

@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::rc::Rc;
 
+use super::deferral::settled_facts;
 use super::experiments::{Ask, FactLab, Spread};
 use super::guide::{Choice, Guide, Node};
 use super::machine::Said;
 use super::mismatch::Mismatch;
 use super::odds::{self, Gap, Proof};
 use super::reading::FactReading;
+use super::tours::Tours;
 use crate::engine::dice::Stream;
 use crate::engine::dice::tree::{Branch, Care};
 use crate::engine::runner::{Result, RunPlan};
@@ -54,29 +56,37 @@ struct Visit {
 struct GuidedWalk<'l, 'p, 'a> {
     lab: &'l mut FactLab<'p, 'a>,
     guide: &'l Guide<'l>,
+    /// The work that had been done, and the runs that had been read, before it began.
+    start: [usize; 2],
     tolerance: f64,
     /// Set once the program has shown that its facts do not settle what it does next.
     is_subtle: bool,
     repeated: HashSet<Node>,
+    tours: Tours,
     checked: HashSet<*const FactReading>,
     found: Comparison,
 }
 
 pub fn compare(lab: &mut FactLab, guide: &Guide, tolerance: f64) -> Result<Comparison> {
     let spec = lab.lexicon.spec;
-    let (repeated, checked, found) = Default::default();
-    let until = lab.player.spent() + spec.runs;
-    let mut walk = GuidedWalk { lab, guide, tolerance, is_subtle: false, repeated, checked, found };
+    let (repeated, tours, checked, found) = Default::default();
+    let (start, until) = ([lab.player.spent(), lab.runs_read()], spec.runs);
+    let mut walk = GuidedWalk { lab, start, guide, tolerance, is_subtle: false, repeated, tours, checked, found };
     for trial in 0..spec.trials.len() {
-        let share = until.saturating_sub(walk.lab.player.spent()) / (spec.trials.len() - trial);
-        walk.trial(trial, share)?;
+        let share = until.saturating_sub(walk.spent()) / (spec.trials.len() - trial);
+        walk.trial(trial, share.max(spec.runs / spec.trials.len()))?;
     }
     Ok(walk.found)
 }
 
 impl GuidedWalk<'_, '_, '_> {
+    /// Runs that an earlier reading has made count too, or each new reading would go twice as far.
+    fn spent(&self) -> usize {
+        (self.lab.player.spent() - self.start[0]).max(self.lab.runs_read() - self.start[1])
+    }
+
     fn trial(&mut self, trial: usize, runs: usize) -> Result<()> {
-        let (until, mut random) = (self.lab.player.spent() + runs, Stream::new(1));
+        let (until, mut random) = (self.spent() + runs, Stream::new(1));
         let start = Visit {
             node: self.guide.start(trial),
             branches: vec![Branch::ROOT],
@@ -86,12 +96,19 @@ impl GuidedWalk<'_, '_, '_> {
         let (mut waiting, mut again) = (VecDeque::from([start]), VecDeque::new());
         let mut visits: HashMap<Node, usize> = HashMap::new();
         let mut compared = 0;
+        // These are followed however short the budget is.
+        let tours = self.tours.of(self.lab.lexicon.spec, self.guide, trial);
+        let is_toured = |history: &[Said]| history.is_empty() || tours.iter().any(|tour| tour.starts_with(history));
         while let Some((mut visit, is_again)) =
             waiting.pop_front().map(|visit| (visit, false)).or_else(|| again.pop_front().map(|visit| (visit, true)))
         {
             let ask = Ask { trial, index: visit.history.len() };
             let choices = self.guide.choices(visit.node);
-            if !self.is_settled(ask, &visit)? {
+            // A large first step must not leave the rest of a game unseen.
+            let more = if trial == 0 && compared < FEWEST_COMPARED { runs } else { 0 };
+            let is_late = self.spent() >= until + more && !is_toured(&visit.history);
+            let has_open_dice = visit.branches.iter().any(Branch::has_open_dice);
+            if is_late && has_open_dice || !self.is_settled(ask, &visit)? {
                 if !self.is_subtle && visit.branches.len() > 1 {
                     visit.branches =
                         vec![visit.branches.swap_remove(random.below(visit.branches.len() as u64) as usize)];
@@ -100,11 +117,7 @@ impl GuidedWalk<'_, '_, '_> {
                 self.repeat_a_loop(trial, &visit)?;
                 let count = visits.entry(visit.node).or_default();
                 *count += usize::from(!is_again);
-                // A large first step must not leave the rest of a game unseen.
-                let until =
-                    until + if trial == 0 && compared < FEWEST_COMPARED { self.lab.lexicon.spec.runs } else { 0 };
-                let is_late = self.lab.player.spent() >= until && compared > 0;
-                if is_late || (*count > 1 && !is_again) {
+                if is_late || (*count > 1 && !is_again && !is_toured(&visit.history)) {
                     self.found.is_partial = true;
                     again.extend((!is_late && *count <= VISITS).then_some(visit));
                     continue;
@@ -130,6 +143,7 @@ impl GuidedWalk<'_, '_, '_> {
             }
             waiting.extend(onward);
         }
+        tracing::debug!("compared {compared} states of trial {trial}, after {} runs", self.lab.player.spent());
         self.found.states += compared;
         Ok(())
     }
@@ -137,8 +151,7 @@ impl GuidedWalk<'_, '_, '_> {
     /// Whether the next fact takes no more dice.
     fn is_settled(&mut self, ask: Ask, visit: &Visit) -> Result<bool> {
         for branch in &visit.branches {
-            let reading = self.lab.read(RunPlan::taped(ask.trial, &branch.faces(), 0))?;
-            if reading.settled_by(branch.dice.len()) <= ask.index {
+            if settled_facts(self.lab, ask.trial, branch)? <= ask.index {
                 return Ok(false);
             }
         }
@@ -156,9 +169,24 @@ impl GuidedWalk<'_, '_, '_> {
 
     /// `None` if the chances cannot be worked out.
     fn step(&mut self, ask: Ask, visit: &Visit, choices: &Rc<[Choice]>) -> Result<Option<Spread>> {
+        let own = Mismatch::find(self.guide, self.lab.read(RunPlan::taped(ask.trial, &visit.branches[0].faces(), 0))?);
+        if let Some(lesson) = own.filter(|own| own.at == ask.index && self.lab.is_a_lesson(own)) {
+            // Listing the dice up to a fact that is not read yet would list those of all the rest.
+            self.found.mismatches.push(lesson);
+            return Ok(Some(Spread::default()));
+        }
         let care = if self.is_subtle { Care::Thorough } else { Care::Quick };
         let runs = RUNS_FOR_A_STEP.max(self.lab.lexicon.spec.runs);
-        let spread = self.lab.spread(ask, &visit.branches, care, runs)?;
+        let mut spread = self.lab.spread(ask, &visit.branches, care, runs)?;
+        let gap = Gap::new(ask.trial, &visit.history, choices, &spread);
+        // A quick sorting may have lumped faces together, and to prove a gap means listing the whole history again.
+        if care == Care::Quick
+            && ask.index > 0
+            && gap.width() > self.tolerance
+            && !self.found.gaps.contains_key(gap.fact())
+        {
+            spread = self.lab.spread(ask, &visit.branches, Care::Thorough, runs)?;
+        }
         let (total, mut is_possible) = (spread.found() + spread.unexplored, true);
         let negligible = total * self.tolerance;
         for (said, leaves) in &spread.groups {
@@ -176,7 +204,6 @@ impl GuidedWalk<'_, '_, '_> {
         }
         self.found.witness = spread.witness;
         let mut gap = Gap::new(ask.trial, &visit.history, choices, &spread);
-        let mut spread = spread;
         if gap.width() > self.tolerance && !self.found.gaps.contains_key(gap.fact()) {
             match odds::prove(self.lab, &gap, self.tolerance, runs)? {
                 Proof::Wrong(proven) => {

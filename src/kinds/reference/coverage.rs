@@ -10,7 +10,6 @@ use super::rules::{FACT_ODDS, FACT_WORDING, OF_A_FACT, RULES, WRONG_LENGTH};
 use super::spec::Fact;
 use super::unread;
 use crate::core::prose::{listed, quoted};
-use crate::engine::dice::Stream;
 use crate::engine::verdict::{Claim, Grounds, Rule, Scorecard};
 use crate::kinds::whole_run::PROGRAM_FAILS;
 
@@ -36,11 +35,15 @@ struct Appearances<'a> {
     values: BTreeSet<Said>,
 }
 
+/// By fact, the calls that print it, and whether each was ever seen to do so rightly.
+type Calls<'a> = HashMap<&'a str, HashMap<usize, bool>>;
+
 pub struct Coverage<'a> {
     lexicon: &'a Lexicon<'a>,
     found: &'a Interpretation,
     repeats: &'a HashSet<String>,
     program: HashMap<&'a str, Appearances<'a>>,
+    calls: Calls<'a>,
     /// Empty if the program has no fault, which could keep a situation out of its reach.
     solution: HashMap<&'a str, Appearances<'a>>,
     /// The facts that the solution leaves to chance.
@@ -59,9 +62,18 @@ impl<'a> Coverage<'a> {
         repeats: &'a HashSet<String>,
         is_sound: bool,
     ) -> Self {
-        let (program, solution, random, unknown_words) = Default::default();
-        let mut coverage =
-            Coverage { lexicon, found, repeats, program, solution, random, unknown_words, came_to_a_stop: false };
+        let (program, calls, solution, random, unknown_words) = Default::default();
+        let mut coverage = Coverage {
+            lexicon,
+            found,
+            repeats,
+            program,
+            calls,
+            solution,
+            random,
+            unknown_words,
+            came_to_a_stop: false,
+        };
         for reading in &found.all_readings {
             let (right, node) = guide.follow(reading.transcript.plan.trial, reading.said());
             record(lexicon, &mut coverage.program, reading.said().take(right));
@@ -72,6 +84,10 @@ impl<'a> Coverage<'a> {
             }
             let stops = |node| guide.choices(node).iter().all(|choice| !repeats.contains(choice.said.fact()));
             coverage.came_to_a_stop |= reading.said().take(right).any(Said::is_end) || node.is_some_and(stops);
+            for (index, seen) in reading.facts.iter().enumerate().filter(|(_, seen)| seen.source.is_some()) {
+                let (calls, site) = (coverage.calls.entry(seen.said.fact()), reading.transcript.lines[seen.line].site);
+                *calls.or_default().entry(site).or_default() |= index < right;
+            }
             for seen in reading.facts.iter().take(right) {
                 if seen.source.as_ref().is_some_and(|source| source.offer.is_taken_on_trust()) {
                     let line = &*reading.transcript.lines[seen.line].text;
@@ -80,16 +96,11 @@ impl<'a> Coverage<'a> {
             }
         }
         for seed in (0..SOLUTION_RUNS).filter(|_| !is_sound) {
-            let (mut random, mut run) = (Stream::new(seed), Vec::new());
-            let mut node = Some(guide.start(seed as usize % lexicon.spec.trials.len()));
-            while let Some(choices) = node.map(|node| guide.choices(node)) {
-                let choice = &choices[random.pick(choices.iter().map(|choice| choice.chance))];
-                let id = lexicon.spec.facts.get_key_value(choice.said.fact()).map(|(id, _)| id.as_str());
-                coverage.random.extend(id.filter(|_| choices.len() > 1));
-                run.push(choice.said.clone());
-                node = choice.next;
-            }
-            record(lexicon, &mut coverage.solution, run.iter());
+            let run = guide.random_run(seed as usize % lexicon.spec.trials.len(), seed, |choice| choice.chance);
+            let by_chance = run.iter().filter(|choice| !choice.is_certain());
+            let ids = by_chance.filter_map(|choice| lexicon.spec.facts.get_key_value(choice.said.fact()));
+            coverage.random.extend(ids.map(|(id, _)| id.as_str()));
+            record(lexicon, &mut coverage.solution, run.iter().map(|choice| &choice.said));
         }
         coverage
     }
@@ -141,10 +152,14 @@ impl<'a> Coverage<'a> {
 
     fn is_reached(&self, fact: &str) -> bool {
         let Some(own) = self.program.get(fact) else { return false };
+        // A roll is the same wherever it comes, so a game that is cut short still shows all the code that makes one.
+        let is_all_seen = self.random.contains(fact)
+            && self.lexicon.spec.facts[fact].says.is_empty()
+            && self.calls.get(fact).is_some_and(|calls| calls.values().all(|is_right| *is_right));
         // One value that is right may be right by accident.
-        self.solution
-            .get(fact)
-            .is_none_or(|due| due.situations.is_subset(&own.situations) && own.values.len() >= due.values.len().min(2))
+        self.solution.get(fact).is_none_or(|due| {
+            (is_all_seen || due.situations.is_subset(&own.situations)) && own.values.len() >= due.values.len().min(2)
+        })
     }
 
     fn are_odds_known(&self, fact: &str) -> bool {

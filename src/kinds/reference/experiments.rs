@@ -6,9 +6,11 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 
+use super::deferral::{DiceLayout, settled_facts};
 use super::machine::Said;
+use super::mismatch::Mismatch;
 use super::reading::{FactReader, FactReading, Lexicon};
-use crate::engine::dice::tree::{Branch, Care, Explorer, Glance, Subject, spot_checks};
+use crate::engine::dice::tree::{Branch, Care, Explorer, Glance, Subject, Tree, spot_checks};
 use crate::engine::probe::Halt;
 use crate::engine::runner::{Finish, Player, Result, RunPlan};
 use crate::engine::verdict::Witness;
@@ -64,6 +66,15 @@ impl<'p, 'a> FactLab<'p, 'a> {
         self.readings.clear();
     }
 
+    /// Whether the mismatch may only show that the reader has more to learn.
+    pub fn is_a_lesson(&self, mismatch: &Mismatch) -> bool {
+        self.reader.is_unsure(&self.lexicon, &mismatch.reading.transcript, mismatch.got().line)
+    }
+
+    pub fn runs_read(&self) -> usize {
+        self.readings.len()
+    }
+
     /// All that has been read with the present reader.
     pub fn readings(&self) -> Vec<Rc<FactReading>> {
         self.readings.values().cloned().collect()
@@ -82,9 +93,7 @@ impl<'p, 'a> FactLab<'p, 'a> {
     pub fn spread(&mut self, ask: Ask, starts: &[Branch], care: Care, runs: usize) -> Result<Spread> {
         let (mut spread, until) = (Spread::default(), self.player.spent() + runs);
         for start in starts {
-            let mut explorer = std::mem::take(&mut self.explorer);
-            let tree = explorer.grow(&mut FactQuestion { lab: self, ask, until }, start, care)?;
-            self.explorer = explorer;
+            let tree = self.tree(ask, start, care, until)?;
             spread.unexplored += tree.unexplored;
             spread.witness = tree.witness();
             for leaf in tree.leaves {
@@ -95,6 +104,29 @@ impl<'p, 'a> FactLab<'p, 'a> {
         Ok(spread)
     }
 
+    fn tree(&mut self, ask: Ask, start: &Branch, care: Care, until: usize) -> Result<Tree> {
+        let grow = |lab: &mut Self, layout: DiceLayout| {
+            let (mut explorer, root) =
+                (std::mem::take(&mut lab.explorer), Branch { chance: start.chance, ..Branch::ROOT });
+            let mut tree = explorer.grow(&mut FactQuestion { lab, ask, until, layout: &layout }, &root, care)?;
+            lab.explorer = explorer;
+            tree.leaves = tree.leaves.into_iter().map(|leaf| layout.with(leaf)).collect();
+            Ok(tree)
+        };
+        if let Some(layout) = DiceLayout::deferring(self, ask, start)? {
+            let (tree, mut holds) = (grow(self, layout)?, true);
+            // A die may matter on some branches only.
+            let stride = if care == Care::Quick { tree.leaves.len().saturating_sub(1).max(1) } else { 1 };
+            for leaf in tree.leaves.iter().step_by(stride) {
+                holds = holds && settled_facts(self, ask.trial, leaf)? > ask.index;
+            }
+            if holds {
+                return Ok(tree);
+            }
+        }
+        grow(self, DiceLayout::plain(start))
+    }
+
     /// Whether other faces of the same classes, chosen at random, give the same facts as each leaf's own.
     pub fn confirms(&mut self, ask: Ask, spread: &Spread, tries: usize) -> Result<bool> {
         let guessed: Vec<&Branch> = spread.leaves().filter(|leaf| leaf.is_guessed()).collect();
@@ -103,7 +135,8 @@ impl<'p, 'a> FactLab<'p, 'a> {
             spot_checks(&guessed, tries, ask.index as u64).into_iter().zip((0..CHECKED_TAPES).cycle())
         {
             let own = self.read(RunPlan::taped(ask.trial, &guessed[leaf].faces(), tape))?;
-            if !self.read(RunPlan::taped(ask.trial, &faces, tape))?.said().eq(own.said()) {
+            let facts = if guessed[leaf].has_open_dice() { ask.index + 1 } else { usize::MAX };
+            if !self.read(RunPlan::taped(ask.trial, &faces, tape))?.said().take(facts).eq(own.said().take(facts)) {
                 return Ok(false);
             }
         }
@@ -136,19 +169,22 @@ struct FactQuestion<'l, 'p, 'a> {
     lab: &'l mut FactLab<'p, 'a>,
     ask: Ask,
     until: usize,
+    layout: &'l DiceLayout,
 }
 
 impl Subject for FactQuestion<'_, '_, '_> {
     type Error = Halt;
 
-    fn glance(&mut self, faces: &[u64], tape: u64) -> Result<Option<Glance>> {
-        let reading = self.lab.read(RunPlan::taped(self.ask.trial, faces, tape))?;
+    fn glance(&mut self, listed: &[u64], tape: u64) -> Result<Option<Glance>> {
+        let (faces, unlisted) = self.layout.faces(listed, tape);
+        let reading = self.lab.read(RunPlan::taped(self.ask.trial, &faces, tape))?;
         let transcript = &reading.transcript;
         let is_answered = match reading.facts.get(self.ask.index) {
             Some(seen) => seen.dice <= faces.len(),
             None => transcript.finish != Finish::Stopped && transcript.dice.len() <= faces.len(),
         };
-        let next = transcript.dice.get(faces.len()).filter(|_| !is_answered).map(|(die, _)| *die);
+        let next = unlisted.or((!is_answered).then_some(faces.len()));
+        let next = next.and_then(|at| transcript.dice.get(at)).map(|(die, _)| *die);
         Ok(Some(Glance { next, future: future(&reading, self.ask.index, faces.len()) }))
     }
 

@@ -15,8 +15,9 @@ use super::guide::Guide;
 use super::interpret::{self, Interpretation, Interpreter};
 use super::machine::{Machine, Said};
 use super::mismatch::Mismatch;
-use super::reading::{FactReader, Lexicon};
+use super::reading::{Allowance, FactReader, Lexicon};
 use super::rules::{FACT_ODDS, FACT_WORDING, OF_A_FACT, RULES, WRONG_LENGTH};
+use super::second_look::SecondLook;
 use super::spec::Reference;
 use super::wording::Wording;
 use super::{sampled, unread};
@@ -112,7 +113,11 @@ impl<'a> ReferenceGrader<'a> {
                 _ => break,
             }
         }
-        Ok(())
+        if self.spec.sampled {
+            return Ok(());
+        }
+        let judge = &|lab: &mut FactLab, card: &mut Scorecard| self.judge(lab, card).map(|_| ());
+        SecondLook { spec: self.spec, means, blank: &blank, judge }.settle(player, card)
     }
 
     /// Returns a run that may only need other input to tell all its facts, if there is one.
@@ -125,7 +130,7 @@ impl<'a> ReferenceGrader<'a> {
         let ordinary = last_trial.unwrap_or(&samples[0]).clone();
         lab.player.keep("ordinary", &ordinary.plan)?;
         whole_run::judge_samples(lab.player, &samples, card)?;
-        if self.never_varies(&samples) {
+        if lab.lexicon.allowance.is_none() && self.never_varies(&samples) {
             return whole_run::never_varies(lab.player, &ordinary, RULES, card).map(|()| Some(ordinary.plan.clone()));
         }
         let mut endless = self.endless(lab, samples.iter().find(|run| whole_run::was_cut_off(run)))?;
@@ -184,7 +189,11 @@ impl<'a> ReferenceGrader<'a> {
             None => runs.iter().take(1).for_each(|run| card.holds(&[&PROGRAM_FAILS], run.grounds.clone())),
         }
         Coverage::of(&lab.lexicon, &guide, &found, &self.repeats, is_sound).judge(failure.as_ref(), card);
-        if is_sound && self.spec.has_dice() && runs.iter().all(|run| run.dice.is_empty()) {
+        if is_sound
+            && lab.lexicon.allowance != Some(Allowance::NeverVaries)
+            && self.spec.has_dice()
+            && runs.iter().all(|run| run.dice.is_empty())
+        {
             // Its odds would be those of the checker's own clock.
             let reason = "The program draws no random number. It takes its luck from elsewhere, such as the clock.";
             card.unknown(&[&[&NOT_RANDOM], RULES].concat(), reason);
@@ -213,7 +222,13 @@ impl<'a> ReferenceGrader<'a> {
         let mut claims = Claims::new(self.spec, &self.repeats, guide, lab, card);
         claims.wording(found);
         let Some(doubt) = &found.doubt else {
-            return Ok(Vec::from_iter(claims.apart(found, |fact| !is_last && self.is_settled(fact))?));
+            // Where the fact is sometimes right in each trial, those runs show the rest.
+            let is_right_in = |trial: usize, fact: &str| {
+                let mut own = found.readings.iter().filter(|reading| reading.transcript.plan.trial == trial);
+                own.any(|run| run.said().take(guide.follow(trial, run.said()).0).any(|said| said.fact() == fact))
+            };
+            let hides = |fact: &str| !(0..self.machines.len()).all(|trial| is_right_in(trial, fact));
+            return Ok(Vec::from_iter(claims.apart(found, |fact| !is_last && self.is_settled(fact) && hides(fact))?));
         };
         let waits = found.mismatches.iter().any(Mismatch::waits_for_input);
         let fact = doubt.fact.as_deref().filter(|fact| !waits && !lab.lexicon.set_aside.contains(*fact));
@@ -339,9 +354,9 @@ impl<'a> ReferenceGrader<'a> {
         )
     }
 
-    /// Whether each trial leaves the fact only one value, as when it echoes the input. No other fact depends on it then.
+    /// Whether no other fact can depend on this one.
     fn is_settled(&self, fact: &str) -> bool {
-        self.spec.any_order && !fact.is_empty() && self.machines.iter().all(|machine| machine.values_of(fact) <= 1)
+        self.spec.any_order && !fact.is_empty() && Guide::new(self.machines.clone()).is_settled(fact)
     }
 
     /// Whether each trial always printed the same, which the solution would hardly ever do.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use super::machine::{Machine, Said};
+use crate::engine::dice::Stream;
 
 /// All histories of facts with the same future.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -16,6 +17,12 @@ pub struct Choice {
     pub chance: f64,
     /// `None` at the end, and past what was measured.
     pub next: Option<Node>,
+}
+
+impl Choice {
+    pub fn is_certain(&self) -> bool {
+        self.chance > 1.0 - 1e-9
+    }
 }
 
 /// Where the solution may be, since a die that it has rolled need not have shown yet.
@@ -69,6 +76,11 @@ impl<'a> Guide<'a> {
         self.machines[trial].values_of(fact) > 1 && !self.machines[trial].repeats(fact)
     }
 
+    /// Whether each trial leaves the fact only one value, as when it echoes the input.
+    pub fn is_settled(&self, fact: &str) -> bool {
+        self.machines.iter().all(|machine| machine.values_of(fact) <= 1)
+    }
+
     /// In their natural order.
     pub fn choices(&self, node: Node) -> Rc<[Choice]> {
         if let Some(choices) = &self.nodes.borrow().all[node.0].1 {
@@ -92,6 +104,16 @@ impl<'a> Guide<'a> {
             (count, node) = (count + 1, choice.next);
         }
         (count, node)
+    }
+
+    /// A run of the solution, as far as it was measured, in which each choice has this weight.
+    pub fn random_run(&self, trial: usize, seed: u64, weight: fn(&Choice) -> f64) -> Vec<Choice> {
+        let (mut random, mut run) = (Stream::new(seed), Vec::<Choice>::new());
+        while let Some(node) = run.last().map_or(Some(self.start(trial)), |last| last.next) {
+            let choices = self.choices(node);
+            run.push(choices[random.pick(choices.iter().map(weight))].clone());
+        }
+        run
     }
 
     fn work_out(&self, belief: &Belief) -> Rc<[Choice]> {

@@ -131,7 +131,14 @@ pub struct Interpreter<'l, 'p, 'a> {
 
 impl Interpreter<'_, '_, '_> {
     pub fn interpret(&mut self) -> Result<Interpretation> {
-        let mut best = self.in_style(ReadingStyle::Text)?;
+        let mut learnt = (ReadingStyle::Text, self.learn(ReadingStyle::Text));
+        if learnt.1.failing > 0.0 && !self.lab.lexicon.spec.any_order {
+            let by_position = self.learn(ReadingStyle::Position);
+            if by_position.merit > learnt.1.merit {
+                learnt = (ReadingStyle::Position, by_position);
+            }
+        }
+        let mut best = self.starting_from(learnt.0, learnt.1)?;
         if best.is_clean() && !self.swaps_labels(&best) {
             return Ok(best);
         }
@@ -197,7 +204,10 @@ impl Interpreter<'_, '_, '_> {
     }
 
     fn in_style(&mut self, style: ReadingStyle) -> Result<Interpretation> {
-        let mut learnt = self.learn(style);
+        self.starting_from(style, self.learn(style))
+    }
+
+    fn starting_from(&mut self, style: ReadingStyle, mut learnt: Learnt) -> Result<Interpretation> {
         let mut found = self.under(&learnt.readers[0])?;
         for lesson in 0..=LESSONS {
             let lessons = self.lessons(&found);
@@ -225,7 +235,8 @@ impl Interpreter<'_, '_, '_> {
         Ok(Interpretation { failing: learnt.failing, ..found })
     }
 
-    /// The mismatched runs that the reading has not been learnt from: at least one, and each with a new kind of line.
+    /// The mismatched runs that the reading has not been learnt from: at least one, and each with a new kind of line
+    /// or one that was never got as far as.
     fn lessons(&self, found: &Interpretation) -> Vec<Rc<Transcript>> {
         let templates = |transcript: &Transcript| {
             Vec::from_iter(transcript.lines.iter().map(|line| self.lab.lexicon.parse(line).template))
@@ -234,12 +245,20 @@ impl Interpreter<'_, '_, '_> {
         let is_known = |transcript: &Rc<Transcript>| self.transcripts.iter().any(|known| Rc::ptr_eq(known, transcript));
         let transcripts = || found.mismatches.iter().map(|mismatch| &mismatch.reading.transcript);
         let mut is_first = !transcripts().any(is_known);
-        let teaches = |transcript: &&Rc<Transcript>| {
-            let before = known.len();
+        let teaches = |mismatch: &&Mismatch| {
+            let (before, transcript) = (known.len(), &mismatch.reading.transcript);
             known.extend(templates(transcript));
-            std::mem::take(&mut is_first) || known.len() > before
+            std::mem::take(&mut is_first)
+                || known.len() > before
+                || !is_known(transcript) && self.lab.is_a_lesson(mismatch)
         };
-        transcripts().filter(teaches).take(RUNS_FOR_A_LESSON).cloned().collect()
+        found
+            .mismatches
+            .iter()
+            .filter(teaches)
+            .take(RUNS_FOR_A_LESSON)
+            .map(|own| own.reading.transcript.clone())
+            .collect()
     }
 
     fn under(&mut self, reader: &FactReader) -> Result<Interpretation> {
@@ -250,6 +269,7 @@ impl Interpreter<'_, '_, '_> {
         let mut found =
             Interpretation { readings, mismatches, reader: Some(reader.clone()), ..Interpretation::default() };
         self.weigh(&mut found);
+        tracing::debug!("{} of {} runs do not fit the reading", found.mismatches.len(), found.readings.len());
         let is_costly =
             |transcript: &&Rc<Transcript>| transcript.failure().is_some_and(|fault| fault.exception.is_empty());
         if found.doubt.is_some() || self.transcripts.iter().filter(is_costly).count() > 2 {

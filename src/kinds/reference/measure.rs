@@ -3,8 +3,9 @@
 //! Two places are one state if the same further dice give the same facts from both. Long walks through the finished
 //! machine test that, and one that goes astray supplies the dice that tell the two apart.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
+use super::deferral::{go_on, settled_facts};
 use super::experiments::{Ask, FactLab, future};
 use super::guide::Guide;
 use super::machine::{Edge, Machine, Said};
@@ -60,9 +61,7 @@ impl Flaw {
                 from somewhere else, such as the clock"
                 .to_owned(),
             Flaw::TooManyDice => {
-                "rolls too many dice between two facts for all their faces to be listed; have it roll \
-                each only when it shows it, or use a smaller trial"
-                    .to_owned()
+                "rolls too many dice for one fact for all their faces to be listed; use a smaller trial".to_owned()
             }
             Flaw::Unsettled => "cannot be measured exactly: its random numbers are not simply scaled or compared \
                 with fixed limits"
@@ -80,12 +79,27 @@ struct RollPoint {
     facts: usize,
 }
 
+impl RollPoint {
+    /// With `then` for its open dice and those that follow. The tape decides any that are still open.
+    fn plan(&self, trial: usize, then: &[Option<u64>], tape: u64) -> RunPlan {
+        let mut dice = Vec::from_iter(self.branch.dice.iter().map(|die| (!die.is_open).then_some(die.stand_in)));
+        go_on(&mut dice, then.iter().copied());
+        let mut random = Stream::new(!tape);
+        let open = |at: usize| self.branch.dice.get(at).filter(|_| tape == 0).map(|die| die.stand_in);
+        let faces = dice.iter().enumerate().map(|(at, face)| face.or(open(at)).unwrap_or_else(|| random.face()));
+        RunPlan::taped(trial, &Vec::from_iter(faces), tape)
+    }
+}
+
 struct Step {
-    /// The faces of this step alone.
-    faces: Vec<u64>,
+    /// Of the dice that were open before it, and then of its own. Those that it leaves open are `None`.
+    faces: Vec<Option<u64>>,
     edge: Edge,
     after: RollPoint,
 }
+
+/// A place's future on one tape, how many of its dice are open, and the latest of each number that it has worked out.
+type Likeness = (u64, usize, Vec<Said>);
 
 struct Measurement<'l, 'p, 'a> {
     lab: &'l mut FactLab<'p, 'a>,
@@ -94,8 +108,11 @@ struct Measurement<'l, 'p, 'a> {
     care: Care,
     /// What a game hides may matter at any later time, so a history is of use only with all that can follow it.
     is_a_game: bool,
+    /// The numeric facts that take no die of their own. A player's total may matter only at a rare tie, which few tests
+    /// would meet, so the places of a game are kept apart by these.
+    worked_out: HashSet<String>,
     /// Dice that may tell two places apart, besides the tapes.
-    tellers: Vec<Vec<u64>>,
+    tellers: Vec<Vec<Option<u64>>>,
     states: Vec<(RollPoint, Vec<Step>)>,
 }
 
@@ -116,12 +133,21 @@ pub fn measure(lab: &mut FactLab, trial: usize, runs: usize, is_a_game: bool) ->
     if !lab.is_controlled(trial)? {
         return Err(Flaw::Uncontrolled);
     }
-    let tellers = STREAKS.iter().map(|&face| vec![face; 24]).collect();
-    let mut survey =
-        Measurement { until: 0, lab, trial, care: Care::FaceByFace, is_a_game, tellers, states: Vec::new() };
+    let tellers = STREAKS.iter().map(|&face| vec![Some(face); 24]).collect();
+    let mut survey = Measurement {
+        until: 0,
+        lab,
+        trial,
+        care: Care::FaceByFace,
+        is_a_game,
+        worked_out: HashSet::new(),
+        tellers,
+        states: Vec::new(),
+    };
     for refinement in 0..=REFINEMENTS {
         survey.until = survey.lab.player.spent() + runs / (1 + refinement);
         survey.explore(refinement < REFINEMENTS)?;
+        tracing::debug!("trial {trial} has {} states after {} runs", survey.states.len(), survey.lab.player.spent());
         if !survey.refine()? {
             break;
         }
@@ -140,7 +166,7 @@ impl Measurement<'_, '_, '_> {
     /// Dives to the end of a run again and again, so that even a part of a large machine has whole runs in it.
     fn explore(&mut self, may_merge: bool) -> Result<()> {
         self.states.clear();
-        let mut by_future: HashMap<u64, Vec<usize>> = HashMap::new();
+        let mut by_future: HashMap<Likeness, Vec<usize>> = HashMap::new();
         let mut waiting = VecDeque::new();
         let mut random = Stream::new(1);
         let mut fresh = Some(RollPoint { branch: Branch::ROOT, facts: 0 });
@@ -150,10 +176,11 @@ impl Measurement<'_, '_, '_> {
                 let (state, steps) = (self.states.len(), self.steps(&spot)?);
                 // The start may have facts to tell before its first die, which no other state has.
                 if state > 0 {
-                    by_future.entry(self.future(&spot, &[], 0)?).or_default().push(state);
+                    by_future.entry(self.likeness(&spot)?).or_default().push(state);
                 }
                 let mut open: Vec<usize> = (0..steps.len()).filter(|&index| !steps[index].edge.ends()).collect();
-                if self.is_a_game {
+                let hides_dice = HashSet::<_>::from_iter(steps.iter().map(|step| &step.edge.says)).len() < steps.len();
+                if self.is_a_game && hides_dice {
                     for index in self.longest_first(&steps, std::mem::take(&mut open))? {
                         waiting.push_front((state, index, 0));
                     }
@@ -169,7 +196,7 @@ impl Measurement<'_, '_, '_> {
                 return Ok(());
             }
             let spot = self.states[state].1[index].after.clone();
-            let likely = by_future.get(&self.future(&spot, &[], 0)?).filter(|_| may_merge).cloned();
+            let likely = by_future.get(&self.likeness(&spot)?).filter(|_| may_merge).cloned();
             let same = self.same_state(&spot, &likely.unwrap_or_default())?;
             self.states[state].1[index].edge.to = Some(same.unwrap_or(self.states.len()));
             (fresh, depth) = (same.is_none().then_some(spot), dived);
@@ -192,7 +219,9 @@ impl Measurement<'_, '_, '_> {
     fn steps(&mut self, spot: &RollPoint) -> Result<Vec<Step>> {
         let ask = Ask { trial: self.trial, index: spot.facts };
         let start = [Branch { chance: 1.0, ..spot.branch.clone() }];
-        let (before, tries) = (self.lab.player.spent(), if self.states.len() < 3 { 400 } else { 4 });
+        // All trials of a game begin with the same dice.
+        let is_new = self.states.len() < 3 && (self.trial == 0 || !self.is_a_game);
+        let (before, tries) = (self.lab.player.spent(), if is_new { 400 } else { 4 });
         // A program must be led through each step of a game, and so list it too.
         let most_runs = if self.is_a_game { self.lab.lexicon.spec.runs } else { RUNS_FOR_A_STEP };
         let mut complaint = Flaw::TooManyDice;
@@ -217,32 +246,45 @@ impl Measurement<'_, '_, '_> {
     }
 
     fn step(&mut self, from: &RollPoint, leaf: &Branch) -> Result<Step> {
-        let faces = leaf.faces();
-        let reading = self.lab.read(RunPlan::taped(self.trial, &faces, 0))?;
+        let reading = self.lab.read(RunPlan::taped(self.trial, &leaf.faces(), 0))?;
         if let Finish::Failed(fault) = &reading.transcript.finish {
             return Err(Flaw::Fails(fault.clone()));
         }
-        let facts = reading.settled_by(faces.len());
+        let facts = settled_facts(self.lab, self.trial, leaf)?;
         let says: Vec<Said> = reading.said().take(facts).skip(from.facts).cloned().collect();
         if says.is_empty() {
             return Err(Flaw::TooManyDice);
         }
+        let numbers = says[1..].iter().filter(|said| !said.numbers().is_empty());
+        self.worked_out.extend(numbers.map(|said| said.fact().to_owned()));
         let edge = Edge { chance: leaf.chance, says, to: None };
+        let own =
+            leaf.dice.iter().enumerate().filter(|(at, _)| from.branch.dice.get(*at).is_none_or(|die| die.is_open));
         Ok(Step {
-            faces: faces[from.branch.dice.len()..].to_vec(),
+            faces: own.map(|(_, die)| (!die.is_open).then_some(die.stand_in)).collect(),
             edge,
             after: RollPoint { branch: leaf.clone(), facts },
         })
     }
 
-    fn future(&mut self, spot: &RollPoint, then: &[u64], tape: u64) -> Result<u64> {
-        let faces = [&spot.branch.faces(), then].concat();
-        Ok(future(&*self.lab.read(RunPlan::taped(self.trial, &faces, tape))?, spot.facts, spot.branch.dice.len()))
+    fn future(&mut self, spot: &RollPoint, then: &[Option<u64>], tape: u64) -> Result<u64> {
+        Ok(future(&*self.lab.read(spot.plan(self.trial, then, tape))?, spot.facts, spot.branch.dice.len()))
+    }
+
+    /// Equal for places that may be one state.
+    fn likeness(&mut self, spot: &RollPoint) -> Result<Likeness> {
+        let (run, mut shown) = (self.lab.read(spot.plan(self.trial, &[], 0))?, BTreeMap::new());
+        let worked_out =
+            run.said().take(spot.facts).filter(|said| self.is_a_game && self.worked_out.contains(said.fact()));
+        shown.extend(worked_out.map(|said| (said.fact(), said.clone())));
+        let open = spot.branch.dice.iter().filter(|die| die.is_open).count();
+        Ok((self.future(spot, &[], 0)?, open, shown.into_values().collect()))
     }
 
     fn same_state(&mut self, spot: &RollPoint, among: &[usize]) -> Result<Option<usize>> {
         let tellers = self.tellers.iter().rev().map(|teller| (teller.clone(), 0));
-        let mut tests: Vec<(Vec<u64>, u64)> = tellers.chain((1..TAPES).map(|tape| (Vec::new(), tape))).collect();
+        let mut tests: Vec<(Vec<Option<u64>>, u64)> =
+            tellers.chain((1..TAPES).map(|tape| (Vec::new(), tape))).collect();
         // Two places that go on alike for so long are hardly ever different, and a walk would show it if they were.
         let onward = self.lab.read(RunPlan::taped(self.trial, &spot.branch.faces(), 0))?.facts.len() - spot.facts;
         if onward >= TELLING_FACTS && self.tellers.len() == STREAKS.len() {
@@ -295,19 +337,24 @@ impl Measurement<'_, '_, '_> {
         walk
     }
 
-    fn faces(&self, walk: &[(usize, usize)]) -> Vec<u64> {
-        walk.iter().flat_map(|&(state, index)| self.states[state].1[index].faces.clone()).collect()
+    fn faces(&self, walk: &[(usize, usize)]) -> Vec<Option<u64>> {
+        let mut faces = Vec::new();
+        walk.iter().for_each(|&(state, index)| go_on(&mut faces, self.states[state].1[index].faces.iter().copied()));
+        faces
     }
 
     fn holds(&mut self, walk: &[(usize, usize)]) -> Result<bool> {
-        let start = &self.states[walk[0].0].0;
-        let faces = [start.branch.faces(), self.faces(walk)].concat();
-        let reading = self.lab.read(RunPlan::taped(self.trial, &faces, 0))?;
+        let (start, faces) = (&self.states[walk[0].0].0, self.faces(walk));
+        let reading = self.lab.read(start.plan(self.trial, &faces, 0))?;
         if let Finish::Failed(fault) = &reading.transcript.finish {
             return Err(Flaw::Fails(fault.clone()));
         }
         let expected = walk.iter().flat_map(|&(state, index)| &self.states[state].1[index].edge.says);
-        Ok(expected.eq(reading.said().take(reading.settled_by(faces.len())).skip(start.facts)))
+        let settled = match faces.contains(&None) {
+            true => start.facts + expected.clone().count(),
+            false => reading.settled_by(reading.transcript.plan.faces.len()),
+        };
+        Ok(expected.eq(reading.said().take(settled).skip(start.facts)))
     }
 
     /// Steps that differ only in their dice become one edge.

@@ -6,6 +6,7 @@ mod blame;
 mod claims;
 mod compare;
 mod coverage;
+mod deferral;
 mod draft;
 mod experiments;
 mod grader;
@@ -18,8 +19,10 @@ mod odds;
 mod reading;
 mod rules;
 mod sampled;
+mod second_look;
 mod solution;
 mod spec;
+mod tours;
 mod unread;
 mod wording;
 

@@ -26,6 +26,9 @@ use crate::engine::words::Meanings;
 const RUNS: usize = 40_000;
 /// A game has more states than any budget would cover.
 const RUNS_FOR_A_GAME: usize = 14_000;
+/// A trial whose first games all end gets so many times the runs of one whose answers run out.
+const WEIGHT_OF_A_WHOLE_GAME: usize = 6;
+const FIRST_GAMES: u64 = 4;
 /// Measuring takes many times the runs that grading does.
 const MORE_TIME: u64 = 30;
 
@@ -104,12 +107,18 @@ impl Solution {
         }
         let (spec, is_a_game) = (&spec, spec.answers.is_some() && !spec.sampled);
         let mut lab = FactLab::new(&mut player, Lexicon::new(spec, Meanings::default()));
-        let mut trials = Vec::new();
+        let (mut trials, mut weights) = (Vec::new(), Vec::new());
         for (index, trial) in spec.trials.iter().enumerate() {
-            // The first trial of a game is the one that is played to its end.
-            let (all, sharers) = (if is_a_game { RUNS_FOR_A_GAME } else { RUNS }, spec.trials.len() - index);
-            let runs = all.saturating_sub(lab.player.spent()).max(all / 10)
-                / if is_a_game && index == 0 { sharers.min(2) } else { sharers };
+            let run = |seed| lab.player.play(RunPlan::seeded(index, seed));
+            let runs =
+                (0..if is_a_game { FIRST_GAMES } else { 0 }).map(run).collect::<std::result::Result<Vec<_>, _>>();
+            let runs = runs.map_err(|halt| self.refusal(trial, &Flaw::Halted(halt)))?;
+            weights.push(if runs.iter().all(|run| run.is_over()) { WEIGHT_OF_A_WHOLE_GAME } else { 1 });
+        }
+        for (index, trial) in spec.trials.iter().enumerate() {
+            let all = if is_a_game { RUNS_FOR_A_GAME } else { RUNS };
+            let left = all.saturating_sub(lab.player.spent()).max(all / 10);
+            let runs = left * weights[index] / weights[index..].iter().sum::<usize>();
             let refuse = |flaw: Flaw| self.refusal(trial, &flaw);
             let (states, runs) = match spec.sampled {
                 true => (Machine::default(), sampled::measure(lab.player, &lab.lexicon, index).map_err(refuse)?),
@@ -199,6 +208,7 @@ pub(super) fn store(source: &Submission, provided: &Provided, spec: &Reference, 
     // The measuring itself is part of the key, so that no other build's results are taken for this one's.
     let method = [
         include_str!("answers.rs"),
+        include_str!("deferral.rs"),
         include_str!("measure.rs"),
         include_str!("sampled/mod.rs"),
         include_str!("sampled/series.rs"),

@@ -125,9 +125,25 @@ impl Reference {
         self.sampled || states.any(|edges| edges.len() > 1)
     }
 
+    /// Whether the dice of some step decide the value of this fact.
+    pub fn is_left_to_chance(&self, id: &str) -> bool {
+        let mut states = self.measured.iter().flat_map(|measured| &measured.trials).flat_map(|trial| &trial.states.0);
+        states.any(|edges| {
+            let mut values = edges.iter().filter_map(|edge| edge.says.iter().find(|said| said.fact() == id));
+            values.next().is_some_and(|first| values.any(|other| other != first))
+        })
+    }
+
     pub fn measured(&self, trial: &Trial) -> Option<&MeasuredTrial> {
         let trials = &self.measured.as_ref()?.trials;
         trials.iter().find(|measured| measured.arguments == trial.arguments && measured.typed == trial.typed)
+    }
+
+    /// The word of this fact that the solution always echoes, as any fact, when this line is all that is typed.
+    pub fn word_typed_as<'f>(&self, line: &str, fact: &'f Fact) -> Option<&'f String> {
+        let machine = &self.measured.as_ref()?.trials.iter().find(|trial| trial.typed == [line])?.states;
+        let mut echoes = machine.said().filter(|said| machine.values_of(said.fact()) == 1);
+        echoes.find_map(|said| Some(fact.words.get_key_value(said.value())?.0))
     }
 
     pub fn name_of(&self, id: &str) -> String {

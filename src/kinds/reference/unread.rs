@@ -66,19 +66,22 @@ fn ask<'l>(lexicon: &Lexicon, id: &str, unknown: impl Iterator<Item = (String, &
     }
 }
 
+/// With the symbols, and each with a line that has it.
+pub fn words_after_input<'r>(lexicon: &Lexicon, run: &'r Transcript) -> BTreeMap<String, &'r str> {
+    let mut words = BTreeMap::new();
+    for line in run.lines.iter().filter(|line| run.prompts == 0 || line.asked > run.early_prompts) {
+        let word = |token: &LineToken| match token {
+            LineToken::Mark(mark) if !mark.is_ascii() => Some(mark.to_string()),
+            _ => token.word().map(String::from),
+        };
+        words.extend(lexicon.parse(line).tokens.iter().filter_map(word).map(|word| (word, &*line.text)));
+    }
+    words
+}
+
 /// The words and symbols that every run of some trial has after its input, and some other run lacks. Each comes with a line.
 pub fn words_of_a_trial<'r>(lexicon: &Lexicon, runs: &'r [Rc<Transcript>]) -> BTreeMap<String, &'r str> {
-    let words = |run: &'r Rc<Transcript>| {
-        let mut words = BTreeMap::new();
-        for line in run.lines.iter().filter(|line| run.prompts == 0 || line.asked > run.early_prompts) {
-            let word = |token: &LineToken| match token {
-                LineToken::Mark(mark) if !mark.is_ascii() => Some(mark.to_string()),
-                _ => token.word().map(String::from),
-            };
-            words.extend(lexicon.parse(line).tokens.iter().filter_map(word).map(|word| (word, &*line.text)));
-        }
-        (run.plan.trial, words)
-    };
+    let words = |run: &'r Rc<Transcript>| (run.plan.trial, words_after_input(lexicon, run));
     let runs: Vec<(usize, BTreeMap<String, &str>)> =
         runs.iter().filter(|run| run.came_to_an_end()).map(words).collect();
     let goes_with = |trial: usize, word: &String| {

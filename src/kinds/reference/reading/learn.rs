@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use indexmap::IndexSet;
 
-use super::{Basis, FactReader, Key, Lexicon, PlacedOffer, ReadingStyle, candidates};
+use super::{Allowance, Basis, FactReader, Key, Lexicon, PlacedOffer, ReadingStyle, candidates};
 use crate::engine::runner::{LaterDice, Transcript};
 use crate::kinds::reference::guide::{Guide, Node};
 use crate::kinds::reference::machine::Said;
@@ -23,13 +23,21 @@ const WRONG_GUESS: usize = 5;
 const TOO_STEADY: f64 = 1e-6;
 /// A number that is the same in fewer runs may be so by chance.
 const STEADY_RUNS: i32 = 12;
+/// A run that fails takes so much from a reading's progress.
+const COST_OF_A_FAILURE: usize = 8;
 const ALTERNATIVES: usize = 3;
+
+/// Whether every run fits, and then how far the runs do. Counting failures alone would favour a reading that skips the
+/// lines in which a fault shows.
+pub type Merit = (bool, isize);
 
 pub struct Learnt {
     /// The best, and then any others that fail no run.
     pub readers: Vec<FactReader>,
     /// The share of the runs that the best does not fit.
     pub failing: f64,
+    /// Higher for a better reading of the same runs.
+    pub merit: Merit,
 }
 
 #[derive(Clone, Default)]
@@ -66,12 +74,16 @@ pub fn learn(
         SampleRun { transcript, candidates, keys }
     };
     let samples: Vec<SampleRun> = transcripts.iter().map(Rc::as_ref).map(sample).collect();
-    let steady = steady_keys(&samples);
+    let may_be_steady = lexicon.allowance == Some(Allowance::NeverVaries);
+    let steady = if may_be_steady { HashMap::new() } else { steady_keys(&samples) };
     // What varies in another trial may be a fact with wrong odds.
     let met = samples.iter().flat_map(|sample| sample.keys.iter().map(|&key| (sample.transcript.plan.trial, key)));
     let varying = HashSet::<usize>::from_iter(met.filter(|at| !steady.contains_key(at)).map(|(_, key)| key));
     let mut chosen = beyond_doubt(&samples, &varying, keys.len());
-    prompts(&samples, guide).chain(echoes(&samples, &steady, guide)).for_each(|key| chosen[key] = Some(false));
+    prompts(&samples, guide)
+        .chain(echoes(&samples, &steady, guide))
+        .chain(strays(lexicon, &samples, guide))
+        .for_each(|key| chosen[key] = Some(false));
     let mut beam = vec![PartialReading { chosen, ..PartialReading::default() }];
     for sample in &samples {
         let start = guide.start(sample.transcript.plan.trial);
@@ -100,6 +112,7 @@ pub fn learn(
     Learnt {
         readers: beam[..1].iter().chain(others).map(reader).collect(),
         failing: (beam[0].failures as f64 / transcripts.len().max(1) as f64).min(1.0),
+        merit: beam[0].merit(),
     }
 }
 
@@ -126,6 +139,10 @@ fn advance(beam: &mut Vec<PartialReading>, guide: &Guide, sample: &SampleRun, in
                         Basis::Value if offer.contested => 4,
                         Basis::Value => 2 - usize::from(offer.sole),
                     };
+                    // One value seldom tells two facts.
+                    let last = attempt.last.map(|last| &sample.candidates[last]);
+                    let line = sample.candidates[index].line;
+                    fork.strain += usize::from(last.is_some_and(|last| last.line == line && last.offer.at == offer.at));
                     fork.take(guide, node, sample, index);
                     forks.push(fork);
                 }
@@ -141,6 +158,10 @@ fn advance(beam: &mut Vec<PartialReading>, guide: &Guide, sample: &SampleRun, in
 }
 
 impl PartialReading {
+    fn merit(&self) -> Merit {
+        (self.failures == 0, self.progress as isize - (COST_OF_A_FAILURE * self.failures) as isize)
+    }
+
     fn take(&mut self, guide: &Guide, node: Node, sample: &SampleRun, index: usize) {
         let candidate = &sample.candidates[index];
         if candidate.restates(self.last.map(|last| &sample.candidates[last]), sample.transcript) {
@@ -161,7 +182,7 @@ impl PartialReading {
 }
 
 fn keep_best(beam: &mut Vec<PartialReading>, most: usize) {
-    beam.sort_by_key(|attempt| (attempt.failures, std::cmp::Reverse(attempt.progress), attempt.strain));
+    beam.sort_by_key(|attempt| (std::cmp::Reverse(attempt.merit()), attempt.strain));
     let fewest = beam[0].failures;
     beam.truncate(most);
     beam.retain(|attempt| attempt.failures <= fewest + HOPELESS);
@@ -223,6 +244,33 @@ fn echoes(samples: &[SampleRun], steady: &HashMap<(usize, usize), i32>, guide: &
         }
     }
     is_an_echo.into_iter().filter(|(_, is_an_echo)| *is_an_echo).map(|(key, _)| key).collect()
+}
+
+/// For a word that only echoes the input: the offers that the dice change, if every run has one that they do not.
+fn strays(lexicon: &Lexicon, samples: &[SampleRun], guide: &Guide) -> Vec<usize> {
+    let (mut first, mut varies) = (HashMap::new(), HashMap::<usize, bool>::new());
+    let mut strays = Vec::new();
+    let echoes =
+        lexicon.spec.facts.iter().enumerate().filter(|(_, (id, fact))| !fact.words.is_empty() && guide.is_settled(id));
+    for (fact, _) in echoes {
+        let after_input = |sample: &SampleRun, own: &PlacedOffer| {
+            own.offer.fact == fact && sample.transcript.lines[own.line].asked > sample.transcript.early_prompts
+        };
+        let offers = |sample: &'_ SampleRun| {
+            let own = sample.keys.iter().zip(&sample.candidates).filter(|(_, own)| after_input(sample, own));
+            Vec::from_iter(own.map(|(key, own)| (*key, own.offer.said.clone())))
+        };
+        for sample in samples {
+            for (key, said) in offers(sample) {
+                let is_other = *first.entry((sample.transcript.plan.trial, key)).or_insert(said.clone()) != said;
+                *varies.entry(key).or_default() |= is_other;
+            }
+        }
+        if samples.iter().all(|sample| offers(sample).iter().any(|(key, _)| !varies[key])) {
+            strays.extend(samples.iter().flat_map(offers).map(|(key, _)| key).filter(|key| varies[key]));
+        }
+    }
+    strays
 }
 
 /// One of the spec's phrases is a fact if it comes only in some runs, and is always the last word on its subject until

@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 pub use learn::{Learnt, learn};
-pub use offers::{Basis, Lexicon, Offer};
+pub use offers::{Allowance, Basis, Lexicon, Offer};
 
 use super::machine::Said;
 use crate::engine::runner::Transcript;
@@ -23,6 +23,8 @@ pub enum ReadingStyle {
     Call,
     /// As by text, and never against the spec's cues.
     Cues,
+    /// As by text, but the facts of one line come as they stand in it, and not in the spec's order.
+    Position,
 }
 
 /// One offer of all lines that mean the same.
@@ -54,6 +56,8 @@ pub struct PlacedOffer {
     pub key: Key,
     pub offer: Offer,
     pub line: usize,
+    /// How many dice had been rolled by then.
+    pub dice: usize,
 }
 
 #[derive(Debug, Clone)]
@@ -90,9 +94,15 @@ impl FactReading {
 }
 
 impl FactReader {
+    /// Whether the run has an offer up to this line that no run which the reader was learnt from got as far as.
+    pub fn is_unsure(&self, lexicon: &Lexicon, transcript: &Transcript, line: usize) -> bool {
+        let FactReader::Learnt(style, chosen) = self else { return false };
+        candidates(lexicon, transcript, *style).iter().any(|own| own.line < line && !chosen.contains_key(&own.key))
+    }
+
     pub fn read(&self, lexicon: &Lexicon, transcript: Rc<Transcript>) -> FactReading {
         let any_order = lexicon.spec.any_order;
-        let dice = |line: usize| if any_order { transcript.dice.len() } else { transcript.lines[line].dice };
+        let settling = |dice: usize| if any_order { transcript.dice.len() } else { dice };
         let mut facts: Vec<Seen> = Vec::new();
         match self {
             FactReader::Exact => {
@@ -106,7 +116,7 @@ impl FactReader {
                 facts.extend(found.into_iter().map(|(_, line, said)| Seen {
                     said,
                     line,
-                    dice: dice(line),
+                    dice: settling(transcript.lines[line].dice),
                     source: None,
                 }));
             }
@@ -115,7 +125,7 @@ impl FactReader {
                     let is_fact = chosen.get(&candidate.key).copied().unwrap_or(candidate.offer.basis == Basis::Phrase);
                     if is_fact && !candidate.restates(facts.last().and_then(|seen| seen.source.as_ref()), &transcript) {
                         let (said, line) = (candidate.offer.said.clone(), candidate.line);
-                        facts.push(Seen { said, line, dice: dice(line), source: Some(candidate) });
+                        facts.push(Seen { said, line, dice: settling(candidate.dice), source: Some(candidate) });
                     }
                 }
             }
@@ -150,20 +160,32 @@ pub fn candidates(lexicon: &Lexicon, transcript: &Transcript, style: ReadingStyl
     let mut found: Vec<PlacedOffer> = Vec::new();
     // The labelled words that ended the line before.
     let mut open: Vec<(Key, Said)> = Vec::new();
+    let unprinted = if let Some(Allowance::Unprinted(fact)) = lexicon.allowance { Some(fact) } else { None };
+    let mut stored = transcript.stored.iter().peekable();
     for (index, line) in transcript.lines.iter().enumerate().filter(|_| !any_order || transcript.came_to_an_end()) {
+        while let Some((fact, own)) = unprinted.zip(stored.next_if(|own| own.offset <= line.end)) {
+            let key = Key { template: usize::MAX, site: Some(own.spot), fact, slot: 0 };
+            let offer = lexicon.stored(fact, own.value).filter(|offer| !lexicon.set_aside.contains(offer.said.fact()));
+            found.extend(offer.map(|offer| PlacedOffer { key, offer, line: index, dice: own.dice }));
+        }
+        let start = found.len();
         let parsed = lexicon.parse(line);
         let site = (style == ReadingStyle::Call).then_some(line.site);
         let key = |offer: &Offer| Key { template: parsed.template, site, fact: offer.fact, slot: offer.slot };
-        let is_wanted = |offer: &&Offer| !lexicon.set_aside.contains(offer.said.fact());
+        let is_wanted =
+            |offer: &&Offer| !lexicon.set_aside.contains(offer.said.fact()) && Some(offer.fact) != unprinted;
         let offers =
             || parsed.offers.iter().filter(is_wanted).filter(|offer| style != ReadingStyle::Cues || !offer.contested);
         let is_bare = parsed.tokens.iter().filter(|token| !token.is_mark()).count() == 1;
         for offer in offers() {
-            let candidate = PlacedOffer { key: key(offer), offer: offer.clone(), line: index };
+            let candidate = PlacedOffer { key: key(offer), offer: offer.clone(), line: index, dice: line.dice };
             // A second word straight after the first, as when a `switch` falls through, is read as the first is.
             let before = open.iter().find(|(key, said)| is_bare && key.fact == offer.fact && *said != offer.said);
             found.extend(before.map(|(key, _)| PlacedOffer { key: *key, ..candidate.clone() }));
             found.push(candidate);
+        }
+        if style == ReadingStyle::Position {
+            found[start..].sort_by_key(|own| own.offer.at);
         }
         if !is_bare {
             let closing = offers()

@@ -77,12 +77,22 @@ pub struct Parsed {
     pub is_idle: bool,
 }
 
+/// A fault that has been charged, and that a second reading overlooks so as to judge what it hid.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Allowance {
+    /// Every run of a trial is the same, so a value that never varies may be a fact.
+    NeverVaries,
+    /// The fact with this index is not printed, and is taken from the program's variables.
+    Unprinted(usize),
+}
+
 /// The spec's facts, ready for matching.
 pub struct Lexicon<'a> {
     pub spec: &'a Reference,
     /// The facts that could not be read, and that no line offers any more.
     pub set_aside: HashSet<String>,
     pub means: Meanings,
+    pub allowance: Option<Allowance>,
     entries: Vec<Entry<'a>>,
     parsed: RefCell<HashMap<usize, Rc<Parsed>>>,
     templates: RefCell<IndexSet<String>>,
@@ -102,7 +112,7 @@ impl<'a> Lexicon<'a> {
     pub fn new(spec: &'a Reference, means: Meanings) -> Self {
         let entries = spec.facts.iter().map(|(id, fact)| Entry::new(id, fact, &means)).collect();
         let (set_aside, parsed, templates) = Default::default();
-        Lexicon { spec, set_aside, means, entries, parsed, templates }
+        Lexicon { spec, set_aside, means, allowance: None, entries, parsed, templates }
     }
 
     /// The lines must all be from one program.
@@ -138,10 +148,19 @@ impl<'a> Lexicon<'a> {
             offers.extend(own);
         }
         let cued: Vec<(usize, usize)> = offers.iter().filter(|o| o.cued).map(|o| (o.fact, o.slot)).collect();
-        for offer in offers.iter_mut().filter(|offer| offer.basis == Basis::Value && !offer.cued) {
+        // A fact that has no cues may stand beside another's, as a dealer's card does beside the word for his total.
+        let has_cues = |offer: &Offer| !self.entries[offer.fact].cues.is_empty();
+        for offer in offers.iter_mut().filter(|offer| offer.basis == Basis::Value && !offer.cued && has_cues(offer)) {
             offer.contested = cued.iter().any(|&(fact, slot)| fact == offer.fact || slot == offer.slot);
         }
         Parsed { template, tokens, offers, exact, is_idle }
+    }
+
+    /// What a number in a variable tells, if it is this fact. A word's number is the one that is typed for it.
+    pub fn stored(&self, fact: usize, number: f64) -> Option<Offer> {
+        let (entry, number) = (&self.entries[fact], (number + 0.0).to_string());
+        let value = if entry.fact.words.is_empty() { &number } else { self.spec.word_typed_as(&number, entry.fact)? };
+        Some(Offer { sole: true, ..Offer::new(fact, 0, Said::new(entry.id, value), Basis::Value, 0) })
     }
 
     pub fn is_value(&self, token: &LineToken) -> bool {

@@ -1,0 +1,92 @@
+//! Judges the items that one fault has hidden, by grading the program again with that fault overlooked.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::experiments::FactLab;
+use super::reading::{Allowance, Lexicon};
+use super::rules::{FACT_MISSING, FACT_WORDING, OF_A_FACT, RULES};
+use super::spec::{Fact, Reference};
+use super::unread::words_after_input;
+use crate::engine::probe::Detail;
+use crate::engine::runner::{Player, Result, RunPlan};
+use crate::engine::verdict::Scorecard;
+use crate::engine::words::Meanings;
+use crate::kinds::whole_run::NOT_RANDOM;
+
+/// Grades a program on a blank card.
+pub type Judge<'j> = &'j dyn Fn(&mut FactLab, &mut Scorecard) -> Result<()>;
+
+pub struct SecondLook<'l, 's> {
+    pub spec: &'l Reference,
+    pub means: &'l Meanings,
+    pub blank: &'l Scorecard<'s>,
+    pub judge: Judge<'l>,
+}
+
+impl<'s> SecondLook<'_, 's> {
+    pub fn settle(&self, player: &mut Player, card: &mut Scorecard<'s>) -> Result<()> {
+        if card.undecided().is_empty() {
+            return Ok(());
+        } else if card.has_charged(&[&NOT_RANDOM]) {
+            let (mut lab, mut other) = (self.lab(player, Allowance::NeverVaries), self.blank.clone());
+            (self.judge)(&mut lab, &mut other)?;
+            // Lines that never vary are easily mistaken for one another, so this only clears.
+            let is_clear = |item: &&str| !other.is_charged(item) && !other.undecided().contains(item);
+            card.undecided().into_iter().filter(is_clear).for_each(|item| card.adopt(&other, item));
+            return Ok(());
+        }
+        let is_unread = |(_, (id, fact)): &(usize, (&String, &Fact))| {
+            (fact.numbers() == 1 || !fact.words.is_empty())
+                && self.spec.is_left_to_chance(id)
+                && (card.undecided().contains(&&*fact.item) || card.is_charged_under(&fact.item, &[&FACT_MISSING]))
+        };
+        let Some((index, _)) = self.spec.facts.iter().enumerate().find(is_unread) else { return Ok(()) };
+        if player.trace(&RunPlan::seeded(0, 0))?.is_some() {
+            player.tell(Detail::Trace);
+            let judged = self.by_variables(player, index, card);
+            player.tell(Detail::Pieces);
+            judged?;
+        }
+        Ok(())
+    }
+
+    fn lab<'p, 'a>(&'p self, player: &'p mut Player<'a>, allowance: Allowance) -> FactLab<'p, 'a> {
+        let mut lexicon = Lexicon::new(self.spec, self.means.clone());
+        lexicon.allowance = Some(allowance);
+        FactLab::new(player, lexicon)
+    }
+
+    /// A variable is taken for the fact only if it has just the fact's values and odds.
+    fn by_variables(&self, player: &mut Player, index: usize, card: &mut Scorecard<'s>) -> Result<()> {
+        let (id, fact) = self.spec.facts.get_index(index).expect("it is the index of a fact");
+        let (mut lab, mut other) = (self.lab(player, Allowance::Unprinted(index)), self.blank.clone());
+        (self.judge)(&mut lab, &mut other)?;
+        if other.is_charged(&fact.item) || other.undecided().contains(&&*fact.item) {
+            return Ok(());
+        }
+        // The program may number its words in its own way, so a number for a word can only clear it.
+        let may_adopt = |item: &&str| *item != fact.item && (fact.words.is_empty() || !other.is_charged(item));
+        card.undecided().into_iter().filter(may_adopt).for_each(|item| card.adopt(&other, item));
+        if !fact.words.is_empty() && !card.is_charged(&fact.item) && is_never_named(&lab, id) {
+            let (run, name) = (lab.player.play(RunPlan::seeded(0, 0))?, self.spec.name_of(id));
+            let message = format!("The {name} is not printed: no word of the output goes with it");
+            let claim = FACT_MISSING.claim(run.grounds.clone(), message).paid_by(&fact.item);
+            card.adopt(self.blank, &fact.item);
+            card.file(lab.player.show(claim, &format!("no-{id}"), &run, run.lines.len())?);
+            card.hidden_in(&fact.item, RULES, &[OF_A_FACT, &[&FACT_WORDING]].concat());
+        }
+        Ok(())
+    }
+}
+
+/// Whether the runs with each value of the fact share only words that all other runs have too.
+fn is_never_named(lab: &FactLab, id: &str) -> bool {
+    let mut shared: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    for reading in lab.readings().iter().filter(|reading| reading.transcript.came_to_an_end()) {
+        let words = BTreeSet::from_iter(words_after_input(&lab.lexicon, &reading.transcript).into_keys());
+        for said in reading.said().filter(|said| said.fact() == id) {
+            shared.entry(said.value().to_owned()).and_modify(|own| *own = &*own & &words).or_insert(words.clone());
+        }
+    }
+    shared.len() > 1 && BTreeSet::from_iter(shared.values()).len() == 1
+}
