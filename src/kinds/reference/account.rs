@@ -16,10 +16,6 @@ const MOST_VALUES: usize = 16;
 const MOST_LINES: usize = 14;
 
 impl Reference {
-    fn machines(&self) -> impl Iterator<Item = &Machine> {
-        self.trials.iter().filter_map(|trial| Some(&self.measured(trial)?.states))
-    }
-
     /// One run of the last trial, with how it was started.
     pub fn sample(&self) -> (String, &str) {
         let trial = &self.trials[self.trials.len() - 1];

@@ -12,7 +12,7 @@ use crate::engine::runner::{Result, RunPlan};
 const FEW_WAYS: u64 = 300;
 /// A die of more faces than this is scaled, and is taken to fall in so many ways.
 const SCALED_DIE: (u64, u64) = (1024, 10);
-const MOST_OPEN: usize = 8;
+const MOST_OPEN: usize = 60;
 /// Where an open die is tried, as shares of its faces. The very ends are avoided, since a double is never exactly 0.
 const ENDS: [f64; 2] = [0.001, 0.999];
 const BETWEEN: [f64; 2] = [0.27, 0.73];
@@ -42,14 +42,21 @@ impl DiceLayout {
             return Ok(None);
         }
         let faces = Vec::from_iter(start.faces().into_iter().chain(new.iter().map(|(_, face)| *face)));
-        let mut layout = Vec::new();
-        for (at, die) in dice.into_iter().enumerate() {
+        let mut layout = Vec::from_iter(dice.iter().cloned().map(Some));
+        // Dice are tried together, and halved where they matter, since a whole stack of cards may be open.
+        let mut groups = vec![Vec::from_iter((0..dice.len()).filter(|at| dice[*at].is_open))];
+        while let Some(group) = groups.pop() {
             let mut matters = false;
-            for share in ENDS.into_iter().chain(BETWEEN).filter(|_| die.is_open) {
-                let other = [&faces[..at], &[die.face_at(share)], &faces[at + 1..]].concat();
+            for share in ENDS.into_iter().chain(BETWEEN) {
+                let mut other = faces.clone();
+                group.iter().for_each(|at| other[*at] = dice[*at].face_at(share));
                 matters = matters || alike(&run, &*lab.read(RunPlan::taped(ask.trial, &other, 0))?) <= ask.index;
             }
-            layout.push((!matters).then_some(die));
+            match group[..] {
+                [only] if matters => layout[only] = None,
+                [_, _, ..] if matters => groups.extend(group.chunks(group.len().div_ceil(2)).map(Vec::from)),
+                _ => {}
+            }
         }
         // Later dice need not be the same ones on every branch.
         layout.truncate(layout.iter().rposition(Option::is_some).map_or(0, |last| last + 1).max(start.dice.len()));

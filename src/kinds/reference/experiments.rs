@@ -68,7 +68,7 @@ impl<'p, 'a> FactLab<'p, 'a> {
 
     /// Whether the mismatch may only show that the reader has more to learn.
     pub fn is_a_lesson(&self, mismatch: &Mismatch) -> bool {
-        self.reader.is_unsure(&self.lexicon, &mismatch.reading.transcript, mismatch.got().line)
+        self.reader.is_unsure(&self.lexicon, &mismatch.reading.transcript, mismatch.got())
     }
 
     pub fn runs_read(&self) -> usize {

@@ -227,7 +227,9 @@ impl<'a> ReferenceGrader<'a> {
                 let mut own = found.readings.iter().filter(|reading| reading.transcript.plan.trial == trial);
                 own.any(|run| run.said().take(guide.follow(trial, run.said()).0).any(|said| said.fact() == fact))
             };
-            let hides = |fact: &str| !(0..self.machines.len()).all(|trial| is_right_in(trial, fact));
+            let hides = |fact: &str| {
+                found.gaps().next().is_some() || !(0..self.machines.len()).all(|trial| is_right_in(trial, fact))
+            };
             return Ok(Vec::from_iter(claims.apart(found, |fact| !is_last && self.is_settled(fact) && hides(fact))?));
         };
         let waits = found.mismatches.iter().any(Mismatch::waits_for_input);

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use super::machine::{Machine, Said};
+use super::reading::Outline;
 use crate::engine::dice::Stream;
 
 /// All histories of facts with the same future.
@@ -79,6 +80,10 @@ impl<'a> Guide<'a> {
     /// Whether each trial leaves the fact only one value, as when it echoes the input.
     pub fn is_settled(&self, fact: &str) -> bool {
         self.machines.iter().all(|machine| machine.values_of(fact) <= 1)
+    }
+
+    pub fn outline(&self) -> Outline<'a> {
+        Outline::of(&self.machines)
     }
 
     /// In their natural order.

@@ -62,6 +62,10 @@ impl Interpretation {
         sources.any(|source| source.offer.contested)
     }
 
+    fn facts_seen(&self) -> HashSet<&str> {
+        self.readings.iter().flat_map(|reading| reading.said()).map(Said::fact).collect()
+    }
+
     pub fn is_clean(&self) -> bool {
         self.mismatches.is_empty() && self.gaps().next().is_none()
     }
@@ -105,7 +109,7 @@ pub fn samples(lab: &mut FactLab) -> Result<Vec<Rc<Transcript>>> {
     let (mut transcripts, until) = (Vec::new(), lab.player.spent() + SAMPLING_WORK);
     let least = match lab.lexicon.spec {
         spec if !spec.has_dice() => 1,
-        spec if spec.trials.iter().any(|trial| trial.typed.len() > 2) => LEAST_SAMPLES_OF_A_GAME,
+        spec if spec.is_a_game() => LEAST_SAMPLES_OF_A_GAME,
         _ => LEAST_SAMPLES_OF_A_TRIAL,
     };
     for seed in 0..SAMPLES.div_ceil(trials).max(least) {
@@ -131,14 +135,7 @@ pub struct Interpreter<'l, 'p, 'a> {
 
 impl Interpreter<'_, '_, '_> {
     pub fn interpret(&mut self) -> Result<Interpretation> {
-        let mut learnt = (ReadingStyle::Text, self.learn(ReadingStyle::Text));
-        if learnt.1.failing > 0.0 && !self.lab.lexicon.spec.any_order {
-            let by_position = self.learn(ReadingStyle::Position);
-            if by_position.merit > learnt.1.merit {
-                learnt = (ReadingStyle::Position, by_position);
-            }
-        }
-        let mut best = self.starting_from(learnt.0, learnt.1)?;
+        let mut best = self.in_style(ReadingStyle::Text)?;
         if best.is_clean() && !self.swaps_labels(&best) {
             return Ok(best);
         }
@@ -153,7 +150,8 @@ impl Interpreter<'_, '_, '_> {
         }
         if best.doubt.is_some() || best.defies_cues() {
             let by_cues = self.in_style(ReadingStyle::Cues)?;
-            if by_cues.doubt.is_none() {
+            // Cues under which a fact is nowhere to be found are not this program's.
+            if by_cues.doubt.is_none() && by_cues.facts_seen().is_superset(&best.facts_seen()) {
                 best = by_cues;
             }
         }
@@ -200,14 +198,21 @@ impl Interpreter<'_, '_, '_> {
     }
 
     fn learn(&self, style: ReadingStyle) -> Learnt {
-        learn(&self.lab.lexicon, self.guide, &self.transcripts, style, self.is_endless)
+        let learn = |style| learn(&self.lab.lexicon, self.guide, &self.transcripts, style, self.is_endless);
+        let mut best = learn(style);
+        let may_reorder = style == ReadingStyle::Text && self.lab.lexicon.spec.is_a_game();
+        for order in [ReadingStyle::Turn, ReadingStyle::Position].into_iter().filter(|_| may_reorder) {
+            if best.failing > 0.0 {
+                let o = learn(order);
+                tracing::debug!("TMP {order:?} {:?} {} vs {:?} {}", o.merit, o.failing, best.merit, best.failing);
+                best = std::cmp::max_by_key(o, best, |learnt| learnt.merit);
+            }
+        }
+        best
     }
 
     fn in_style(&mut self, style: ReadingStyle) -> Result<Interpretation> {
-        self.starting_from(style, self.learn(style))
-    }
-
-    fn starting_from(&mut self, style: ReadingStyle, mut learnt: Learnt) -> Result<Interpretation> {
+        let mut learnt = self.learn(style);
         let mut found = self.under(&learnt.readers[0])?;
         for lesson in 0..=LESSONS {
             let lessons = self.lessons(&found);
@@ -221,7 +226,13 @@ impl Interpreter<'_, '_, '_> {
                 });
                 break;
             }
-            self.transcripts.extend(lessons);
+            if self.lab.lexicon.spec.is_a_game() {
+                // Few random runs stay within what was measured, and the wrong ones alone would teach a wrong reading.
+                let right = self.whole_and_right(&found);
+                self.transcripts.splice(..0, right.into_iter().chain(lessons));
+            } else {
+                self.transcripts.extend(lessons);
+            }
             learnt = self.learn(style);
             found = self.under(&learnt.readers[0])?;
         }
@@ -261,6 +272,17 @@ impl Interpreter<'_, '_, '_> {
             .collect()
     }
 
+    /// Runs that fit to their end and have not been learnt from, taken evenly from all that were read.
+    fn whole_and_right(&self, found: &Interpretation) -> Vec<Rc<Transcript>> {
+        let fits = |run: &&Rc<FactReading>| {
+            run.transcript.came_to_an_end()
+                && self.guide.follow(run.transcript.plan.trial, run.said()).0 == run.facts.len()
+                && !self.transcripts.iter().any(|known| Rc::ptr_eq(known, &run.transcript))
+        };
+        let runs = Vec::from_iter(found.all_readings.iter().filter(fits).map(|run| run.transcript.clone()));
+        runs.iter().step_by(runs.len().div_ceil(2 * RUNS_FOR_A_LESSON).max(1)).cloned().collect()
+    }
+
     fn under(&mut self, reader: &FactReader) -> Result<Interpretation> {
         self.lab.read_with(reader.clone());
         let plans = self.transcripts.iter().map(|transcript| transcript.plan.clone());
@@ -270,6 +292,25 @@ impl Interpreter<'_, '_, '_> {
             Interpretation { readings, mismatches, reader: Some(reader.clone()), ..Interpretation::default() };
         self.weigh(&mut found);
         tracing::debug!("{} of {} runs do not fit the reading", found.mismatches.len(), found.readings.len());
+        for r in found
+            .mismatches
+            .first()
+            .map(|m| &m.reading)
+            .or(found.readings.iter().max_by_key(|r| r.facts.len()))
+            .into_iter()
+        {
+            for (i, l) in r.transcript.lines.iter().enumerate().take(20) {
+                tracing::debug!(
+                    "TMP {} {:?}",
+                    l.text,
+                    r.facts.iter().filter(|s| s.line == i).map(|s| &s.said).collect::<Vec<_>>()
+                );
+            }
+            tracing::debug!(
+                "TMP {:?}",
+                found.mismatches.first().map(|m| (m.at, m.reading.transcript.plan.trial, m.expected.first()))
+            );
+        }
         let is_costly =
             |transcript: &&Rc<Transcript>| transcript.failure().is_some_and(|fault| fault.exception.is_empty());
         if found.doubt.is_some() || self.transcripts.iter().filter(is_costly).count() > 2 {
@@ -280,6 +321,7 @@ impl Interpreter<'_, '_, '_> {
         if !found.comparison.unlisted.is_empty() && found.is_clean() {
             let mut test = odds::test(self.lab, self.guide, &found.comparison.unlisted)?;
             found.mismatches.append(&mut test.mismatches);
+            tracing::debug!("TMP test {} {} {}", test.runs, found.mismatches.len(), test.gap.is_some());
             found.test = Some(test);
         }
         self.weigh(&mut found);
@@ -300,6 +342,13 @@ impl Interpreter<'_, '_, '_> {
             found.mismatches.retain(|mismatch| trust.doubt(mismatch).is_none());
         }
         found.doubt = found.mismatches.iter().find_map(|mismatch| trust.doubt(mismatch));
+        let spec = self.lab.lexicon.spec;
+        let is_a_number = |id: &str| spec.facts.get(id).is_some_and(|fact| fact.numbers() > 0);
+        if spec.is_a_game() && !found.is_clean() && self.lab.lexicon.set_aside.iter().any(|id| is_a_number(id)) {
+            // The numbers that could not be read are still in the output, to be mistaken for the others.
+            let guess = Guess::new("It is not clear which of the numbers in the output is which.");
+            found.doubt = Some(Doubt { fact: None, guess, line: None });
+        }
         found.facts_read = trust.facts_read;
         found.all_readings = self.lab.readings();
     }

@@ -1,5 +1,6 @@
 //! Runs that the solution cannot make, and whether the program or only our reading of it is to blame.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
@@ -104,12 +105,15 @@ impl Mismatch {
         let got = self.got().said.fact().to_owned();
         let wanted: Vec<&str> = self.expected.iter().map(|choice| choice.said.fact()).collect();
         let came_before = |fact: &str| self.reading.said().take(self.at).any(|said| said.fact() == fact);
+        let comes_later = |fact: &str| self.reading.said().skip(self.at).any(|said| said.fact() == fact);
         let loops = |fact: &str| repeats.contains(fact) && came_before(fact);
         let first = wanted.iter().find(|fact| !fact.is_empty()).map(|fact| (*fact).to_owned());
         match first {
             _ if wanted.contains(&got.as_str()) => MismatchKind::Wrong(got),
             Some(fact) if loops(&fact) && loops(&got) => MismatchKind::Missing(fact),
             _ if loops(&got) => MismatchKind::GoesOn(got),
+            // It has entered a loop that it should have passed by.
+            Some(fact) if self.at > 0 && repeats.contains(&got) && comes_later(&fact) => MismatchKind::GoesOn(got),
             // A program that has rolled on has not stopped, but has left that unsaid.
             Some(fact) if loops(&fact) && self.dice_between() > 0 => MismatchKind::Missing(fact),
             Some(fact) if loops(&fact) => MismatchKind::StopsEarly(fact),
@@ -145,6 +149,10 @@ pub struct Trust<'a> {
     dice_taken: HashMap<(String, usize), Vec<usize>>,
     /// For each kind of offer, the numbers that were due where it was wrong, each with how far off it was.
     misses: HashMap<Key, BTreeSet<[i64; 2]>>,
+    /// The facts that were due in some run and are nowhere in that turn.
+    left_out: HashSet<String>,
+    /// The facts that only echo the input.
+    echoes: HashSet<usize>,
     pub facts_read: HashSet<String>,
     /// The prompts at which right runs end.
     pub last_prompts: HashSet<Address>,
@@ -153,12 +161,36 @@ pub struct Trust<'a> {
 impl<'a> Trust<'a> {
     pub fn new(lexicon: &'a Lexicon<'a>, guide: &Guide, readings: &[Rc<FactReading>]) -> Self {
         let (record, harmless, wordings, dice_taken, misses, facts_read, last_prompts) = Default::default();
-        let mut trust = Trust { lexicon, record, harmless, wordings, dice_taken, misses, facts_read, last_prompts };
+        let echoes = lexicon
+            .spec
+            .facts
+            .iter()
+            .enumerate()
+            .filter(|(_, (id, fact))| !fact.words.is_empty() && guide.is_settled(id));
+        let echoes = echoes.map(|(index, _)| index).collect();
+        let mut trust = Trust {
+            lexicon,
+            left_out: HashSet::new(),
+            echoes,
+            record,
+            harmless,
+            wordings,
+            dice_taken,
+            misses,
+            facts_read,
+            last_prompts,
+        };
         let mut runs_with: HashMap<(usize, usize), (usize, usize)> = HashMap::new();
-        let mut runs: HashMap<usize, usize> = HashMap::new();
+        let (mut runs, outline) = (HashMap::<usize, usize>::new(), OnceCell::new());
         for reading in readings {
             let (transcript, trial) = (&reading.transcript, reading.transcript.plan.trial);
-            let (fitted, node) = guide.follow(trial, reading.said());
+            let (mut fitted, node) = guide.follow(trial, reading.said());
+            let is_right = fitted == reading.facts.len();
+            if node.is_none() && !is_right {
+                let outline = outline.get_or_init(|| guide.outline());
+                let later = reading.facts[fitted.saturating_sub(1)..].windows(2);
+                fitted += later.take_while(|two| outline.allows(&two[0].said, &two[1].said)).count();
+            }
             for (index, seen) in reading.facts.iter().enumerate().take(fitted + usize::from(node.is_some())) {
                 let Some(source) = &seen.source else { continue };
                 trust.record.entry(source.key).or_default()[usize::from(index == fitted)] += 1;
@@ -167,7 +199,7 @@ impl<'a> Trust<'a> {
             }
             let lines: HashMap<usize, usize> =
                 transcript.lines.iter().map(|line| (line.id, lexicon.parse(line).template)).collect();
-            if fitted == reading.facts.len() && transcript.came_to_an_end() {
+            if is_right && transcript.came_to_an_end() {
                 trust.harmless.extend(lines.values());
                 trust.last_prompts.extend(transcript.waits_at);
             }
@@ -193,6 +225,9 @@ impl<'a> Trust<'a> {
     pub fn note_miss(&mut self, mismatch: &Mismatch) {
         let (got, whole) = (mismatch.got(), |said: &Said| said.value().parse::<i64>().ok());
         let due = Vec::from_iter(mismatch.expected.iter().filter(|choice| choice.said.fact() == got.said.fact()));
+        if due.is_empty() && self.told_elsewhere(mismatch).is_none() {
+            self.left_out.extend(mismatch.expected.iter().map(|choice| choice.said.fact().to_owned()));
+        }
         if let (Some(source), [due], Some(own)) = (&got.source, &due[..], whole(&got.said)) {
             self.misses
                 .entry(source.key)
@@ -241,6 +276,13 @@ impl<'a> Trust<'a> {
                 format!("It is not clear whether the line {line} gives the {}.", name(fact)),
             );
         }
+        if let Some((fact, line)) = self.told_elsewhere(mismatch).filter(|(fact, _)| !self.left_out.contains(*fact)) {
+            return about(
+                fact,
+                line,
+                format!("It is not clear whether the line {} gives the {}.", quote(line), name(fact)),
+            );
+        }
         // Even a wrong value may be the right one for a later place, if a line before it was not understood.
         let could_skip = !self.lexicon.spec.any_order && !got.said.numbers().is_empty() && self.fits(got)[0] > 0;
         let wanted = wanted.filter(|fact| *fact != got.said.fact() || could_skip)?;
@@ -275,6 +317,24 @@ impl<'a> Trust<'a> {
             line,
             format!("The {} could not be read from the output; it may be in {}.", name(wanted), quote(line)),
         )
+    }
+
+    /// In a game, a fact that was due, and a line of the same turn that has it in a place which no right fact came from.
+    fn told_elsewhere<'m>(&self, mismatch: &'m Mismatch) -> Option<(&'m str, usize)> {
+        let (reading, got) = (&mismatch.reading, mismatch.got());
+        let lines = &reading.transcript.lines;
+        let turn = lines.get(got.line).or(lines.last()).filter(|_| self.lexicon.spec.is_a_game())?.asked;
+        let right = || reading.facts[..mismatch.at].iter().filter_map(|seen| seen.source.as_ref());
+        (0..lines.len()).filter(|line| lines[*line].asked == turn).find_map(|line| {
+            let parsed = self.lexicon.parse(&lines[line]);
+            let is_spare = |own: &Offer| right().all(|used| used.line != line || used.offer.slot != own.slot);
+            let is_offered = |said: &Said| {
+                parsed.offers.iter().any(|own| own.basis == Basis::Value && own.said == *said && is_spare(own))
+            };
+            let due =
+                mismatch.expected.iter().find(|due| due.said.fact() != got.said.fact() && is_offered(&due.said))?;
+            Some((due.said.fact(), line))
+        })
     }
 
     /// Whether the game was rightly over, and went on only after an answer that the checker made up.
@@ -327,6 +387,7 @@ impl<'a> Trust<'a> {
             Basis::Value if source.offer.is_a_summand => failed == 0.0,
             Basis::Value => {
                 source.offer.cued
+                    || source.offer.sole && !source.offer.contested && self.echoes.contains(&source.offer.fact)
                     || (source.offer.sole && (fitted > 0.0 || self.misses.get(&source.key).is_some_and(is_shifted)))
                     || fitted >= RELIABLE * (fitted + failed).max(10.0)
             }

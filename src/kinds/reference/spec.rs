@@ -121,14 +121,21 @@ impl Reference {
 
     /// Whether the solution leaves any fact to chance.
     pub fn has_dice(&self) -> bool {
-        let mut states = self.measured.iter().flat_map(|measured| &measured.trials).flat_map(|trial| &trial.states.0);
-        self.sampled || states.any(|edges| edges.len() > 1)
+        self.sampled || self.machines().flat_map(|machine| &machine.0).any(|edges| edges.len() > 1)
+    }
+
+    /// Whether it answers what is typed, again and again.
+    pub fn is_a_game(&self) -> bool {
+        self.trials.iter().any(|trial| trial.typed.len() > 2)
+    }
+
+    pub fn machines(&self) -> impl Iterator<Item = &Machine> {
+        self.trials.iter().filter_map(|trial| Some(&self.measured(trial)?.states))
     }
 
     /// Whether the dice of some step decide the value of this fact.
     pub fn is_left_to_chance(&self, id: &str) -> bool {
-        let mut states = self.measured.iter().flat_map(|measured| &measured.trials).flat_map(|trial| &trial.states.0);
-        states.any(|edges| {
+        self.machines().flat_map(|machine| &machine.0).any(|edges| {
             let mut values = edges.iter().filter_map(|edge| edge.says.iter().find(|said| said.fact() == id));
             values.next().is_some_and(|first| values.any(|other| other != first))
         })

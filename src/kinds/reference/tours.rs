@@ -12,7 +12,8 @@ const MOST_OF_A_TRIAL: usize = 6;
 /// Something that some tour should come to.
 #[derive(PartialEq, Eq, Hash)]
 enum Sight {
-    Fact(String),
+    /// A fact, after the one before it.
+    Fact([String; 2]),
     Statement(Said),
     /// A statement while these two worked-out numbers are equal. That is where `>` and `>=` part.
     Tie(Said, [String; 2]),
@@ -42,8 +43,9 @@ impl Tours {
 
 fn sights(spec: &Reference, run: &[Choice]) -> Vec<Sight> {
     let (mut sights, mut worked_out) = (Vec::new(), BTreeMap::<&str, &str>::new());
-    for choice in run {
-        let said = &choice.said;
+    for (index, choice) in run.iter().enumerate() {
+        let (said, before) = (&choice.said, run[..index].last().map_or("", |before| before.said.fact()));
+        sights.push(Sight::Fact([before, said.fact()].map(String::from)));
         if spec.facts.get(said.fact()).is_some_and(|fact| !fact.says.is_empty()) {
             let pairs = worked_out.iter().flat_map(|one| worked_out.iter().map(move |other| (one, other)));
             let ties = pairs.filter(|(one, other)| one.0 < other.0 && one.1 == other.1);
@@ -51,7 +53,6 @@ fn sights(spec: &Reference, run: &[Choice]) -> Vec<Sight> {
             sights.push(Sight::Statement(said.clone()));
         } else {
             worked_out.extend(choice.is_certain().then(|| (said.fact(), said.value())));
-            sights.push(Sight::Fact(said.fact().to_owned()));
         }
     }
     sights

@@ -84,6 +84,7 @@ pub fn learn(
         .chain(echoes(&samples, &steady, guide))
         .chain(strays(lexicon, &samples, guide))
         .for_each(|key| chosen[key] = Some(false));
+    let rivals = rivals(lexicon, &keys);
     let mut beam = vec![PartialReading { chosen, ..PartialReading::default() }];
     for sample in &samples {
         let start = guide.start(sample.transcript.plan.trial);
@@ -91,7 +92,7 @@ pub fn learn(
         for index in 0..sample.candidates.len() {
             let key = sample.keys[index];
             let runs = steady.get(&(sample.transcript.plan.trial, key)).copied().filter(|_| !varying.contains(&key));
-            advance(&mut beam, guide, sample, index, runs);
+            advance(&mut beam, guide, sample, index, runs, &rivals[key]);
         }
         for attempt in beam.iter_mut().filter(|_| sample.transcript.came_to_an_end()) {
             let may_end = |node| guide.choices(node).iter().any(|choice| choice.said.is_end());
@@ -116,7 +117,25 @@ pub fn learn(
     }
 }
 
-fn advance(beam: &mut Vec<PartialReading>, guide: &Guide, sample: &SampleRun, index: usize, steady_runs: Option<i32>) {
+/// For each key, those that would take the same number for another fact. A game has too many numbers to allow that.
+fn rivals(lexicon: &Lexicon, keys: &IndexSet<Key>) -> Vec<Vec<usize>> {
+    let is_a_number = |key: &Key| lexicon.spec.facts[key.fact].numbers() > 0;
+    let (mut by_token, token) = (HashMap::<Key, Vec<usize>>::new(), |key: &Key| Key { fact: 0, ..*key });
+    let is_a_game = lexicon.spec.is_a_game();
+    for (index, key) in keys.iter().enumerate().filter(|(_, key)| is_a_game && is_a_number(key)) {
+        by_token.entry(token(key)).or_default().push(index);
+    }
+    keys.iter().map(|key| by_token.get(&token(key)).filter(|_| is_a_number(key)).cloned().unwrap_or_default()).collect()
+}
+
+fn advance(
+    beam: &mut Vec<PartialReading>,
+    guide: &Guide,
+    sample: &SampleRun,
+    index: usize,
+    steady_runs: Option<i32>,
+    rivals: &[usize],
+) {
     let (key, offer) = (sample.keys[index], &sample.candidates[index].offer);
     let mut forks = Vec::new();
     for attempt in beam.iter_mut() {
@@ -124,6 +143,9 @@ fn advance(beam: &mut Vec<PartialReading>, guide: &Guide, sample: &SampleRun, in
         match attempt.chosen[key] {
             Some(true) => attempt.take(guide, node, sample, index),
             Some(false) => {}
+            None if rivals.iter().any(|rival| attempt.chosen[*rival] == Some(true)) => {
+                attempt.chosen[key] = Some(false)
+            }
             None => {
                 let may_be_fact = match guide.choice(node, &offer.said) {
                     Some(choice) => steady_runs.is_none_or(|runs| choice.chance.powi(runs) > TOO_STEADY),
@@ -139,10 +161,6 @@ fn advance(beam: &mut Vec<PartialReading>, guide: &Guide, sample: &SampleRun, in
                         Basis::Value if offer.contested => 4,
                         Basis::Value => 2 - usize::from(offer.sole),
                     };
-                    // One value seldom tells two facts.
-                    let last = attempt.last.map(|last| &sample.candidates[last]);
-                    let line = sample.candidates[index].line;
-                    fork.strain += usize::from(last.is_some_and(|last| last.line == line && last.offer.at == offer.at));
                     fork.take(guide, node, sample, index);
                     forks.push(fork);
                 }

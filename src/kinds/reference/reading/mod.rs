@@ -2,6 +2,7 @@
 
 mod learn;
 mod offers;
+mod outline;
 mod statements;
 pub mod tokens;
 
@@ -10,9 +11,10 @@ use std::rc::Rc;
 
 pub use learn::{Learnt, learn};
 pub use offers::{Allowance, Basis, Lexicon, Offer};
+pub use outline::Outline;
 
 use super::machine::Said;
-use crate::engine::runner::Transcript;
+use crate::engine::runner::{PrintedLine, Transcript};
 
 /// What a reader may go by.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,8 +25,10 @@ pub enum ReadingStyle {
     Call,
     /// As by text, and never against the spec's cues.
     Cues,
-    /// As by text, but the facts of one line come as they stand in it, and not in the spec's order.
+    /// For a game: as by text, but the facts of one line come as they stand in it, and not in the spec's order.
     Position,
+    /// For a game: as by text, but the facts between two inputs may come in any order.
+    Turn,
 }
 
 /// One offer of all lines that mean the same.
@@ -34,6 +38,9 @@ pub struct Key {
     site: Option<usize>,
     fact: usize,
     slot: usize,
+    /// Whether it is in a game's last line with a number. There a running total is the final one, and what is left of
+    /// a pile begins no new move.
+    is_final: bool,
 }
 
 impl Key {
@@ -94,10 +101,13 @@ impl FactReading {
 }
 
 impl FactReader {
-    /// Whether the run has an offer up to this line that no run which the reader was learnt from got as far as.
-    pub fn is_unsure(&self, lexicon: &Lexicon, transcript: &Transcript, line: usize) -> bool {
+    /// Whether the run has an offer before this fact that the reader was never taught about.
+    pub fn is_unsure(&self, lexicon: &Lexicon, transcript: &Transcript, wrong: &Seen) -> bool {
         let FactReader::Learnt(style, chosen) = self else { return false };
-        candidates(lexicon, transcript, *style).iter().any(|own| own.line < line && !chosen.contains_key(&own.key))
+        let is_wrong =
+            |own: &PlacedOffer| wrong.source.as_ref().is_some_and(|it| it.key == own.key && it.line == own.line);
+        let all = candidates(lexicon, transcript, *style);
+        all.iter().take_while(|own| !is_wrong(own)).any(|own| !chosen.contains_key(&own.key))
     }
 
     pub fn read(&self, lexicon: &Lexicon, transcript: Rc<Transcript>) -> FactReading {
@@ -125,7 +135,8 @@ impl FactReader {
                     let is_fact = chosen.get(&candidate.key).copied().unwrap_or(candidate.offer.basis == Basis::Phrase);
                     if is_fact && !candidate.restates(facts.last().and_then(|seen| seen.source.as_ref()), &transcript) {
                         let (said, line) = (candidate.offer.said.clone(), candidate.line);
-                        facts.push(Seen { said, line, dice: settling(candidate.dice), source: Some(candidate) });
+                        let dice = settling(candidate.dice).max(facts.last().map_or(0, |last| last.dice));
+                        facts.push(Seen { said, line, dice, source: Some(candidate) });
                     }
                 }
             }
@@ -161,17 +172,26 @@ pub fn candidates(lexicon: &Lexicon, transcript: &Transcript, style: ReadingStyl
     // The labelled words that ended the line before.
     let mut open: Vec<(Key, Said)> = Vec::new();
     let unprinted = if let Some(Allowance::Unprinted(fact)) = lexicon.allowance { Some(fact) } else { None };
+    let is_loose = matches!(style, ReadingStyle::Position | ReadingStyle::Turn) && transcript.is_over();
+    let has_a_number = |line: &PrintedLine| lexicon.parse(line).tokens.iter().any(|token| token.number().is_some());
+    let final_line = is_loose.then(|| transcript.lines.iter().rposition(has_a_number)).flatten();
     let mut stored = transcript.stored.iter().peekable();
     for (index, line) in transcript.lines.iter().enumerate().filter(|_| !any_order || transcript.came_to_an_end()) {
         while let Some((fact, own)) = unprinted.zip(stored.next_if(|own| own.offset <= line.end)) {
-            let key = Key { template: usize::MAX, site: Some(own.spot), fact, slot: 0 };
+            let key = Key { template: usize::MAX, site: Some(own.spot), fact, slot: 0, is_final: false };
             let offer = lexicon.stored(fact, own.value).filter(|offer| !lexicon.set_aside.contains(offer.said.fact()));
             found.extend(offer.map(|offer| PlacedOffer { key, offer, line: index, dice: own.dice }));
         }
         let start = found.len();
         let parsed = lexicon.parse(line);
         let site = (style == ReadingStyle::Call).then_some(line.site);
-        let key = |offer: &Offer| Key { template: parsed.template, site, fact: offer.fact, slot: offer.slot };
+        let key = |offer: &Offer| Key {
+            template: parsed.template,
+            site,
+            fact: offer.fact,
+            slot: offer.slot,
+            is_final: Some(index) == final_line,
+        };
         let is_wanted =
             |offer: &&Offer| !lexicon.set_aside.contains(offer.said.fact()) && Some(offer.fact) != unprinted;
         let offers =
@@ -193,6 +213,10 @@ pub fn candidates(lexicon: &Lexicon, transcript: &Transcript, style: ReadingStyl
             open = closing.map(|offer| (key(offer), offer.said.clone())).collect();
         }
     }
-    found.sort_by_key(|candidate| if any_order { candidate.offer.fact } else { 0 });
+    if any_order {
+        found.sort_by_key(|candidate| candidate.offer.fact);
+    } else if style == ReadingStyle::Turn {
+        found.sort_by_key(|own| (transcript.lines[own.line].asked, lexicon.rank_in_a_turn(own.offer.fact)));
+    }
     found
 }

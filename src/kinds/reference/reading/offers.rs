@@ -1,11 +1,12 @@
 //! Everything that one line could be telling, going by its text alone.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use indexmap::IndexSet;
 
+use super::outline::Outline;
 use super::statements::Statements;
 use super::tokens::{LineToken, Pattern, spanned, tokens};
 use crate::engine::runner::output::without_escapes;
@@ -93,6 +94,7 @@ pub struct Lexicon<'a> {
     pub set_aside: HashSet<String>,
     pub means: Meanings,
     pub allowance: Option<Allowance>,
+    ranks: OnceCell<Vec<usize>>,
     entries: Vec<Entry<'a>>,
     parsed: RefCell<HashMap<usize, Rc<Parsed>>>,
     templates: RefCell<IndexSet<String>>,
@@ -111,8 +113,8 @@ struct Entry<'a> {
 impl<'a> Lexicon<'a> {
     pub fn new(spec: &'a Reference, means: Meanings) -> Self {
         let entries = spec.facts.iter().map(|(id, fact)| Entry::new(id, fact, &means)).collect();
-        let (set_aside, parsed, templates) = Default::default();
-        Lexicon { spec, set_aside, means, allowance: None, entries, parsed, templates }
+        let (set_aside, ranks, parsed, templates) = Default::default();
+        Lexicon { spec, set_aside, means, allowance: None, ranks, entries, parsed, templates }
     }
 
     /// The lines must all be from one program.
@@ -161,6 +163,14 @@ impl<'a> Lexicon<'a> {
         let (entry, number) = (&self.entries[fact], (number + 0.0).to_string());
         let value = if entry.fact.words.is_empty() { &number } else { self.spec.word_typed_as(&number, entry.fact)? };
         Some(Offer { sole: true, ..Offer::new(fact, 0, Said::new(entry.id, value), Basis::Value, 0) })
+    }
+
+    pub fn rank_in_a_turn(&self, fact: usize) -> (usize, usize) {
+        let ranks = self.ranks.get_or_init(|| {
+            let outline = Outline::of(&Vec::from_iter(self.spec.machines()));
+            self.spec.facts.keys().map(|id| outline.rank_in_a_turn(id)).collect()
+        });
+        (ranks[fact], fact)
     }
 
     pub fn is_value(&self, token: &LineToken) -> bool {
