@@ -42,6 +42,7 @@ assignments! {
     leap_year [];
     monty_hall [];
     password [];
+    #[ignore = "slow"] blackjack ["--answers", "hit,stay"];
     #[ignore = "slow"] coupon [];
     #[ignore = "slow"] deck_of_cards [];
     #[ignore = "slow"] dice_table [];
@@ -53,10 +54,4 @@ assignments! {
     #[ignore = "slow"] pick_a_card [];
     #[ignore = "slow"] slot_machine ["--answers", "1..10,y,n"];
     #[ignore = "slow"] subtraction_quiz ["--answers", "0..9"];
-}
-
-#[test]
-#[ignore = "slow"]
-fn blackjack_is_drafted() {
-    draft("blackjack", &["--answers", "hit,stay"]).1.success().stdout(contains("too many states to measure them all"));
 }

@@ -21,6 +21,7 @@ const LEAST_SAMPLES_OF_A_GAME: usize = 60;
 const SAMPLING_WORK: usize = 1500;
 /// How often the reading is learnt again from runs with lines that the first ones did not have.
 const LESSONS: usize = 6;
+const FEW_MISMATCHES: usize = 5;
 const RUNS_FOR_A_LESSON: usize = 40;
 
 /// The outcome under one reading.
@@ -203,9 +204,7 @@ impl Interpreter<'_, '_, '_> {
         let may_reorder = style == ReadingStyle::Text && self.lab.lexicon.spec.is_a_game();
         for order in [ReadingStyle::Turn, ReadingStyle::Position].into_iter().filter(|_| may_reorder) {
             if best.failing > 0.0 {
-                let o = learn(order);
-                tracing::debug!("TMP {order:?} {:?} {} vs {:?} {}", o.merit, o.failing, best.merit, best.failing);
-                best = std::cmp::max_by_key(o, best, |learnt| learnt.merit);
+                best = std::cmp::max_by_key(learn(order), best, |learnt| learnt.merit);
             }
         }
         best
@@ -292,28 +291,11 @@ impl Interpreter<'_, '_, '_> {
             Interpretation { readings, mismatches, reader: Some(reader.clone()), ..Interpretation::default() };
         self.weigh(&mut found);
         tracing::debug!("{} of {} runs do not fit the reading", found.mismatches.len(), found.readings.len());
-        for r in found
-            .mismatches
-            .first()
-            .map(|m| &m.reading)
-            .or(found.readings.iter().max_by_key(|r| r.facts.len()))
-            .into_iter()
-        {
-            for (i, l) in r.transcript.lines.iter().enumerate().take(20) {
-                tracing::debug!(
-                    "TMP {} {:?}",
-                    l.text,
-                    r.facts.iter().filter(|s| s.line == i).map(|s| &s.said).collect::<Vec<_>>()
-                );
-            }
-            tracing::debug!(
-                "TMP {:?}",
-                found.mismatches.first().map(|m| (m.at, m.reading.transcript.plan.trial, m.expected.first()))
-            );
-        }
         let is_costly =
             |transcript: &&Rc<Transcript>| transcript.failure().is_some_and(|fault| fault.exception.is_empty());
-        if found.doubt.is_some() || self.transcripts.iter().filter(is_costly).count() > 2 {
+        // A handful of runs may be all that stayed within what was measured, and more will settle their reading.
+        let are_few = self.lab.lexicon.spec.is_a_game() && found.mismatches.len() <= FEW_MISMATCHES;
+        if found.doubt.is_some() && !are_few || self.transcripts.iter().filter(is_costly).count() > 2 {
             return Ok(found);
         }
         found.comparison = compare(self.lab, self.guide, self.tolerance)?;
@@ -321,7 +303,6 @@ impl Interpreter<'_, '_, '_> {
         if !found.comparison.unlisted.is_empty() && found.is_clean() {
             let mut test = odds::test(self.lab, self.guide, &found.comparison.unlisted)?;
             found.mismatches.append(&mut test.mismatches);
-            tracing::debug!("TMP test {} {} {}", test.runs, found.mismatches.len(), test.gap.is_some());
             found.test = Some(test);
         }
         self.weigh(&mut found);

@@ -140,14 +140,11 @@ impl SolutionRuns<'_> {
         let end = slots.iter().find(|own| **own > slot).map_or(text.len(), |own| kind.tokens[*own].1.start);
         let (at, variables) = (&kind.tokens[slot].1, self.variables(&kind.example, kind.tokens[slot].1.start));
         let variable = slots.iter().zip(&variables).find(|(own, _)| **own == slot && slots.len() == variables.len());
-        let noun = if fact.words.is_empty() { "number" } else { "word" };
-        ValueInLine {
-            before: &text[start..at.start],
-            after: &text[at.end..end],
-            variable: variable.and_then(|(_, name)| name.clone()),
-            noun,
-        }
-        .name(fact)
+        let variable = variable.and_then(|(_, name)| name.clone());
+        let maker =
+            variable.as_ref().and_then(|name| self.sources.iter().find_map(|file| names::maker(&file.text, name)));
+        let noun = maker.as_deref().unwrap_or(if fact.words.is_empty() { "number" } else { "word" });
+        ValueInLine { before: &text[start..at.start], after: &text[at.end..end], variable, noun }.name(fact)
     }
 
     /// With `joins`, values that are drawn alike are one fact, since three reels in a line may be three lines of another program.

@@ -21,7 +21,7 @@ pub struct ValueInLine<'a> {
     pub after: &'a str,
     pub variable: Option<String>,
     /// What it is called if nothing says more, such as "number".
-    pub noun: &'static str,
+    pub noun: &'a str,
 }
 
 pub struct NamedFact {
@@ -93,6 +93,15 @@ pub fn variables(statement: &str) -> Vec<Option<String>> {
         .collect()
 }
 
+/// What a variable holds, going by the last word of the program's own method that gives it its value, as in `c = drawCard()`.
+pub fn maker(source: &str, variable: &str) -> Option<String> {
+    let all = Vec::from_iter(java_tokens(source));
+    let call = all.windows(4).find(|four| [four[0].text, four[1].text, four[3].text] == [variable, "=", "("])?;
+    words(&spelt_out(call[2].text))
+        .pop()
+        .filter(|word| word.len() > 3 && !["random", "between"].contains(&word.as_str()))
+}
+
 fn spelt_out(name: &str) -> String {
     let is_a_constant = name.to_uppercase() == name;
     let spaced = name
@@ -138,6 +147,10 @@ mod tests {
     fn a_value_is_named_by_its_label_or_else_its_variable() {
         let found = variables(r#"System.out.println("A " + suits[n / 13] + ", " + 2 * n + " in " + numTries); f(x);"#);
         assert_eq!(found, [Some("suit".to_owned()), None, Some("num tries".to_owned())]);
+        assert_eq!(
+            ["c", "n"].map(|name| maker("int c = drawCard(), n = r.nextInt(5);", name)),
+            [Some("card".into()), None]
+        );
         let name = |before, variable: &str| {
             ValueInLine { before, after: "", variable: Some(variable.into()), noun: "number" }
                 .name(Fact::default())

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use indexmap::IndexSet;
 
-use super::{Allowance, Basis, FactReader, Key, Lexicon, PlacedOffer, ReadingStyle, candidates};
+use super::{Allowance, Basis, FactReader, Key, Lexicon, Outline, PlacedOffer, ReadingStyle, candidates};
 use crate::engine::runner::{LaterDice, Transcript};
 use crate::kinds::reference::guide::{Guide, Node};
 use crate::kinds::reference::machine::Said;
@@ -27,9 +27,8 @@ const STEADY_RUNS: i32 = 12;
 const COST_OF_A_FAILURE: usize = 8;
 const ALTERNATIVES: usize = 3;
 
-/// Whether every run fits, and then how far the runs do. Counting failures alone would favour a reading that skips the
-/// lines in which a fault shows.
-pub type Merit = (bool, isize);
+/// How far the runs fit. Counting failures alone would favour a reading that skips the lines in which a fault shows.
+pub type Merit = isize;
 
 pub struct Learnt {
     /// The best, and then any others that fail no run.
@@ -44,16 +43,29 @@ pub struct Learnt {
 struct PartialReading {
     chosen: Vec<Option<bool>>,
     failures: usize,
+    /// The runs that do not fit the outline, which may lack a rare case.
+    misfits: usize,
     /// Two for each fact that fits, and one for each that is only of the right kind.
     progress: usize,
     /// How far-fetched its choices are.
     strain: usize,
-    /// `None` once there is no more to check in this run.
-    node: Option<Node>,
+    place: RunPlace,
     last: Option<usize>,
 }
 
+/// Where a reading stands in the present run.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum RunPlace {
+    At(Node),
+    /// Past what was measured, where there is only the outline to go by.
+    Beyond,
+    /// There is no more to check.
+    #[default]
+    Done,
+}
+
 struct SampleRun<'a> {
+    outline: &'a Outline<'a>,
     transcript: &'a Transcript,
     candidates: Vec<PlacedOffer>,
     keys: Vec<usize>,
@@ -67,11 +79,11 @@ pub fn learn(
     style: ReadingStyle,
     is_endless: bool,
 ) -> Learnt {
-    let mut keys: IndexSet<Key> = IndexSet::new();
+    let (mut keys, outline) = (IndexSet::<Key>::new(), guide.outline());
     let sample = |transcript| {
         let candidates = candidates(lexicon, transcript, style);
         let keys = candidates.iter().map(|candidate| keys.insert_full(candidate.key).0).collect();
-        SampleRun { transcript, candidates, keys }
+        SampleRun { outline: &outline, transcript, candidates, keys }
     };
     let samples: Vec<SampleRun> = transcripts.iter().map(Rc::as_ref).map(sample).collect();
     let may_be_steady = lexicon.allowance == Some(Allowance::NeverVaries);
@@ -88,31 +100,44 @@ pub fn learn(
     let mut beam = vec![PartialReading { chosen, ..PartialReading::default() }];
     for sample in &samples {
         let start = guide.start(sample.transcript.plan.trial);
-        beam.iter_mut().for_each(|attempt| (attempt.node, attempt.last) = (Some(start), None));
+        beam.iter_mut().for_each(|attempt| (attempt.place, attempt.last) = (RunPlace::At(start), None));
         for index in 0..sample.candidates.len() {
             let key = sample.keys[index];
             let runs = steady.get(&(sample.transcript.plan.trial, key)).copied().filter(|_| !varying.contains(&key));
             advance(&mut beam, guide, sample, index, runs, &rivals[key]);
         }
         for attempt in beam.iter_mut().filter(|_| sample.transcript.came_to_an_end()) {
-            let may_end = |node| guide.choices(node).iter().any(|choice| choice.said.is_end());
-            attempt.failures += usize::from(!attempt.node.is_none_or(may_end));
+            match (attempt.place, attempt.last) {
+                (RunPlace::At(node), _) => attempt.failures += usize::from(guide.choice(node, &Said::end()).is_none()),
+                (RunPlace::Beyond, Some(last)) if sample.transcript.is_over() => {
+                    attempt.misfits +=
+                        usize::from(!sample.outline.allows(&sample.candidates[last].offer.said, &Said::end()));
+                }
+                _ => {}
+            }
         }
         if is_endless && was_cut_off(sample.transcript) {
-            beam.iter_mut().for_each(|attempt| attempt.failures += usize::from(attempt.node.is_some()));
+            beam.iter_mut()
+                .for_each(|attempt| attempt.failures += usize::from(matches!(attempt.place, RunPlace::At(_))));
         }
         keep_best(&mut beam, KEPT_BETWEEN_RUNS);
     }
+    // A reading that fits every run is the one, unless it has only dodged the measured part.
+    let fewest_misfits = beam[0].misfits;
+    beam.sort_by_key(|attempt| attempt.failures > 0 || attempt.misfits > fewest_misfits);
     let reader = |attempt: &PartialReading| {
         FactReader::Learnt(
             style,
             keys.iter().zip(&attempt.chosen).filter_map(|(key, on)| Some((*key, (*on)?))).collect(),
         )
     };
-    let others = beam[1..].iter().filter(|attempt| attempt.failures == 0).take(ALTERNATIVES);
+    let others = beam[1..]
+        .iter()
+        .filter(|attempt| attempt.failures == 0 && attempt.misfits <= fewest_misfits)
+        .take(ALTERNATIVES);
     Learnt {
         readers: beam[..1].iter().chain(others).map(reader).collect(),
-        failing: (beam[0].failures as f64 / transcripts.len().max(1) as f64).min(1.0),
+        failing: ((beam[0].failures + beam[0].misfits) as f64 / transcripts.len().max(1) as f64).min(1.0),
         merit: beam[0].merit(),
     }
 }
@@ -138,15 +163,17 @@ fn advance(
 ) {
     let (key, offer) = (sample.keys[index], &sample.candidates[index].offer);
     let mut forks = Vec::new();
-    for attempt in beam.iter_mut() {
-        let Some(node) = attempt.node else { continue };
+    for attempt in beam.iter_mut().filter(|attempt| attempt.place != RunPlace::Done) {
         match attempt.chosen[key] {
-            Some(true) => attempt.take(guide, node, sample, index),
+            Some(true) => attempt.take(guide, sample, index),
             Some(false) => {}
+            // The outline can refute a choice, but fits too many to make one.
+            None if attempt.place == RunPlace::Beyond => attempt.place = RunPlace::Done,
             None if rivals.iter().any(|rival| attempt.chosen[*rival] == Some(true)) => {
                 attempt.chosen[key] = Some(false)
             }
             None => {
+                let RunPlace::At(node) = attempt.place else { continue };
                 let may_be_fact = match guide.choice(node, &offer.said) {
                     Some(choice) => steady_runs.is_none_or(|runs| choice.chance.powi(runs) > TOO_STEADY),
                     None => offer.basis != Basis::Guess,
@@ -161,7 +188,7 @@ fn advance(
                         Basis::Value if offer.contested => 4,
                         Basis::Value => 2 - usize::from(offer.sole),
                     };
-                    fork.take(guide, node, sample, index);
+                    fork.take(guide, sample, index);
                     forks.push(fork);
                 }
                 attempt.chosen[key] = Some(false);
@@ -177,22 +204,29 @@ fn advance(
 
 impl PartialReading {
     fn merit(&self) -> Merit {
-        (self.failures == 0, self.progress as isize - (COST_OF_A_FAILURE * self.failures) as isize)
+        self.progress as isize - (COST_OF_A_FAILURE * (self.failures + self.misfits)) as isize
     }
 
-    fn take(&mut self, guide: &Guide, node: Node, sample: &SampleRun, index: usize) {
-        let candidate = &sample.candidates[index];
-        if candidate.restates(self.last.map(|last| &sample.candidates[last]), sample.transcript) {
+    fn take(&mut self, guide: &Guide, sample: &SampleRun, index: usize) {
+        let (candidate, last) = (&sample.candidates[index], self.last.map(|last| &sample.candidates[last]));
+        if candidate.restates(last, sample.transcript) {
             return;
         }
-        let (choices, said) = (guide.choices(node), &candidate.offer.said);
+        let said = &candidate.offer.said;
+        // Any line can be guessed to fit, so a guess earns nothing but the failure that it averts.
+        let gain = if candidate.offer.is_taken_on_trust() { 0 } else { 2 };
         self.last = Some(index);
+        let RunPlace::At(node) = self.place else {
+            if !last.is_some_and(|last| sample.outline.allows(&last.offer.said, said)) {
+                (self.place, self.misfits) = (RunPlace::Done, self.misfits + 1);
+            }
+            return;
+        };
+        let choices = guide.choices(node);
         if let Some(choice) = choices.iter().find(|choice| choice.said == *said) {
-            // Any line can be guessed to fit, so a guess earns nothing but the failure that it averts.
-            let gain = if candidate.offer.is_taken_on_trust() { 0 } else { 2 };
-            (self.node, self.progress) = (choice.next, self.progress + gain);
+            (self.place, self.progress) = (choice.next.map_or(RunPlace::Beyond, RunPlace::At), self.progress + gain);
         } else {
-            self.node = None;
+            self.place = RunPlace::Done;
             self.failures += if candidate.offer.basis == Basis::Guess { WRONG_GUESS } else { 1 };
             self.progress += usize::from(choices.iter().any(|choice| choice.said.fact() == said.fact()));
         }
@@ -201,9 +235,9 @@ impl PartialReading {
 
 fn keep_best(beam: &mut Vec<PartialReading>, most: usize) {
     beam.sort_by_key(|attempt| (std::cmp::Reverse(attempt.merit()), attempt.strain));
-    let fewest = beam[0].failures;
+    let fewest = beam[0].failures + beam[0].misfits;
     beam.truncate(most);
-    beam.retain(|attempt| attempt.failures <= fewest + HOPELESS);
+    beam.retain(|attempt| attempt.failures + attempt.misfits <= fewest + HOPELESS);
 }
 
 /// By trial and key, the offers that are the same in every random run, with the number of those runs.

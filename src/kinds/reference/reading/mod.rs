@@ -175,13 +175,10 @@ pub fn candidates(lexicon: &Lexicon, transcript: &Transcript, style: ReadingStyl
     let is_loose = matches!(style, ReadingStyle::Position | ReadingStyle::Turn) && transcript.is_over();
     let has_a_number = |line: &PrintedLine| lexicon.parse(line).tokens.iter().any(|token| token.number().is_some());
     let final_line = is_loose.then(|| transcript.lines.iter().rposition(has_a_number)).flatten();
-    let mut stored = transcript.stored.iter().peekable();
+    let mut stored =
+        unprinted.map_or(Vec::new(), |fact| in_variables(lexicon, transcript, fact)).into_iter().peekable();
     for (index, line) in transcript.lines.iter().enumerate().filter(|_| !any_order || transcript.came_to_an_end()) {
-        while let Some((fact, own)) = unprinted.zip(stored.next_if(|own| own.offset <= line.end)) {
-            let key = Key { template: usize::MAX, site: Some(own.spot), fact, slot: 0, is_final: false };
-            let offer = lexicon.stored(fact, own.value).filter(|offer| !lexicon.set_aside.contains(offer.said.fact()));
-            found.extend(offer.map(|offer| PlacedOffer { key, offer, line: index, dice: own.dice }));
-        }
+        found.extend(std::iter::from_fn(|| stored.next_if(|own| own.line == index)));
         let start = found.len();
         let parsed = lexicon.parse(line);
         let site = (style == ReadingStyle::Call).then_some(line.site);
@@ -217,6 +214,21 @@ pub fn candidates(lexicon: &Lexicon, transcript: &Transcript, style: ReadingStyl
         found.sort_by_key(|candidate| candidate.offer.fact);
     } else if style == ReadingStyle::Turn {
         found.sort_by_key(|own| (transcript.lines[own.line].asked, lexicon.rank_in_a_turn(own.offer.fact)));
+    }
+    found
+}
+
+/// Each number that was stored, and its sum with the last one before its die, as two faces make a roll.
+fn in_variables(lexicon: &Lexicon, transcript: &Transcript, fact: usize) -> Vec<PlacedOffer> {
+    let (all, mut found) = (&transcript.stored, Vec::new());
+    for own in all {
+        let before = all[..all.partition_point(|other| other.dice < own.dice)].last();
+        let line = transcript.lines.partition_point(|line| line.end < own.offset);
+        for (slot, value) in [own.value].into_iter().chain(before.map(|before| before.value + own.value)).enumerate() {
+            let key = Key { template: usize::MAX, site: Some(own.spot), fact, slot, is_final: false };
+            let offer = lexicon.stored(fact, value).filter(|offer| !lexicon.set_aside.contains(offer.said.fact()));
+            found.extend(offer.map(|offer| PlacedOffer { key, offer, line, dice: own.dice }));
+        }
     }
     found
 }
