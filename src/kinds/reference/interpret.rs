@@ -291,6 +291,9 @@ impl Interpreter<'_, '_, '_> {
             Interpretation { readings, mismatches, reader: Some(reader.clone()), ..Interpretation::default() };
         self.weigh(&mut found);
         tracing::debug!("{} of {} runs do not fit the reading", found.mismatches.len(), found.readings.len());
+        if let Some(Mismatch { reading, at, .. }) = found.mismatches.first() {
+            tracing::debug!("the simplest parts at fact {at} of {:?}", Vec::from_iter(reading.said().take(at + 3)));
+        }
         let is_costly =
             |transcript: &&Rc<Transcript>| transcript.failure().is_some_and(|fault| fault.exception.is_empty());
         // A handful of runs may be all that stayed within what was measured, and more will settle their reading.

@@ -1,17 +1,22 @@
 //! Judges the items that one fault has hidden, by grading the program again with that fault overlooked.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use super::experiments::FactLab;
+use super::machine::Said;
 use super::reading::{Allowance, Lexicon};
 use super::rules::{FACT_MISSING, FACT_WORDING, OF_A_FACT, RULES};
 use super::spec::{Fact, Reference};
 use super::unread::words_after_input;
 use crate::engine::probe::Detail;
-use crate::engine::runner::{Player, Result, RunPlan};
+use crate::engine::runner::{Player, Result, RunPlan, Transcript};
 use crate::engine::verdict::Scorecard;
 use crate::engine::words::Meanings;
 use crate::kinds::whole_run::NOT_RANDOM;
+
+/// One or two values may have a name, as "snake eyes" does.
+const FEWEST_UNTOLD: usize = 4;
 
 /// Grades a program on a blank card.
 pub type Judge<'j> = &'j dyn Fn(&mut FactLab, &mut Scorecard) -> Result<()>;
@@ -67,26 +72,53 @@ impl<'s> SecondLook<'_, 's> {
         // The program may number its words in its own way, so a number for a word can only clear it.
         let may_adopt = |item: &&str| *item != fact.item && (fact.words.is_empty() || !other.is_charged(item));
         card.undecided().into_iter().filter(may_adopt).for_each(|item| card.adopt(&other, item));
-        if !fact.words.is_empty() && !card.is_charged(&fact.item) && is_never_named(&lab, id) {
-            let (run, name) = (lab.player.play(RunPlan::seeded(0, 0))?, self.spec.name_of(id));
-            let message = format!("The {name} is not printed: no word of the output goes with it");
+        let untold = if fact.words.is_empty() { number_left_out(&lab, id) } else { word_left_out(&lab, id) };
+        if let Some((run, line, message)) = untold.filter(|_| !card.is_charged(&fact.item)) {
             let claim = FACT_MISSING.claim(run.grounds.clone(), message).paid_by(&fact.item);
             card.adopt(self.blank, &fact.item);
-            card.file(lab.player.show(claim, &format!("no-{id}"), &run, run.lines.len())?);
+            card.file(lab.player.show(claim, &format!("no-{id}"), &run, line)?);
             card.hidden_in(&fact.item, RULES, &[OF_A_FACT, &[&FACT_WORDING]].concat());
         }
         Ok(())
     }
 }
 
-/// Whether the runs with each value of the fact share only words that all other runs have too.
-fn is_never_named(lab: &FactLab, id: &str) -> bool {
-    let mut shared: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
-    for reading in lab.readings().iter().filter(|reading| reading.transcript.came_to_an_end()) {
+/// A run that does not tell a fact, the line up to which it is shown, and what to say of it.
+type Untold = (Rc<Transcript>, usize, String);
+
+/// Found if the runs with each value of the fact share only words that all other runs have too.
+fn word_left_out(lab: &FactLab, id: &str) -> Option<Untold> {
+    let (readings, mut shared) = (lab.readings(), BTreeMap::<&str, BTreeSet<String>>::new());
+    for reading in readings.iter().filter(|reading| reading.transcript.came_to_an_end()) {
         let words = BTreeSet::from_iter(words_after_input(&lab.lexicon, &reading.transcript).into_keys());
         for said in reading.said().filter(|said| said.fact() == id) {
-            shared.entry(said.value().to_owned()).and_modify(|own| *own = &*own & &words).or_insert(words.clone());
+            shared.entry(said.value()).and_modify(|own| *own = &*own & &words).or_insert(words.clone());
         }
     }
-    shared.len() > 1 && BTreeSet::from_iter(shared.values()).len() == 1
+    let run = readings.first().filter(|_| shared.len() > 1 && BTreeSet::from_iter(shared.values()).len() == 1)?;
+    let message = format!("The {} is not printed: no word of the output goes with it", lab.lexicon.spec.name_of(id));
+    Some((run.transcript.clone(), run.transcript.lines.len(), message))
+}
+
+/// Found if several values are in no line from there on, and too few have a line of their own to be spelt out.
+fn number_left_out(lab: &FactLab, id: &str) -> Option<Untold> {
+    let (readings, mut untold) = (lab.readings(), Vec::new());
+    let mut values_by_wording = BTreeMap::<usize, BTreeSet<&Said>>::new();
+    for run in readings.iter().filter(|reading| reading.transcript.came_to_an_end()) {
+        for seen in run.facts.iter().filter(|seen| seen.said.fact() == id) {
+            let later = || run.transcript.lines[seen.line..].iter();
+            if later().all(|line| lab.lexicon.parse(line).offers.iter().all(|offer| offer.said != seen.said)) {
+                for line in later().filter(|line| line.dice == seen.dice) {
+                    values_by_wording.entry(lab.lexicon.parse(line).template).or_default().insert(&seen.said);
+                }
+                untold.push((run, seen));
+            }
+        }
+    }
+    let values = BTreeSet::from_iter(untold.iter().map(|(_, seen)| &seen.said)).len();
+    let spelt = BTreeSet::from_iter(values_by_wording.values().filter(|values| values.len() == 1)).len();
+    let simplest = untold.iter().min_by_key(|(run, _)| run.transcript.lines.len());
+    let (run, seen) = simplest.filter(|_| values >= FEWEST_UNTOLD && 2 * spelt < values)?;
+    let (name, value) = (lab.lexicon.spec.name_of(id), seen.said.value());
+    Some((run.transcript.clone(), seen.line, format!("The {name} is {value} here, but no line shows that number")))
 }

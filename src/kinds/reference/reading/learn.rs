@@ -7,8 +7,9 @@ use std::rc::Rc;
 
 use indexmap::IndexSet;
 
+use super::priors::{beyond_doubt, echoes, other_variables, prompts, rivals, steady_keys, strays};
 use super::{Allowance, Basis, FactReader, Key, Lexicon, Outline, PlacedOffer, ReadingStyle, candidates};
-use crate::engine::runner::{LaterDice, Transcript};
+use crate::engine::runner::Transcript;
 use crate::kinds::reference::guide::{Guide, Node};
 use crate::kinds::reference::machine::Said;
 use crate::kinds::whole_run::was_cut_off;
@@ -21,14 +22,9 @@ const HOPELESS: usize = 12;
 const WRONG_GUESS: usize = 5;
 /// An offer that never varies is not a fact that would be so steady by less than this chance.
 const TOO_STEADY: f64 = 1e-6;
-/// A number that is the same in fewer runs may be so by chance.
-const STEADY_RUNS: i32 = 12;
-/// A run that fails takes so much from a reading's progress.
-const COST_OF_A_FAILURE: usize = 8;
+/// What a failed run takes from a reading's progress. At the first price, the fewest failures win.
+const COSTS_OF_A_FAILURE: [usize; 2] = [1 << 20, 8];
 const ALTERNATIVES: usize = 3;
-
-/// How far the runs fit. Counting failures alone would favour a reading that skips the lines in which a fault shows.
-pub type Merit = isize;
 
 pub struct Learnt {
     /// The best, and then any others that fail no run.
@@ -36,13 +32,15 @@ pub struct Learnt {
     /// The share of the runs that the best does not fit.
     pub failing: f64,
     /// Higher for a better reading of the same runs.
-    pub merit: Merit,
+    pub merit: i64,
 }
 
 #[derive(Clone, Default)]
 struct PartialReading {
     chosen: Vec<Option<bool>>,
     failures: usize,
+    /// Of each failure.
+    cost: usize,
     /// The runs that do not fit the outline, which may lack a rare case.
     misfits: usize,
     /// Two for each fact that fits, and one for each that is only of the right kind.
@@ -64,11 +62,11 @@ enum RunPlace {
     Done,
 }
 
-struct SampleRun<'a> {
+pub(super) struct SampleRun<'a> {
     outline: &'a Outline<'a>,
-    transcript: &'a Transcript,
-    candidates: Vec<PlacedOffer>,
-    keys: Vec<usize>,
+    pub transcript: &'a Transcript,
+    pub candidates: Vec<PlacedOffer>,
+    pub keys: Vec<usize>,
 }
 
 /// If the program `is_endless`, no reading makes a right run of a random one that was stopped.
@@ -94,34 +92,46 @@ pub fn learn(
     let mut chosen = beyond_doubt(&samples, &varying, keys.len());
     prompts(&samples, guide)
         .chain(echoes(&samples, &steady, guide))
+        .chain(other_variables(lexicon, &samples))
         .chain(strays(lexicon, &samples, guide))
         .for_each(|key| chosen[key] = Some(false));
     let rivals = rivals(lexicon, &keys);
-    let mut beam = vec![PartialReading { chosen, ..PartialReading::default() }];
-    for sample in &samples {
-        let start = guide.start(sample.transcript.plan.trial);
-        beam.iter_mut().for_each(|attempt| (attempt.place, attempt.last) = (RunPlace::At(start), None));
-        for index in 0..sample.candidates.len() {
-            let key = sample.keys[index];
-            let runs = steady.get(&(sample.transcript.plan.trial, key)).copied().filter(|_| !varying.contains(&key));
-            advance(&mut beam, guide, sample, index, runs, &rivals[key]);
-        }
-        for attempt in beam.iter_mut().filter(|_| sample.transcript.came_to_an_end()) {
-            match (attempt.place, attempt.last) {
-                (RunPlace::At(node), _) => attempt.failures += usize::from(guide.choice(node, &Said::end()).is_none()),
-                (RunPlace::Beyond, Some(last)) if sample.transcript.is_over() => {
-                    attempt.misfits +=
-                        usize::from(!sample.outline.allows(&sample.candidates[last].offer.said, &Said::end()));
-                }
-                _ => {}
+    let search = |cost: usize| {
+        let mut beam = vec![PartialReading { chosen: chosen.clone(), cost, ..PartialReading::default() }];
+        for sample in &samples {
+            let start = guide.start(sample.transcript.plan.trial);
+            beam.iter_mut().for_each(|attempt| (attempt.place, attempt.last) = (RunPlace::At(start), None));
+            for index in 0..sample.candidates.len() {
+                let key = sample.keys[index];
+                let runs =
+                    steady.get(&(sample.transcript.plan.trial, key)).copied().filter(|_| !varying.contains(&key));
+                advance(&mut beam, guide, sample, index, runs, &rivals[key]);
             }
+            for attempt in beam.iter_mut().filter(|_| sample.transcript.came_to_an_end()) {
+                match (attempt.place, attempt.last) {
+                    (RunPlace::At(node), _) => {
+                        attempt.failures += usize::from(guide.choice(node, &Said::end()).is_none())
+                    }
+                    (RunPlace::Beyond, Some(last)) if sample.transcript.is_over() => {
+                        attempt.misfits +=
+                            usize::from(!sample.outline.allows(&sample.candidates[last].offer.said, &Said::end()));
+                    }
+                    _ => {}
+                }
+            }
+            if is_endless && was_cut_off(sample.transcript) {
+                beam.iter_mut()
+                    .for_each(|attempt| attempt.failures += usize::from(matches!(attempt.place, RunPlace::At(_))));
+            }
+            keep_best(&mut beam, KEPT_BETWEEN_RUNS);
         }
-        if is_endless && was_cut_off(sample.transcript) {
-            beam.iter_mut()
-                .for_each(|attempt| attempt.failures += usize::from(matches!(attempt.place, RunPlace::At(_))));
-        }
-        keep_best(&mut beam, KEPT_BETWEEN_RUNS);
-    }
+        beam
+    };
+    // Where no reading fits most runs, the fewest failures are had by skipping the lines in which the fault shows. In a
+    // game, they are had by leaving the measured part.
+    let [strict, lenient] = COSTS_OF_A_FAILURE;
+    let beam = (!lexicon.spec.is_a_game()).then(|| search(strict)).filter(|beam| 2 * beam[0].failures <= samples.len());
+    let mut beam = beam.unwrap_or_else(|| search(lenient));
     // A reading that fits every run is the one, unless it has only dodged the measured part.
     let fewest_misfits = beam[0].misfits;
     beam.sort_by_key(|attempt| attempt.failures > 0 || attempt.misfits > fewest_misfits);
@@ -140,17 +150,6 @@ pub fn learn(
         failing: ((beam[0].failures + beam[0].misfits) as f64 / transcripts.len().max(1) as f64).min(1.0),
         merit: beam[0].merit(),
     }
-}
-
-/// For each key, those that would take the same number for another fact. A game has too many numbers to allow that.
-fn rivals(lexicon: &Lexicon, keys: &IndexSet<Key>) -> Vec<Vec<usize>> {
-    let is_a_number = |key: &Key| lexicon.spec.facts[key.fact].numbers() > 0;
-    let (mut by_token, token) = (HashMap::<Key, Vec<usize>>::new(), |key: &Key| Key { fact: 0, ..*key });
-    let is_a_game = lexicon.spec.is_a_game();
-    for (index, key) in keys.iter().enumerate().filter(|(_, key)| is_a_game && is_a_number(key)) {
-        by_token.entry(token(key)).or_default().push(index);
-    }
-    keys.iter().map(|key| by_token.get(&token(key)).filter(|_| is_a_number(key)).cloned().unwrap_or_default()).collect()
 }
 
 fn advance(
@@ -203,8 +202,8 @@ fn advance(
 }
 
 impl PartialReading {
-    fn merit(&self) -> Merit {
-        self.progress as isize - (COST_OF_A_FAILURE * (self.failures + self.misfits)) as isize
+    fn merit(&self) -> i64 {
+        self.progress as i64 - (self.cost * (self.failures + self.misfits)) as i64
     }
 
     fn take(&mut self, guide: &Guide, sample: &SampleRun, index: usize) {
@@ -238,114 +237,4 @@ fn keep_best(beam: &mut Vec<PartialReading>, most: usize) {
     let fewest = beam[0].failures + beam[0].misfits;
     beam.truncate(most);
     beam.retain(|attempt| attempt.failures + attempt.misfits <= fewest + HOPELESS);
-}
-
-/// By trial and key, the offers that are the same in every random run, with the number of those runs.
-fn steady_keys(samples: &[SampleRun]) -> HashMap<(usize, usize), i32> {
-    let mut runs: HashMap<usize, i32> = HashMap::new();
-    let mut met: HashMap<(usize, usize), (Vec<_>, i32)> = HashMap::new();
-    for sample in samples.iter().filter(|sample| matches!(sample.transcript.plan.then, LaterDice::Seed(_))) {
-        let trial = sample.transcript.plan.trial;
-        *runs.entry(trial).or_default() += 1;
-        let mut values: HashMap<usize, Vec<_>> = HashMap::new();
-        for (key, candidate) in sample.keys.iter().zip(&sample.candidates) {
-            values.entry(*key).or_default().push(&candidate.offer.said);
-        }
-        for (key, values) in values {
-            let (first, count) = met.entry((trial, key)).or_insert_with(|| (values.clone(), 0));
-            *count += i32::from(*first == values);
-        }
-    }
-    met.into_iter()
-        .filter(|((trial, _), (_, count))| *count == runs[trial])
-        .map(|(at, (_, count))| (at, count))
-        .collect()
-}
-
-/// The offers of a line that every run prints alike before it reads its input, such as a menu of the values.
-fn prompts<'s>(samples: &'s [SampleRun<'s>], guide: &Guide) -> impl Iterator<Item = usize> + use<'s> {
-    let opening = guide.opening();
-    let prompted = |sample: &'s SampleRun<'s>| {
-        let all = sample.keys.iter().zip(&sample.candidates);
-        let early = all.filter(|(_, own)| {
-            sample.transcript.prompts > 0 && sample.transcript.lines[own.line].asked <= sample.transcript.early_prompts
-        });
-        early.map(|(key, own)| (*key, &own.offer.said))
-    };
-    let is_everywhere = move |offer: &(usize, &Said)| {
-        Some(offer.1) != opening.as_ref() && samples.iter().all(|sample| prompted(sample).any(|own| own == *offer))
-    };
-    samples.iter().take(1).flat_map(prompted).filter(is_everywhere).map(|(key, _)| key)
-}
-
-/// The numbers that the dice never change, such as a count of steps, where nothing says that they are a fact that they do.
-fn echoes(samples: &[SampleRun], steady: &HashMap<(usize, usize), i32>, guide: &Guide) -> Vec<usize> {
-    let mut is_left_to_chance: HashMap<(usize, &str), bool> = HashMap::new();
-    // By key: whether it was steady wherever the fact is not, if it came there.
-    let mut is_an_echo: HashMap<usize, bool> = HashMap::new();
-    for sample in samples {
-        let trial = sample.transcript.plan.trial;
-        for (&key, PlacedOffer { offer, .. }) in sample.keys.iter().zip(&sample.candidates) {
-            let fact = offer.said.fact();
-            let varies =
-                *is_left_to_chance.entry((trial, fact)).or_insert_with(|| guide.is_one_of_several(trial, fact));
-            if varies && !offer.cued && !offer.said.numbers().is_empty() {
-                *is_an_echo.entry(key).or_insert(true) &=
-                    steady.get(&(trial, key)).is_some_and(|runs| *runs >= STEADY_RUNS);
-            }
-        }
-    }
-    is_an_echo.into_iter().filter(|(_, is_an_echo)| *is_an_echo).map(|(key, _)| key).collect()
-}
-
-/// For a word that only echoes the input: the offers that the dice change, if every run has one that they do not.
-fn strays(lexicon: &Lexicon, samples: &[SampleRun], guide: &Guide) -> Vec<usize> {
-    let (mut first, mut varies) = (HashMap::new(), HashMap::<usize, bool>::new());
-    let mut strays = Vec::new();
-    let echoes =
-        lexicon.spec.facts.iter().enumerate().filter(|(_, (id, fact))| !fact.words.is_empty() && guide.is_settled(id));
-    for (fact, _) in echoes {
-        let after_input = |sample: &SampleRun, own: &PlacedOffer| {
-            own.offer.fact == fact && sample.transcript.lines[own.line].asked > sample.transcript.early_prompts
-        };
-        let offers = |sample: &'_ SampleRun| {
-            let own = sample.keys.iter().zip(&sample.candidates).filter(|(_, own)| after_input(sample, own));
-            Vec::from_iter(own.map(|(key, own)| (*key, own.offer.said.clone())))
-        };
-        for sample in samples {
-            for (key, said) in offers(sample) {
-                let is_other = *first.entry((sample.transcript.plan.trial, key)).or_insert(said.clone()) != said;
-                *varies.entry(key).or_default() |= is_other;
-            }
-        }
-        if samples.iter().all(|sample| offers(sample).iter().any(|(key, _)| !varies[key])) {
-            strays.extend(samples.iter().flat_map(offers).map(|(key, _)| key).filter(|key| varies[key]));
-        }
-    }
-    strays
-}
-
-/// One of the spec's phrases is a fact if it comes only in some runs, and is always the last word on its subject until
-/// the next input.
-fn beyond_doubt(samples: &[SampleRun], varying: &HashSet<usize>, keys: usize) -> Vec<Option<bool>> {
-    let mut is_final: Vec<Option<bool>> = vec![None; keys];
-    for sample in samples.iter().filter(|sample| sample.transcript.came_to_an_end()) {
-        let all = || sample.keys.iter().zip(&sample.candidates);
-        let phrases: Vec<_> = all().filter(|(_, candidate)| candidate.offer.basis == Basis::Phrase).collect();
-        for &(&key, phrase) in &phrases {
-            let is_steady = |key: usize| !varying.contains(&key);
-            let asked = |line: usize| sample.transcript.lines[line].asked;
-            let is_last = sample.transcript.lines[phrase.line].dice == sample.transcript.dice.len()
-                && !phrases.iter().any(|&(&other_key, other)| {
-                    let is_same_fact = other.offer.fact == phrase.offer.fact;
-                    let overrules = other.line > phrase.line
-                        && asked(other.line) == asked(phrase.line)
-                        && is_same_fact
-                        && !is_steady(other_key);
-                    other.offer.said != phrase.offer.said && (other.line == phrase.line || overrules)
-                });
-            is_final[key] = Some(is_final[key].unwrap_or(true) && is_last && !is_steady(key));
-        }
-    }
-    is_final.into_iter().map(|is_final| is_final.filter(|is_final| *is_final)).collect()
 }

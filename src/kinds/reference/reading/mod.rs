@@ -3,6 +3,7 @@
 mod learn;
 mod offers;
 mod outline;
+mod priors;
 mod statements;
 pub mod tokens;
 
