@@ -15,6 +15,8 @@ use crate::kinds::whole_run::PROGRAM_FAILS;
 
 /// So many random runs of the solution show each situation that is not rare.
 const SOLUTION_RUNS: u64 = 200;
+/// A fact that is right with so many values is not right by accident.
+const TELLING_VALUES: usize = 3;
 /// How many of a statement's phrases a student is offered.
 const OFFERED_PHRASES: usize = 3;
 
@@ -79,14 +81,16 @@ impl<'a> Coverage<'a> {
             record(lexicon, &mut coverage.program, reading.said().take(right));
             // A walk that is one step short is a right walk of another trial, and shows its later facts all the same.
             let is_of = |trial: usize| guide.follow(trial, reading.said()).0 == reading.facts.len();
-            if node.is_some() && right < reading.facts.len() && (0..lexicon.spec.trials.len()).any(is_of) {
+            let is_of_another =
+                node.is_some() && right < reading.facts.len() && (0..lexicon.spec.trials.len()).any(is_of);
+            if is_of_another {
                 record(lexicon, &mut coverage.program, reading.said());
             }
             let stops = |node| guide.choices(node).iter().all(|choice| !repeats.contains(choice.said.fact()));
             coverage.came_to_a_stop |= reading.said().take(right).any(Said::is_end) || node.is_some_and(stops);
             for (index, seen) in reading.facts.iter().enumerate().filter(|(_, seen)| seen.source.is_some()) {
                 let (calls, site) = (coverage.calls.entry(seen.said.fact()), reading.transcript.lines[seen.line].site);
-                *calls.or_default().entry(site).or_default() |= index < right;
+                *calls.or_default().entry(site).or_default() |= index < right || is_of_another;
             }
             for seen in reading.facts.iter().take(right) {
                 if seen.source.as_ref().is_some_and(|source| source.offer.is_taken_on_trust()) {
@@ -152,8 +156,8 @@ impl<'a> Coverage<'a> {
 
     fn is_reached(&self, fact: &str) -> bool {
         let Some(own) = self.program.get(fact) else { return false };
-        // A roll is the same wherever it comes, so a game that is cut short still shows all the code that makes one.
-        let is_all_seen = self.random.contains(fact)
+        // A number is made alike wherever it comes, so a game that is cut short still shows all the code for it.
+        let is_all_seen = own.values.len() == TELLING_VALUES
             && self.lexicon.spec.facts[fact].says.is_empty()
             && self.calls.get(fact).is_some_and(|calls| calls.values().all(|is_right| *is_right));
         // One value that is right may be right by accident.
@@ -180,7 +184,7 @@ fn record<'a, 's>(
         let statement = fact.says.get_key_value(said.value()).map(|(value, _)| value.as_str());
         let own = all.entry(id).or_default();
         own.situations.insert(Situation { before, after_several, statement });
-        own.values.extend((own.values.len() < 2).then(|| said.clone()));
+        own.values.extend((own.values.len() < TELLING_VALUES).then(|| said.clone()));
         (before, after_several) = (Some(id.as_str()), before == Some(id.as_str()));
     }
 }

@@ -1,4 +1,6 @@
 //! Leaves a die open until a fact depends on it, so that four cards dealt at once are listed one by one.
+//!
+//! That a die makes no difference is a guess, so only a game, which is too large to list in full anyway, does this.
 
 use std::rc::Rc;
 
@@ -13,6 +15,7 @@ const FEW_WAYS: u64 = 300;
 /// A die of more faces than this is scaled, and is taken to fall in so many ways.
 const SCALED_DIE: (u64, u64) = (1024, 10);
 const MOST_OPEN: usize = 60;
+const JOINT_TRIES: usize = 24;
 /// Where an open die is tried, as shares of its faces. The very ends are avoided, since a double is never exactly 0.
 const ENDS: [f64; 2] = [0.001, 0.999];
 const BETWEEN: [f64; 2] = [0.27, 0.73];
@@ -29,7 +32,11 @@ impl DiceLayout {
     /// Leaves open the dice that one run suggests make no difference to the fact. `None` if there are none, or no need.
     pub fn deferring(lab: &mut FactLab, ask: Ask, start: &Branch) -> Result<Option<Self>> {
         let run = lab.read(RunPlan::taped(ask.trial, &start.faces(), 0))?;
-        let Some(seen) = run.facts.get(ask.index).filter(|_| !lab.lexicon.spec.any_order) else { return Ok(None) };
+        let Some(seen) =
+            run.facts.get(ask.index).filter(|_| lab.lexicon.spec.is_a_game() && !lab.lexicon.spec.any_order)
+        else {
+            return Ok(None);
+        };
         if start.has_open_dice() && settled_facts(lab, ask.trial, start)? > ask.index {
             return Ok(Some(DiceLayout(start.dice.iter().cloned().map(Some).collect())));
         }
@@ -56,6 +63,17 @@ impl DiceLayout {
                 [only] if matters => layout[only] = None,
                 [_, _, ..] if matters => groups.extend(group.chunks(group.len().div_ceil(2)).map(Vec::from)),
                 _ => {}
+            }
+        }
+        // Dice may matter only together, as two that make a 7 do.
+        let mut random = Stream::new(ask.index as u64);
+        for _ in 0..if layout[start.dice.len()..].iter().any(Option::is_some) { JOINT_TRIES } else { 0 } {
+            let mut any = |(die, face): (&Option<Rc<FaceGroup>>, &u64)| {
+                die.as_ref().filter(|die| die.is_open).map_or(*face, |die| die.any_face(&mut random))
+            };
+            let other = Vec::from_iter(layout.iter().zip(&faces).map(&mut any));
+            if alike(&run, &*lab.read(RunPlan::taped(ask.trial, &other, 0))?) <= ask.index {
+                return Ok(None);
             }
         }
         // Later dice need not be the same ones on every branch.

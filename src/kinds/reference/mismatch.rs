@@ -113,7 +113,7 @@ impl Mismatch {
             Some(fact) if loops(&fact) && loops(&got) => MismatchKind::Missing(fact),
             _ if loops(&got) => MismatchKind::GoesOn(got),
             // It has entered a loop that it should have passed by.
-            Some(fact) if self.at > 0 && repeats.contains(&got) && comes_later(&fact) => MismatchKind::GoesOn(got),
+            Some(fact) if repeats.contains(&got) && comes_later(&fact) => MismatchKind::GoesOn(got),
             // A program that has rolled on has not stopped, but has left that unsaid.
             Some(fact) if loops(&fact) && self.dice_between() > 0 => MismatchKind::Missing(fact),
             Some(fact) if loops(&fact) => MismatchKind::StopsEarly(fact),
@@ -293,6 +293,8 @@ impl<'a> Trust<'a> {
         }
         let mut between = match self.lexicon.spec.any_order {
             true => 0..transcript.lines.len(),
+            // A fact that no run has got as far as may be anywhere after the fault.
+            false if !self.facts_read.contains(wanted) => last.map_or(0, |last| last.line + 1)..transcript.lines.len(),
             false => last.map_or(0, |last| last.line + 1)..got.line,
         };
         let is_read = |line: usize| mismatch.reading.facts.iter().any(|seen| seen.line == line);

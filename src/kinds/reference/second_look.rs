@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::experiments::FactLab;
+use super::interpret::samples;
 use super::machine::Said;
 use super::reading::{Allowance, Lexicon};
 use super::rules::{FACT_MISSING, FACT_WORDING, OF_A_FACT, RULES};
@@ -69,8 +70,13 @@ impl<'s> SecondLook<'_, 's> {
         if other.is_charged(&fact.item) || other.undecided().contains(&&*fact.item) {
             return Ok(());
         }
-        // The program may number its words in its own way, so a number for a word can only clear it.
-        let may_adopt = |item: &&str| *item != fact.item && (fact.words.is_empty() || !other.is_charged(item));
+        for run in samples(&mut lab)? {
+            lab.read(run.plan.clone())?;
+        }
+        // The program may number its words in its own way, so only a fault that no numbering explains is charged.
+        let is_sure = |item: &str| self.spec.facts.iter().any(|(id, own)| own.item == item && lacks_a_value(&lab, id));
+        let may_adopt =
+            |item: &&str| *item != fact.item && (fact.words.is_empty() || !other.is_charged(item) || is_sure(item));
         card.undecided().into_iter().filter(may_adopt).for_each(|item| card.adopt(&other, item));
         let untold = if fact.words.is_empty() { number_left_out(&lab, id) } else { word_left_out(&lab, id) };
         if let Some((run, line, message)) = untold.filter(|_| !card.is_charged(&fact.item)) {
@@ -81,6 +87,18 @@ impl<'s> SecondLook<'_, 's> {
         }
         Ok(())
     }
+}
+
+/// Whether the solution gives the fact some value in a trial in which the program never does.
+fn lacks_a_value(lab: &FactLab, id: &str) -> bool {
+    let readings = lab.readings();
+    lab.lexicon.spec.machines().enumerate().any(|(trial, machine)| {
+        let runs = readings.iter().filter(|reading| reading.transcript.plan.trial == trial);
+        let lines = Vec::from_iter(runs.flat_map(|run| &run.transcript.lines).map(|line| lab.lexicon.parse(line)));
+        let offers = lines.iter().flat_map(|line| &line.offers).filter(|offer| !offer.is_taken_on_trust());
+        let given = BTreeSet::from_iter(offers.map(|offer| &offer.said));
+        machine.said().any(|said| said.fact() == id && !given.contains(said))
+    })
 }
 
 /// A run that does not tell a fact, the line up to which it is shown, and what to say of it.

@@ -135,11 +135,16 @@ pub fn learn(
     // A reading that fits every run is the one, unless it has only dodged the measured part.
     let fewest_misfits = beam[0].misfits;
     beam.sort_by_key(|attempt| attempt.failures > 0 || attempt.misfits > fewest_misfits);
+    let offers = samples.iter().flat_map(|sample| &sample.candidates);
+    let labelled = HashSet::<Key>::from_iter(offers.filter(|own| own.offer.cued && own.offer.sole).map(|own| own.key));
     let reader = |attempt: &PartialReading| {
-        FactReader::Learnt(
-            style,
-            keys.iter().zip(&attempt.chosen).filter_map(|(key, on)| Some((*key, (*on)?))).collect(),
-        )
+        let all = || keys.iter().zip(&attempt.chosen);
+        let found = HashSet::<usize>::from_iter(all().filter(|(_, on)| **on == Some(true)).map(|(key, _)| key.fact));
+        // Where every run goes wrong before it comes to a fact, there are only the cues to go by.
+        let by_cue = |key: &Key| {
+            (labelled.contains(key) && !found.contains(&key.fact) && !lexicon.spec.is_a_game()).then_some(true)
+        };
+        FactReader::Learnt(style, all().filter_map(|(key, on)| Some((*key, on.or_else(|| by_cue(key))?))).collect())
     };
     let others = beam[1..]
         .iter()
