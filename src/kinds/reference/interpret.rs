@@ -151,8 +151,9 @@ impl Interpreter<'_, '_, '_> {
         }
         if best.doubt.is_some() || best.defies_cues() {
             let by_cues = self.in_style(ReadingStyle::Cues)?;
-            // Cues under which a fact is nowhere to be found are not this program's.
-            if by_cues.doubt.is_none() && by_cues.facts_seen().is_superset(&best.facts_seen()) {
+            // Cues that lose a fact which mostly fits are not this program's.
+            let loses_a_fact = best.failing < 0.5 && !by_cues.facts_seen().is_superset(&best.facts_seen());
+            if by_cues.doubt.is_none() && !loses_a_fact {
                 best = by_cues;
             }
         }
