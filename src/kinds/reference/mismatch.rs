@@ -143,6 +143,8 @@ pub struct Trust<'a> {
     record: HashMap<Key, [u32; 2]>,
     /// The kinds of line that are no fact in some run that is right as a whole, or that never vary.
     harmless: HashSet<usize>,
+    /// The kinds of line that come between two right facts, and so announce no result.
+    midgame: HashSet<usize>,
     /// The kinds of line that were read, by what was read from them.
     wordings: HashMap<Vec<String>, HashSet<usize>>,
     /// By fact and its index in a run, how many dice it took in the runs where it fitted.
@@ -160,7 +162,7 @@ pub struct Trust<'a> {
 
 impl<'a> Trust<'a> {
     pub fn new(lexicon: &'a Lexicon<'a>, guide: &Guide, readings: &[Rc<FactReading>]) -> Self {
-        let (record, harmless, wordings, dice_taken, misses, facts_read, last_prompts) = Default::default();
+        let (record, harmless, midgame, wordings, dice_taken, misses, facts_read, last_prompts) = Default::default();
         let echoes = lexicon
             .spec
             .facts
@@ -170,6 +172,7 @@ impl<'a> Trust<'a> {
         let echoes = echoes.map(|(index, _)| index).collect();
         let mut trust = Trust {
             lexicon,
+            midgame,
             left_out: HashSet::new(),
             echoes,
             record,
@@ -196,6 +199,10 @@ impl<'a> Trust<'a> {
                 trust.record.entry(source.key).or_default()[usize::from(index == fitted)] += 1;
                 trust.facts_read.extend((index < fitted).then(|| seen.said.fact().to_owned()));
                 trust.dice_taken.entry((seen.said.fact().to_owned(), index)).or_default().push(reading.dice_for(index));
+            }
+            for two in reading.facts[..fitted].windows(2).filter(|two| two[0].dice < two[1].dice) {
+                let between = transcript.lines.get(two[0].line + 1..two[1].line).unwrap_or_default();
+                trust.midgame.extend(between.iter().map(|line| lexicon.parse(line).template));
             }
             let lines: HashMap<usize, usize> =
                 transcript.lines.iter().map(|line| (line.id, lexicon.parse(line).template)).collect();
@@ -298,9 +305,13 @@ impl<'a> Trust<'a> {
             false => last.map_or(0, |last| last.line + 1)..got.line,
         };
         let is_read = |line: usize| mismatch.reading.facts.iter().any(|seen| seen.line == line);
+        let is_a_result = !self.lexicon.spec.facts[wanted].says.is_empty() && !self.lexicon.spec.is_a_game();
         let unread = between.find(|&line| {
             let parsed = self.lexicon.parse(&transcript.lines[line]);
-            !is_read(line) && !parsed.is_idle && !self.harmless.contains(&parsed.template)
+            !is_read(line)
+                && !parsed.is_idle
+                && !self.harmless.contains(&parsed.template)
+                && !(is_a_result && self.midgame.contains(&parsed.template))
         });
         // A fact that was never read may also hide in a line that was read for another.
         let crowded = || {

@@ -224,7 +224,10 @@ fn in_variables(lexicon: &Lexicon, transcript: &Transcript, fact: usize) -> Vec<
     let (all, mut found) = (&transcript.stored, Vec::new());
     for own in all {
         let before = all[..all.partition_point(|other| other.dice < own.dice)].last();
-        let line = transcript.lines.partition_point(|line| line.end < own.offset);
+        let line = transcript
+            .lines
+            .partition_point(|line| line.end < own.offset)
+            .min(transcript.lines.len().saturating_sub(1));
         for (slot, value) in [own.value].into_iter().chain(before.map(|before| before.value + own.value)).enumerate() {
             let key = Key { template: usize::MAX, site: Some(own.spot), fact, slot, is_final: false };
             let offer = lexicon.stored(fact, value).filter(|offer| !lexicon.set_aside.contains(offer.said.fact()));
