@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::deferral::settled_facts;
 use super::experiments::{Ask, FactLab, Spread};
 use super::guide::{Choice, Guide, Node};
-use super::machine::Said;
+use super::machine::{Machine, Said};
 use super::mismatch::Mismatch;
 use super::odds::{self, Gap, Proof};
 use super::reading::FactReading;
@@ -95,7 +95,10 @@ impl GuidedWalk<'_, '_, '_> {
         };
         let (mut waiting, mut again) = (VecDeque::from([start]), VecDeque::new());
         let mut visits: HashMap<Node, usize> = HashMap::new();
-        let mut compared = 0;
+        // The random runs have tried all of a game that was measured in full, so no trial of it overdraws its share.
+        let spec = self.lab.lexicon.spec;
+        let is_a_whole_game = spec.is_a_game() && spec.machines().all(Machine::is_whole);
+        let (mut compared, mut dearest) = (0, 0);
         // These are followed however short the budget is.
         let tours = self.tours.of(self.lab.lexicon.spec, self.guide, trial);
         let is_toured = |history: &[Said]| history.is_empty() || tours.iter().any(|tour| tour.starts_with(history));
@@ -106,7 +109,7 @@ impl GuidedWalk<'_, '_, '_> {
             let choices = self.guide.choices(visit.node);
             // A large first step must not leave the rest of a game unseen.
             let more = if trial == 0 && compared < FEWEST_COMPARED { runs } else { 0 };
-            let is_late = self.spent() >= until + more && !is_toured(&visit.history);
+            let is_late = self.spent() + dearest >= until + more && !is_toured(&visit.history);
             let has_open_dice = visit.branches.iter().any(Branch::has_open_dice);
             if is_late && has_open_dice || !self.is_settled(ask, &visit)? {
                 if !self.is_subtle && visit.branches.len() > 1 {
@@ -124,10 +127,14 @@ impl GuidedWalk<'_, '_, '_> {
                 }
                 compared += usize::from(!is_again);
             }
+            let before = self.spent();
             let Some(mut spread) = self.step(ask, &visit, &choices)? else {
                 self.found.unlisted.push(trial);
                 break;
             };
+            if is_a_whole_game {
+                dearest = dearest.max(self.spent() - before);
+            }
             self.found.depth = self.found.depth.max(ask.index);
             visit.passed.push((visit.node, visit.branches[0].dice.len()));
             let mut onward = Vec::new();

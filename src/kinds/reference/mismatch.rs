@@ -381,6 +381,7 @@ impl<'a> Trust<'a> {
         let mut unread =
             lines.filter(|(at, line)| line.dice == seen.dice && reading.facts.iter().all(|other| other.line != *at));
         !own.cued
+            && !self.lexicon.spec.is_a_game()
             && !seen.said.numbers().is_empty()
             && self.fits(seen)[1] > 0
             && unread.any(|(_, line)| self.lexicon.parse(line).offers.iter().any(is_rival))

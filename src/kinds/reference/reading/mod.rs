@@ -182,7 +182,8 @@ pub fn candidates(lexicon: &Lexicon, transcript: &Transcript, style: ReadingStyl
         found.extend(std::iter::from_fn(|| stored.next_if(|own| own.line == index)));
         let start = found.len();
         let parsed = lexicon.parse(line);
-        let site = (style == ReadingStyle::Call).then_some(line.site);
+        // A closing summary may repeat the words of an earlier line.
+        let site = (style == ReadingStyle::Call || Some(index) == final_line).then_some(line.site);
         let key = |offer: &Offer| Key {
             template: parsed.template,
             site,
