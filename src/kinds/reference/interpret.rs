@@ -7,9 +7,10 @@ use super::compare::{Comparison, compare};
 use super::experiments::FactLab;
 use super::guide::Guide;
 use super::machine::{Machine, Said};
-use super::mismatch::{Doubt, Mismatch, Trust};
+use super::mismatch::Mismatch;
 use super::odds::{self, CountedOdds, Gap};
 use super::reading::{Basis, FactReader, FactReading, Key, Learnt, ReadingStyle, candidates, learn};
+use super::trust::{Doubt, Trust};
 use crate::engine::runner::{Result, RunPlan, Transcript};
 use crate::engine::verdict::{Grounds, Guess};
 

@@ -23,6 +23,7 @@ mod second_look;
 mod solution;
 mod spec;
 mod tours;
+mod trust;
 mod unread;
 mod wording;
 
