@@ -11,7 +11,7 @@ const MOST_OF_A_TRIAL: usize = 6;
 
 /// Something that some tour should come to.
 #[derive(PartialEq, Eq, Hash)]
-enum Sight {
+enum Landmark {
     /// A fact, after the one before it.
     Fact([String; 2]),
     Statement(Said),
@@ -21,7 +21,7 @@ enum Sight {
 
 #[derive(Default)]
 pub struct Tours {
-    seen: HashSet<Sight>,
+    seen: HashSet<Landmark>,
 }
 
 impl Tours {
@@ -33,7 +33,7 @@ impl Tours {
         runs.sort_by_key(Vec::len);
         let has_news = |run: &Vec<Choice>| {
             let before = self.seen.len();
-            self.seen.extend(sights(spec, run));
+            self.seen.extend(landmarks(spec, run));
             self.seen.len() > before
         };
         let tours = runs.into_iter().filter(has_news).take(MOST_OF_A_TRIAL);
@@ -41,19 +41,20 @@ impl Tours {
     }
 }
 
-fn sights(spec: &Reference, run: &[Choice]) -> Vec<Sight> {
-    let (mut sights, mut worked_out) = (Vec::new(), BTreeMap::<&str, &str>::new());
+fn landmarks(spec: &Reference, run: &[Choice]) -> Vec<Landmark> {
+    let (mut landmarks, mut worked_out) = (Vec::new(), BTreeMap::<&str, &str>::new());
     for (index, choice) in run.iter().enumerate() {
         let (said, before) = (&choice.said, run[..index].last().map_or("", |before| before.said.fact()));
-        sights.push(Sight::Fact([before, said.fact()].map(String::from)));
+        landmarks.push(Landmark::Fact([before, said.fact()].map(String::from)));
         if spec.facts.get(said.fact()).is_some_and(|fact| !fact.says.is_empty()) {
             let pairs = worked_out.iter().flat_map(|one| worked_out.iter().map(move |other| (one, other)));
             let ties = pairs.filter(|(one, other)| one.0 < other.0 && one.1 == other.1);
-            sights.extend(ties.map(|(one, other)| Sight::Tie(said.clone(), [one.0, other.0].map(|id| (*id).into()))));
-            sights.push(Sight::Statement(said.clone()));
+            landmarks
+                .extend(ties.map(|(one, other)| Landmark::Tie(said.clone(), [one.0, other.0].map(|id| (*id).into()))));
+            landmarks.push(Landmark::Statement(said.clone()));
         } else {
             worked_out.extend(choice.is_certain().then(|| (said.fact(), said.value())));
         }
     }
-    sights
+    landmarks
 }
