@@ -70,10 +70,10 @@ struct GuidedWalk<'l, 'p, 'a> {
 pub fn compare(lab: &mut FactLab, guide: &Guide, tolerance: f64) -> Result<Comparison> {
     let spec = lab.lexicon.spec;
     let (repeated, tours, checked, found) = Default::default();
-    let (start, until) = ([lab.player.spent(), lab.runs_read()], spec.runs);
+    let start = [lab.player.spent(), lab.runs_read()];
     let mut walk = GuidedWalk { lab, start, guide, tolerance, is_subtle: false, repeated, tours, checked, found };
     for trial in 0..spec.trials.len() {
-        let share = until.saturating_sub(walk.spent()) / (spec.trials.len() - trial);
+        let share = spec.runs.saturating_sub(walk.spent()) / (spec.trials.len() - trial);
         walk.trial(trial, share.max(spec.runs / spec.trials.len()))?;
     }
     Ok(walk.found)
@@ -100,7 +100,7 @@ impl GuidedWalk<'_, '_, '_> {
         let is_a_whole_game = spec.is_a_game() && spec.machines().all(Machine::is_whole);
         let (mut compared, mut dearest) = (0, 0);
         // These are followed however short the budget is.
-        let tours = self.tours.of(self.lab.lexicon.spec, self.guide, trial);
+        let tours = self.tours.of(spec, self.guide, trial);
         let is_toured = |history: &[Said]| history.is_empty() || tours.iter().any(|tour| tour.starts_with(history));
         while let Some((mut visit, is_again)) =
             waiting.pop_front().map(|visit| (visit, false)).or_else(|| again.pop_front().map(|visit| (visit, true)))

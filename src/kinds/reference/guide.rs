@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::machine::{Machine, Said};
 use super::reading::Outline;
+use super::spec::{Fact, Reference};
 use crate::engine::dice::Stream;
 
 /// All histories of facts with the same future.
@@ -82,8 +83,16 @@ impl<'a> Guide<'a> {
         self.machines.iter().all(|machine| machine.values_of(fact) <= 1)
     }
 
+    /// The indices of the facts that are a word and only echo the input.
+    pub fn echoed_words(&self, spec: &Reference) -> impl Iterator<Item = usize> {
+        let is_an_echo = |(id, fact): (&String, &Fact)| !fact.words.is_empty() && self.is_settled(id);
+        spec.facts.iter().enumerate().filter_map(move |(index, fact)| is_an_echo(fact).then_some(index))
+    }
+
+    /// Empty if the solution was measured in full, since no run then needs it.
     pub fn outline(&self) -> Outline<'a> {
-        Outline::of(&self.machines)
+        let is_whole = self.machines.iter().all(|machine| machine.is_whole());
+        if is_whole { Outline::default() } else { Outline::of(&self.machines) }
     }
 
     /// In their natural order.

@@ -64,13 +64,7 @@ pub struct Trust<'a> {
 impl<'a> Trust<'a> {
     pub fn new(lexicon: &'a Lexicon<'a>, guide: &Guide, readings: &[Rc<FactReading>]) -> Self {
         let (record, harmless, midgame, wordings, dice_taken, misses, facts_read, last_prompts) = Default::default();
-        let echoes = lexicon
-            .spec
-            .facts
-            .iter()
-            .enumerate()
-            .filter(|(_, (id, fact))| !fact.words.is_empty() && guide.is_settled(id));
-        let echoes = echoes.map(|(index, _)| index).collect();
+        let echoes = guide.echoed_words(lexicon.spec).collect();
         let mut trust = Trust {
             lexicon,
             midgame,

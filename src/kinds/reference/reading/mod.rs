@@ -39,9 +39,6 @@ pub struct Key {
     site: Option<usize>,
     fact: usize,
     slot: usize,
-    /// Whether it is in a game's last line with a number. There a running total is the final one, and what is left of
-    /// a pile begins no new move.
-    is_final: bool,
 }
 
 impl Key {
@@ -182,15 +179,10 @@ pub fn candidates(lexicon: &Lexicon, transcript: &Transcript, style: ReadingStyl
         found.extend(std::iter::from_fn(|| stored.next_if(|own| own.line == index)));
         let start = found.len();
         let parsed = lexicon.parse(line);
-        // A closing summary may repeat the words of an earlier line.
+        // A game's last line with a number is read by itself: there a running total is the final one, what is left of
+        // a pile begins no new move, and a summary may repeat the words of an earlier line.
         let site = (style == ReadingStyle::Call || Some(index) == final_line).then_some(line.site);
-        let key = |offer: &Offer| Key {
-            template: parsed.template,
-            site,
-            fact: offer.fact,
-            slot: offer.slot,
-            is_final: Some(index) == final_line,
-        };
+        let key = |offer: &Offer| Key { template: parsed.template, site, fact: offer.fact, slot: offer.slot };
         let is_wanted =
             |offer: &&Offer| !lexicon.set_aside.contains(offer.said.fact()) && Some(offer.fact) != unprinted;
         let offers =
@@ -230,7 +222,7 @@ fn in_variables(lexicon: &Lexicon, transcript: &Transcript, fact: usize) -> Vec<
             .partition_point(|line| line.end < own.offset)
             .min(transcript.lines.len().saturating_sub(1));
         for (slot, value) in [own.value].into_iter().chain(before.map(|before| before.value + own.value)).enumerate() {
-            let key = Key { template: usize::MAX, site: Some(own.spot), fact, slot, is_final: false };
+            let key = Key { template: usize::MAX, site: Some(own.spot), fact, slot };
             let offer = lexicon.stored(fact, value).filter(|offer| !lexicon.set_aside.contains(offer.said.fact()));
             found.extend(offer.map(|offer| PlacedOffer { key, offer, line, dice: own.dice }));
         }

@@ -75,9 +75,7 @@ pub fn echoes(samples: &[SampleRun], steady: &HashMap<(usize, usize), i32>, guid
 pub fn strays(lexicon: &Lexicon, samples: &[SampleRun], guide: &Guide) -> Vec<usize> {
     let (mut first, mut varies) = (HashMap::new(), HashMap::<usize, bool>::new());
     let mut strays = Vec::new();
-    let echoes =
-        lexicon.spec.facts.iter().enumerate().filter(|(_, (id, fact))| !fact.words.is_empty() && guide.is_settled(id));
-    for (fact, _) in echoes {
+    for fact in guide.echoed_words(lexicon.spec) {
         let after_input = |sample: &SampleRun, own: &PlacedOffer| {
             own.offer.fact == fact && sample.transcript.lines[own.line].asked > sample.transcript.early_prompts
         };
