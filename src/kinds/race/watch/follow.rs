@@ -1,7 +1,7 @@
 //! Follows the racers from frame to frame under one reading, keeping every square that they may be on.
 
 use super::Watched;
-use super::readings::DrawingReading;
+use super::readings::{DrawingReading, closing_blanks};
 use super::sheets::Sheet;
 use super::start;
 use crate::kinds::race::evidence::{
@@ -92,7 +92,7 @@ impl Follower<'_> {
             races.iter().filter(|race| self.is_home(race.last().at)).map(verdicts).collect();
         let may_lose_a_frame = self.reading.thinned
             || races.iter().any(|race| (0..2).any(|racer| race.last().past(racer, self.spec.race.squares)));
-        for race in races.iter_mut().filter(|race| race.end != RaceEnd::Stopped) {
+        for (race, sheet) in races.iter_mut().zip(sheets).filter(|(race, _)| race.end != RaceEnd::Stopped) {
             let timed_out = race.lines[race.closing..].iter().any(|line| line.timeout)
                 || self
                     .spec
@@ -100,10 +100,13 @@ impl Follower<'_> {
                     .tick_limits
                     .iter()
                     .any(|limit| limit.abs_diff(race.turns.len()) <= self.spec.tolerances.ticks + 2);
-            let draws_the_end =
-                self.is_home(race.last().at) || !timed_out && !may_lose_a_frame && drawn_home.contains(&verdicts(race));
+            // A last drawing that was taken for a repeat was a tick after all, unless somebody was home before it.
+            let blanks =
+                if self.reading.blanks && !self.watched.shows_shared { closing_blanks(sheet) as i64 } else { 0 };
+            let may_go_on = timed_out || may_lose_a_frame || sheet.drawn_again || blanks > 0;
+            let draws_the_end = self.is_home(race.last().at) || !may_go_on && drawn_home.contains(&verdicts(race));
             if race.end == RaceEnd::Failed || !draws_the_end {
-                self.add_undrawn_turn(race, !timed_out && race.finished() && drawn_home.is_empty());
+                self.add_undrawn_turn(race, blanks.max(1), !timed_out && race.finished() && drawn_home.is_empty());
             }
         }
         races
@@ -155,20 +158,26 @@ impl Follower<'_> {
         }
     }
 
-    /// The last position need not be drawn, and a tick that fails is not.
-    fn add_undrawn_turn(&self, race: &mut Race, is_sure: bool) {
+    /// The last position need not be drawn, and a tick that fails is not. The turn stands for up to `ticks` ticks.
+    fn add_undrawn_turn(&self, race: &mut Race, ticks: i64, is_sure: bool) {
         let (before, last) = (race.last().at, self.spec.race.squares);
         let reach = |racer: usize| {
             let table = &self.tables[racer];
-            let high =
-                if race.frames.is_empty() || self.reading.thinned { last } else { before[racer].high + table.ahead };
-            Span::between((before[racer].low - table.back).max(1), if race.finished() { high } else { high.min(last) })
+            let high = if race.frames.is_empty() || self.reading.thinned {
+                last
+            } else {
+                before[racer].high + ticks * table.ahead
+            };
+            Span::between(
+                (before[racer].low - ticks * table.back).max(1),
+                if race.finished() { high } else { high.min(last) },
+            )
         };
         let after = [reach(0), reach(1)];
         let lines = race.frames.last().map_or(0, |frame| frame.line + 1)..race.lines.len();
         race.turns.push(Turn { before, aim: after, after, seen: false, skipped: [false; 2], lines });
         race.ticks.low += i64::from(is_sure && after.iter().any(|square| square.high >= last));
-        race.ticks.high += 1;
+        race.ticks.high += ticks;
     }
 
     fn sights(&self, drawing: &Drawing) -> [Sight; 2] {

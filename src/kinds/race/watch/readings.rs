@@ -62,7 +62,10 @@ impl Watched {
             others.into_iter().chain(pushes).collect()
         };
         // Layouts come first as well as last, for a wrong one would make any other guess look bad.
-        let variations = [&relaid as &dyn Fn(&DrawingReading) -> Vec<DrawingReading>, &flawed, &relaid];
+        // Frames with nobody on them come before even those, since a shifted track excuses them too.
+        let first =
+            |best: &DrawingReading| [vec![DrawingReading { blanks: true, ..best.clone() }], relaid(best)].concat();
+        let variations = [&first as &dyn Fn(&DrawingReading) -> Vec<DrawingReading>, &flawed, &relaid];
         let mut tried = vec![best.1.clone()];
         for vary in variations {
             for other in vary(&best.1) {
@@ -160,14 +163,25 @@ fn counts_more_ticks(sheet: &Sheet) -> bool {
     counted.is_some_and(|ticks| ticks as f64 > 1.2 * sheet.drawings.len() as f64 + 2.0)
 }
 
-/// The lines that may be frames with no letter on them: those of a word at most, unless most ticks print them.
+/// The frames with no letter on them, up to the last that has one.
 fn blanks(sheet: &Sheet) -> Vec<usize> {
-    let Some(last) = sheet.drawings.last() else { return Vec::new() };
+    sheet.drawings.last().map_or(Vec::new(), |last| blanks_before(sheet, last.line))
+}
+
+/// How many frames with no letter on them may follow the last that has one.
+pub fn closing_blanks(sheet: &Sheet) -> usize {
+    let Some(last) = sheet.drawings.last() else { return 0 };
+    let end = (last.line..sheet.lines.len()).find(|&at| sheet.lines[at].announces()).unwrap_or(sheet.lines.len());
+    blanks_before(sheet, end).into_iter().filter(|&at| at > last.line && !sheet.lines[at].text.is_empty()).count()
+}
+
+/// The lines that may be frames with no letter on them: those of a word at most, unless most ticks print them.
+fn blanks_before(sheet: &Sheet, end: usize) -> Vec<usize> {
     let is_bare = |line: &Line| {
         let words = line.text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
         !line.is_track() && line.header.is_none() && !line.announces() && words.count() <= 1
     };
-    let bare: Vec<usize> = (0..last.line).filter(|&at| is_bare(&sheet.lines[at])).collect();
+    let bare: Vec<usize> = (0..end).filter(|&at| is_bare(&sheet.lines[at])).collect();
     let mut times: BTreeMap<&str, usize> = BTreeMap::new();
     bare.iter().for_each(|&at| *times.entry(&sheet.lines[at].text).or_default() += 1);
     let width = |at: usize| sheet.lines[at].text.chars().count();

@@ -24,6 +24,7 @@ pub enum Fault {
     SharedHidesLetter,
     SharedOtherMark,
     SharedAtMargin,
+    SharedAfterTrack,
     LeavesTrail,
     VerdictsSwapped,
     NoVerdict,
@@ -207,6 +208,7 @@ impl Program {
         *out += self.style.borders.0;
         for square in 1..=if self.style.padded { width } else { width.min(furthest) } {
             match squares.map(|own| own == Some(square)) {
+                [true, true] if self.has(Fault::SharedAfterTrack) => out.push(self.style.filler),
                 [true, true] if self.has(Fault::SharedOtherMark) => out.push('@'),
                 [true, true] if !self.has(Fault::SharedHidesLetter) => *out += &self.spec.output.shared,
                 [true, _] => out.push(self.spec.racer(0).letter),
@@ -219,6 +221,9 @@ impl Program {
             }
         }
         *out += self.style.borders.1;
+        if self.has(Fault::SharedAfterTrack) && squares[0] == squares[1] {
+            *out += &self.spec.output.shared;
+        }
         out.push('\n');
     }
 
