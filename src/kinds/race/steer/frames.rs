@@ -76,13 +76,34 @@ impl Drawn {
         let drawings =
             |index| if real.contains(&index) { Drawing::all(&races[index].lines, lanes) } else { Vec::new() };
         let drawings: Vec<Vec<Drawing>> = (0..races.len()).map(drawings).collect();
-        let is_collected = |(race, drawings): (&Race, &Vec<Drawing>)| {
-            let printing: BTreeSet<_> = drawings.iter().map(|drawing| tick_of(race, drawing.line)).collect();
-            race.turns.len() >= 10
-                && drawings.len().abs_diff(race.turns.len()) <= 2
-                && printing.len() * 4 < drawings.len() * 3
+        let ticks_that_draw = |race: &Race, drawings: &[Drawing]| {
+            drawings.iter().map(|drawing| tick_of(race, drawing.line)).collect::<BTreeSet<_>>().len()
         };
-        let buffered = races.iter().zip(&drawings).any(is_collected);
+        let mut one_for_each_tick = (races.iter().zip(&drawings))
+            .filter(|(race, drawings)| race.turns.len() >= 10 && drawings.len().abs_diff(race.turns.len()) <= 2);
+        let may_be_buffered = one_for_each_tick.clone().next().is_some();
+        let come_in_bursts = one_for_each_tick.any(|(race, all)| ticks_that_draw(race, all) * 4 < all.len() * 3);
+        let drawn = Drawn::place(races, &drawings, lanes.is_some(), come_in_bursts);
+        let (right, all) = drawn.tally(races);
+        if come_in_bursts || !may_be_buffered || right == all {
+            return drawn;
+        }
+        // A small buffer makes no bursts. It only holds each frame back for a tick or so.
+        let in_order = Drawn::place(races, &drawings, lanes.is_some(), true);
+        let (right_in_order, _) = in_order.tally(races);
+        if right_in_order > right && right_in_order * 10 >= all * 9 { in_order } else { drawn }
+    }
+
+    /// How many drawings of finished races show the moment of the tick that most do, and how many there are.
+    fn tally(&self, races: &[Race]) -> (usize, usize) {
+        let all = || races.iter().zip(&self.shown).filter(|(race, _)| race.finished()).flat_map(|(_, shown)| shown);
+        let right =
+            |moment: usize| all().filter(|shown| self.agreement(&shown.drawing, &shown.states[moment]).1).count();
+        ((0..4).map(right).max().unwrap_or(0), all().count())
+    }
+
+    /// Gives each drawing to the tick that printed it or, if output is `buffered`, to the ticks in their order.
+    fn place(races: &[Race], drawings: &[Vec<Drawing>], lanes: bool, buffered: bool) -> Drawn {
         let is_level = |drawing: &Drawing| drawing.marks.iter().all(|mark| mark.column == drawing.marks[0].column);
         let firsts = || drawings.iter().filter_map(|drawings| drawings.first());
         let draws_start =
@@ -93,14 +114,14 @@ impl Drawn {
             let moved = buffered || rolled.is_some_and(|draw| draw.offset <= race.lines[drawing.line].offset);
             PlacedDrawing { states: states(race, turn, moved), drawing, turn }
         };
-        let whole = |race: &Race, drawings: Vec<Drawing>| {
+        let whole = |race: &Race, drawings: &[Drawing]| {
             // What was still in the buffer when the race was stopped is lost, often in the middle of a line.
             let kept = drawings.len().saturating_sub(usize::from(buffered && !race.finished()));
-            drawings.into_iter().take(kept).enumerate().map(|each| show(race, each)).collect()
+            drawings.iter().take(kept).cloned().enumerate().map(|each| show(race, each)).collect()
         };
         let shown: Vec<Vec<PlacedDrawing>> =
             races.iter().zip(drawings).map(|(race, drawings)| whole(race, drawings)).collect();
-        Drawn { layout: fit(&shown, lanes.is_some()), shown, lanes: lanes.is_some(), buffered }
+        Drawn { layout: fit(&shown, lanes), shown, lanes, buffered }
     }
 
     /// How many of a drawing's marks are where `state` has them, and whether it holds just what it should.
