@@ -111,20 +111,6 @@ impl<'c, 'l, 'a, 's> Claims<'c, 'l, 'a, 's> {
         Ok(Some(kind.fact().to_owned()))
     }
 
-    /// For a fact that no line tells.
-    pub fn never_shown(&mut self, id: &str, run: &Transcript, message: &str) -> Result<()> {
-        let item = &self.spec.facts[id].item;
-        let place = run.lines.last().and_then(|line| self.lab.player.place(line.site));
-        let claim = FACT_MISSING.claim(run.grounds.clone(), message).paid_by(item).near(place);
-        let claim = claim.hint(format!(
-            "Check that you print the {} itself, and that each of its values can come.",
-            self.spec.name_of(id)
-        ));
-        self.card.file(self.lab.player.show(claim, &format!("no-{id}"), run, run.lines.len())?);
-        self.card.hidden_in(item, RULES, &[OF_A_FACT, &[&FACT_WORDING]].concat());
-        Ok(())
-    }
-
     /// Files the simplest difference in each fact, and charts the odds. Returns whether the program goes on where it
     /// should end.
     pub fn differences(&mut self, found: &Interpretation, is_endless: bool) -> Result<bool> {
@@ -236,4 +222,28 @@ impl<'c, 'l, 'a, 's> Claims<'c, 'l, 'a, 's> {
             .filter_map(|text| text.parse().ok())
             .collect()
     }
+}
+
+/// For a fact that no line tells. The run is shown as far as its first `lines`.
+pub fn never_shown(
+    lab: &mut FactLab,
+    id: &str,
+    run: &Transcript,
+    lines: usize,
+    message: &str,
+    card: &mut Scorecard,
+) -> Result<()> {
+    let spec = lab.lexicon.spec;
+    let item = &spec.facts[id].item;
+    let place = run.lines.iter().take(lines).next_back().and_then(|line| lab.player.place(line.site));
+    let hint = format!("Check that you print the {} itself, and that each of its values can come.", spec.name_of(id));
+    let claim = FACT_MISSING.claim(run.grounds.clone(), message).paid_by(item).near(place).hint(hint);
+    card.file(lab.player.show(claim, &format!("no-{id}"), run, lines)?);
+    card.hidden_in(item, RULES, &[OF_A_FACT, &[&FACT_WORDING]].concat());
+    Ok(())
+}
+
+/// Says that a fact is told in no words at all.
+pub fn has_no_word(name: &str) -> String {
+    format!("The {name} is not printed: no word of the output goes with it")
 }

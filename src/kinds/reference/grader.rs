@@ -7,7 +7,7 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 use tracing::debug;
 
-use super::claims::Claims;
+use super::claims::{self, Claims};
 use super::compare::REPEATS;
 use super::coverage::Coverage;
 use super::experiments::FactLab;
@@ -243,7 +243,7 @@ impl<'a> ReferenceGrader<'a> {
         let unread: Vec<String> = unread.cloned().collect();
         let absent = fact.and_then(|fact| Some((fact, self.proof_of_absence(lab, guide, found, samples, fact)?)));
         if let Some((fact, evidence)) = &absent {
-            Claims::new(self.spec, &self.repeats, guide, lab, card).never_shown(fact, &samples[0], evidence)?;
+            claims::never_shown(lab, fact, &samples[0], samples[0].lines.len(), evidence, card)?;
         }
         for id in &unread {
             let own = &self.spec.facts[id];
@@ -288,7 +288,7 @@ impl<'a> ReferenceGrader<'a> {
         if !self.spec.facts[id].words.is_empty() && self.is_settled(id) && values.len() > 1 {
             let is_proof = samples.iter().all(|run| run.came_to_an_end())
                 && unread::words_of_a_trial(&lab.lexicon, samples).is_empty();
-            return is_proof.then(|| format!("The {name} is not printed: no word of the output goes with it"));
+            return is_proof.then(|| claims::has_no_word(&name));
         }
         if self.spec.facts[id].numbers() != 1 {
             return None;

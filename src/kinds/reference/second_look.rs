@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use super::claims;
 use super::experiments::FactLab;
 use super::interpret::samples;
 use super::machine::Said;
 use super::reading::{Allowance, Lexicon};
-use super::rules::{FACT_MISSING, FACT_WORDING, OF_A_FACT, RULES};
+use super::rules::FACT_MISSING;
 use super::spec::{Fact, Reference};
 use super::unread::words_after_input;
 use crate::engine::probe::Detail;
@@ -80,10 +81,8 @@ impl<'s> SecondLook<'_, 's> {
         card.undecided().into_iter().filter(may_adopt).for_each(|item| card.adopt(&other, item));
         let untold = if fact.words.is_empty() { number_left_out(&lab, id) } else { word_left_out(&lab, id) };
         if let Some((run, line, message)) = untold.filter(|_| !card.is_charged(&fact.item)) {
-            let claim = FACT_MISSING.claim(run.grounds.clone(), message).paid_by(&fact.item);
             card.adopt(self.blank, &fact.item);
-            card.file(lab.player.show(claim, &format!("no-{id}"), &run, line)?);
-            card.hidden_in(&fact.item, RULES, &[OF_A_FACT, &[&FACT_WORDING]].concat());
+            claims::never_shown(&mut lab, id, &run, line, &message, card)?;
         }
         Ok(())
     }
@@ -114,7 +113,7 @@ fn word_left_out(lab: &FactLab, id: &str) -> Option<Untold> {
         }
     }
     let run = readings.first().filter(|_| shared.len() > 1 && BTreeSet::from_iter(shared.values()).len() == 1)?;
-    let message = format!("The {} is not printed: no word of the output goes with it", lab.lexicon.spec.name_of(id));
+    let message = claims::has_no_word(&lab.lexicon.spec.name_of(id));
     Some((run.transcript.clone(), run.transcript.lines.len(), message))
 }
 
