@@ -183,6 +183,16 @@ pub fn same_source(samples: [&[f64]; 2], slack: f64, false_alarms: f64) -> TestO
     )
 }
 
+/// Tests that a second sample has the odds of `sample`, given that each of its values is off from its fellow by one and
+/// the same amount. With equal odds, a pair would break that at least as often as the likeliest value comes. Half of
+/// that value's share in the sample stands for its chance.
+pub fn always_shifted(sample: &[f64], false_alarms: f64) -> TestOutcome {
+    let mut sorted = sample.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    let commonest = sorted.chunk_by(|a, b| a == b).map(<[f64]>::len).max().unwrap_or_default();
+    TestOutcome::new(commonest as f64 / 2.0, sample.len() as u64, false_alarms)
+}
+
 /// By about how many standard deviations two samples of this size must lie apart for [`same_source`] to tell.
 pub fn least_distance(size: usize, false_alarms: f64) -> f64 {
     let z = (-2.0 * (false_alarms / 40.0).ln()).sqrt();

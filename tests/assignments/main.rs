@@ -7,6 +7,7 @@ mod labelled;
 mod material;
 mod no_game;
 mod provided;
+mod shapes;
 mod starting;
 mod term;
 mod values;

@@ -70,6 +70,9 @@ pub struct Player<'a> {
 }
 
 impl RunPlan {
+    /// From this seed on, each die is one share scaled to its faces, so dice with different numbers of faces fall alike.
+    pub const SCALED_SEEDS: u64 = (1 << 63) / 1000 + 1;
+
     pub fn taped(trial: usize, faces: &[u64], tape: u64) -> RunPlan {
         RunPlan { trial, faces: faces.to_vec(), then: LaterDice::Tape(tape) }
     }

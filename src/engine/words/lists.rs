@@ -63,6 +63,11 @@ pub fn is_negated(spaced: &str) -> bool {
     has_any(spaced, &PHRASES.negations)
 }
 
+/// Goes by the first four letters, so that "stay" is "staying" and "penny" is "pennies".
+pub fn has_the_stem_of(word: &str, other: &str) -> bool {
+    word.chars().take(4).eq(other.chars().take(4))
+}
+
 /// Winning and losing in one tense.
 pub fn plain_tense(word: &str) -> &str {
     heading(&PHRASES.tenses, word).unwrap_or(word)

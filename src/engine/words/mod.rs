@@ -6,7 +6,8 @@ mod split;
 mod winners;
 
 pub use lists::{
-    PHRASES, is_hedged, is_negated, likely_outcome, owner_after, plain_outcome, plain_tense, stated_outcome,
+    PHRASES, has_the_stem_of, is_hedged, is_negated, likely_outcome, owner_after, plain_outcome, plain_tense,
+    stated_outcome,
 };
 pub use meanings::{Meanings, NOTHING, gist, sentences};
 pub use split::{Word, letters, plain_apostrophes, resembles, spelling, unsigned, words};

@@ -185,7 +185,10 @@ impl Measurement<'_, '_, '_> {
                         waiting.push_front((state, index, 0));
                     }
                 } else if !open.is_empty() && depth < DEEPEST_DIVE {
-                    let next = random.pick(open.iter().map(|&index| steps[index].edge.chance));
+                    // A game's first dive has the lowest dice throughout, for chance seldom lets fixed answers win twice.
+                    let is_first = self.is_a_game && depth == state;
+                    let chances = open.iter().map(|&index| steps[index].edge.chance);
+                    let next = if is_first { 0 } else { random.pick(chances) };
                     waiting.push_front((state, open.remove(next), depth + 1));
                 }
                 waiting.extend(open.into_iter().map(|index| (state, index, 0)));

@@ -207,6 +207,12 @@ impl<'a> Trust<'a> {
                 self.harmless.contains(&parsed.template) || is_a_result && self.midgame.contains(&parsed.template);
             !(is_read(line) || parsed.is_idle || is_harmless)
         });
+        // The line of the last fact may go on to this one.
+        let hinted = || {
+            let hints = |own: &Offer| own.hinted && mismatch.expected.iter().any(|due| due.said == own.said);
+            let line = last.map(|last| last.line);
+            line.filter(|line| self.lexicon.parse(&transcript.lines[*line]).offers.iter().any(hints))
+        };
         // A fact that was never read may also hide in a line that was read for another.
         let crowded = || {
             let spare = |line: &usize| self.lexicon.parse(&transcript.lines[*line]).tokens.len() > 12;
@@ -218,7 +224,7 @@ impl<'a> Trust<'a> {
             let read = mismatch.reading.facts.iter().filter(|seen| seen.source.is_some()).map(|seen| seen.line);
             read.filter(|_| !self.facts_read.contains(wanted)).find(varies)
         };
-        let line = unread.or_else(crowded).or_else(varied)?;
+        let line = unread.or_else(hinted).or_else(crowded).or_else(varied)?;
         about(
             wanted,
             line,

@@ -58,7 +58,7 @@ final class Rolls {
         if (log.draws.records == run.script.maxDraws && unlogged < run.script.unloggedDraws && !run.stopped) {
             log.steps += STEPS_OF_A_ROLL;
             frames.rolledBeforeTheRace();
-            return (mix(mix(run.script.seed) + log.draws.records + unlogged++) >>> 1) % faces;
+            return seeded(log.draws.records + unlogged++, faces);
         }
         run.beforeDraw();
         if (!run.ticking()) {
@@ -78,11 +78,17 @@ final class Rolls {
         return face;
     }
 
+    /** Under a negative seed, {@code nextInt(n)} and {@code (int) (Math.random() * n)} fall alike. */
+    private long seeded(long index, long faces) {
+        long bits = mix(mix(run.script.seed) + index) >>> 1;
+        return run.script.seed < 0 ? Math.min((long) (bits * 0x1p-63 * faces), faces - 1) : bits % faces;
+    }
+
     private long face(long address, long faces) {
         if (run.log.draws.records < run.script.faces.length) {
             return run.script.faces[run.log.draws.records] % faces;
         } else if (scripted == null) {
-            return (mix(mix(run.script.seed) + run.log.draws.records) >>> 1) % faces;
+            return seeded(run.log.draws.records, faces);
         }
         for (int i = 0; i < scripted.faces.length; i += 2) {
             if (scripted.faces[i] == address) {

@@ -6,11 +6,12 @@ use std::rc::Rc;
 use indexmap::{IndexMap, IndexSet};
 
 use super::lines::{self, LineKind, text_of};
-use super::names::{self, NamedFact, ValueInLine, is_telling, unused};
+use super::names::{self, NamedFact, ValueInLine};
 use super::sequences;
+use super::statements::{statements, subject};
 use crate::core::SourceFile;
 use crate::engine::runner::{Player, PrintedLine, Transcript};
-use crate::engine::words::{PHRASES, is_negated, spaced};
+use crate::engine::words::PHRASES;
 use crate::kinds::reference::reading::tokens::tokens;
 use crate::kinds::reference::spec::Fact;
 
@@ -116,13 +117,20 @@ impl SolutionRuns<'_> {
         (0..kind.tokens.len()).filter(is_a_fact).collect()
     }
 
-    /// Whether the dice decide how often it comes, or the input whether it does.
+    /// Whether the dice decide how often it comes or, in runs of one length, where; or the input whether it does.
     fn comes_and_goes(&self, kind: &LineKind) -> bool {
-        let (mut counts, mut first) = (vec![0; self.transcripts.len()], HashMap::new());
-        kind.lines.iter().for_each(|line| counts[line.run] += 1);
-        let mut runs = self.transcripts.iter().zip(&counts);
-        !kind.is_a_prompt()
-            && runs.any(|(run, count)| *first.entry(run.plan.trial).or_insert(count) != count || *count == 0)
+        let mut places = vec![Vec::new(); self.transcripts.len()];
+        kind.lines.iter().for_each(|line| places[line.run].push(line.index));
+        let mut by_trial = HashMap::<usize, Vec<(usize, &Vec<usize>)>>::new();
+        for (run, own) in self.transcripts.iter().zip(&places) {
+            by_trial.entry(run.plan.trial).or_default().push((run.lines.len(), own));
+        }
+        let varies = |runs: &Vec<(usize, &Vec<usize>)>| {
+            let (length, first) = runs[0];
+            let has_one_length = runs.iter().all(|(own, _)| *own == length);
+            runs.iter().any(|(_, own)| own.is_empty() || own.len() != first.len() || has_one_length && *own != first)
+        };
+        !kind.is_a_prompt() && by_trial.values().any(varies)
     }
 
     /// The variables that the statement which printed this byte of a line prints.
@@ -184,8 +192,9 @@ impl SolutionRuns<'_> {
         let mut facts = Vec::new();
         if numbered.len() < group.len() || values.len() < 2 {
             let noun = if group.iter().any(|(kind, _)| kind.repeats()) { "reply" } else { "result" };
-            let fact = statements(&Vec::from_iter(group.iter().map(|(kind, _)| *kind)));
-            facts.push(NamedFact { name: noun.to_owned(), words: Vec::new(), fact });
+            let kinds = Vec::from_iter(group.iter().map(|(kind, _)| *kind));
+            let name = subject(&kinds).unwrap_or(noun).to_owned();
+            facts.push(NamedFact { name, words: Vec::new(), fact: statements(&kinds) });
         }
         if values.len() > 1 {
             let lines = numbered.iter().map(|(kind, slot)| kind.pattern(&[*slot], 0)).collect();
@@ -211,13 +220,14 @@ fn spellings(value: &str, all: &[&str]) -> Vec<String> {
     others.filter(|other| !all.contains(&other.as_str())).collect()
 }
 
-/// Lines of which a run has one at most stand together, and so do wordy lines that take turns throughout. Lines without
+/// Lines of which a run has one at most stand together, and so do wordy lines of which a turn has one at most. Lines without
 /// values are paired with each other first.
 fn alternatives(kinds: &[LineKind], slots: &[Vec<usize>], varying: Vec<usize>) -> Vec<Vec<usize>> {
     let runs = Vec::from_iter(kinds.iter().map(LineKind::runs));
+    let turns = Vec::from_iter(kinds.iter().map(LineKind::turns));
     let fits = |one: usize, other: usize| match (kinds[one].repeats(), kinds[other].repeats()) {
         (false, false) => runs[one].is_disjoint(&runs[other]),
-        (true, true) => slots[one].is_empty() && slots[other].is_empty(),
+        (true, true) => slots[one].is_empty() && slots[other].is_empty() && turns[one].is_disjoint(&turns[other]),
         _ => false,
     };
     let grouped = |members: Vec<usize>| {
@@ -235,42 +245,4 @@ fn alternatives(kinds: &[LineKind], slots: &[Vec<usize>], varying: Vec<usize>) -
     groups.extend(grouped(varying.into_iter().filter(|kind| !groups.concat().contains(kind)).collect()));
     groups.sort_by_key(|group| group[group.len() - 1]);
     groups
-}
-
-fn statements(group: &[&LineKind]) -> Fact {
-    let words =
-        |kind: &LineKind| Vec::from_iter(kind.tokens.iter().filter_map(|(token, _)| token.word().map(String::from)));
-    // A heading that they all have, such as "The ball says:", is no part of any.
-    let is_shared = |at: &usize| {
-        group.iter().all(|kind| kind.tokens.len() > at + 1 && kind.tokens[*at].0 == group[0].tokens[*at].0)
-    };
-    let ends_a_heading = |at: &usize| group[0].example.text[group[0].tokens[*at].1.end..].starts_with(':');
-    let start = (0..).take_while(is_shared).filter(ends_a_heading).last().map_or(0, |at| at + 1);
-    let mut says = IndexMap::new();
-    for kind in group {
-        let own = words(kind);
-        let tells_apart = |word: &&String| is_telling(word) && !group.iter().all(|other| words(other).contains(word));
-        let telling = Vec::from_iter(own.iter().filter(|word| is_telling(word)).cloned());
-        let skipped = kind.tokens[..start].iter().filter(|(token, _)| token.word().is_some()).count();
-        let name = match own.len() - skipped {
-            _ if own.iter().filter(tells_apart).count() == 1
-                && !is_negated(&spaced(own.iter().map(String::as_str))) =>
-            {
-                own.iter().filter(tells_apart).cloned().collect()
-            }
-            ..=5 => own[skipped..].iter().skip_while(|word| !is_telling(word)).cloned().collect(),
-            _ => telling[telling.len().saturating_sub(4)..].to_vec(),
-        };
-        let line = spaced(own.iter().map(String::as_str));
-        let has = |phrase: &String| line.ends_with(&format!(" {phrase} ")) && !is_negated(&line);
-        let alike = PHRASES.alike.iter().filter(|all| all[..2].iter().any(has)).flatten().cloned();
-        let phrases =
-            IndexSet::<String>::from_iter([kind.pattern(&[], start), kind.pattern(&[], 0)].into_iter().chain(alike));
-        says.insert(
-            unused(&says, &if name.is_empty() { "plain".to_owned() } else { name.join("-") }),
-            phrases.into_iter().collect(),
-        );
-    }
-    says.sort_keys();
-    Fact { says, ..Fact::default() }
 }

@@ -24,6 +24,8 @@ pub struct LineInRun {
     pub run: usize,
     pub trial: usize,
     pub index: usize,
+    /// How many lines had been typed by then, and how many dice rolled.
+    pub turn: [usize; 2],
     /// Its words and numbers.
     pub values: Vec<String>,
     /// Whether a line is typed straight after it.
@@ -82,7 +84,8 @@ pub fn kinds(transcripts: &[Rc<Transcript>], is_wanted: impl Fn(&PrintedLine) ->
             lines: Vec::new(),
             lateness: 0.0,
         });
-        kind.lines.push(LineInRun { run, trial: transcript.plan.trial, index, values, is_answered });
+        let turn = [line.asked, line.dice];
+        kind.lines.push(LineInRun { run, trial: transcript.plan.trial, index, turn, values, is_answered });
         kind.lateness += ((index + 1) as f64 / transcript.lines.len() as f64 - kind.lateness) / kind.lines.len() as f64;
     }
     let mut kinds = Vec::from_iter(kinds.into_values());
@@ -93,6 +96,10 @@ pub fn kinds(transcripts: &[Rc<Transcript>], is_wanted: impl Fn(&PrintedLine) ->
 impl LineKind {
     pub fn runs(&self) -> BTreeSet<usize> {
         self.lines.iter().map(|line| line.run).collect()
+    }
+
+    pub fn turns(&self) -> BTreeSet<(usize, [usize; 2])> {
+        self.lines.iter().map(|line| (line.run, line.turn)).collect()
     }
 
     pub fn repeats(&self) -> bool {

@@ -4,6 +4,7 @@ mod facts;
 mod lines;
 mod names;
 mod sequences;
+mod statements;
 mod text;
 mod trials;
 

@@ -45,9 +45,12 @@ fn masked(text: &str) -> String {
 fn string(lines: &[&PrintedLine]) -> Option<(usize, String)> {
     let all = || lines.iter().map(|line| tokens(&line.text));
     let words = HashSet::<String>::from_iter(all().flatten().filter_map(|token| token.word().map(String::from)));
-    let without_numbers = HashSet::<String>::from_iter(
-        lines.iter().map(|line| line.text.replace(|own: char| own.is_ascii_digit() || " -.,".contains(own), "")),
-    );
+    // Beside digits, these marks are parts of numbers. Without any, they may be the empty cells of a grid.
+    let picture = |text: &str| match text.contains(|own: char| own.is_ascii_digit()) {
+        true => text.replace(|own: char| own.is_ascii_digit() || " -.,".contains(own), ""),
+        false => text.replace(' ', ""),
+    };
+    let without_numbers = HashSet::<String>::from_iter(lines.iter().map(|line| picture(&line.text)));
     let is_drawn = without_numbers.len() > MOST_PATTERNS
         && all().all(|line| line.iter().all(LineToken::is_mark) || line.len() > 3 && words.len() < 3);
     let first = &*lines[0].text;

@@ -83,7 +83,14 @@ pub fn learn(
         let keys = candidates.iter().map(|candidate| keys.insert_full(candidate.key).0).collect();
         SampleRun { outline: &outline, transcript, candidates, keys }
     };
-    let samples: Vec<SampleRun> = transcripts.iter().map(Rc::as_ref).map(sample).collect();
+    let mut samples: Vec<SampleRun> = transcripts.iter().map(Rc::as_ref).map(sample).collect();
+    if lexicon.spec.any_order {
+        // A run whose values are all alike fits more readings than the beam holds, so the most telling runs go first.
+        let values = |sample: &SampleRun| {
+            HashSet::<_>::from_iter(sample.candidates.iter().map(|own| own.offer.said.value())).len()
+        };
+        samples.sort_by_cached_key(|sample| std::cmp::Reverse(values(sample)));
+    }
     let may_be_steady = lexicon.allowance == Some(Allowance::NeverVaries);
     let steady = if may_be_steady { HashMap::new() } else { steady_keys(&samples) };
     // What varies in another trial may be a fact with wrong odds.

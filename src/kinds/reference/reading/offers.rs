@@ -11,7 +11,7 @@ use super::statements::Statements;
 use super::tokens::{LineToken, Pattern, spanned, tokens};
 use crate::engine::runner::output::without_escapes;
 use crate::engine::runner::{LinePiece, PrintedLine};
-use crate::engine::words::{Meanings, NOTHING, plain_outcome};
+use crate::engine::words::{Meanings, NOTHING, has_the_stem_of, plain_outcome};
 use crate::kinds::reference::machine::Said;
 use crate::kinds::reference::spec::{Fact, Reference};
 
@@ -181,10 +181,20 @@ impl<'a> Lexicon<'a> {
         self.entries[fact].value_of(token)
     }
 
+    /// Whether the line's last number has a cue for its unit, as in "2 dimes and 1 penny", and its first has none before it.
+    fn cues_follow(&self, tokens: &[LineToken]) -> bool {
+        let is_a_number = |token: &LineToken| token.number().is_some();
+        let ends = tokens.iter().position(is_a_number).zip(tokens.iter().rposition(is_a_number));
+        ends.is_some_and(|(first, last)| {
+            self.entries.iter().any(|entry| entry.is_a_unit(tokens.get(last + 1)))
+                && !self.entries.iter().flat_map(|entry| &entry.cues).any(|cue| holds(&tokens[..first], cue))
+        })
+    }
+
     /// The slot of a value is its place among the tokens.
     fn values(&self, fact: usize, tokens: &[LineToken], starts: &[usize]) -> Vec<Offer> {
         let entry = &self.entries[fact];
-        let mut offers = Vec::new();
+        let (mut offers, cues_follow) = (Vec::new(), self.cues_follow(tokens));
         for slot in 0..tokens.len() {
             let Some(value) = entry.value_from(&tokens[slot..]) else { continue };
             let since = tokens[..slot].iter().rposition(|token| self.is_value(token)).map_or(0, |at| at + 1);
@@ -192,7 +202,10 @@ impl<'a> Lexicon<'a> {
                 [slot.wrapping_sub(1), slot + 1].iter().any(|at| tokens.get(*at) == Some(&LineToken::Mark('+')))
                     && tokens.iter().filter_map(LineToken::number).count() > 1
                     && !entry.fact.lines.iter().any(|line| line.contains('+'));
-            let cued = !is_a_summand && entry.cues.iter().any(|cue| holds(&tokens[since..slot], cue));
+            let cued = match cues_follow {
+                true => entry.is_a_unit(tokens.get(slot + 1)),
+                false => !is_a_summand && entry.cues.iter().any(|cue| holds(&tokens[since..slot], cue)),
+            };
             let closes = tokens[slot].word().is_some()
                 && tokens.get(slot + 1).is_none_or(|next| next.is_mark() || self.is_value(next));
             let said = Said::new(entry.id, &value);
@@ -236,6 +249,12 @@ impl<'a> Entry<'a> {
             LineToken::Word(word) | LineToken::Number(word) => self.words.get(word).copied(),
             _ => None,
         }
+    }
+
+    fn is_a_unit(&self, token: Option<&LineToken>) -> bool {
+        let mut cues = self.cues.iter().filter_map(|cue| cue.first()?.word());
+        self.fact.numbers() == 1
+            && token.and_then(LineToken::word).is_some_and(|word| cues.any(|cue| has_the_stem_of(word, cue)))
     }
 
     /// The value that these tokens begin with.

@@ -20,9 +20,12 @@ pub fn steady_keys(samples: &[SampleRun]) -> HashMap<(usize, usize), i32> {
     for sample in samples.iter().filter(|sample| matches!(sample.transcript.plan.then, LaterDice::Seed(_))) {
         let trial = sample.transcript.plan.trial;
         *runs.entry(trial).or_default() += 1;
+        // Where all runs have one length, a line that only changes its place is left to chance too.
+        let mut fellows = samples.iter().map(|other| other.transcript).filter(|other| other.plan.trial == trial);
+        let has_one_length = fellows.all(|other| other.lines.len() == sample.transcript.lines.len());
         let mut values: HashMap<usize, Vec<_>> = HashMap::new();
         for (key, candidate) in sample.keys.iter().zip(&sample.candidates) {
-            values.entry(*key).or_default().push(&candidate.offer.said);
+            values.entry(*key).or_default().push((&candidate.offer.said, has_one_length.then_some(candidate.line)));
         }
         for (key, values) in values {
             let (first, count) = met.entry((trial, key)).or_insert_with(|| (values.clone(), 0));

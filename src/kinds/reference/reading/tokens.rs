@@ -90,6 +90,9 @@ impl Letters<'_> {
     fn number(&self, at: usize) -> Option<(f64, usize)> {
         self.computed(at).or_else(|| {
             let is_sign = self.all[at].c == '-' && (at == 0 || !self.is(at - 1, |c| c.is_alphanumeric() || c == '-'));
+            if is_sign && self.is(at + 1, |c| "$€£".contains(c)) {
+                return self.computed(at + 2).or_else(|| self.written(at + 2)).map(|(value, end)| (-value, end));
+            }
             match self.computed(at + 1).filter(|_| is_sign) {
                 // The end of a longer text is a dash.
                 Some((value, end)) => self.begins_a_piece(at).then_some((-value, end)),
@@ -218,6 +221,7 @@ mod tests {
         assert_eq!(numbers("6.0, 06 and \u{1b}[31m6\u{1b}[0m."), "6 6 6");
         assert_eq!(numbers("(-0.0,-1) 12.999999999999998 −3 $4,000.50 5,100,20"), "0 -1 13 -3 4000.5 5 100 20");
         assert_eq!(numbers("3-4 --7-- roll-2 ->5 - 8"), "3 4 7 2 5 8");
+        assert_eq!(numbers("-$1 $-2 $3-$4 - $5"), "-1 -2 3 4 5");
     }
 
     #[test]

@@ -8,12 +8,12 @@ use indexmap::{IndexMap, IndexSet};
 use super::series::{Series, ValueKind, letters, value_of};
 use crate::engine::runner::output::without_escapes;
 use crate::engine::runner::{PrintedLine, Transcript};
-use crate::engine::words::{is_negated, spaced};
+use crate::engine::words::{has_the_stem_of, is_negated, spaced};
 use crate::kinds::reference::reading::Lexicon;
 use crate::kinds::reference::reading::tokens::{LineToken, spanned};
 
-/// A cue is known by so many of its first letters, so that "stay" is "staying".
-const STEM: usize = 4;
+/// So many of a run's last lines are also known by their place.
+const CLOSING_LINES: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Cell {
@@ -40,6 +40,8 @@ enum Selection {
     List(usize, usize),
     /// The call that began their lines, and their place from the end.
     FromTheEnd(usize, usize),
+    /// Their line's place from the end of the run and their place in it, for a line that is worded in several ways.
+    Closing(usize, usize),
     /// The call that printed them.
     Call(usize),
     /// Their place among the values of a line that the dice change, or all of those.
@@ -56,7 +58,7 @@ struct LineValues {
 }
 
 pub struct SampleSheet<'a> {
-    lexicon: &'a Lexicon<'a>,
+    pub lexicon: &'a Lexicon<'a>,
     pub runs: &'a [Rc<Transcript>],
     lines: HashMap<usize, LineValues>,
 }
@@ -103,18 +105,19 @@ impl<'a> SampleSheet<'a> {
     /// The plainest come first.
     pub fn columns(&self, fact: usize) -> Vec<SampleColumn> {
         if self.lexicon.spec.facts[fact].value_kind() == ValueKind::Letters {
-            return self.strings();
+            return self.strings(fact);
         }
-        let by_slot = self.gather(fact, |_, own, slot, _, _| vec![Selection::Slot(own.wording, slot)]);
+        let by_slot = self.gather(fact, |_, _, own, slot, _, _| vec![Selection::Slot(own.wording, slot)]);
         let varying = HashSet::<Selection>::from_iter(
             by_slot.iter().filter(|(_, cells)| self.varies(cells)).map(|(key, _)| *key),
         );
-        let others = self.gather(fact, |line, own, slot, at, earlier| {
+        let others = self.gather(fact, |line, later, own, slot, at, earlier| {
             let mut keys = vec![
                 Selection::List(own.wording_of_lists, own.slots[slot].1),
                 Selection::FromTheEnd(line.site, own.slots.len() - slot),
                 Selection::Call(line.site_at(at)),
             ];
+            keys.extend((later < CLOSING_LINES).then_some(Selection::Closing(later, slot)));
             if varying.contains(&Selection::Slot(own.wording, slot)) {
                 keys.extend([Selection::Varying(Some(*earlier)), Selection::Varying(None)]);
                 *earlier += 1;
@@ -133,11 +136,11 @@ impl<'a> SampleSheet<'a> {
         columns
     }
 
-    /// `keys` also gets a count of its own for each line.
+    /// `keys` also gets the number of later lines, and a count of its own for each line.
     fn gather(
         &self,
         fact: usize,
-        keys: impl Fn(&PrintedLine, &LineValues, usize, usize, &mut usize) -> Vec<Selection>,
+        keys: impl Fn(&PrintedLine, usize, &LineValues, usize, usize, &mut usize) -> Vec<Selection>,
     ) -> IndexMap<Selection, Vec<(usize, Cell)>> {
         let mut all = IndexMap::<_, Vec<_>>::new();
         for (run, transcript) in self.runs.iter().enumerate() {
@@ -145,7 +148,7 @@ impl<'a> SampleSheet<'a> {
                 let (own, mut count) = (&self.lines[&line.form], 0);
                 for (slot, (token, at)) in own.slots.iter().map(|(index, _)| &own.tokens[*index]).enumerate() {
                     let Some(value) = value_of(self.lexicon, fact, token) else { continue };
-                    for key in keys(line, own, slot, *at, &mut count) {
+                    for key in keys(line, transcript.lines.len() - 1 - index, own, slot, *at, &mut count) {
                         all.entry(key).or_default().push((run, Cell { value, line: index, at: *at }));
                     }
                 }
@@ -186,22 +189,50 @@ impl<'a> SampleSheet<'a> {
         })
     }
 
-    /// For each call that prints lines, what is left of them without the start and the end that every run has.
-    fn strings(&self) -> Vec<SampleColumn> {
+    /// For each call that prints lines, and for each place in a run, since several calls may begin one line.
+    fn strings(&self, fact: usize) -> Vec<SampleColumn> {
+        let spec = self.lexicon.spec;
+        let due = spec.trials.iter().filter_map(|trial| spec.measured(trial)).flat_map(|measured| &measured.runs);
+        let alphabet = HashSet::<u64>::from_iter(due.flat_map(|run| &run.0[fact]).map(|letter| letter.to_bits()));
+        let is_in_its_letters =
+            |cells: &&Vec<(usize, Cell)>| cells.iter().all(|(_, cell)| alphabet.contains(&cell.value.to_bits()));
+        let mut each = Vec::new();
+        for groups in [self.varying_letters(|line, _| line.site), self.varying_letters(|_, index| index)] {
+            let joined = [groups.concat(), groups.iter().filter(is_in_its_letters).flatten().copied().collect()];
+            each.extend(groups.into_iter().chain(joined));
+        }
+        // A fault may make the edge of a grid the same in every run, so its rows are also taken whole.
+        let rows = self.runs.iter().enumerate().flat_map(|(run, transcript)| {
+            transcript.lines.iter().enumerate().map(move |(line, own)| {
+                let all = letters(&without_escapes(&own.text)).into_iter().enumerate();
+                Vec::from_iter(all.map(|(at, value)| (run, Cell { value, line, at })))
+            })
+        });
+        each.push(rows.filter(|row| is_in_its_letters(&row)).flatten().collect());
+        each.iter_mut().for_each(|cells| cells.sort_by_key(|(run, cell)| (*run, cell.line)));
+        let mut columns = Vec::new();
+        for column in each.iter().filter_map(|cells| self.column(cells)) {
+            if !columns.contains(&column) {
+                columns.push(column);
+            }
+        }
+        columns
+    }
+
+    /// For each group of lines, what is left of them without the start and the end that every run has.
+    fn varying_letters(&self, group_of: fn(&PrintedLine, usize) -> usize) -> Vec<Vec<(usize, Cell)>> {
         let mut alike = IndexMap::<_, Vec<(usize, usize, Series)>>::new();
         for (run, transcript) in self.runs.iter().enumerate() {
             let mut earlier = HashMap::<usize, usize>::new();
             for (index, line) in transcript.lines.iter().enumerate() {
-                let nth = earlier.entry(line.site).and_modify(|count| *count += 1).or_default();
-                alike.entry((line.site, transcript.plan.trial, *nth)).or_default().push((
-                    run,
-                    index,
-                    letters(&without_escapes(&line.text)),
-                ));
+                let group = group_of(line, index);
+                let nth = earlier.entry(group).and_modify(|count| *count += 1).or_default();
+                let own = letters(&without_escapes(&line.text));
+                alike.entry((group, transcript.plan.trial, *nth)).or_default().push((run, index, own));
             }
         }
-        let (mut by_call, mut all) = (IndexMap::<usize, Vec<(usize, Cell)>>::new(), Vec::new());
-        for ((site, ..), lines) in alike {
+        let mut groups = IndexMap::<usize, Vec<(usize, Cell)>>::new();
+        for ((group, ..), lines) in alike {
             let (first, shortest) = (&lines[0].2, lines.iter().map(|(.., own)| own.len()).min().unwrap_or_default());
             let start = (0..shortest).take_while(|at| lines.iter().all(|(.., own)| own[*at] == first[*at])).count();
             let is_shared =
@@ -209,13 +240,10 @@ impl<'a> SampleSheet<'a> {
             let end = (1..=shortest - start).take_while(is_shared).count();
             for (run, line, own) in &lines {
                 let cells = (start..own.len() - end).map(|at| (*run, Cell { value: own[at], line: *line, at }));
-                by_call.entry(site).or_default().extend(cells.clone());
-                all.extend(cells);
+                groups.entry(group).or_default().extend(cells);
             }
         }
-        let mut each = Vec::from_iter(by_call.into_values().chain([all]));
-        each.iter_mut().for_each(|cells| cells.sort_by_key(|(run, cell)| (*run, cell.line)));
-        each.iter().filter_map(|cells| self.column(cells)).collect()
+        groups.into_values().collect()
     }
 
     /// The facts whose cues stand by a column: before its values, or after them in a line that has none before any.
@@ -228,9 +256,7 @@ impl<'a> SampleSheet<'a> {
         let clauses = Vec::from_iter(tokens.split(|(token, _)| self.lexicon.is_value(token)));
         let facts_in = |clause: &[(LineToken, usize)]| {
             let words = Vec::from_iter(clause.iter().filter_map(|(token, _)| token.word()));
-            let has = |cue: &String| {
-                words.iter().any(|word| word.chars().take(STEM).eq(cue.to_lowercase().chars().take(STEM)))
-            };
+            let has = |cue: &String| words.iter().any(|word| has_the_stem_of(word, &cue.to_lowercase()));
             let is_denied = is_negated(&spaced(words.iter().copied())) || words.contains(&"without");
             let facts = self.lexicon.spec.facts.values().enumerate();
             Vec::from_iter(facts.filter(|(_, fact)| !is_denied && fact.cues.iter().any(has)).map(|(index, _)| index))

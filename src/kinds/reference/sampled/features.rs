@@ -148,11 +148,24 @@ pub fn deviation(values: &[f64]) -> f64 {
     mean(&Vec::from_iter(values.iter().map(|value| (value - middle).powi(2)))).sqrt()
 }
 
+/// By how much each of `own` is more than its fellow, if that is a whole number and always the same.
+pub fn shift(due: &[f64], own: &[f64]) -> Option<f64> {
+    let by = own.first()? - due.first()?;
+    (due.len() == own.len() && by.fract() == 0.0 && due.iter().zip(own).all(|(due, own)| own - due == by)).then_some(by)
+}
+
 impl Difference {
+    /// By how much a number that varies is off in every run, as it can be only on the solution's own dice.
+    pub fn shift(&self) -> Option<f64> {
+        let [due, own] = &self.samples;
+        shift(due, own).filter(|_| deviation(due) > 1e-9)
+    }
+
     /// What never varies in the solution makes the plainest finding, and then what lies furthest from its values.
     pub fn plainness(&self) -> (bool, i64) {
         let [due, own] = &self.samples;
         let is_plain = matches!(self.feature, Feature::Length | Feature::Whole)
+            || self.shift().is_some()
             || deviation(due) < 1e-9 && self.feature != Feature::Repeats;
         (
             is_plain,

@@ -32,13 +32,13 @@ pub struct SampleJudge<'s, 'p, 'a> {
 }
 
 /// A fault, with what shows it.
-struct Shown<'s> {
-    fact: usize,
-    subject: SeriesName<'s>,
-    difference: Difference,
-    column: SampleColumn,
+pub struct Shown<'s> {
+    pub fact: usize,
+    pub subject: SeriesName<'s>,
+    pub difference: Difference,
+    pub column: SampleColumn,
     /// For each run, what the difference is of.
-    series: Vec<Series>,
+    pub series: Vec<Series>,
 }
 
 impl<'s> SampleJudge<'s, '_, '_> {
@@ -73,6 +73,14 @@ impl<'s> SampleJudge<'s, '_, '_> {
         for (_, shown) in faults.iter().enumerate().filter(|(index, shown)| is_apart(shown) || Some(*index) == first) {
             self.charge(shown, card)?;
         }
+        for (fact, fit) in fitting.iter_mut().enumerate().filter(|_| faults.is_empty()) {
+            if let Some((column, _)) = fit
+                && self.charge_a_shift(fact, column, card)?
+            {
+                *fit = None;
+                break;
+            }
+        }
         for (fact, fit) in facts.zip(&fitting) {
             let (item, rules) = (&self.spec.facts[fact].item, [OF_A_FACT, &[&FACT_WORDING]].concat());
             match fit {
@@ -86,7 +94,7 @@ impl<'s> SampleJudge<'s, '_, '_> {
         Ok(())
     }
 
-    fn due(&self, fact: usize) -> Vec<Vec<Series>> {
+    pub fn due(&self, fact: usize) -> Vec<Vec<Series>> {
         let runs = |trial| self.spec.measured(trial).into_iter().flat_map(|measured| &measured.runs);
         self.spec.trials.iter().map(|trial| runs(trial).map(|run| run.0[fact].clone()).collect()).collect()
     }
@@ -100,7 +108,7 @@ impl<'s> SampleJudge<'s, '_, '_> {
     }
 
     /// For each fact, and each pair of them.
-    fn rate(&self) -> f64 {
+    pub fn rate(&self) -> f64 {
         FALSE_ALARMS / self.spec.facts.len().pow(2) as f64
     }
 
@@ -122,7 +130,7 @@ impl<'s> SampleJudge<'s, '_, '_> {
         )
     }
 
-    fn subject(&self, fact: usize) -> SeriesName<'s> {
+    pub fn subject(&self, fact: usize) -> SeriesName<'s> {
         let (id, own) = self.spec.facts.get_index(fact).expect("it is the index of a fact");
         let is_a_list = self.due(fact).iter().flatten().any(|series| series.len() > 1);
         SeriesName {
@@ -175,8 +183,10 @@ impl<'s> SampleJudge<'s, '_, '_> {
             likely.clone().min_by_key(rank).filter(|_| unknown.is_empty() || own.value_kind() != ValueKind::Words)
         else {
             if unknown.is_empty() && self.sheet.runs.iter().all(|run| run.is_over()) {
-                let (run, message) =
-                    (&self.sheet.runs[0], format!("The {name} is not printed: nothing else in the output varies"));
+                let (run, message) = (
+                    &self.sheet.runs[0],
+                    format!("The {name} is not printed, or never changes: nothing else in the output varies"),
+                );
                 let claim = FACT_MISSING.claim(run.grounds.clone(), message);
                 card.forfeit_item(
                     &own.item,
@@ -194,11 +204,13 @@ impl<'s> SampleJudge<'s, '_, '_> {
         };
         // Every single number of the output has been tried, and none is right. A list may be laid out in an unknown way.
         let is_shown_wrong = !self.subject(fact).is_a_list && unknown.is_empty() && !follows_a_fault;
-        if is_shown_wrong
+        // A run that lacks the number may say it in words, as "no duplicates" does.
+        let may_be_spelt = !unknown.is_empty() && best.runs.iter().any(Vec::is_empty);
+        let is_the_one = is_shown_wrong
             || is_cued(best)
             || distance(best) <= NEAR
-            || likely.filter(|other| other.varies).all(|other| other.overlaps(best))
-        {
+            || likely.filter(|other| other.varies).all(|other| other.overlaps(best));
+        if is_the_one && !may_be_spelt {
             return Ok(Some(best));
         } else if follows_a_fault {
             return Ok(None);
@@ -270,7 +282,7 @@ impl<'s> SampleJudge<'s, '_, '_> {
         })
     }
 
-    fn charge(
+    pub fn charge(
         &mut self,
         Shown { fact, subject, difference, column, series }: &Shown,
         card: &mut Scorecard,

@@ -3,6 +3,7 @@
 mod columns;
 mod features;
 mod judge;
+mod same_dice;
 mod series;
 mod telling;
 
@@ -29,7 +30,7 @@ const MORE_WORK: usize = 3;
 const FEWEST_RUNS: usize = 40;
 const MOST_WORK: usize = 40_000;
 /// The solution's dice are not the program's, so that the two samples are independent.
-const SOLUTION_SEEDS: u64 = 1_000_000;
+const SOLUTION_SEEDS: u64 = RunPlan::SCALED_SEEDS;
 /// Runs of each trial that are looked at before the rest are made.
 const FIRST_RUNS: usize = 8;
 

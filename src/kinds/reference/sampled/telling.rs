@@ -90,7 +90,13 @@ impl SeriesName<'_> {
                 let digits =
                     (3..7).find(|digits| shortened(mean(due), *digits) != shortened(mean(own), *digits)).unwrap_or(3);
                 let [due, own] = [due, own].map(|values| spread(values, digits));
-                [format!("{subject} should be {}; yours is {own}", due.trim_start_matches("always ")), due, own]
+                let complaint = match difference.shift() {
+                    Some(by) => {
+                        format!("{subject} is always {} too {}", by.abs(), if by < 0.0 { "low" } else { "high" })
+                    }
+                    None => format!("{subject} should be {}; yours is {own}", due.trim_start_matches("always ")),
+                };
+                [complaint, due, own]
             }
         }
     }
