@@ -3,6 +3,7 @@
 mod authoring;
 #[path = "../common/mod.rs"]
 mod common;
+mod drafted;
 mod labelled;
 mod material;
 mod no_game;

@@ -1,10 +1,9 @@
 //! Small assignments of many shapes, each graded on its unedited draft.
 
-use std::fs;
-
 use serde_json::Value;
 
-use crate::common::{findings, grade_all, racecheck};
+use crate::common::findings;
+use crate::drafted::graded_on_a_draft;
 
 fn program(statements: &str) -> String {
     let given =
@@ -15,18 +14,7 @@ fn program(statements: &str) -> String {
 }
 
 fn graded<const N: usize>(solution: &str, options: &[&str], students: [&str; N]) -> [Value; N] {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("Task.java"), program(solution)).unwrap();
-    racecheck()
-        .current_dir(&folder)
-        .args(["spec", "new", "task", "--from", "Task.java"])
-        .args(options)
-        .assert()
-        .success();
-    let spec = folder.path().join("task/spec.toml");
-    let programs = students.iter().enumerate().map(|(index, own)| (format!("s{index}"), vec![program(own)]));
-    let mut reports = grade_all(spec.to_str(), programs).into_iter();
-    students.map(|_| reports.next().unwrap().1)
+    graded_on_a_draft("Task", &program(solution), options, students.map(program))
 }
 
 #[track_caller]

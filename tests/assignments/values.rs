@@ -1,10 +1,8 @@
 //! What a program computed is read, however it is formatted or spelt.
 
-use std::fs;
-
 use serde_json::Value;
 
-use crate::common::{grade_all, racecheck};
+use crate::drafted::graded_on_a_draft;
 
 fn program(statement: &str) -> String {
     let pick = "int pick = new java.util.Random().nextInt(4);";
@@ -13,13 +11,7 @@ fn program(statement: &str) -> String {
 
 /// On a spec that is drafted from the solution.
 fn graded<const N: usize>(solution: &str, students: [&str; N]) -> [Value; N] {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("Draw.java"), program(solution)).unwrap();
-    racecheck().current_dir(&folder).args(["spec", "new", "draw", "--from", "Draw.java"]).assert().success();
-    let spec = folder.path().join("draw/spec.toml");
-    let programs = students.iter().enumerate().map(|(index, own)| (format!("s{index}"), vec![program(own)]));
-    let mut reports = grade_all(spec.to_str(), programs).into_iter();
-    students.map(|_| reports.next().unwrap().1)
+    graded_on_a_draft("Draw", &program(solution), &[], students.map(program))
 }
 
 #[test]

@@ -100,9 +100,9 @@ impl Follower<'_> {
                     .tick_limits
                     .iter()
                     .any(|limit| limit.abs_diff(race.turns.len()) <= self.spec.tolerances.ticks + 2);
-            // A last drawing that was taken for a repeat was a tick after all, unless somebody was home before it.
             let blanks =
                 if self.reading.blanks && !self.watched.shows_shared { closing_blanks(sheet) as i64 } else { 0 };
+            // A last drawing that was taken for a repeat was a tick after all, unless somebody was home before it.
             let may_go_on = timed_out || may_lose_a_frame || sheet.drawn_again || blanks > 0;
             let draws_the_end = self.is_home(race.last().at) || !may_go_on && drawn_home.contains(&verdicts(race));
             if race.end == RaceEnd::Failed || !draws_the_end {

@@ -37,7 +37,7 @@ pub fn statements(group: &[&LineKind]) -> Fact {
     };
     let ends_a_heading = |at: &usize| group[0].example.text[group[0].tokens[*at].1.end..].starts_with(':');
     let start = (0..).take_while(is_shared).filter(ends_a_heading).last().map_or(0, |at| at + 1);
-    let mut says = IndexMap::new();
+    let (mut says, slot) = (IndexMap::new(), telling_slot(group));
     for kind in group {
         let own = words(kind);
         let tells_apart = |word: &&String| is_telling(word) && !group.iter().all(|other| words(other).contains(word));
@@ -57,7 +57,7 @@ pub fn statements(group: &[&LineKind]) -> Fact {
         let alike = PHRASES.alike.iter().filter(|all| all[..2].iter().any(has)).flatten().cloned();
         let mut others = Vec::from_iter(alike);
         if others.is_empty() {
-            others.extend(telling_slot(group).map(|slot| text_of(&kind.tokens[slot].0).to_owned()));
+            others.extend(slot.map(|slot| text_of(&kind.tokens[slot].0).to_owned()));
         }
         let phrases =
             IndexSet::<String>::from_iter([kind.pattern(&[], start), kind.pattern(&[], 0)].into_iter().chain(others));

@@ -139,10 +139,10 @@ impl<'a> Lexicon<'a> {
             LineToken::Mark(mark) => format!("'{mark}"),
         });
         let template = self.templates.borrow_mut().insert_full(shape.collect()).0;
-        let (mut offers, mut exact) = (Vec::new(), Vec::new());
+        let (mut offers, mut exact, cues_follow) = (Vec::new(), Vec::new(), self.cues_follow(&tokens));
         for (index, entry) in self.entries.iter().enumerate() {
             let own = match entry.fact.says.is_empty() {
-                true => self.values(index, &tokens, &starts),
+                true => self.values(index, &tokens, &starts, cues_follow),
                 false if is_idle => Vec::new(),
                 false => entry.statements(index, &tokens, &starts, &meant),
             };
@@ -192,9 +192,9 @@ impl<'a> Lexicon<'a> {
     }
 
     /// The slot of a value is its place among the tokens.
-    fn values(&self, fact: usize, tokens: &[LineToken], starts: &[usize]) -> Vec<Offer> {
+    fn values(&self, fact: usize, tokens: &[LineToken], starts: &[usize], cues_follow: bool) -> Vec<Offer> {
         let entry = &self.entries[fact];
-        let (mut offers, cues_follow) = (Vec::new(), self.cues_follow(tokens));
+        let mut offers = Vec::new();
         for slot in 0..tokens.len() {
             let Some(value) = entry.value_from(&tokens[slot..]) else { continue };
             let since = tokens[..slot].iter().rposition(|token| self.is_value(token)).map_or(0, |at| at + 1);

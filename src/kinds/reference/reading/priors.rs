@@ -17,12 +17,15 @@ const STEADY_RUNS: i32 = 12;
 pub fn steady_keys(samples: &[SampleRun]) -> HashMap<(usize, usize), i32> {
     let mut runs: HashMap<usize, i32> = HashMap::new();
     let mut met: HashMap<(usize, usize), (Vec<_>, i32)> = HashMap::new();
+    // Where all runs of a trial have one length, a line that only changes its place is left to chance too.
+    let mut lengths: HashMap<usize, HashSet<usize>> = HashMap::new();
+    for SampleRun { transcript, .. } in samples {
+        lengths.entry(transcript.plan.trial).or_default().insert(transcript.lines.len());
+    }
     for sample in samples.iter().filter(|sample| matches!(sample.transcript.plan.then, LaterDice::Seed(_))) {
         let trial = sample.transcript.plan.trial;
         *runs.entry(trial).or_default() += 1;
-        // Where all runs have one length, a line that only changes its place is left to chance too.
-        let mut fellows = samples.iter().map(|other| other.transcript).filter(|other| other.plan.trial == trial);
-        let has_one_length = fellows.all(|other| other.lines.len() == sample.transcript.lines.len());
+        let has_one_length = lengths[&trial].len() == 1;
         let mut values: HashMap<usize, Vec<_>> = HashMap::new();
         for (key, candidate) in sample.keys.iter().zip(&sample.candidates) {
             values.entry(*key).or_default().push((&candidate.offer.said, has_one_length.then_some(candidate.line)));

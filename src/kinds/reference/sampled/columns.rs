@@ -124,16 +124,8 @@ impl<'a> SampleSheet<'a> {
             }
             keys
         });
-        let mut columns: Vec<SampleColumn> = Vec::new();
-        for cells in by_slot.values().chain(others.values()) {
-            let Some(column) = self.column(cells) else { continue };
-            for column in [Some(column.clone()), self.without_steady_rows(&column)].into_iter().flatten() {
-                if !columns.contains(&column) {
-                    columns.push(column);
-                }
-            }
-        }
-        columns
+        let columns = by_slot.values().chain(others.values()).filter_map(|cells| self.column(cells));
+        distinct(columns.flat_map(|column| [Some(column.clone()), self.without_steady_rows(&column)]).flatten())
     }
 
     /// `keys` also gets the number of later lines, and a count of its own for each line.
@@ -210,13 +202,7 @@ impl<'a> SampleSheet<'a> {
         });
         each.push(rows.filter(|row| is_in_its_letters(&row)).flatten().collect());
         each.iter_mut().for_each(|cells| cells.sort_by_key(|(run, cell)| (*run, cell.line)));
-        let mut columns = Vec::new();
-        for column in each.iter().filter_map(|cells| self.column(cells)) {
-            if !columns.contains(&column) {
-                columns.push(column);
-            }
-        }
-        columns
+        distinct(each.iter().filter_map(|cells| self.column(cells)))
     }
 
     /// For each group of lines, what is left of them without the start and the end that every run has.
@@ -283,4 +269,15 @@ impl<'a> SampleSheet<'a> {
         lines.retain(|word, _| runs_with[word] < runs.len() && self.lexicon.means.of(word).is_none());
         lines
     }
+}
+
+/// Without those that repeat an earlier one.
+fn distinct(columns: impl Iterator<Item = SampleColumn>) -> Vec<SampleColumn> {
+    let mut kept = Vec::new();
+    for column in columns {
+        if !kept.contains(&column) {
+            kept.push(column);
+        }
+    }
+    kept
 }
